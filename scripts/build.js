@@ -1,0 +1,18 @@
+// Bundles each program into one file: a bundle starts in half the time, and the images need no node_modules.
+import { build } from 'esbuild';
+
+const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
+
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: ['src/main.ts'],
+    outfile: 'dist/helm-controller.js',
+    format: 'esm',
+    // Node keeps the source text in memory for as long as it runs.
+    minifyWhitespace: true,
+    // The CommonJS libraries in the bundle call require() for Node's own modules.
+    banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
+  }),
+  build({ ...common, entryPoints: ['job-image/src/main.ts'], outfile: 'dist/runner/runner.cjs', format: 'cjs' }),
+]);
