@@ -1,0 +1,50 @@
+{{- define "helm-controller.fullname" -}}
+{{- $name := contains .Chart.Name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) -}}
+{{- $name | trunc 63 | trimSuffix "-" -}}
+{{- end -}}
+
+{{/* For cluster-scoped objects, which same-named releases in two namespaces must not share. */}}
+{{- define "helm-controller.clusterName" -}}
+{{ include "helm-controller.fullname" . }}:{{ .Release.Namespace }}
+{{- end -}}
+
+{{- define "helm-controller.selectorLabels" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{/* No managed-by or chart label: deploy/ is rendered from these templates, and Helm does not manage it. */}}
+{{- define "helm-controller.labels" -}}
+{{ include "helm-controller.selectorLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- end -}}
+
+{{/* The watched namespaces, joined by commas. Empty means all of them. */}}
+{{- define "helm-controller.watchNamespaces" -}}
+{{- if not .Values.watchAllNamespaces -}}
+{{- .Values.watchNamespaces | default (list .Release.Namespace) | uniq | join "," -}}
+{{- else if .Values.watchNamespaces -}}
+{{- fail "Set watchNamespaces or watchAllNamespaces, not both" -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "helm-controller.rules" -}}
+- apiGroups: [helm.kubedex.com]
+  resources: [helmcharts]
+  verbs: [list, watch, patch]
+- apiGroups: [helm.kubedex.com]
+  resources: [helmcharts/status]
+  verbs: [patch]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch, create, delete]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch, create, delete]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [list, create]
+{{- end -}}

@@ -1,0 +1,68 @@
+# The controller's image. None is published: build it from the repository and name your copy here.
+image:
+  repository: localhost/helm-controller
+  # Empty means the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+
+# The image that runs Helm, for HelmCharts that name no `jobImage` of their own.
+jobImage:
+  repository: localhost/helm-controller-job
+  # Empty means the chart's appVersion.
+  tag: ''
+
+# Pull secrets for the controller and for the runner accounts, as [{name: ...}]. Each Secret must exist in the
+# release's namespace and in each of `runner.namespaces`.
+imagePullSecrets: []
+
+# The namespaces whose HelmCharts are reconciled. Each gets a Role and a RoleBinding for the controller.
+# Empty means the release's namespace.
+watchNamespaces: []
+
+# Reconcile HelmCharts in every namespace, through a ClusterRole. Cannot be combined with `watchNamespaces`.
+watchAllNamespaces: false
+
+# A Job runs in its HelmChart's namespace, as this account. Whoever can create a HelmChart or a pod in one of
+# `namespaces` can therefore use all the rights of `clusterRole`.
+runner:
+  serviceAccountName: helm-runner
+  # Where the account is created. Empty means the release's namespace. In any other watched namespace, Jobs stay
+  # blocked until you create an account of this name there.
+  namespaces: []
+  # Bound to each of those accounts across the whole cluster. Empty binds nothing, so that you can bind your own roles.
+  clusterRole: cluster-admin
+
+crds:
+  # Install and upgrade the CRDs with the release. Uninstalling keeps them. Only one release in a cluster can own them.
+  install: true
+
+# How long each step of a Helm run may take, for HelmCharts that set no `timeout`. Whole seconds or a Go duration.
+helmTimeout: 5m
+
+# How many Jobs may run at once. Further HelmCharts wait with the status Queued.
+maxConcurrentJobs: 10
+
+# The repository that `chart: stable/NAME` and `repo: stable` refer to.
+stableRepoURL: https://charts.helm.sh/stable
+
+# One of trace, debug, info, warn, error and fatal.
+logLevel: info
+
+# More environment variables for the controller, as in a container's `env`.
+env: []
+
+# The controller's own resources. There is no CPU limit, since throttling would only delay every chart.
+resources:
+  requests:
+    cpu: 50m
+    memory: 128Mi
+  limits:
+    memory: 512Mi
+
+# Metadata and scheduling for the controller's pod, as in a pod's fields of the same names.
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ''
