@@ -1,0 +1,17 @@
+ARG NODE_IMAGE=node:24-bookworm-slim
+
+# Keep this stage the same as in job-image/Dockerfile, so that the two share its layers.
+FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
+WORKDIR /build
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npm run build
+
+# No RUN from here on, so that any platform builds without emulation.
+FROM ${NODE_IMAGE}
+# With no package.json beside it, only the extension tells Node that this is an ES module.
+COPY --from=build /build/dist/helm-controller.js /app/helm-controller.mjs
+# Numeric, so that the kubelet can verify runAsNonRoot.
+USER 65532:65532
+ENTRYPOINT ["node", "/app/helm-controller.mjs"]

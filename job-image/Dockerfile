@@ -1,0 +1,26 @@
+# Build from the repository's root: docker build -f job-image/Dockerfile .
+ARG NODE_IMAGE=node:24-bookworm-slim
+ARG HELM_VERSION=4.2.0
+ARG HELM_IMAGE=alpine/helm:${HELM_VERSION}
+
+# Keep this stage the same as in the controller's Dockerfile, so that the two share its layers.
+FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
+WORKDIR /build
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npm run build
+
+FROM ${HELM_IMAGE} AS helm
+
+# No RUN from here on, so that any platform builds without emulation.
+FROM ${NODE_IMAGE}
+# Helm needs a CA bundle, and the slim Node image has none.
+COPY --from=helm /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
+COPY --from=helm /usr/bin/helm /usr/local/bin/helm
+COPY --from=build /build/dist/runner /app
+# Helm writes under HOME. With a read-only root, mount a volume at /tmp.
+ENV HOME=/tmp
+# Numeric, so that the kubelet can verify runAsNonRoot.
+USER 65532:65532
+ENTRYPOINT ["node", "/app/runner.cjs"]
