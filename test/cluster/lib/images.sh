@@ -2,10 +2,10 @@
 # For scripts that run as root, in a mount namespace of their own: buildah leaves mounts behind.
 
 images=$cache/images
+policy=(--signature-policy "$cluster/lib/image-policy.json")
 
 run_buildah() {
-  CONTAINERS_REGISTRIES_CONF=/dev/null buildah --root "$images/storage" --runroot "$images/run" --storage-driver overlay \
-    "$1" --signature-policy "$cluster/lib/image-policy.json" "${@:2}"
+  CONTAINERS_REGISTRIES_CONF=/dev/null buildah --root "$images/storage" --runroot "$images/run" --storage-driver overlay "$@"
 }
 
 layout_of() { echo "$images/oci/${1//[\/:]/_}"; }
@@ -17,17 +17,35 @@ manifest_of() { blobs_named_in "$(layout_of "$1")/index.json"; }
 # build_image NAME CONTEXT [BUILDAH_FLAG...]
 build_image() {
   # The fixed timestamp gives the same files the same digest, which spares a reload and a restart.
-  quietly run_buildah build --isolation chroot --network host --pull-never --layers --timestamp 0 --tag "$1" "${@:3}" "$2"
+  quietly run_buildah build "${policy[@]}" --isolation chroot --network host --pull-never --layers --timestamp 0 \
+    --tag "$1" "${@:3}" "$2"
   export_image "$1"
 }
 
-# Writing over the previous export skips the layers that it already has.
+has_lower_layers() {
+  local layer
+  for layer in $(run_buildah inspect --type image --format '{{.OCIv1.RootFS.DiffIDs}}' "$1" | grep -oP 'sha256:\K\w+' | head -n -1); do
+    [[ -e $(layout_of "$1")/blobs/sha256/$layer ]] || return 1
+  done
+}
+
+# A push to an OCI layout spends seconds compressing each large layer, unless it finds the uncompressed one there.
+seed_layers() {
+  local layout
+  layout=$(layout_of "$1")
+  rm -rf "$layout"
+  mkdir -p "$layout/blobs/sha256"
+  quietly run_buildah push "${policy[@]}" --disable-compression "$1" "dir:$layout/seed"
+  mv "$layout"/seed/* "$layout/blobs/sha256/"
+  rmdir "$layout/seed"
+}
+
 export_image() {
   local layout manifest keep blob
   layout=$(layout_of "$1")
-  mkdir -p "$layout"
+  if [[ ! -d $layout ]] || ! has_lower_layers "$1"; then seed_layers "$1"; fi
   rm -f "$layout/index.json"
-  quietly run_buildah push --disable-compression "$1" "oci:$layout:$1"
+  quietly run_buildah push "${policy[@]}" "$1" "oci:$layout:$1"
   manifest=$(manifest_of "$1")
   keep="$manifest $(blobs_named_in "$layout/blobs/sha256/$manifest")"
   for blob in "$layout"/blobs/sha256/*; do [[ $keep == *"${blob##*/}"* ]] || rm "$blob"; done
