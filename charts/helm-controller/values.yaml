@@ -45,7 +45,7 @@ maxConcurrentJobs: 10
 # The repository that `chart: stable/NAME` and `repo: stable` refer to.
 stableRepoURL: https://charts.helm.sh/stable
 
-# One of trace, debug, info, warn, error and fatal.
+# One of debug, info, warn and error.
 logLevel: info
 
 # More environment variables for the controller, as in a container's `env`.
