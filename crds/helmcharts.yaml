@@ -1,0 +1,338 @@
+# Generated from src/api by `npm run generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: helmcharts.helm.kubedex.com
+spec:
+  group: helm.kubedex.com
+  scope: Namespaced
+  names:
+    kind: HelmChart
+    singular: helmchart
+    plural: helmcharts
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Chart
+          type: string
+          jsonPath: .spec.chart
+        - name: Version
+          type: string
+          jsonPath: .status.release.chartVersion
+        - name: Revision
+          type: integer
+          jsonPath: .status.release.revision
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Target
+          type: string
+          jsonPath: .status.release.namespace
+          priority: 1
+        - name: Job
+          type: string
+          jsonPath: .status.jobName
+          priority: 1
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              properties: {}
+            spec:
+              type: object
+              properties:
+                chart:
+                  type: string
+                  maxLength: 2048
+                  x-kubernetes-validations:
+                    - rule: "!self.trim().startsWith('-')"
+                      message: must not start with "-"
+                  description: "The chart: a name in `repo`, `stable/NAME`, an `oci://` reference or the URL of an archive."
+                repo:
+                  description: The URL of the chart repository, or `stable`.
+                  type: string
+                  maxLength: 2048
+                version:
+                  description: The chart version or a range, in quotes. Without it, the newest. The version that a range first resolves to
+                    stays until `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation changes.
+                  type: string
+                  maxLength: 256
+                targetNamespace:
+                  description: "The namespace of the release. Default: the HelmChart's own. Fixed once deployed."
+                  type: string
+                  maxLength: 63
+                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
+                releaseName:
+                  description: "The name of the release. Default: the HelmChart's name. Fixed once deployed."
+                  type: string
+                  maxLength: 53
+                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                createNamespace:
+                  description: "Create `targetNamespace` if it is missing. Default: true."
+                  type: boolean
+                valuesContent:
+                  description: Values as YAML text. Helm reads it unchanged, as a values file.
+                  type: string
+                set:
+                  description: Values by Helm path, such as `hosts[0].name`, above all values files. Numbers, booleans, lists and maps
+                    keep their types, and the strings `true`, `false` and `null` are typed. Any other string arrives
+                    byte for byte.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                setString:
+                  description: Like `set` and above it, but every value is a string and arrives byte for byte.
+                  type: object
+                  additionalProperties:
+                    type: string
+                timeout:
+                  description: "How long Helm waits for each step: whole seconds or a duration such as `10m`, at most 24h. Default: the
+                    controller's `HELM_TIMEOUT`."
+                  x-kubernetes-int-or-string: true
+                  pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                  maxLength: 32
+                  minimum: 1
+                wait:
+                  description: "Become Ready only once the workloads are healthy. Default: true."
+                  type: boolean
+                ignore:
+                  default: false
+                  description: Run no install or upgrade, and remove nothing. Deleting the HelmChart still uninstalls.
+                  type: boolean
+                jobImage:
+                  description: "The image that runs Helm; its entrypoint must take Helm's arguments. Default: `JOB_IMAGE`."
+                  type: string
+                  maxLength: 512
+              required:
+                - chart
+              description: The release that should exist.
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation that this status describes.
+                status:
+                  type: string
+                  description: "`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored` or `Uninstalling`."
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: "`Ready`, `Reconciling`, `Stalled` or `Failed`."
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether the condition holds.
+                      reason:
+                        type: string
+                        description: Why, in one word.
+                      message:
+                        type: string
+                        description: Why, in full.
+                      observedGeneration:
+                        type: integer
+                        description: The generation that the condition describes.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  description: The conditions, as kstatus defines them.
+                jobName:
+                  type: string
+                  description: The latest Job, for `kubectl logs job/NAME`.
+                release:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: The name of the release.
+                    namespace:
+                      type: string
+                      description: The namespace of the release.
+                    revision:
+                      description: The deployed revision. A plain Helm image does not report it.
+                      type: integer
+                    chartVersion:
+                      description: The version of the deployed chart.
+                      type: string
+                    appVersion:
+                      description: The `appVersion` of the deployed chart.
+                      type: string
+                    digest:
+                      description: The digest of the inputs last deployed. Absent until a Job succeeds.
+                      type: string
+                    sourceDigest:
+                      description: The digest of the source that resolved to `chartVersion`.
+                      type: string
+                  required:
+                    - name
+                    - namespace
+                  description: The release that this HelmChart deployed or may have touched.
+                attempt:
+                  type: object
+                  properties:
+                    number:
+                      type: integer
+                      description: Counts the HelmChart's Jobs.
+                    jobName:
+                      type: string
+                      description: The Job.
+                    action:
+                      type: string
+                      enum:
+                        - Apply
+                        - Uninstall
+                      description: Apply installs or upgrades.
+                    generation:
+                      type: integer
+                      description: The generation that the Job was made from.
+                    release:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: The name of the release.
+                        namespace:
+                          type: string
+                          description: The namespace of the release.
+                      required:
+                        - name
+                        - namespace
+                      description: The release that the Job works on.
+                    digest:
+                      description: The digest of the inputs that the Job applies.
+                      type: string
+                    sourceDigest:
+                      description: The digest of `chart`, `repo`, `version` and `run`.
+                      type: string
+                    run:
+                      description: A digest of the last `helm.kubedex.com/run` annotation seen.
+                      type: string
+                    startedAt:
+                      type: string
+                      format: date-time
+                      description: When the attempt began.
+                    outcome:
+                      description: How it ended. Absent while it runs.
+                      type: object
+                      properties:
+                        result:
+                          type: string
+                          enum:
+                            - Succeeded
+                            - Failed
+                            - Cancelled
+                            - Lost
+                          description: A Cancelled Job was replaced before it started. A Lost one does not exist.
+                        reason:
+                          description: Why it failed, in one word.
+                          type: string
+                        message:
+                          description: The cause of a failure, or a remark on a success.
+                          type: string
+                        at:
+                          type: string
+                          format: date-time
+                          description: When the controller saw the result.
+                        quietAt:
+                          description: "If Helm was not seen to exit: when it must have been killed."
+                          type: string
+                          format: date-time
+                      required:
+                        - result
+                        - at
+                  required:
+                    - number
+                    - jobName
+                    - action
+                    - generation
+                    - release
+                    - startedAt
+                  description: The latest attempt. It is recorded before its Job is created.
+                failures:
+                  type: integer
+                  description: How many attempts in a row have failed since the last change.
+                nextRetryAt:
+                  type: string
+                  format: date-time
+                  description: When a failed attempt is tried again.
+                history:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      jobName:
+                        type: string
+                        description: The Job.
+                      action:
+                        type: string
+                        enum:
+                          - Apply
+                          - Uninstall
+                        description: Apply installs or upgrades.
+                      generation:
+                        type: integer
+                        description: The generation that the Job was made from.
+                      result:
+                        type: string
+                        description: "`Succeeded`, or the reason of the failure."
+                      revision:
+                        description: The revision that a success deployed.
+                        type: integer
+                      chartVersion:
+                        description: The chart version that a success deployed.
+                        type: string
+                      finishedAt:
+                        type: string
+                        format: date-time
+                        description: When the controller saw the result.
+                    required:
+                      - jobName
+                      - action
+                      - generation
+                      - result
+                      - finishedAt
+                  description: The last few results, newest first.
+              description: What the controller did and saw.
+          required:
+            - spec
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 53 || (has(self.spec.releaseName) && self.spec.releaseName != '')
+              message: "Helm allows a release name 53 characters: set spec.releaseName, or shorten metadata.name"
+          description: A Helm release, which the controller installs, upgrades and uninstalls in Jobs.

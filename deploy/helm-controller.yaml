@@ -1,0 +1,544 @@
+# Generated from charts/helm-controller by `npm run generate`.
+---
+# Source: helm-controller/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: helm-controller
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: helm-controller/templates/runner.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: helm-runner
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: helm-controller/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
+  name: helmcharts.helm.kubedex.com
+spec:
+  group: helm.kubedex.com
+  names:
+    kind: HelmChart
+    plural: helmcharts
+    singular: helmchart
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.chart
+      name: Chart
+      type: string
+    - jsonPath: .status.release.chartVersion
+      name: Version
+      type: string
+    - jsonPath: .status.release.revision
+      name: Revision
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.release.namespace
+      name: Target
+      priority: 1
+      type: string
+    - jsonPath: .status.jobName
+      name: Job
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: A Helm release, which the controller installs, upgrades and uninstalls
+          in Jobs.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            properties: {}
+            type: object
+          spec:
+            description: The release that should exist.
+            properties:
+              chart:
+                description: 'The chart: a name in `repo`, `stable/NAME`, an `oci://`
+                  reference or the URL of an archive.'
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: must not start with "-"
+                  rule: '!self.trim().startsWith(''-'')'
+              createNamespace:
+                description: 'Create `targetNamespace` if it is missing. Default:
+                  true.'
+                type: boolean
+              ignore:
+                default: false
+                description: Run no install or upgrade, and remove nothing. Deleting
+                  the HelmChart still uninstalls.
+                type: boolean
+              jobImage:
+                description: 'The image that runs Helm; its entrypoint must take Helm''s
+                  arguments. Default: `JOB_IMAGE`.'
+                maxLength: 512
+                type: string
+              releaseName:
+                description: 'The name of the release. Default: the HelmChart''s name.
+                  Fixed once deployed.'
+                maxLength: 53
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                type: string
+              repo:
+                description: The URL of the chart repository, or `stable`.
+                maxLength: 2048
+                type: string
+              set:
+                description: Values by Helm path, such as `hosts[0].name`, above all
+                  values files. Numbers, booleans, lists and maps keep their types,
+                  and the strings `true`, `false` and `null` are typed. Any other
+                  string arrives byte for byte.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              setString:
+                additionalProperties:
+                  type: string
+                description: Like `set` and above it, but every value is a string
+                  and arrives byte for byte.
+                type: object
+              targetNamespace:
+                description: 'The namespace of the release. Default: the HelmChart''s
+                  own. Fixed once deployed.'
+                maxLength: 63
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
+                type: string
+              timeout:
+                description: 'How long Helm waits for each step: whole seconds or
+                  a duration such as `10m`, at most 24h. Default: the controller''s
+                  `HELM_TIMEOUT`.'
+                maxLength: 32
+                minimum: 1
+                pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                x-kubernetes-int-or-string: true
+              valuesContent:
+                description: Values as YAML text. Helm reads it unchanged, as a values
+                  file.
+                type: string
+              version:
+                description: The chart version or a range, in quotes. Without it,
+                  the newest. The version that a range first resolves to stays until
+                  `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation
+                  changes.
+                maxLength: 256
+                type: string
+              wait:
+                description: 'Become Ready only once the workloads are healthy. Default:
+                  true.'
+                type: boolean
+            required:
+            - chart
+            type: object
+          status:
+            description: What the controller did and saw.
+            properties:
+              attempt:
+                description: The latest attempt. It is recorded before its Job is
+                  created.
+                properties:
+                  action:
+                    description: Apply installs or upgrades.
+                    enum:
+                    - Apply
+                    - Uninstall
+                    type: string
+                  digest:
+                    description: The digest of the inputs that the Job applies.
+                    type: string
+                  generation:
+                    description: The generation that the Job was made from.
+                    type: integer
+                  jobName:
+                    description: The Job.
+                    type: string
+                  number:
+                    description: Counts the HelmChart's Jobs.
+                    type: integer
+                  outcome:
+                    description: How it ended. Absent while it runs.
+                    properties:
+                      at:
+                        description: When the controller saw the result.
+                        format: date-time
+                        type: string
+                      message:
+                        description: The cause of a failure, or a remark on a success.
+                        type: string
+                      quietAt:
+                        description: 'If Helm was not seen to exit: when it must have
+                          been killed.'
+                        format: date-time
+                        type: string
+                      reason:
+                        description: Why it failed, in one word.
+                        type: string
+                      result:
+                        description: A Cancelled Job was replaced before it started.
+                          A Lost one does not exist.
+                        enum:
+                        - Succeeded
+                        - Failed
+                        - Cancelled
+                        - Lost
+                        type: string
+                    required:
+                    - result
+                    - at
+                    type: object
+                  release:
+                    description: The release that the Job works on.
+                    properties:
+                      name:
+                        description: The name of the release.
+                        type: string
+                      namespace:
+                        description: The namespace of the release.
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  run:
+                    description: A digest of the last `helm.kubedex.com/run` annotation
+                      seen.
+                    type: string
+                  sourceDigest:
+                    description: The digest of `chart`, `repo`, `version` and `run`.
+                    type: string
+                  startedAt:
+                    description: When the attempt began.
+                    format: date-time
+                    type: string
+                required:
+                - number
+                - jobName
+                - action
+                - generation
+                - release
+                - startedAt
+                type: object
+              conditions:
+                description: The conditions, as kstatus defines them.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, in full.
+                      type: string
+                    observedGeneration:
+                      description: The generation that the condition describes.
+                      type: integer
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: '`Ready`, `Reconciling`, `Stalled` or `Failed`.'
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - observedGeneration
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              failures:
+                description: How many attempts in a row have failed since the last
+                  change.
+                type: integer
+              history:
+                description: The last few results, newest first.
+                items:
+                  properties:
+                    action:
+                      description: Apply installs or upgrades.
+                      enum:
+                      - Apply
+                      - Uninstall
+                      type: string
+                    chartVersion:
+                      description: The chart version that a success deployed.
+                      type: string
+                    finishedAt:
+                      description: When the controller saw the result.
+                      format: date-time
+                      type: string
+                    generation:
+                      description: The generation that the Job was made from.
+                      type: integer
+                    jobName:
+                      description: The Job.
+                      type: string
+                    result:
+                      description: '`Succeeded`, or the reason of the failure.'
+                      type: string
+                    revision:
+                      description: The revision that a success deployed.
+                      type: integer
+                  required:
+                  - jobName
+                  - action
+                  - generation
+                  - result
+                  - finishedAt
+                  type: object
+                type: array
+              jobName:
+                description: The latest Job, for `kubectl logs job/NAME`.
+                type: string
+              nextRetryAt:
+                description: When a failed attempt is tried again.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: The generation that this status describes.
+                type: integer
+              release:
+                description: The release that this HelmChart deployed or may have
+                  touched.
+                properties:
+                  appVersion:
+                    description: The `appVersion` of the deployed chart.
+                    type: string
+                  chartVersion:
+                    description: The version of the deployed chart.
+                    type: string
+                  digest:
+                    description: The digest of the inputs last deployed. Absent until
+                      a Job succeeds.
+                    type: string
+                  name:
+                    description: The name of the release.
+                    type: string
+                  namespace:
+                    description: The namespace of the release.
+                    type: string
+                  revision:
+                    description: The deployed revision. A plain Helm image does not
+                      report it.
+                    type: integer
+                  sourceDigest:
+                    description: The digest of the source that resolved to `chartVersion`.
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+              status:
+                description: '`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`,
+                  `Ignored` or `Uninstalling`.'
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: 'Helm allows a release name 53 characters: set spec.releaseName,
+            or shorten metadata.name'
+          rule: size(self.metadata.name) <= 53 || (has(self.spec.releaseName) && self.spec.releaseName
+            != '')
+    served: true
+    storage: true
+    subresources:
+      status: {}
+
+---
+# Source: helm-controller/templates/runner.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  # The role is in the name because a binding's roleRef cannot be changed.
+  name: helm-runner:default:cluster-admin
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: cluster-admin
+subjects:
+  - kind: ServiceAccount
+    name: helm-runner
+    namespace: "default"
+
+---
+# Source: helm-controller/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: helm-controller
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [helm.kubedex.com]
+    resources: [helmcharts]
+    verbs: [list, watch, patch]
+  - apiGroups: [helm.kubedex.com]
+    resources: [helmcharts/status]
+    verbs: [patch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list, create]
+---
+# Source: helm-controller/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: helm-controller
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: helm-controller
+subjects:
+  - kind: ServiceAccount
+    name: helm-controller
+    namespace: "default"
+
+---
+# Source: helm-controller/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: helm-controller
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  # There is no leader election, so two controllers must never overlap.
+  replicas: 1
+  strategy:
+    type: Recreate
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: helm-controller
+      app.kubernetes.io/instance: "helm-controller"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: helm-controller
+        app.kubernetes.io/instance: "helm-controller"
+        app.kubernetes.io/version: "0.1.0"
+    spec:
+      serviceAccountName: helm-controller
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: controller
+          image: localhost/helm-controller:0.1.0
+          imagePullPolicy: IfNotPresent
+          env:
+            - name: WATCH_NAMESPACE
+              value: "default"
+            - name: JOB_IMAGE
+              value: localhost/helm-controller-job:0.1.0
+            - name: JOB_SERVICE_ACCOUNT
+              value: "helm-runner"
+            - name: HELM_TIMEOUT
+              value: "5m"
+            - name: MAX_CONCURRENT_JOBS
+              value: "10"
+            - name: STABLE_REPO_URL
+              value: "https://charts.helm.sh/stable"
+            - name: LOG_LEVEL
+              value: "info"
+          ports:
+            - name: http
+              containerPort: 8080
+          # Probes every second until the controller is up, so that a rollout does not wait out a long period.
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: http
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: http
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: http
+            periodSeconds: 2
+            timeoutSeconds: 5
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 128Mi

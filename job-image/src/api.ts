@@ -1,0 +1,68 @@
+/** The API server, as the Job's ServiceAccount. The client library would add 0.2 s to every Job for these few calls. */
+import { readFileSync } from 'node:fs';
+import { Agent, request } from 'node:https';
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+
+const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+const TIMEOUT_MS = 30_000;
+
+export class ApiError extends Error {
+  readonly code: number;
+
+  constructor(code: number, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid: string;
+  resourceVersion: string;
+  creationTimestamp: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+}
+
+export class Api {
+  readonly #host: string | undefined;
+  readonly #port: string | undefined;
+  readonly #agent = new Agent({ keepAlive: true, ca: readFileSync(`${ACCOUNT}/ca.crt`) });
+
+  constructor(env: NodeJS.ProcessEnv) {
+    this.#host = env.KUBERNETES_SERVICE_HOST;
+    this.#port = env.KUBERNETES_SERVICE_PORT;
+  }
+
+  async get<T>(path: string): Promise<T> {
+    return JSON.parse(await this.#call('GET', path, {})) as T;
+  }
+
+  async listMetadata(path: string): Promise<Metadata[]> {
+    const headers = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
+    const list = JSON.parse(await this.#call('GET', path, headers)) as { items: { metadata: Metadata }[] | null };
+    return (list.items ?? []).map((item) => item.metadata);
+  }
+
+  async merge(path: string, patch: object): Promise<void> {
+    await this.#call('PATCH', path, { 'Content-Type': 'application/merge-patch+json' }, JSON.stringify(patch));
+  }
+
+  async #call(method: string, path: string, extraHeaders: Record<string, string>, body?: string): Promise<string> {
+    // The kubelet renews the token, and a run can outlast it.
+    const headers = { ...extraHeaders, Authorization: `Bearer ${readFileSync(`${ACCOUNT}/token`, 'utf8')}` };
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      request({ host: this.#host, port: this.#port, agent: this.#agent, method, path, headers, signal }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+    const answer = await text(response);
+    const code = response.statusCode ?? 0;
+    if (code < 300) return answer;
+    const isStatus = response.headers['content-type']?.startsWith('application/json');
+    throw new ApiError(code, isStatus ? (JSON.parse(answer) as { message: string }).message : answer);
+  }
+}

@@ -1,0 +1,36 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { Failure } from './failure.js';
+
+const MAX_ERROR_LINES = 200;
+
+/** Runs Helm with its output going to the Job's log, and passes SIGTERM on so that Helm can record the interruption. */
+export class Helm {
+  readonly #stopping: AbortSignal;
+
+  constructor(stopping: AbortSignal) {
+    this.#stopping = stopping;
+  }
+
+  /** Throws a Failure with Helm's error. */
+  async run(args: string[]): Promise<void> {
+    if (this.#stopping.aborted) throw new Failure('stopped before Helm started', 'JobInterrupted');
+    const child = spawn('helm', args, { stdio: ['ignore', 'inherit', 'pipe'] });
+    const stop = (): boolean => child.kill('SIGTERM');
+    this.#stopping.addEventListener('abort', stop);
+
+    const error: string[] = [];
+    createInterface({ input: child.stderr }).on('line', (line) => {
+      console.error(line);
+      const belongsToError = error.length > 0 || line.startsWith('Error: ');
+      if (belongsToError && error.length < MAX_ERROR_LINES) error.push(line);
+    });
+    const [code, signal] = (await once(child, 'close')) as [number | null, string | null];
+    this.#stopping.removeEventListener('abort', stop);
+
+    if (code === 0) return;
+    const message = error.join('\n').slice('Error: '.length).trim() || `Helm ended with ${signal ?? `code ${code}`}`;
+    throw new Failure(message, this.#stopping.aborted ? 'JobInterrupted' : undefined);
+  }
+}

@@ -1,0 +1,40 @@
+/** The job image's entrypoint. It takes Helm's arguments, and adds what the controller's request asks for. */
+import { writeFileSync } from 'node:fs';
+import { REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
+import { Api } from './api.js';
+import { apply } from './apply.js';
+import { Failure } from './failure.js';
+import { Helm } from './helm.js';
+import { History } from './history.js';
+import { serialize } from './report.js';
+import { uninstall } from './uninstall.js';
+
+async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
+  const stopping = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
+  const helm = new Helm(stopping.signal);
+
+  const requestText = env[REQUEST_VARIABLE];
+  if (!requestText)
+    return helm.run(args).then(
+      () => 0,
+      () => 1,
+    );
+
+  const report: RunnerReport = { runner: 1, owned: false };
+  try {
+    const request = JSON.parse(requestText) as RunnerRequest;
+    const api = new Api(env);
+    const run = { args, request, api, helm, history: new History(api, request.release), report };
+    await (request.action === 'Apply' ? apply(run) : uninstall(run));
+  } catch (error) {
+    report.error = { reason: error instanceof Failure ? error.reason : undefined, message: (error as Error).message };
+    if (!(error instanceof Failure)) console.error(`Error: ${report.error.message}`);
+  }
+  writeFileSync('/dev/termination-log', serialize(report));
+  return report.error ? 1 : 0;
+}
+
+void main(process.argv.slice(2), process.env).then((code) => {
+  process.exitCode = code;
+});

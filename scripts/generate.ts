@@ -1,0 +1,33 @@
+/** Writes every generated file. With --check, writes nothing and fails if one is stale. */
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { stringify } from 'yaml';
+import { crds } from '../src/api/crd.js';
+import { fieldReference, troubleshooting } from './reference.js';
+
+const CHART = 'charts/helm-controller';
+
+function emit(path: string, content: string): void {
+  if (existsSync(path) && readFileSync(path, 'utf8') === content) return;
+  if (process.argv.includes('--check')) {
+    console.error(`${path} is stale: run npm run generate`);
+    process.exitCode = 1;
+    return;
+  }
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+}
+
+for (const crd of crds) {
+  // Version 1.1 quotes strings such as "True", which kubectl would read as booleans.
+  const yaml = stringify(crd, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 120 });
+  const text = `# Generated from src/api by \`npm run generate\`.\n${yaml}`;
+  emit(`crds/${crd.spec.names.plural}.yaml`, text);
+  emit(`${CHART}/files/crds/${crd.spec.names.plural}.yaml`, text);
+}
+emit('docs/reference.md', fieldReference(crds));
+emit('docs/troubleshooting.md', troubleshooting());
+
+const manifests = execFileSync('helm', ['template', 'helm-controller', CHART, '--namespace=default']).toString();
+emit('deploy/helm-controller.yaml', `# Generated from ${CHART} by \`npm run generate\`.\n${manifests}`);

@@ -1,0 +1,28 @@
+import type { Spec } from './spec.js';
+import type { Place, Status } from './status.js';
+
+export interface HelmChart {
+  metadata: {
+    name: string;
+    namespace: string;
+    uid: string;
+    resourceVersion: string;
+    generation: number;
+    creationTimestamp: string;
+    deletionTimestamp?: string;
+    annotations?: Record<string, string>;
+    finalizers?: string[];
+  };
+  spec: Spec;
+  status?: Status;
+}
+
+/** Identifies a HelmChart or a release. */
+export function keyOf({ namespace, name }: Place): string {
+  return `${namespace}/${name}`;
+}
+
+/** Where the spec asks for the release to be. */
+export function placeOf({ metadata, spec }: HelmChart): Place {
+  return { name: spec.releaseName || metadata.name, namespace: spec.targetNamespace || metadata.namespace };
+}

@@ -1,0 +1,31 @@
+/** The names that the controller writes to the cluster. Stored objects hold them, so none may ever change. */
+
+export const GROUP = 'helm.kubedex.com';
+export const API_VERSION = `${GROUP}/v1`;
+export const FINALIZER = `finalizer.${GROUP}`;
+
+export const LABEL = {
+  /** On Jobs, pods, ConfigMaps and releases: the HelmChart's name, shortened to fit a label. */
+  chart: `${GROUP}/chart`,
+  /** On Jobs, pods and ConfigMaps: the HelmChart's UID, which proves that the controller made them. */
+  chartUid: `${GROUP}/chart-uid`,
+  /** On releases: the HelmChart's namespace. */
+  chartNamespace: `${GROUP}/chart-namespace`,
+  /** On releases: the digest of the inputs that made the revision. */
+  digest: `${GROUP}/digest`,
+  /** On releases: a digest of the `run` annotation that the revision answered. */
+  run: `${GROUP}/run`,
+  /** On releases: the Job that made the revision. */
+  job: `${GROUP}/job`,
+} as const;
+
+export const ANNOTATION = {
+  /** On a HelmChart: a new value forces a run. */
+  run: `${GROUP}/run`,
+  /** On Jobs, pods and ConfigMaps: the HelmChart's whole name. */
+  chart: `${GROUP}/chart`,
+  /** On Jobs: the attempt that the Job carries out, as JSON. */
+  attempt: `${GROUP}/attempt`,
+} as const;
+
+export const HELM_CONTAINER = 'helm';

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { timestamp } from './schema.js';
+
+const condition = z.object({
+  type: z.string().describe('`Ready`, `Reconciling`, `Stalled` or `Failed`.'),
+  status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
+  reason: z.string().describe('Why, in one word.'),
+  message: z.string().describe('Why, in full.'),
+  observedGeneration: z.int().describe('The generation that the condition describes.'),
+  lastTransitionTime: timestamp.describe('When `status` last changed.'),
+});
+
+const place = z.object({
+  name: z.string().describe('The name of the release.'),
+  namespace: z.string().describe('The namespace of the release.'),
+});
+
+const release = place.extend({
+  revision: z.int().optional().describe('The deployed revision. A plain Helm image does not report it.'),
+  chartVersion: z.string().optional().describe('The version of the deployed chart.'),
+  appVersion: z.string().optional().describe('The `appVersion` of the deployed chart.'),
+  digest: z.string().optional().describe('The digest of the inputs last deployed. Absent until a Job succeeds.'),
+  sourceDigest: z.string().optional().describe('The digest of the source that resolved to `chartVersion`.'),
+});
+
+const outcome = z.object({
+  result: z
+    .enum(['Succeeded', 'Failed', 'Cancelled', 'Lost'])
+    .describe('A Cancelled Job was replaced before it started. A Lost one does not exist.'),
+  reason: z.string().optional().describe('Why it failed, in one word.'),
+  message: z.string().optional().describe('The cause of a failure, or a remark on a success.'),
+  at: timestamp.describe('When the controller saw the result.'),
+  quietAt: timestamp.optional().describe('If Helm was not seen to exit: when it must have been killed.'),
+});
+
+const action = z.enum(['Apply', 'Uninstall']).describe('Apply installs or upgrades.');
+
+export const attemptSchema = z.object({
+  number: z.int().describe("Counts the HelmChart's Jobs."),
+  jobName: z.string().describe('The Job.'),
+  action,
+  generation: z.int().describe('The generation that the Job was made from.'),
+  release: place.describe('The release that the Job works on.'),
+  digest: z.string().optional().describe('The digest of the inputs that the Job applies.'),
+  sourceDigest: z.string().optional().describe('The digest of `chart`, `repo`, `version` and `run`.'),
+  run: z.string().optional().describe('A digest of the last `helm.kubedex.com/run` annotation seen.'),
+  startedAt: timestamp.describe('When the attempt began.'),
+  outcome: outcome.optional().describe('How it ended. Absent while it runs.'),
+});
+
+const historyEntry = z.object({
+  jobName: z.string().describe('The Job.'),
+  action,
+  generation: z.int().describe('The generation that the Job was made from.'),
+  result: z.string().describe('`Succeeded`, or the reason of the failure.'),
+  revision: z.int().optional().describe('The revision that a success deployed.'),
+  chartVersion: z.string().optional().describe('The chart version that a success deployed.'),
+  finishedAt: timestamp.describe('When the controller saw the result.'),
+});
+
+export const statusSchema = z
+  .object({
+    observedGeneration: z.int().describe('The generation that this status describes.'),
+    status: z.string().describe('`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored` or `Uninstalling`.'),
+    conditions: z
+      .array(condition)
+      .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })
+      .describe('The conditions, as kstatus defines them.'),
+    jobName: z.string().describe('The latest Job, for `kubectl logs job/NAME`.'),
+    release: release.describe('The release that this HelmChart deployed or may have touched.'),
+    attempt: attemptSchema.describe('The latest attempt. It is recorded before its Job is created.'),
+    failures: z.int().describe('How many attempts in a row have failed since the last change.'),
+    nextRetryAt: timestamp.describe('When a failed attempt is tried again.'),
+    history: z.array(historyEntry).describe('The last few results, newest first.'),
+  })
+  .partial()
+  .describe('What the controller did and saw.');
+
+export type Status = z.infer<typeof statusSchema>;
+export type Condition = z.infer<typeof condition>;
+export type Place = z.infer<typeof place>;
+export type Release = z.infer<typeof release>;
+export type Attempt = z.infer<typeof attemptSchema>;
+export type Outcome = z.infer<typeof outcome>;
+export type HistoryEntry = z.infer<typeof historyEntry>;

@@ -1,0 +1,94 @@
+/** The only reader of flags and environment variables. */
+import { parseArgs } from 'node:util';
+import { z } from 'zod';
+import manifest from '../package.json' with { type: 'json' };
+import { parseTimeout, TIMEOUT_RULE } from './api/duration.js';
+import { dnsLabel, dnsName } from './api/schema.js';
+
+const isValid = (schema: z.ZodType) => (value: string) => schema.safeParse(value).success;
+
+function wholeNumber(min: number, max: number): z.ZodType<number, string> {
+  const isInRange = (text: string): boolean => /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max;
+  return z.string().refine(isInRange, `must be a whole number from ${min} to ${max}`).transform(Number);
+}
+
+/** Each setting is a variable, WATCH_NAMESPACE, and a flag, --watch-namespace. */
+const settings = z.object({
+  watchNamespace: z
+    .string()
+    .transform((list) => [...new Set(list.split(/[\s,]+/).filter(Boolean))])
+    .refine((names) => names.every(isValid(dnsLabel)), 'must be namespace names, separated by commas')
+    .prefault('')
+    .describe('The namespaces to watch, separated by commas. Empty: all.'),
+  jobImage: z
+    .string()
+    .regex(/^\S+$/, 'must be an image reference')
+    .prefault(`localhost/helm-controller-job:${manifest.version}`)
+    .describe('The image that runs Helm, for charts that set no jobImage.'),
+  jobServiceAccount: z
+    .string()
+    .refine(isValid(dnsName), 'must be the name of a ServiceAccount')
+    .prefault('helm-runner')
+    .describe("The account that Jobs run as, in their HelmChart's namespace."),
+  helmTimeout: z
+    .string()
+    .transform(parseTimeout)
+    .pipe(z.number(TIMEOUT_RULE))
+    .prefault('5m')
+    .describe('How long Helm waits for each step, for charts that set no timeout.'),
+  maxConcurrentJobs: wholeNumber(1, 10_000).prefault('10').describe('How many Jobs may run at once.'),
+  stableRepoUrl: z
+    .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+    .prefault('https://charts.helm.sh/stable')
+    .describe('The repository that "stable" stands for.'),
+  listenPort: wholeNumber(0, 65_535).prefault('8080').describe('The port of /healthz and /readyz. 0: any free one.'),
+  logLevel: z
+    .enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error')
+    .prefault('info')
+    .describe('debug, info, warn or error.'),
+});
+
+export type Config = z.output<typeof settings>;
+export type Invocation = { kind: 'Run'; config: Config } | { kind: 'Print'; text: string };
+
+const flagOf = (setting: string): string => setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+const variableOf = (setting: string): string => flagOf(setting).replaceAll('-', '_').toUpperCase();
+
+/** A flag wins over its variable, and an empty value means the default. Throws an error that names each bad setting. */
+export function readConfig(args: string[], env: NodeJS.ProcessEnv): Invocation {
+  const names = Object.keys(settings.shape);
+  const options = Object.fromEntries(names.map((name) => [flagOf(name), { type: 'string' } as const]));
+  const flags: Record<string, string | boolean | undefined> = parseArgs({
+    args,
+    options: { ...options, help: { type: 'boolean', short: 'h' }, version: { type: 'boolean' } },
+  }).values;
+  if (flags.help) return { kind: 'Print', text: usage() };
+  if (flags.version) return { kind: 'Print', text: manifest.version };
+
+  const given = Object.fromEntries(
+    names.map((name) => [name, String(flags[flagOf(name)] ?? env[variableOf(name)] ?? '').trim() || undefined]),
+  );
+  const parsed = settings.safeParse(given);
+  if (parsed.success) return { kind: 'Run', config: parsed.data };
+  const faults = parsed.error.issues.map(({ path, message }) => {
+    const name = String(path[0]);
+    return `${variableOf(name)} (--${flagOf(name)}) ${message}, not "${given[name]}"`;
+  });
+  throw new Error(faults.join('\n'));
+}
+
+function usage(): string {
+  const lines = Object.entries(settings.shape).map(([name, { def, description }]) => {
+    const fallback = def.defaultValue ? ` Default: ${def.defaultValue}` : '';
+    return `  --${flagOf(name)}, ${variableOf(name)}\n      ${description}${fallback}`;
+  });
+  return [
+    'Usage: helm-controller [flags]',
+    '',
+    'Runs the controller against the current kubeconfig, or the cluster that its pod is in.',
+    'Each setting is a flag or an environment variable.',
+    '',
+    ...lines,
+    '  --help, --version',
+  ].join('\n');
+}

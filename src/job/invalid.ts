@@ -1,0 +1,24 @@
+/** The user's input cannot become a Job. The message names the field and the cause, and never quotes a value. */
+export class InvalidInput extends Error {
+  readonly reason: 'InvalidSpec' | 'InvalidValues';
+
+  constructor(reason: InvalidInput['reason'], field: string, cause: string) {
+    super(`${field}: ${cause}`);
+    this.reason = reason;
+  }
+}
+
+export interface Warning {
+  reason: string;
+  message: string;
+}
+
+export function checkSize(field: string, bytes: number, limit: number): void {
+  if (bytes > limit) throw new InvalidInput('InvalidSpec', field, `${bytes} bytes is over the limit of ${limit}`);
+}
+
+export const MAX_NESTING = 100;
+
+export function tooDeep(field: string): InvalidInput {
+  return new InvalidInput('InvalidValues', field, `nested deeper than the limit of ${MAX_NESTING} levels`);
+}

@@ -1,0 +1,27 @@
+import type { HelmChart } from '../api/chart.js';
+import { digest } from './digest.js';
+
+const MAX_LABEL = 63;
+
+/** The HelmChart's name, or as much as fits in a label followed by a digest of all of it. */
+export function chartLabel(name: string): string {
+  return name.length <= MAX_LABEL ? name : `${stem(name, MAX_LABEL - 11)}-${digest(name).slice(0, 10)}`;
+}
+
+export function jobName(chart: HelmChart, attemptNumber: number): string {
+  return `${prefix(chart)}-${attemptNumber}`;
+}
+
+/** Named for its content, so that Jobs with the same inputs share it and none can see it change. */
+export function filesName(chart: HelmChart, files: object): string {
+  return `${prefix(chart)}-${digest(files).slice(0, 12)}`;
+}
+
+/** The UID keeps apart two long names that start alike, and a HelmChart from an earlier one of its name. */
+function prefix({ metadata }: HelmChart): string {
+  return `${stem(metadata.name, 40)}-${digest(metadata.uid).slice(0, 7)}`;
+}
+
+function stem(name: string, length: number): string {
+  return name.slice(0, length).replaceAll('.', '-').replace(/-+$/, '');
+}

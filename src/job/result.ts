@@ -1,0 +1,59 @@
+/** Reads what a Job's container left when it exited: the runner's report, or the end of a plain Helm's log. */
+import { z } from 'zod';
+import { isFailureReason, type FailureReason } from '../api/reasons.js';
+import type { RunnerReport } from '../api/runner.js';
+import { parseJson } from './json.js';
+import type { HelmProcess } from './views.js';
+
+export interface Result {
+  failure?: { reason: FailureReason; message: string };
+  /** Absent if the image has no runner, or the runner was killed. */
+  report?: Omit<RunnerReport, 'error'>;
+}
+
+const reportSchema = z.object({
+  runner: z.literal(1),
+  owned: z.boolean().optional(),
+  deployed: z.object({ revision: z.int(), chartVersion: z.string(), appVersion: z.string().optional() }).optional(),
+  error: z.object({ reason: z.string().optional(), message: z.string() }).optional(),
+  warnings: z.array(z.object({ reason: z.string(), message: z.string() })).optional(),
+});
+
+/** Helm's exit code is always 1, so its words are all there is to go by. The first match wins. */
+const HELM_ERRORS: [RegExp, FailureReason][] = [
+  [/failed to parse \/\S+|values don't meet the specifications|failed parsing --set/, 'InvalidValues'],
+  [
+    /chart "[^"]*" (version "[^"]*" )?not found|failed to fetch .* 404|could not locate a version matching/,
+    'ChartNotFound',
+  ],
+  [/repo \S+ not found|non-absolute URLs should be|(FetchReference|failed to resolve).*: not found/, 'ChartNotFound'],
+  [
+    /not a valid chart repository or cannot be reached|failed to (fetch|download)|FetchReference|Get "[^"]*\.tgz"/,
+    'SourceUnavailable',
+  ],
+  [/context deadline exceeded|timed out waiting for the condition|resource .*not ready/, 'WorkloadNotReady'],
+];
+
+export function resultOf(exit: HelmProcess & { kind: 'Exited' }, disruption: string | undefined): Result {
+  const parsed = parseJson(reportSchema, exit.message);
+  if (exit.code === 0) return { report: parsed };
+  const message = parsed?.error?.message ?? helmError(exit.message) ?? `the container exited with code ${exit.code}`;
+  const named = parsed?.error?.reason ?? '';
+  const failed = (reason: FailureReason, text: string): Result => ({
+    report: parsed,
+    failure: { reason, message: text },
+  });
+
+  if (exit.oomKilled) return failed('OutOfMemory', 'Helm ran out of memory (OOMKilled)');
+  if (disruption) return failed('JobInterrupted', `${disruption}: ${message}`);
+  return failed(isFailureReason(named) ? named : classify(message), message);
+}
+
+export function classify(message: string): FailureReason {
+  return HELM_ERRORS.find(([pattern]) => pattern.test(message))?.[1] ?? 'HelmFailed';
+}
+
+/** Helm's last words start at "Error:". */
+function helmError(log: string): string | undefined {
+  return (/^Error: (.*)/ms.exec(log)?.[1] ?? log).trim() || undefined;
+}

@@ -1,0 +1,46 @@
+/** Finds mistakes in a values text before a Job is spent on it. Helm reads YAML its own way, and has the last word. */
+import { Composer, isMap, isScalar, Lexer, LineCounter, Parser, type CST, type Document, type ErrorCode } from 'yaml';
+import { InvalidInput, MAX_NESTING, tooDeep, type Warning } from './invalid.js';
+
+/** The errors that Helm's parser is known to share. Our parser is stricter on others, so those are left to Helm. */
+const SHARED_ERRORS: Partial<Record<ErrorCode, string>> = {
+  BLOCK_AS_IMPLICIT_KEY: 'a value cannot hold ": " unless it is in quotes, and keys of one map must line up',
+};
+const MAX_DOTTED_KEYS = 3;
+
+/** Throws if Helm would certainly refuse the text. Returns what Helm would take but the user cannot have meant. */
+export function checkValues(field: string, text: string): Warning[] {
+  const lines = new LineCounter();
+  // The check for duplicate keys takes quadratic time, and Helm accepts them.
+  const [document] = new Composer({ uniqueKeys: false }).compose(tokens(field, text, lines));
+  if (!document) return [];
+  const [error] = document.errors;
+  const cause = error && SHARED_ERRORS[error.code];
+  if (error && cause) {
+    throw new InvalidInput('InvalidValues', field, `line ${lines.linePos(error.pos[0]).line} is not YAML: ${cause}`);
+  }
+  return dottedKeys(document).map((key) => {
+    const nested = key.split('.').reduceRight((inner, step) => `{${step}: ${inner}}`, '...');
+    const message = `${field}: Helm reads "${key}" as one key, not as a path. The nested form is ${nested.slice(1, -1)}`;
+    return { reason: 'DottedKey', message };
+  });
+}
+
+function* tokens(field: string, text: string, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // The stack also holds the document and the scalar being read.
+    if (parser.stack.length > MAX_NESTING + 2) throw tooDeep(field);
+  }
+  yield* parser.end();
+}
+
+/** Only at the top: further down, dotted keys are usual, as in annotations. */
+function dottedKeys({ contents }: Document): string[] {
+  const keys = isMap(contents) ? contents.items.map(({ key }) => (isScalar(key) ? key.value : undefined)) : [];
+  return keys
+    .filter((key): key is string => typeof key === 'string' && key.length < 200 && /^[\w-]+(\.[\w-]+)+$/.test(key))
+    .slice(0, MAX_DOTTED_KEYS);
+}

@@ -1,0 +1,100 @@
+/** The little that the controller needs to know of its Jobs, pods and ConfigMaps. Only this is kept in memory. */
+import { ANNOTATION, HELM_CONTAINER, LABEL } from '../api/names.js';
+import { attemptSchema, type Attempt } from '../api/status.js';
+import type { V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../kube/types.js';
+import { parseJson } from './json.js';
+
+export interface OwnedView {
+  metadata: { namespace: string; name: string; uid: string; resourceVersion: string };
+  chart: { namespace: string; name: string; uid: string };
+  deletedAt?: number;
+}
+
+export interface JobView extends OwnedView {
+  attempt?: Attempt;
+  image?: string;
+  configMaps: string[];
+  suspended: boolean;
+  ended?: { succeeded: boolean; message: string };
+}
+
+export type HelmProcess =
+  | { kind: 'NotStarted'; obstacle?: string }
+  | { kind: 'Running' }
+  | { kind: 'Exited'; code: number; oomKilled: boolean; message: string }
+  /** The pod is over, but Helm was not seen to exit: it was refused by its node, or the node was lost. */
+  | { kind: 'Unaccounted' };
+
+export interface PodView extends OwnedView {
+  attempt?: Attempt;
+  helm: HelmProcess;
+  /** What ended the pod from outside, such as an eviction. */
+  disruption?: string;
+  hasRunningSidecar: boolean;
+}
+
+/** Reasons for which a container waits when nothing is wrong. */
+const STARTING = ['ContainerCreating', 'PodInitializing'];
+
+export function viewOwned({ metadata = {} }: { metadata?: V1ObjectMeta }): OwnedView {
+  const { namespace = '', name = '', uid = '', resourceVersion = '', labels = {}, annotations = {} } = metadata;
+  return {
+    metadata: { namespace, name, uid, resourceVersion },
+    chart: { namespace, name: annotations[ANNOTATION.chart] ?? '', uid: labels[LABEL.chartUid] ?? '' },
+    deletedAt: metadata.deletionTimestamp && new Date(metadata.deletionTimestamp).getTime(),
+  };
+}
+
+export function viewJob(job: V1Job): JobView {
+  const pod = job.spec?.template.spec;
+  const end = job.status?.conditions?.find(
+    ({ type, status }) => status === 'True' && ['Complete', 'Failed', 'FailureTarget'].includes(type),
+  );
+  return {
+    ...viewOwned(job),
+    attempt: attemptOn(job.metadata),
+    image: pod?.containers.find(({ name }) => name === HELM_CONTAINER)?.image,
+    configMaps: (pod?.volumes ?? []).flatMap(({ configMap }) => configMap?.name ?? []),
+    suspended: job.spec?.suspend === true,
+    ended: end && {
+      succeeded: end.type === 'Complete',
+      message: end.reason === 'DeadlineExceeded' ? 'it passed its deadline' : 'its pod was deleted',
+    },
+  };
+}
+
+export function viewPod(pod: V1Pod): PodView {
+  const { containerStatuses = [], conditions = [], message } = pod.status ?? {};
+  const disruption = conditions.find(({ type, status }) => type === 'DisruptionTarget' && status === 'True');
+  return {
+    ...viewOwned(pod),
+    attempt: attemptOn(pod.metadata),
+    helm: helmProcess(pod),
+    disruption: message ?? disruption?.message ?? (pod.metadata?.deletionTimestamp && 'its pod was deleted'),
+    hasRunningSidecar: containerStatuses.some(({ name, state }) => name !== HELM_CONTAINER && !state?.terminated),
+  };
+}
+
+function attemptOn(metadata?: V1ObjectMeta): Attempt | undefined {
+  return parseJson(attemptSchema, metadata?.annotations?.[ANNOTATION.attempt] ?? '');
+}
+
+function helmProcess(pod: V1Pod): HelmProcess {
+  const { phase, containerStatuses = [] } = pod.status ?? {};
+  const { terminated, running } = containerStatuses.find(({ name }) => name === HELM_CONTAINER)?.state ?? {};
+  if (terminated && terminated.reason !== 'ContainerStatusUnknown') {
+    const { exitCode, reason, message = '' } = terminated;
+    return { kind: 'Exited', code: exitCode, oomKilled: reason === 'OOMKilled', message };
+  }
+  if (terminated || phase === 'Failed' || phase === 'Succeeded') return { kind: 'Unaccounted' };
+  return running ? { kind: 'Running' } : { kind: 'NotStarted', obstacle: obstacleOf(pod) };
+}
+
+function obstacleOf({ status = {} }: V1Pod): string | undefined {
+  const unscheduled = status.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
+  const waits = ({ state }: V1ContainerStatus): { reason?: string; message?: string }[] =>
+    state?.waiting && !STARTING.includes(state.waiting.reason ?? '') ? [state.waiting] : [];
+  const containers = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
+  const obstacle = unscheduled ?? containers.flatMap(waits)[0];
+  return obstacle && [obstacle.reason, obstacle.message].filter(Boolean).join(': ');
+}

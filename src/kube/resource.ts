@@ -1,0 +1,131 @@
+import type { V1ObjectMeta } from '@kubernetes/client-node';
+import type { Page, Source, WatchEvent } from '../runtime/informer.js';
+import { ApiError, hasCode, type Request, type Transport } from './transport.js';
+
+const PAGE_SIZE = 250;
+/** Watches are short, so that one whose connection has frozen is noticed soon. */
+const WATCH_SECONDS = 30;
+const WATCH_GRACE_SECONDS = 5;
+
+export interface Selector {
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export interface Ref {
+  namespace: string;
+  name: string;
+}
+
+interface List<T> {
+  items: T[] | null;
+  metadata: { resourceVersion: string; continue?: string };
+}
+
+interface RawEvent<T> {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK' | 'ERROR';
+  object: T & { metadata: { resourceVersion: string } };
+}
+
+/** One kind of namespaced object on the API server. */
+export class Resource<T> {
+  readonly #transport: Transport;
+  readonly #root: string;
+  readonly #plural: string;
+  readonly #signal: AbortSignal;
+
+  /** Once `signal` is aborted, no request is sent and those under way are dropped. */
+  constructor(transport: Transport, apiVersion: string, plural: string, signal: AbortSignal) {
+    this.#transport = transport;
+    this.#root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
+    this.#plural = plural;
+    this.#signal = signal;
+  }
+
+  async get({ namespace, name }: Ref): Promise<T | undefined> {
+    return this.#request<T>({ path: this.#path(namespace, name) }).catch((error: unknown) => {
+      if (hasCode(error, 404)) return undefined;
+      throw error;
+    });
+  }
+
+  async list(namespace: string, selector: Selector): Promise<T[]> {
+    return (await this.#request<List<T>>({ path: this.#path(namespace), query: { ...selector } })).items ?? [];
+  }
+
+  create(namespace: string, body: unknown): Promise<T> {
+    return this.#request({ method: 'POST', path: this.#path(namespace), body });
+  }
+
+  /** Sets one field. Fails with 409 unless the object is still at the version that the caller saw. */
+  set(seen: Ref & { resourceVersion: string }, pointer: string, value: unknown): Promise<T> {
+    return this.#request({
+      method: 'PATCH',
+      path: this.#path(seen.namespace, seen.name) + (pointer === '/status' ? pointer : ''),
+      headers: { 'Content-Type': 'application/json-patch+json' },
+      body: [
+        { op: 'replace', path: '/metadata/resourceVersion', value: seen.resourceVersion },
+        { op: 'add', path: pointer, value },
+      ],
+    });
+  }
+
+  /** Deletes this very object, never a later one of the same name. One that is already gone is no error. */
+  async delete(seen: Ref & { uid: string }, propagationPolicy = 'Background'): Promise<void> {
+    const body = { propagationPolicy, preconditions: { uid: seen.uid } };
+    await this.#request({ method: 'DELETE', path: this.#path(seen.namespace, seen.name), body }).catch(
+      (error: unknown) => {
+        if (!hasCode(error, 404, 409)) throw error;
+      },
+    );
+  }
+
+  /** What an informer follows. The namespace "" is all of them. */
+  source(namespace: string, selector: Selector = {}): Source<T> {
+    return this.#source({ path: this.#path(namespace), query: { ...selector } });
+  }
+
+  /** Like `source`, but the objects' content never leaves the API server. */
+  metadataSource(namespace: string, selector: Selector = {}): Source<{ metadata: V1ObjectMeta }> {
+    const accept = (kind: string): string => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
+    const request = { path: this.#path(namespace), query: { ...selector } };
+    return this.#source(
+      { ...request, headers: { Accept: accept('PartialObjectMetadataList') } },
+      { ...request, headers: { Accept: accept('PartialObjectMetadata') } },
+    );
+  }
+
+  #source<O>(list: Request, watch = list): Source<O> {
+    return { name: list.path, list: () => this.#pages(list), watch: (version) => this.#watch(watch, version) };
+  }
+
+  async *#pages<O>(request: Request): AsyncGenerator<Page<O>> {
+    let next: string | undefined;
+    do {
+      const query = { ...request.query, limit: String(PAGE_SIZE), continue: next };
+      const { items, metadata } = await this.#request<List<O>>({ ...request, query });
+      yield { items: items ?? [], version: metadata.resourceVersion };
+      next = metadata.continue;
+    } while (next);
+  }
+
+  async *#watch<O>(request: Request, resourceVersion: string): AsyncGenerator<WatchEvent<O>> {
+    const timeoutSeconds = String(WATCH_SECONDS);
+    const query = { ...request.query, watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds };
+    const deadline = { signal: this.#signal, timeoutMs: 1000 * (WATCH_SECONDS + WATCH_GRACE_SECONDS) };
+    for await (const { type, object } of this.#transport.stream<RawEvent<O>>({ ...request, query, ...deadline })) {
+      if (type === 'ERROR') throw new ApiError(object);
+      const version = object.metadata.resourceVersion;
+      yield type === 'BOOKMARK' ? { type, version } : { type, version, object };
+    }
+  }
+
+  #request<R>(request: Request): Promise<R> {
+    return this.#transport.json({ ...request, signal: this.#signal });
+  }
+
+  #path(namespace: string, name?: string): string {
+    const scope = namespace ? `/namespaces/${namespace}` : '';
+    return `${this.#root}${scope}/${this.#plural}${name ? `/${encodeURIComponent(name)}` : ''}`;
+  }
+}

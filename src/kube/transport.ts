@@ -1,0 +1,148 @@
+/**
+ * Requests to the API server. The client library supplies the kubeconfig, credentials, TLS and proxy. Its typed calls
+ * are not used: they open a connection each, have no timeout, and drop the fields that they do not know.
+ */
+import http from 'node:http';
+import https from 'node:https';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KubeConfig, type V1Status } from '@kubernetes/client-node';
+
+const REQUEST_TIMEOUT_MS = 15_000;
+const THROTTLE_RETRIES = 3;
+
+export interface Request {
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  query?: Record<string, string | undefined>;
+  headers?: Record<string, string>;
+  body?: unknown;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+}
+
+export class ApiError extends Error {
+  readonly code: number;
+  readonly causes: string[];
+
+  constructor(status: V1Status) {
+    super(status.message);
+    this.code = status.code ?? 0;
+    this.causes = (status.details?.causes ?? []).map((cause) => cause.reason ?? '');
+  }
+}
+
+export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+/** The current kubeconfig, or the pod's own account. */
+export function loadKubeConfig(): KubeConfig {
+  const config = new KubeConfig();
+  config.loadFromDefault();
+  // The library invents a context of this name, for localhost:8080, when it finds nothing.
+  if (config.getCurrentContext() === 'loaded-context' || !config.getCurrentCluster()) {
+    throw new Error('no cluster to connect to: set KUBECONFIG, select a context with kubectl, or run in a pod');
+  }
+  return config;
+}
+
+export class Transport {
+  readonly #config: KubeConfig;
+  #pool?: { agent: http.Agent; credentials: string };
+
+  constructor(config: KubeConfig) {
+    this.#config = config;
+  }
+
+  async json<T>(request: Request): Promise<T> {
+    const deadline = this.#deadline(request);
+    try {
+      return JSON.parse(await text(await this.#open({ ...request, signal: deadline.signal }))) as T;
+    } catch (error) {
+      throw deadline.signal.reason ?? error;
+    } finally {
+      deadline.clear();
+    }
+  }
+
+  /** A response that is one JSON document a line. */
+  async *stream<T>(request: Request): AsyncGenerator<T> {
+    const deadline = this.#deadline(request);
+    let response: http.IncomingMessage | undefined;
+    try {
+      response = await this.#open({ ...request, signal: deadline.signal });
+      for await (const line of createInterface({ input: response })) yield JSON.parse(line) as T;
+    } catch (error) {
+      throw deadline.signal.reason ?? error;
+    } finally {
+      deadline.clear();
+      response?.destroy();
+    }
+  }
+
+  /** Not `AbortSignal.any`: on Node 20 it leaks memory for as long as the caller's signal lives. */
+  #deadline({ signal, timeoutMs = REQUEST_TIMEOUT_MS }: Request): { signal: AbortSignal; clear: () => void } {
+    signal?.throwIfAborted();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(signal?.reason);
+    signal?.addEventListener('abort', abort);
+    const timer = setTimeout(() => {
+      // What froze this connection has probably frozen the idle ones too.
+      this.#dropIdleConnections();
+      controller.abort(new Error(`the API server did not answer within ${timeoutMs} ms`));
+    }, timeoutMs);
+    const clear = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    };
+    return { signal: controller.signal, clear };
+  }
+
+  async #open(request: Request): Promise<http.IncomingMessage> {
+    for (let retries = 0; ; retries++) {
+      const response = await this.#send(request);
+      const code = response.statusCode ?? 0;
+      if (code < 300) return response;
+      const body = await text(response);
+      if (code !== 429 || retries === THROTTLE_RETRIES) {
+        const isStatus = response.headers['content-type']?.startsWith('application/json');
+        throw new ApiError({ ...(isStatus ? (JSON.parse(body) as V1Status) : { message: body.trim() }), code });
+      }
+      await sleep(1000 * (Number(response.headers['retry-after']) || 1), undefined, { signal: request.signal });
+    }
+  }
+
+  async #send({ method = 'GET', path, query = {}, headers, body, signal }: Request): Promise<http.IncomingMessage> {
+    const url = new URL(`${this.#config.getCurrentCluster()?.server.replace(/\/$/, '')}${path}`);
+    for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
+    const options: https.RequestOptions = {
+      method,
+      signal,
+      headers: { 'User-Agent': 'helm-controller', 'Content-Type': 'application/json', ...headers },
+    };
+    await this.#config.applyToHTTPSOptions(options);
+    options.agent = this.#pooled(options);
+    return new Promise((resolve, reject) => {
+      (url.protocol === 'http:' ? http : https)
+        .request(url, options, resolve)
+        .on('error', reject)
+        .end(body === undefined ? undefined : JSON.stringify(body));
+    });
+  }
+
+  /** The library makes an agent for every request. This keeps the first, until the certificates rotate. */
+  #pooled({ agent, ca, cert }: https.RequestOptions): http.Agent {
+    const credentials = String([ca, cert]);
+    if (this.#pool?.credentials !== credentials) {
+      this.#dropIdleConnections();
+      this.#pool = { credentials, agent: Object.assign(agent as http.Agent, { keepAlive: true }) };
+    }
+    return this.#pool.agent;
+  }
+
+  #dropIdleConnections(): void {
+    for (const socket of Object.values(this.#pool?.agent.freeSockets ?? {}).flat()) socket?.destroy();
+  }
+}

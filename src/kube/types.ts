@@ -1,0 +1,12 @@
+/** Objects travel as plain JSON, so a field that these types call a Date is a string. */
+export type {
+  CoreV1Event,
+  V1ConfigMap,
+  V1Container,
+  V1ContainerStatus,
+  V1EnvVar,
+  V1Job,
+  V1ObjectMeta,
+  V1Pod,
+  V1PodSpec,
+} from '@kubernetes/client-node';

@@ -1,0 +1,92 @@
+/** The loop: a change puts a HelmChart's key in the queue, and a worker observes, decides and acts. */
+import type { Logger } from 'pino';
+import { keyOf, type HelmChart } from '../api/chart.js';
+import type { Defaults } from '../job/command.js';
+import type { Cluster } from '../kube/cluster.js';
+import { hasCode } from '../kube/transport.js';
+import { KeyedQueue } from '../runtime/queue.js';
+import { Slots } from '../runtime/slots.js';
+import { act } from './act.js';
+import { Cache } from './cache.js';
+import { decide } from './decide.js';
+import { observe } from './observe.js';
+import type { Refusal } from './observed.js';
+
+export interface ControllerOptions {
+  cluster: Cluster;
+  config: Defaults & { watchNamespace: string[]; maxConcurrentJobs: number };
+  log: Logger;
+  signal: AbortSignal;
+}
+
+const WORKERS = 8;
+/** A live edit overtakes the charts that were listed at start. */
+const PRIORITY = { listed: 0, live: 1 };
+
+export class Controller {
+  readonly #options: ControllerOptions;
+  readonly #queue: KeyedQueue;
+  readonly #cache: Cache;
+  readonly #slots: Slots;
+  #isSynced = false;
+
+  constructor(options: ControllerOptions) {
+    this.#options = options;
+    this.#queue = new KeyedQueue({
+      concurrency: WORKERS,
+      worker: (key) => this.#work(key),
+      // A conflict, or a chart that has gone, only means that the cache was behind.
+      onError: (key, error) =>
+        options.log[hasCode(error, 404, 409) ? 'debug' : 'error']({ chart: key, error: String(error) }, 'will retry'),
+    });
+    const touch = (key: string): void => this.#queue.add(key, this.#isSynced ? PRIORITY.live : PRIORITY.listed);
+    this.#cache = new Cache(touch);
+    this.#slots = new Slots(options.config.maxConcurrentJobs, touch);
+  }
+
+  get isSynced(): boolean {
+    return this.#isSynced;
+  }
+
+  async start(): Promise<void> {
+    const { cluster, config, log, signal } = this.#options;
+    await this.#cache.fill(cluster, config.watchNamespace, log, signal);
+    const charts = this.#cache.charts.all();
+    // Jobs that an earlier controller started count against the cap.
+    for (const { metadata, status } of charts) {
+      if (status?.attempt && !status.attempt.outcome) this.#slots.hold(keyOf(metadata));
+    }
+    this.#isSynced = true;
+    this.#queue.start();
+    log.info({ charts: charts.length }, 'ready');
+  }
+
+  stop(): Promise<void> {
+    return this.#queue.stop();
+  }
+
+  async #work(key: string): Promise<number | undefined> {
+    const chart = this.#cache.charts.get(key);
+    if (chart) return this.#reconcile(key, chart);
+    this.#slots.leave(key);
+    return undefined;
+  }
+
+  async #reconcile(key: string, chart: HelmChart, refusal?: Refusal): Promise<number | undefined> {
+    const { cluster, config, log } = this.#options;
+    const now = Date.now();
+    const facts = await observe(chart, this.#cache, cluster, now);
+
+    // Nothing is awaited between asking for a slot and taking it.
+    const plan = decide({ ...facts, now, refusal, defaults: config, slotIsFree: this.#slots.isFreeFor(key) });
+    if (plan.slot === 'Hold') this.#slots.hold(key);
+
+    const context = { cluster, cache: this.#cache, log: log.child({ chart: key }) };
+    const done = await act(chart, plan.steps, context);
+    if (done.refusal) return this.#reconcile(key, done.chart, done.refusal);
+
+    if (plan.slot === 'Wait') this.#slots.wait(key);
+    if (plan.slot === 'None') this.#slots.leave(key);
+    return plan.wakeAt;
+  }
+}

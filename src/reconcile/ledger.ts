@@ -1,0 +1,88 @@
+/** The part of status that is the controller's memory, and how an attempt's end is entered in it. */
+import { keyOf } from '../api/chart.js';
+import type { Attempt, HistoryEntry, Outcome, Release, Status } from '../api/status.js';
+import { GRACE_SECONDS } from '../job/manifests.js';
+import type { Result } from '../job/result.js';
+import type { Progress } from './progress.js';
+
+export type Ledger = Pick<Status, 'attempt' | 'release' | 'failures' | 'history'>;
+
+const HISTORY_LENGTH = 5;
+/** A pod that was deleted by force is gone from the API at once, but its processes get their grace period. */
+const KILLED_WITHIN_MS = 1000 * (GRACE_SECONDS + 2);
+const NO_REPORT =
+  'The Job left no report, as in an image without the runner: the revision and chart version are unknown.';
+
+export function record({ attempt, release, failures, history }: Status, progress: Progress, now: number): Ledger {
+  const ledger = { attempt, release, failures, history };
+  switch (progress.kind) {
+    case 'Settled':
+      return ledger;
+    case 'Starting':
+    case 'Blocked':
+    case 'Running':
+      return { ...ledger, attempt: progress.attempt };
+    case 'Refused':
+      return close(ledger, progress.attempt, {
+        result: 'Failed',
+        reason: 'JobRejected',
+        message: progress.message,
+        at: iso(now),
+      });
+    case 'Lost':
+      return {
+        ...ledger,
+        attempt: {
+          ...progress.attempt,
+          outcome: { result: 'Lost', at: iso(now), quietAt: iso(now + KILLED_WITHIN_MS) },
+        },
+        release: releaseAfterFailure(release, progress.attempt, {}),
+      };
+    case 'Ended':
+      return recordEnd(ledger, progress, now);
+  }
+}
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+function recordEnd(ledger: Ledger, { attempt, result, sawExit }: Progress & { kind: 'Ended' }, now: number): Ledger {
+  if (result.failure) {
+    const release = releaseAfterFailure(ledger.release, attempt, result);
+    const quietAt = sawExit ? undefined : iso(now + KILLED_WITHIN_MS);
+    return close({ ...ledger, release }, attempt, { result: 'Failed', ...result.failure, at: iso(now), quietAt });
+  }
+  const { digest, sourceDigest } = attempt;
+  const release = { ...attempt.release, ...result.report?.deployed, digest, sourceDigest };
+  return close({ ...ledger, release: attempt.action === 'Apply' ? release : undefined }, attempt, {
+    result: 'Succeeded',
+    message: result.report ? undefined : NO_REPORT,
+    at: iso(now),
+  });
+}
+
+/** Unless the runner says that it left nothing, there may be a release to uninstall later. */
+function releaseAfterFailure(known: Release | undefined, attempt: Attempt, { report }: Result): Release | undefined {
+  if (report?.owned === false) return known;
+  const isSame = known && keyOf(known) === keyOf(attempt.release);
+  return { ...(isSame && known), ...attempt.release, ...report?.deployed };
+}
+
+function close({ release, failures = 0, history = [] }: Ledger, attempt: Attempt, outcome: Outcome): Ledger {
+  const succeeded = outcome.result === 'Succeeded';
+  const entry: HistoryEntry = {
+    jobName: attempt.jobName,
+    action: attempt.action,
+    generation: attempt.generation,
+    result: outcome.reason ?? outcome.result,
+    ...(succeeded && { revision: release?.revision, chartVersion: release?.chartVersion }),
+    finishedAt: outcome.at,
+  };
+  return {
+    attempt: { ...attempt, outcome },
+    release,
+    failures: succeeded ? undefined : failures + 1,
+    history: [entry, ...history].slice(0, HISTORY_LENGTH),
+  };
+}

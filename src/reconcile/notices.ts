@@ -1,0 +1,42 @@
+/** The events that go with a change of status. */
+import { keyOf } from '../api/chart.js';
+import type { Warning } from '../job/invalid.js';
+import type { Ledger } from './ledger.js';
+import type { Observed } from './observed.js';
+import type { Progress } from './progress.js';
+import type { State } from './state.js';
+import { deployed, failure, type Summary } from './status.js';
+import type { Notice } from './step.js';
+
+const warning = ({ reason, message }: Warning): Notice => ({ type: 'Warning', reason, message });
+
+export function noticesOfProgress(progress: Progress, ledger: Ledger): Notice[] {
+  if (progress.kind === 'Refused') return [warning(failure(ledger))];
+  if (progress.kind !== 'Ended') return [];
+  const { attempt, result } = progress;
+  const warnings = (result.report?.warnings ?? []).map(warning);
+  if (result.failure) return [...warnings, warning(failure(ledger))];
+  if (attempt.action === 'Apply')
+    return [...warnings, { type: 'Normal', reason: 'Deployed', message: deployed(ledger) }];
+  const message = `Release ${keyOf(attempt.release)} is uninstalled.`;
+  return warnings.length > 0 ? warnings : [{ type: 'Normal', reason: 'Uninstalled', message }];
+}
+
+export function noticesOfState({ chart }: Observed, state: State, summary: Summary): Notice[] {
+  const before = chart.status?.conditions?.find(({ type }) => type === 'Ready');
+  const isNews = before?.reason !== summary.reason || before.observedGeneration !== chart.metadata.generation;
+  if (state.kind === 'Blocked' || state.kind === 'Invalid') return isNews ? [warning(summary)] : [];
+  if (state.kind !== 'Due') return [];
+
+  const notices: Notice[] = [{ type: 'Normal', reason: summary.reason, message: summary.message }];
+  if (state.isRetry) return notices;
+  const earlier = chart.status?.release;
+  if (earlier && keyOf(earlier) !== keyOf(state.attempt.release)) {
+    notices.push(releaseLeft(keyOf(earlier), 'it never deployed, and the spec now names another'));
+  }
+  return [...notices, ...state.command.warnings.map(warning)];
+}
+
+export function releaseLeft(release: string, because: string): Notice {
+  return warning({ reason: 'ReleaseLeft', message: `Release ${release} is left in place: ${because}.` });
+}

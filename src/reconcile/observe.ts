@@ -1,0 +1,51 @@
+/** Gathers the facts about one HelmChart: from the cache, and from the API server where a stale fact could do harm. */
+import { keyOf, type HelmChart } from '../api/chart.js';
+import { LABEL } from '../api/names.js';
+import { chartLabel } from '../job/names.js';
+import { viewJob, viewPod, type JobView, type OwnedView, type PodView } from '../job/views.js';
+import type { Cluster } from '../kube/cluster.js';
+import type { Cache } from './cache.js';
+import type { Observed } from './observed.js';
+import { carries, isDoubtful, latestAttempt } from './progress.js';
+
+export type Facts = Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'startWarning' | 'crdIsBeingDeleted'>;
+
+/** A new pod often has a passing Warning, such as a volume that the kubelet has not heard of yet. */
+const POD_WARNING_AFTER_MS = 10_000;
+
+export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
+  const key = keyOf(chart.metadata);
+  const isOurs = (view: OwnedView): boolean => view.chart.uid === chart.metadata.uid;
+  const cached = { chart, jobs: cache.jobs.group(key).filter(isOurs), pods: cache.pods.group(key) };
+  return {
+    ...cached,
+    ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now))),
+    configMaps: cache.configMaps.group(key).filter(isOurs),
+    crdIsBeingDeleted: !!chart.metadata.deletionTimestamp && (await cluster.crdIsBeingDeleted()),
+  };
+}
+
+async function readLive(chart: HelmChart, cluster: Cluster, now: number): Promise<Partial<Facts>> {
+  const { namespace, name, uid } = chart.metadata;
+  // Jobs first: if one is gone by now, any pod that it made is in the second list.
+  const jobs = (await cluster.jobs.list(namespace, { labelSelector: `${LABEL.chartUid}=${uid}` })).map(viewJob);
+  const labelSelector = `${LABEL.chartUid},${LABEL.chart}=${chartLabel(name)}`;
+  const pods = (await cluster.pods.list(namespace, { labelSelector })).map(viewPod);
+
+  const stuck = notStarted({ chart, jobs, pods }, now);
+  if (!stuck) return { jobs, pods };
+  const fieldSelector = `involvedObject.uid=${stuck.metadata.uid},type=Warning`;
+  const events = await cluster.events.list(namespace, { fieldSelector });
+  const [latest] = events.sort((a, b) => String(b.lastTimestamp).localeCompare(String(a.lastTimestamp)));
+  return { jobs, pods, startWarning: latest?.message };
+}
+
+/** A Job with no pod, or a pod that is slow to start and does not say why. Only their events tell. */
+function notStarted(facts: Pick<Facts, 'chart' | 'jobs' | 'pods'>, now: number): JobView | PodView | undefined {
+  const attempt = latestAttempt(facts);
+  if (!attempt || attempt.outcome) return undefined;
+  const pod = facts.pods.find(carries(attempt));
+  if (!pod) return facts.jobs.find(carries(attempt));
+  const isSlow = now > Date.parse(attempt.startedAt) + POD_WARNING_AFTER_MS;
+  return pod.helm.kind === 'NotStarted' && !pod.helm.obstacle && isSlow ? pod : undefined;
+}

@@ -1,0 +1,93 @@
+/** How far the latest attempt has come, as its Job and pod show it. */
+import type { Attempt } from '../api/status.js';
+import { timeoutOf } from '../job/command.js';
+import { resultOf, type Result } from '../job/result.js';
+import type { JobView, PodView } from '../job/views.js';
+import type { Observed } from './observed.js';
+
+export type Progress =
+  /** There is no attempt, or status already has its outcome. */
+  | { kind: 'Settled' }
+  | { kind: 'Starting'; attempt: Attempt }
+  | { kind: 'Blocked'; attempt: Attempt; job: JobView; cause: string }
+  | { kind: 'Running'; attempt: Attempt }
+  | { kind: 'Ended'; attempt: Attempt; result: Result; sawExit: boolean }
+  | { kind: 'Refused'; attempt: Attempt; message: string }
+  /** The Job was never created, or was deleted along with its pod. Nobody can tell which. */
+  | { kind: 'Lost'; attempt: Attempt };
+
+const USUAL_START_MS = 2000;
+
+export function progressOf(observed: Observed): Progress {
+  const attempt = latestAttempt(observed);
+  if (!attempt || attempt.outcome) return { kind: 'Settled' };
+  const job = observed.jobs.find(carries(attempt));
+  const pods = observed.pods.filter(carries(attempt));
+
+  const live = pods.find((pod) => mayRunHelm(pod, observed));
+  if (live && (live.helm.kind === 'Running' || !job)) return { kind: 'Running', attempt };
+  const ended = !live && endOf(job, pods);
+  if (ended) return { kind: 'Ended', attempt, ...ended };
+  if (!job) return observed.refusal ? { kind: 'Refused', attempt, ...observed.refusal } : { kind: 'Lost', attempt };
+
+  const cause = (live?.helm.kind === 'NotStarted' && live.helm.obstacle) || observed.startWarning;
+  return cause ? { kind: 'Blocked', attempt, job, cause } : { kind: 'Starting', attempt };
+}
+
+/**
+ * A Job or pod carries its own record, which outranks status: status may have been lost, or a request to create the
+ * Job may have landed after the controller gave up on it.
+ */
+export function latestAttempt({ chart, jobs, pods }: Pick<Observed, 'chart' | 'jobs' | 'pods'>): Attempt | undefined {
+  const recorded = chart.status?.attempt;
+  const [found] = [...pods, ...jobs]
+    .flatMap((view) => (view.chart.uid === chart.metadata.uid && view.attempt) || [])
+    .sort((a, b) => b.number - a.number || b.startedAt.localeCompare(a.startedAt));
+  if (!found || !recorded) return found ?? recorded;
+  const isUnaccounted = found.number === recorded.number && (!recorded.outcome || hasNoJob(recorded));
+  return found.number > recorded.number || isUnaccounted ? found : recorded;
+}
+
+/** The next attempt takes such an attempt's Job name, so that at most one of the two Jobs can ever exist. */
+export function hasNoJob({ outcome }: Attempt): boolean {
+  return outcome?.result === 'Lost' || outcome?.reason === 'JobRejected';
+}
+
+/** What could still run Helm for this HelmChart, if anything. */
+export function stillAtWork(observed: Observed): JobView | PodView | undefined {
+  const { jobs, pods } = observed;
+  const mayMakePod = ({ attempt, ended }: JobView): boolean => !ended && !(attempt && pods.some(carries(attempt)));
+  return pods.find((pod) => mayRunHelm(pod, observed)) ?? jobs.find(mayMakePod);
+}
+
+export function carries(attempt: Attempt): (view: JobView | PodView) => boolean {
+  return (view) => view.attempt?.jobName === attempt.jobName && view.attempt.startedAt === attempt.startedAt;
+}
+
+/** A pod on a lost node is Terminating for ever. Once Helm's own timeout has passed too, it is given up. */
+function mayRunHelm({ helm, deletedAt = Infinity }: PodView, { now, chart, defaults }: Observed): boolean {
+  return (helm.kind === 'NotStarted' || helm.kind === 'Running') && now < deletedAt + 1000 * timeoutOf(chart, defaults);
+}
+
+/** The container's exit shows seconds before the Job's condition does, and says more. */
+function endOf(job: JobView | undefined, pods: PodView[]): { result: Result; sawExit: boolean } | undefined {
+  for (const { helm, disruption } of pods) {
+    if (helm.kind === 'Exited') return { result: resultOf(helm, disruption), sawExit: true };
+  }
+  if (job?.ended?.succeeded) return { result: {}, sawExit: true };
+  const message = pods[0] ? (pods[0].disruption ?? 'its pod was lost') : job?.ended?.message;
+  return message ? { result: { failure: { reason: 'JobInterrupted', message } }, sawExit: false } : undefined;
+}
+
+/** Whether cached Jobs and pods could mislead, by hiding one that exists or showing one as not yet started. */
+export function isDoubtful(cached: Pick<Observed, 'chart' | 'jobs' | 'pods'>, now: number): boolean {
+  const attempt = latestAttempt(cached);
+  if (!attempt) return false;
+  if (attempt.outcome) return attempt.outcome.result === 'Cancelled' || attempt.outcome.result === 'Lost';
+  const job = cached.jobs.find(carries(attempt));
+  const helm = cached.pods.find(carries(attempt))?.helm;
+  if (helm?.kind === 'Exited' || helm?.kind === 'Running') return false;
+  const isYoung = now < Date.parse(attempt.startedAt) + USUAL_START_MS;
+  const looksFine = !helm || (helm.kind === 'NotStarted' && !helm.obstacle);
+  return !(job && !job.ended && isYoung && looksFine);
+}

@@ -1,0 +1,29 @@
+import type { Status } from '../api/status.js';
+import type { Manifests } from '../job/manifests.js';
+import type { OwnedView } from '../job/views.js';
+import type { V1ConfigMap } from '../kube/types.js';
+
+export interface Notice {
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
+/** One write to the API server. */
+export type Step =
+  | { kind: 'SetFinalizers'; finalizers: string[] }
+  | { kind: 'SetStatus'; status: Status }
+  | { kind: 'CreateConfigMap'; configMap: V1ConfigMap }
+  | { kind: 'CreateJob'; job: Manifests['job'] }
+  | { kind: 'DeleteJob'; job: OwnedView; foreground?: boolean }
+  | { kind: 'DeleteConfigMap'; configMap: OwnedView }
+  | { kind: 'Notify'; notice: Notice };
+
+/** The steps run in order and stop at the first that fails. The controller may die between any two. */
+export interface Plan {
+  steps: Step[];
+  /** Whether the chart needs one of the slots for running Jobs. */
+  slot: 'Hold' | 'Wait' | 'None';
+  /** When to look again, even if nothing changes. */
+  wakeAt?: number;
+}

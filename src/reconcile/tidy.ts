@@ -1,0 +1,39 @@
+/** Which of a HelmChart's Jobs and ConfigMaps have served their purpose. */
+import type { Attempt } from '../api/status.js';
+import type { Manifests } from '../job/manifests.js';
+import type { JobView } from '../job/views.js';
+import type { Observed } from './observed.js';
+import { carries } from './progress.js';
+import type { Plan } from './step.js';
+
+const JOBS_KEPT = 3;
+/** Time for a sidecar that ships logs to finish and exit by itself. */
+const SIDECAR_GRACE_MS = 10_000;
+
+/** For when the latest attempt, `last`, has ended. `next` is about to be created. */
+export function tidy(observed: Observed, last: Attempt | undefined, next?: Manifests): Pick<Plan, 'steps' | 'wakeAt'> {
+  const { jobs, pods, configMaps, now } = observed;
+  const newestFirst = jobs
+    .filter((job) => !job.deletedAt)
+    .sort((a, b) => (b.attempt?.number ?? 0) - (a.attempt?.number ?? 0));
+  const kept = newestFirst.slice(0, next ? JOBS_KEPT - 1 : JOBS_KEPT);
+
+  const isHeldBySidecar = ({ attempt }: JobView): boolean =>
+    !!attempt && pods.filter(carries(attempt)).some((pod) => pod.helm.kind === 'Exited' && pod.hasRunningSidecar);
+  const sidecarsDueAt = next ? now : Date.parse(last?.outcome?.at ?? '') + SIDECAR_GRACE_MS;
+  // Neither of these would ever end, and a suspended Job would run Helm again if it were resumed.
+  const isStuck = (job: JobView): boolean => job.suspended || (isHeldBySidecar(job) && now >= sidecarsDueAt);
+
+  const inUse = [...kept.flatMap((job) => job.configMaps), next?.configMap?.metadata?.name];
+  return {
+    steps: [
+      ...newestFirst
+        .filter((job) => !kept.includes(job) || isStuck(job))
+        .map((job) => ({ kind: 'DeleteJob', job }) as const),
+      ...configMaps
+        .filter(({ metadata }) => !inUse.includes(metadata.name))
+        .map((configMap) => ({ kind: 'DeleteConfigMap', configMap }) as const),
+    ],
+    wakeAt: now < sidecarsDueAt && kept.some(isHeldBySidecar) ? sidecarsDueAt : undefined,
+  };
+}

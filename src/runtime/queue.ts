@@ -1,0 +1,90 @@
+import PQueue from 'p-queue';
+import { backoff } from './backoff.js';
+
+/** Does the work for a key, and returns the time at which it wants to run again, if any. */
+export type Worker = (key: string) => Promise<number | undefined>;
+
+export interface QueueOptions {
+  concurrency: number;
+  worker: Worker;
+  /** Hears of a failure. The key is tried again after a growing delay. */
+  onError: (key: string, error: unknown) => void;
+}
+
+/** Node fires a timer at once if its delay is longer than this. */
+const MAX_DELAY_MS = 2 ** 31 - 1;
+
+/** A work queue in which a key waits at most once and never runs beside itself. It starts paused. */
+export class KeyedQueue {
+  readonly #options: QueueOptions;
+  readonly #tasks: PQueue;
+  /** The priority of each key that is waiting for a worker. */
+  readonly #waiting = new Map<string, number>();
+  /** For each key that is running, whether it was added again meanwhile. */
+  readonly #running = new Map<string, boolean>();
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #failures = new Map<string, number>();
+
+  constructor(options: QueueOptions) {
+    this.#options = options;
+    this.#tasks = new PQueue({ concurrency: options.concurrency, autoStart: false });
+  }
+
+  /** A higher priority overtakes a lower one. */
+  add(key: string, priority = 0): void {
+    const waiting = this.#waiting.get(key);
+    if (this.#running.has(key)) {
+      this.#running.set(key, true);
+    } else if (waiting === undefined) {
+      this.#waiting.set(key, priority);
+      void this.#tasks.add(() => this.#run(key), { id: key, priority });
+    } else if (priority > waiting) {
+      this.#waiting.set(key, priority);
+      this.#tasks.setPriority(key, priority);
+    }
+  }
+
+  start(): void {
+    this.#tasks.start();
+  }
+
+  /** Starts nothing more, and resolves when the work under way is done. */
+  async stop(): Promise<void> {
+    this.#tasks.pause();
+    await this.#tasks.onPendingZero();
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+  }
+
+  async #run(key: string): Promise<void> {
+    this.#waiting.delete(key);
+    this.#running.set(key, false);
+    clearTimeout(this.#timers.get(key));
+    this.#timers.delete(key);
+
+    const wakeAt = await this.#work(key);
+
+    const again = this.#running.get(key);
+    this.#running.delete(key);
+    if (again) {
+      this.add(key);
+    } else if (wakeAt !== undefined) {
+      const timer = setTimeout(() => this.add(key), Math.min(Math.max(wakeAt - Date.now(), 1), MAX_DELAY_MS));
+      this.#timers.set(key, timer);
+    }
+  }
+
+  async #work(key: string): Promise<number | undefined> {
+    try {
+      // p-queue starts a task inside add(). Yielding first lets the caller finish what it is changing.
+      await Promise.resolve();
+      const wakeAt = await this.#options.worker(key);
+      this.#failures.delete(key);
+      return wakeAt;
+    } catch (error) {
+      const failures = (this.#failures.get(key) ?? 0) + 1;
+      this.#failures.set(key, failures);
+      this.#options.onError(key, error);
+      return Date.now() + backoff(failures, 100, 10_000);
+    }
+  }
+}
