@@ -1,0 +1,16 @@
+import { expect, test } from '@jest/globals';
+import { useController, useNamespace } from '../support/sandbox.js';
+
+// Disruptive because this controller would also act on every other test's charts.
+const home = useNamespace('everywhere');
+const tenant = useNamespace('tenant');
+const controller = useController(home, { watchAllNamespaces: true, runner: { namespaces: [tenant.name] } });
+
+test('with watchAllNamespaces, a chart in another namespace is installed and uninstalled', async () => {
+  const chart = await tenant.installChart('distant');
+  expect(await chart.revisions()).toEqual(['deployed']);
+
+  await chart.delete();
+  await expect(chart.revisions()).rejects.toThrow('release: not found');
+  expect(await controller.logs()).not.toMatch(/forbidden/i);
+});

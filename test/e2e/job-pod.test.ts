@@ -1,0 +1,86 @@
+import { expect, test } from '@jest/globals';
+import { IMAGES } from './support/environment.js';
+import { condition } from './support/helm-chart.js';
+import { createRunnerAccount } from './support/runner-account.js';
+import { useController, useNamespace } from './support/sandbox.js';
+import { injectSidecars } from './support/sidecar-injector.js';
+import { KUBECTL_TIMEOUT } from './support/wait.js';
+
+// Each of these obstacles affects a whole namespace.
+const plain = useNamespace('pod');
+const full = useNamespace('quota');
+const limited = useNamespace('limits');
+const meshed = useNamespace('mesh');
+const accountless = useNamespace('no-account');
+const withAccount = [plain, full, limited, meshed].map(({ name }) => name);
+useController(plain, { watchNamespaces: [...withAccount, accountless.name], runner: { namespaces: withAccount } });
+
+test.concurrent(
+  'an injected sidecar hides no result, is cleaned up, and does not hold up the next change',
+  async () => {
+    await injectSidecars(meshed);
+    const chart = await meshed.installChart('meshed');
+    const [pod] = await chart.labelled('pods');
+    expect(pod.spec.containers.map(({ name }) => name)).toEqual(['sidecar', 'helm']);
+
+    await chart.apply({ set: { colour: 'red' } });
+    await chart.ready();
+    expect(await chart.values()).toMatchObject({ colour: 'red' });
+
+    const pods = (await chart.labelled('pods')).map(({ metadata }) => `pod/${metadata.name}`);
+    await meshed.kubectl('wait', '--for=delete', ...pods, KUBECTL_TIMEOUT);
+    await chart.settled();
+    expect(await chart.jobs()).toHaveLength(2);
+  },
+);
+
+test.concurrent('a jobImage that cannot be pulled is named, and a corrected spec replaces its Job', async () => {
+  const chart = await plain.applyChart('unpullable', { jobImage: IMAGES.missing });
+
+  const blocked = await chart.reaches('JobBlocked');
+  expect(blocked.status).toBe('Blocked');
+  expect(blocked.message).toContain(IMAGES.missing);
+  expect(condition(blocked, 'Ready').status).toBe('False');
+
+  await chart.apply({ jobImage: undefined });
+  await chart.ready();
+  await expect(plain.get('job', blocked.jobName)).rejects.toThrow('NotFound');
+});
+
+test.concurrent('a quota of no pods is named, and the chart installs once it is lifted', async () => {
+  await full.kubectl('create', 'quota', 'no-pods', '--hard=pods=0');
+  await full.kubectl('wait', '--for=jsonpath={.status.used.pods}=0', 'quota/no-pods', KUBECTL_TIMEOUT);
+  const chart = await full.applyChart('over-quota');
+
+  expect((await chart.reaches('JobBlocked')).message).toContain('exceeded quota: no-pods');
+
+  await full.kubectl('delete', 'quota', 'no-pods');
+  await chart.ready();
+});
+
+test.concurrent('a missing ServiceAccount is named, and the chart installs once it exists', async () => {
+  const chart = await accountless.applyChart('anonymous');
+
+  expect((await chart.reaches('JobBlocked')).message).toContain('serviceaccount "helm-runner" not found');
+
+  await createRunnerAccount(accountless);
+  await chart.ready();
+});
+
+test.concurrent(
+  'when Helm runs out of memory, status points at the limit, and lifting it heals the chart',
+  async () => {
+    await limited.apply({
+      apiVersion: 'v1',
+      kind: 'LimitRange',
+      metadata: { name: 'small' },
+      spec: { limits: [{ type: 'Container', default: { memory: '128Mi' } }] },
+    });
+    const chart = await limited.applyChart('greedy', { chart: 'greedy' });
+
+    expect((await chart.reaches('OutOfMemory')).message).toContain('memory limit');
+
+    await limited.kubectl('delete', 'limitrange', 'small');
+    await chart.ready();
+  },
+);

@@ -1,0 +1,42 @@
+import { beforeAll } from '@jest/globals';
+import { cleanUp } from './cleanup.js';
+import { kubectl } from './command.js';
+import { Controller } from './controller.js';
+import { Namespace, unique } from './namespace.js';
+
+/** A namespace that exists while this file's tests run. */
+export function useNamespace(prefix: string, labels: Record<string, string> = {}) {
+  const namespace = new Namespace(unique(`e2e-${prefix}`));
+  beforeAll(() => namespace.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace.name, labels } }));
+  cleanUp(() => discard(namespace));
+  return namespace;
+}
+
+/** A controller that its own chart installs into `namespace`, with these values, while this file's tests run. */
+export function useController(namespace: Namespace, values: object = {}) {
+  const controller = new Controller(namespace, values);
+  beforeAll(() => controller.install());
+  cleanUp(() => controller.uninstall());
+  return controller;
+}
+
+/** What most files need: a namespace, and a controller that watches only it. */
+export function useSandbox(prefix: string, values: object = {}) {
+  const namespace = useNamespace(prefix);
+  return { namespace, controller: useController(namespace, values) };
+}
+
+async function discard(namespace: Namespace) {
+  namespace.stopWatching();
+  // Deleted first, since no controller can put a finalizer back on an object that is being deleted.
+  await kubectl(['delete', 'namespace', namespace.name, '--wait=false']);
+  await namespace.kubectl('delete', 'helmcharts', '--all', '--wait=false');
+  // The releases go with the namespace, which is far cheaper than a Job for each.
+  const items = await namespace.list('helmcharts');
+  if (items.length === 0) return;
+  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+  await kubectl(['patch', '--filename=-', '--type=merge', '--patch={"metadata":{"finalizers":null}}'], { input }).catch(
+    // A controller that is still running may have let go first.
+    (error) => (error.message.includes('NotFound') ? undefined : Promise.reject(error)),
+  );
+}

@@ -1,0 +1,36 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
+/** Generous, because a loaded machine is slow; yet well short of Helm's timeout, which must never end a wait. */
+export const PATIENCE_SECONDS = 90;
+
+export const KUBECTL_TIMEOUT = `--timeout=${PATIENCE_SECONDS}s`;
+
+/** Gives up on a promise that does not settle. `describe` is called only then, so it can show the latest state. */
+export async function patiently<T>(promise: Promise<T>, describe: () => string) {
+  const timeout = new Error();
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => {
+      timeout.message = `Waited ${PATIENCE_SECONDS} s for ${describe()}`;
+      reject(timeout);
+    }, PATIENCE_SECONDS * 1000);
+  });
+  try {
+    return await Promise.race([promise, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Repeats `check` until it stops throwing. Only for what cannot be watched, since each try may cost a process. */
+export async function eventually<T>(check: () => Promise<T>) {
+  const deadline = Date.now() + PATIENCE_SECONDS * 1000;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await delay(500);
+    }
+  }
+}

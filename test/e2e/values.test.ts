@@ -1,0 +1,114 @@
+import { expect, test } from '@jest/globals';
+import { IMAGES } from './support/environment.js';
+import { trueConditions } from './support/helm-chart.js';
+import { useSandbox } from './support/sandbox.js';
+
+const { namespace } = useSandbox('values');
+
+const defaults = { colour: 'blue', size: 'small' };
+
+/** The text that the chart's newest Job has at /config/values.yaml, if it has any. */
+async function mountedValues(chart) {
+  const { containers, volumes } = (await chart.jobs()).at(-1).spec.template.spec;
+  const mount = containers[0].volumeMounts?.find(({ mountPath }) => mountPath.startsWith('/config'));
+  if (!mount) return undefined;
+  const { configMap } = volumes.find(({ name }) => name === mount.name);
+  return (await namespace.get('configmap', configMap.name)).data['values.yaml'];
+}
+
+test.concurrent('valuesContent is mounted only while it is non-empty, and removing it restores defaults', async () => {
+  const chart = await namespace.installChart('lifecycle');
+  await chart.apply({ valuesContent: '' });
+  await chart.ready();
+  expect(await mountedValues(chart)).toBeUndefined();
+  expect(await chart.labelled('configmaps')).toEqual([]);
+
+  const valuesContent = '# Comments survive.\ncolour:   red\n';
+  await chart.apply({ valuesContent });
+  await chart.ready();
+  expect(await mountedValues(chart)).toBe(valuesContent);
+  expect(await chart.values()).toEqual({ ...defaults, colour: 'red' });
+
+  await chart.apply({ valuesContent: undefined });
+  await chart.ready();
+  expect(await mountedValues(chart)).toBeUndefined();
+  expect(await chart.values()).toEqual(defaults);
+});
+
+test.concurrent('values that are not YAML stall their own chart, with the line and no Job, until fixed', async () => {
+  const broken = await namespace.applyChart('broken', { valuesContent: 'colour: red\na: b: c' });
+  const status = await broken.reaches('InvalidValues');
+  expect(status.message).toContain('line 2');
+  expect(trueConditions(status)).toContain('Stalled');
+
+  await namespace.installChart('healthy');
+  expect(await broken.jobs()).toEqual([]);
+
+  await broken.apply({ valuesContent: 'colour: red' });
+  expect(trueConditions(await broken.ready())).toEqual(['Ready']);
+});
+
+test.concurrent('a dotted key installs as Helm reads it, with a warning that shows the nested form', async () => {
+  const chart = await namespace.installChart('dotted', { valuesContent: 'rbac.create: true' });
+
+  expect(await chart.values()).toEqual({ ...defaults, 'rbac.create': true });
+  const event = await chart.event('DottedKey');
+  expect(event.type).toBe('Warning');
+  expect(event.message).toContain('rbac.create');
+  expect(event.message).toMatch(/rbac:\W+create:/);
+});
+
+test.concurrent('setString wins over set, which wins over valuesContent', async () => {
+  const chart = await namespace.installChart('precedence', {
+    valuesContent: '{ a: file, b: file, c: file }',
+    set: { b: 'set', c: 'set' },
+    setString: { c: 'setString' },
+  });
+
+  expect(await chart.values()).toMatchObject({ a: 'file', b: 'set', c: 'setString' });
+});
+
+const awkwardStrings = {
+  schedule: '5 3,15 * * *',
+  empty: '',
+  padded: '007',
+  digits: '42',
+  braces: '{a,b}',
+  assignment: 'a=b,c=d',
+  backslashes: 'C:\\temp\\',
+  lines: ' one\n"two" ',
+  // Kubernetes expands these in a container's arguments, and Jobs do have a NAME.
+  variables: '$(NAME) $$(NAME) $$ $HOME',
+};
+
+test.concurrent.each([
+  ['the default image', 'runner', undefined],
+  ['plain Helm 3', 'helm3', IMAGES.plainHelm3],
+])('through %s, set keeps types and paths, and strings arrive byte for byte', async (_, name, jobImage) => {
+  const typed = { large: 2000000, fraction: 0.5, yes: true, list: ['a', 'b'], map: { n: 1, text: '$(NAME)' } };
+  const literals = { ...awkwardStrings, true: 'true', null: 'null' };
+  const chart = await namespace.installChart(`set-${name}`, {
+    jobImage,
+    set: {
+      ...awkwardStrings,
+      ...typed,
+      no: 'false',
+      size: 'null',
+      'hosts[1].name': 'second',
+      'notes.example\\.test/team': 'platform',
+    },
+    setString: Object.fromEntries(Object.entries(literals).map(([key, value]) => [`literals.${key}`, value])),
+  });
+
+  const { data } = await namespace.get('configmap', chart.name);
+  expect(JSON.parse(data.values)).toEqual({
+    colour: 'blue',
+    ...awkwardStrings,
+    ...typed,
+    no: false,
+    hosts: [null, { name: 'second' }],
+    notes: { 'example.test/team': 'platform' },
+    literals,
+  });
+  expect(data['printed.large']).toBe('2000000');
+});
