@@ -4,7 +4,10 @@ const project = (name) => ({
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: {
-    '\\.ts$': ['ts-jest', { useESM: true, tsconfig: { module: 'esnext', target: 'es2023', isolatedModules: true } }],
+    '\\.ts$': [
+      'ts-jest',
+      { useESM: true, tsconfig: { module: 'esnext', target: 'es2023', isolatedModules: true, esModuleInterop: true } },
+    ],
   },
 });
 
