@@ -117,18 +117,18 @@ export class Transport {
   async #send({ method = 'GET', path, query = {}, headers, body, signal }: Request): Promise<http.IncomingMessage> {
     const url = new URL(`${this.#config.getCurrentCluster()?.server.replace(/\/$/, '')}${path}`);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
+    const payload = body === undefined ? '' : JSON.stringify(body);
+    // Without a length, Node sends the body of a DELETE in a way that the server ignores.
+    const content = { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(payload) };
     const options: https.RequestOptions = {
       method,
       signal,
-      headers: { 'User-Agent': 'helm-controller', 'Content-Type': 'application/json', ...headers },
+      headers: { 'User-Agent': 'helm-controller', ...content, ...headers },
     };
     await this.#config.applyToHTTPSOptions(options);
     options.agent = this.#pooled(options);
     return new Promise((resolve, reject) => {
-      (url.protocol === 'http:' ? http : https)
-        .request(url, options, resolve)
-        .on('error', reject)
-        .end(body === undefined ? undefined : JSON.stringify(body));
+      (url.protocol === 'http:' ? http : https).request(url, options, resolve).on('error', reject).end(payload);
     });
   }
 
