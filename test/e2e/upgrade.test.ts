@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { FIXTURE_REPO } from './support/environment.js';
 import { startGate } from './support/gate.js';
 import { RUN_ANNOTATION, trueConditions } from './support/helm-chart.js';
 import { startRepository } from './support/repository.js';
@@ -7,18 +8,13 @@ import { eventually } from './support/wait.js';
 
 const { namespace } = useSandbox('upgrade');
 
-test.concurrent('a change of set, repo or chart alone is one upgrade each, and the last three Jobs stay', async () => {
+test.concurrent('each lone change of values or source is one upgrade, and only the last three Jobs stay', async () => {
   const mirror = await startRepository();
   await mirror.publish('0.1.0');
-  const chart = await namespace.installChart('edited', { valuesContent: 'replicas: 0' });
-  const { repo } = chart.spec;
+  const chart = await namespace.installChart('edited', { repo: mirror.url, valuesContent: 'replicas: 1' });
 
-  for (const [index, change] of [
-    { repo: mirror.url },
-    { set: { size: 'large' } },
-    { repo },
-    { chart: 'hello' },
-  ].entries()) {
+  const changes = [{ valuesContent: 'replicas: 0' }, { set: { a: 1 } }, { repo: FIXTURE_REPO }, { chart: 'hello' }];
+  for (const [index, change] of changes.entries()) {
     await chart.apply(change);
     expect((await chart.ready()).release.revision).toBe(index + 2);
   }
@@ -30,7 +26,8 @@ test.concurrent('a change of set, repo or chart alone is one upgrade each, and t
   await eventually(async () => {
     const kept = (await chart.labelled('jobs')).map(({ metadata }) => metadata.name);
     expect(kept.sort()).toEqual(jobNames.slice(-3).sort());
-    expect(await chart.labelled('configmaps')).toHaveLength(3);
+    expect(await chart.labelled('pods')).toHaveLength(3);
+    expect(await chart.labelled('configmaps')).toMatchObject([{ data: { 'values.yaml': 'replicas: 0' } }]);
   });
 });
 
