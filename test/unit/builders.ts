@@ -1,0 +1,91 @@
+/** The only place that spells out the controller's larger inputs, so that a new field costs one edit. */
+import type { HelmChart } from '../../src/api/chart.js';
+import { FINALIZER } from '../../src/api/names.js';
+import type { Spec } from '../../src/api/spec.js';
+import type { Attempt, Release } from '../../src/api/status.js';
+import { commandFor, type Command, type Defaults } from '../../src/job/command.js';
+import { digestsOf } from '../../src/job/inputs.js';
+import { manifestsFor, type Manifests } from '../../src/job/manifests.js';
+import { jobName } from '../../src/job/names.js';
+import type { HelmProcess } from '../../src/job/views.js';
+import type { Observed } from '../../src/reconcile/observed.js';
+import type { Plan } from '../../src/reconcile/step.js';
+
+export const START = Date.parse('2030-01-01T00:00:00Z');
+export const REPO = 'https://charts.example.test';
+/** For fast-check: quick, and the same on every run. */
+export const SEEDED = { seed: 1, numRuns: 200 };
+
+export const defaults: Defaults = {
+  jobImage: 'example.test/job:1',
+  jobServiceAccount: 'helm-runner',
+  helmTimeout: 300,
+  stableRepoUrl: 'https://stable.example.test',
+};
+
+export function aChart(spec: Partial<Spec> = {}, metadata: Partial<HelmChart['metadata']> = {}): HelmChart {
+  return {
+    metadata: {
+      name: 'web',
+      namespace: 'apps',
+      uid: 'uid-1',
+      resourceVersion: '1',
+      generation: 1,
+      creationTimestamp: new Date(START).toISOString(),
+      finalizers: [FINALIZER],
+      ...metadata,
+    },
+    spec: { chart: 'nginx', repo: REPO, ...spec },
+  };
+}
+
+export function anAttempt(chart: HelmChart, overrides: Partial<Attempt> = {}): Attempt {
+  const { metadata, spec } = chart;
+  return {
+    number: 1,
+    jobName: jobName(chart, 1),
+    action: 'Apply',
+    generation: metadata.generation,
+    release: { name: spec.releaseName ?? metadata.name, namespace: spec.targetNamespace ?? metadata.namespace },
+    startedAt: new Date(START).toISOString(),
+    ...digestsOf(chart, undefined),
+    ...overrides,
+  };
+}
+
+export function aCommand(chart: HelmChart, attempt: Partial<Attempt> = {}, known?: Release): Command {
+  return commandFor(chart, anAttempt(chart, attempt), known, defaults);
+}
+
+export function someManifests(chart: HelmChart): Manifests {
+  return manifestsFor(chart, anAttempt(chart), aCommand(chart), defaults);
+}
+
+/** A message that is an object stands for the runner's report. */
+export function anExit(code: number, message: string | object = ''): HelmProcess & { kind: 'Exited' } {
+  const text = typeof message === 'string' ? message : JSON.stringify({ runner: 1, ...message });
+  return { kind: 'Exited', code, oomKilled: false, message: text };
+}
+
+export function anObserved(chart: HelmChart): Observed {
+  return {
+    now: START,
+    chart,
+    defaults,
+    jobs: [],
+    pods: [],
+    configMaps: [],
+    crdIsBeingDeleted: false,
+    slotIsFree: true,
+  };
+}
+
+export const noFreeSlot: Partial<Observed> = { slotIsFree: false };
+
+export function refused(message: string, namespaceIsBeingDeleted = false): Partial<Observed> {
+  return { refusal: { message, namespaceIsBeingDeleted } };
+}
+
+export function slotOf(plan: Plan): 'Hold' | 'Wait' | 'None' {
+  return plan.slot;
+}
