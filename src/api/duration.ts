@@ -7,7 +7,7 @@ export const DURATION = new RegExp(`^([0-9]+|(${PART})+)$`);
 
 export const TIMEOUT_RULE = 'must be whole seconds or a duration such as 10m, above zero and at most 24h';
 
-/** The timeout in seconds, rounded up, or undefined if it breaks `TIMEOUT_RULE`. */
+/** The timeout in whole seconds, or undefined if it breaks `TIMEOUT_RULE`. */
 export function parseTimeout(timeout: number | string): number | undefined {
   const text = String(timeout);
   if (!DURATION.test(text)) return undefined;
@@ -15,5 +15,5 @@ export function parseTimeout(timeout: number | string): number | undefined {
   const seconds = parts.length
     ? parts.reduce((sum, [, count, unit = 's']) => sum + Number(count) * (SECONDS_IN[unit] ?? NaN), 0)
     : Number(text);
-  return seconds > 0 && seconds <= DAY ? Math.ceil(seconds) : undefined;
+  return seconds > 0 && seconds <= DAY ? Math.max(Math.round(seconds), 1) : undefined;
 }

@@ -7,7 +7,7 @@ const MAX_SET_BYTES = 60_000;
 /** Helm's own limit on the dots in a path. */
 const MAX_PATH_KEYS = 30;
 const KEY = String.raw`(?:\\.|[^\\.,=[])+`;
-const STEP = String.raw`${KEY}(?:\[\d+\])*`;
+const STEP = String.raw`${KEY}(?:\[\d{1,4}\])*`;
 const PATH = new RegExp(String.raw`^${STEP}(?:\.${STEP})*$`, 's');
 const TYPED_STRINGS = new Map<unknown, unknown>([
   ['true', true],
