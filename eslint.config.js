@@ -11,7 +11,7 @@ const LAYERS = {
   'src/job': ['api/', 'kube/types'],
   'src/reconcile': ['api/', 'job/', 'kube/', 'runtime/'],
   // Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
-  'job-image/src': ['../src/api/'],
+  'job-image/src': ['../src/api/', '../src/kube/types'],
 };
 
 const layerRules = Object.entries(LAYERS).map(([folder, allowed]) => {

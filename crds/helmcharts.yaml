@@ -114,14 +114,72 @@ spec:
                 wait:
                   description: "Become Ready only once the workloads are healthy. Default: true."
                   type: boolean
+                waitStrategy:
+                  description: "How Helm 4 judges health. `legacy` is Helm 3's way, which ignores custom resources. Default: `watcher`."
+                  type: string
+                  enum:
+                    - watcher
+                    - legacy
                 ignore:
                   default: false
-                  description: Run no install or upgrade, and remove nothing. Deleting the HelmChart still uninstalls.
+                  description: Run no install or upgrade, and remove nothing. Deleting the HelmChart still follows `deletionPolicy`.
                   type: boolean
                 jobImage:
                   description: "The image that runs Helm; its entrypoint must take Helm's arguments. Default: `JOB_IMAGE`."
                   type: string
                   maxLength: 512
+                failurePolicy:
+                  description: What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to
+                    the last deployed revision and stays there. `abort` leaves the release as it is. `reinstall`
+                    UNINSTALLS the release, with its volumes, and installs it afresh.
+                  type: string
+                  enum:
+                    - retry
+                    - rollback
+                    - abort
+                    - reinstall
+                backOffLimit:
+                  description: "How many retries before the chart is Stalled. Default: no limit."
+                  type: integer
+                  minimum: 0
+                maxHistory:
+                  description: "How many revisions Helm keeps; 0 is all. Default: 10."
+                  type: integer
+                  minimum: 0
+                takeOwnership:
+                  description: "Adopt objects that already exist, and a release of this name that holds another chart. Default: false."
+                  type: boolean
+                overrideManagers:
+                  description: Field managers, such as `kubectl-client-side-apply`, whose fields in the release's objects are removed
+                    unless the chart sets them. Needs Helm 4. A change of the list runs an upgrade.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 128
+                serverSide:
+                  description: Whether Helm 4 uses server-side apply. `auto` (default) does for a new release, and keeps the method of an
+                    old one.
+                  enum:
+                    - true
+                    - false
+                    - "true"
+                    - "false"
+                    - auto
+                  x-kubernetes-preserve-unknown-fields: true
+                forceConflicts:
+                  description: "With server-side apply, take back a field that another manager has changed. Default: true."
+                  type: boolean
+                deletionPolicy:
+                  description: "What deleting the HelmChart does to the release. Default: the controller's `DEFAULT_DELETION_POLICY`."
+                  type: string
+                  enum:
+                    - Uninstall
+                    - Orphan
+                deletionProtection:
+                  description: "Refuse to delete the HelmChart. Default: false."
+                  type: boolean
               required:
                 - chart
               description: The release that should exist.
@@ -270,6 +328,9 @@ spec:
                           type: string
                           format: date-time
                           description: When the controller saw the result.
+                        rolledBack:
+                          description: Whether the failure was followed by a rollback.
+                          type: boolean
                         quietAt:
                           description: "If Helm was not seen to exit: when it must have been killed."
                           type: string

@@ -84,6 +84,11 @@ spec:
           spec:
             description: The release that should exist.
             properties:
+              backOffLimit:
+                description: 'How many retries before the chart is Stalled. Default:
+                  no limit.'
+                minimum: 0
+                type: integer
               chart:
                 description: 'The chart: a name in `repo`, `stable/NAME`, an `oci://`
                   reference or the URL of an archive.'
@@ -96,16 +101,55 @@ spec:
                 description: 'Create `targetNamespace` if it is missing. Default:
                   true.'
                 type: boolean
+              deletionPolicy:
+                description: 'What deleting the HelmChart does to the release. Default:
+                  the controller''s `DEFAULT_DELETION_POLICY`.'
+                enum:
+                - Uninstall
+                - Orphan
+                type: string
+              deletionProtection:
+                description: 'Refuse to delete the HelmChart. Default: false.'
+                type: boolean
+              failurePolicy:
+                description: What follows a failed install or upgrade. `retry` (default)
+                  tries again with backoff. `rollback` returns to the last deployed
+                  revision and stays there. `abort` leaves the release as it is. `reinstall`
+                  UNINSTALLS the release, with its volumes, and installs it afresh.
+                enum:
+                - retry
+                - rollback
+                - abort
+                - reinstall
+                type: string
+              forceConflicts:
+                description: 'With server-side apply, take back a field that another
+                  manager has changed. Default: true.'
+                type: boolean
               ignore:
                 default: false
                 description: Run no install or upgrade, and remove nothing. Deleting
-                  the HelmChart still uninstalls.
+                  the HelmChart still follows `deletionPolicy`.
                 type: boolean
               jobImage:
                 description: 'The image that runs Helm; its entrypoint must take Helm''s
                   arguments. Default: `JOB_IMAGE`.'
                 maxLength: 512
                 type: string
+              maxHistory:
+                description: 'How many revisions Helm keeps; 0 is all. Default: 10.'
+                minimum: 0
+                type: integer
+              overrideManagers:
+                description: Field managers, such as `kubectl-client-side-apply`,
+                  whose fields in the release's objects are removed unless the chart
+                  sets them. Needs Helm 4. A change of the list runs an upgrade.
+                items:
+                  maxLength: 128
+                  minLength: 1
+                  type: string
+                maxItems: 32
+                type: array
               releaseName:
                 description: 'The name of the release. Default: the HelmChart''s name.
                   Fixed once deployed.'
@@ -116,6 +160,16 @@ spec:
                 description: The URL of the chart repository, or `stable`.
                 maxLength: 2048
                 type: string
+              serverSide:
+                description: Whether Helm 4 uses server-side apply. `auto` (default)
+                  does for a new release, and keeps the method of an old one.
+                enum:
+                - true
+                - false
+                - "true"
+                - "false"
+                - auto
+                x-kubernetes-preserve-unknown-fields: true
               set:
                 description: Values by Helm path, such as `hosts[0].name`, above all
                   values files. Numbers, booleans, lists and maps keep their types,
@@ -129,6 +183,10 @@ spec:
                 description: Like `set` and above it, but every value is a string
                   and arrives byte for byte.
                 type: object
+              takeOwnership:
+                description: 'Adopt objects that already exist, and a release of this
+                  name that holds another chart. Default: false.'
+                type: boolean
               targetNamespace:
                 description: 'The namespace of the release. Default: the HelmChart''s
                   own. Fixed once deployed.'
@@ -158,6 +216,13 @@ spec:
                 description: 'Become Ready only once the workloads are healthy. Default:
                   true.'
                 type: boolean
+              waitStrategy:
+                description: 'How Helm 4 judges health. `legacy` is Helm 3''s way,
+                  which ignores custom resources. Default: `watcher`.'
+                enum:
+                - watcher
+                - legacy
+                type: string
             required:
             - chart
             type: object
@@ -213,6 +278,9 @@ spec:
                         - Cancelled
                         - Lost
                         type: string
+                      rolledBack:
+                        description: Whether the failure was followed by a rollback.
+                        type: boolean
                     required:
                     - result
                     - at
@@ -409,6 +477,26 @@ subjects:
     namespace: "default"
 
 ---
+# Source: helm-controller/templates/lease-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: helm-controller-lease
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # RBAC cannot limit a create by name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [helm-controller]
+    verbs: [get, update]
+---
 # Source: helm-controller/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -438,6 +526,26 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list, create]
+---
+# Source: helm-controller/templates/lease-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: helm-controller-lease
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: helm-controller-lease
+subjects:
+  - kind: ServiceAccount
+    name: helm-controller
+    namespace: "default"
+
 ---
 # Source: helm-controller/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -470,10 +578,7 @@ metadata:
     app.kubernetes.io/instance: "helm-controller"
     app.kubernetes.io/version: "0.1.0"
 spec:
-  # There is no leader election, so two controllers must never overlap.
   replicas: 1
-  strategy:
-    type: Recreate
   selector:
     matchLabels:
       app.kubernetes.io/name: helm-controller
@@ -508,6 +613,12 @@ spec:
               value: "10"
             - name: STABLE_REPO_URL
               value: "https://charts.helm.sh/stable"
+            - name: DEFAULT_DELETION_POLICY
+              value: "Uninstall"
+            - name: LEASE_NAME
+              value: helm-controller
+            - name: LEASE_NAMESPACE
+              value: "default"
             - name: LOG_LEVEL
               value: "info"
           ports:
@@ -542,3 +653,41 @@ spec:
             requests:
               cpu: 50m
               memory: 128Mi
+
+---
+# Source: helm-controller/templates/deletion-protection.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: deletion-protection.helm.kubedex.com
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [helm.kubedex.com]
+        apiVersions: [v1]
+        resources: [helmcharts]
+        operations: [DELETE]
+  validations:
+    # A refusal could not save a namespace that is being deleted, only leave it Terminating for ever.
+    - expression: >-
+        !has(oldObject.spec.deletionProtection) || !oldObject.spec.deletionProtection ||
+        has(namespaceObject.metadata.deletionTimestamp)
+      message: This HelmChart is protected. Set spec.deletionProtection to false before deleting it.
+      reason: Forbidden
+---
+# Source: helm-controller/templates/deletion-protection.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: deletion-protection.helm.kubedex.com
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: deletion-protection.helm.kubedex.com
+  validationActions: [Deny]

@@ -19,6 +19,9 @@ FROM ${NODE_IMAGE}
 COPY --from=helm /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
 COPY --from=helm /usr/bin/helm /usr/local/bin/helm
 COPY --from=build /build/dist/runner /app
+# The runner chooses Helm's flags by this. An image that replaces Helm must set it too.
+ARG HELM_VERSION
+ENV HELM_VERSION=${HELM_VERSION}
 # Helm writes under HOME. With a read-only root, mount a volume at /tmp.
 ENV HOME=/tmp
 # Numeric, so that the kubelet can verify runAsNonRoot.

@@ -29,5 +29,11 @@ for (const crd of crds) {
 emit('docs/reference.md', fieldReference(crds));
 emit('docs/troubleshooting.md', troubleshooting());
 
-const manifests = execFileSync('helm', ['template', 'helm-controller', CHART, '--namespace=default']).toString();
+const manifests = execFileSync('helm', [
+  'template',
+  'helm-controller',
+  CHART,
+  '--namespace=default',
+  '--kube-version=1.34.0',
+]).toString();
 emit('deploy/helm-controller.yaml', `# Generated from ${CHART} by \`npm run generate\`.\n${manifests}`);

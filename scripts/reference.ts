@@ -11,7 +11,7 @@ function table(header: string[], rows: string[][]): string {
 
 function typeOf(node: JsonSchema): string {
   if (node['x-kubernetes-int-or-string']) return 'integer or string';
-  if (node.enum) return node.enum.map((value) => `\`${String(value)}\``).join(', ');
+  if (node.enum) return [...new Set(node.enum.map((value) => `\`${String(value)}\``))].join(', ');
   if (node.type === 'array') return `list of ${typeOf(node.items as JsonSchema)}`;
   return node.additionalProperties ? `map of ${typeOf(node.additionalProperties as JsonSchema)}` : String(node.type);
 }
@@ -56,7 +56,7 @@ export function troubleshooting(): string {
       '`helm.kubedex.com/run` annotation, tries again at once.',
     table(
       ['Reason', 'Meaning', 'Retried', 'What to do'],
-      rows(FAILURE_REASONS, (info) => [info.permanent ? 'no' : 'yes']),
+      rows(FAILURE_REASONS, (info) => [info.retry ?? 'by `failurePolicy`']),
     ),
   ].join('\n\n')}\n`;
 }

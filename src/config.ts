@@ -4,6 +4,7 @@ import { z } from 'zod';
 import manifest from '../package.json' with { type: 'json' };
 import { parseTimeout, TIMEOUT_RULE } from './api/duration.js';
 import { dnsLabel, dnsName } from './api/schema.js';
+import { deletionPolicy } from './api/spec.js';
 
 const isValid = (schema: z.ZodType) => (value: string) => schema.safeParse(value).success;
 
@@ -41,6 +42,21 @@ const settings = z.object({
     .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
     .prefault('https://charts.helm.sh/stable')
     .describe('The repository that "stable" stands for.'),
+  defaultDeletionPolicy: z
+    .string()
+    .pipe(deletionPolicy)
+    .prefault('Uninstall')
+    .describe('Uninstall or Orphan, for charts that set no deletionPolicy.'),
+  leaseName: z
+    .string()
+    .refine(isValid(dnsName), 'must be the name of a Lease')
+    .prefault('helm-controller')
+    .describe('The Lease through which replicas elect a leader.'),
+  leaseNamespace: z
+    .string()
+    .refine(isValid(dnsLabel), 'must be a namespace name')
+    .prefault('')
+    .describe("The Lease's namespace. Empty: the first one watched or, if all are, the current one."),
   listenPort: wholeNumber(0, 65_535).prefault('8080').describe('The port of /healthz and /readyz. 0: any free one.'),
   logLevel: z
     .enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error')

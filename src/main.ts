@@ -1,28 +1,38 @@
 #!/usr/bin/env node
-import { once } from 'node:events';
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
 import { readConfig, type Config } from './config.js';
 import { connect } from './kube/cluster.js';
-import { loadKubeConfig, Transport } from './kube/transport.js';
+import { leaseLock } from './kube/lease.js';
+import { currentNamespace, loadKubeConfig, Transport } from './kube/transport.js';
 import { Controller } from './reconcile/controller.js';
+import { Election } from './runtime/election.js';
 import { serveHealth } from './telemetry/health.js';
 import { createLogger } from './telemetry/log.js';
 
 async function run(config: Config): Promise<void> {
   const log = createLogger(config.logLevel);
-  const stopping = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
-  const session = new AbortController();
-  const cluster = connect(new Transport(loadKubeConfig()), session.signal);
-  const controller = new Controller({ cluster, config, log, signal: session.signal });
-  const server = await serveHealth(config.listenPort, () => controller.isSynced).catch((error: unknown) => {
-    throw new Error(`LISTEN_PORT (--listen-port) cannot be used: ${String(error)}`);
+  const stopping = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
+
+  const kubeConfig = loadKubeConfig();
+  const transport = new Transport(kubeConfig);
+  const namespace = config.leaseNamespace || config.watchNamespace[0] || currentNamespace(kubeConfig);
+  const lock = leaseLock(transport, { namespace, name: config.leaseName });
+  const identity = `${hostname()}_${randomUUID().slice(0, 8)}`;
+  // Jobs carry on without a leader; whichever comes next reads their results.
+  const election = new Election({
+    lock,
+    identity,
+    log,
+    lead: (term) => new Controller({ cluster: connect(transport, term), config, log, signal: term.signal }),
   });
 
-  log.info({ namespaces: config.watchNamespace, address: server.address() }, 'starting');
-  void controller.start();
-  await stopping;
-  // Jobs carry on without the controller; whichever runs next reads their results.
-  await controller.stop();
-  session.abort();
+  const server = await serveHealth(config.listenPort, () => election.isReady).catch((error: unknown) => {
+    throw new Error(`LISTEN_PORT (--listen-port) cannot be used: ${String(error)}`);
+  });
+  log.info({ identity, namespaces: config.watchNamespace, address: server.address() }, 'starting');
+  await election.run(stopping.signal);
   log.info('stopped');
 }
 

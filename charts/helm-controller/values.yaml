@@ -11,6 +11,9 @@ jobImage:
   # Empty means the chart's appVersion.
   tag: ''
 
+# One replica leads, and the others stand by.
+replicas: 1
+
 # Pull secrets for the controller and for the runner accounts, as [{name: ...}]. Each Secret must exist in the
 # release's namespace and in each of `runner.namespaces`.
 imagePullSecrets: []
@@ -35,6 +38,14 @@ runner:
 crds:
   # Install and upgrade the CRDs with the release. Uninstalling keeps them. Only one release in a cluster can own them.
   install: true
+
+deletionProtection:
+  # Install the ValidatingAdmissionPolicy that makes `kubectl delete` fail on a protected HelmChart. It comes with the
+  # CRDs, so it needs `crds.install`, and Kubernetes 1.30.
+  policy: true
+
+# Uninstall or Orphan: what deleting a HelmChart does to its release, unless it sets `deletionPolicy`.
+defaultDeletionPolicy: Uninstall
 
 # How long each step of a Helm run may take, for HelmCharts that set no `timeout`. Whole seconds or a Go duration.
 helmTimeout: 5m

@@ -16,6 +16,18 @@ export class ApiError extends Error {
   }
 }
 
+export interface ManagedFields {
+  manager: string;
+  operation: string;
+  apiVersion: string;
+  subresource?: string;
+  fieldsV1?: FieldSet;
+}
+
+export interface FieldSet {
+  [step: string]: FieldSet;
+}
+
 export interface Metadata {
   name: string;
   namespace?: string;
@@ -24,6 +36,7 @@ export interface Metadata {
   creationTimestamp: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
+  managedFields?: ManagedFields[];
 }
 
 export class Api {
@@ -38,6 +51,17 @@ export class Api {
 
   async get<T>(path: string): Promise<T> {
     return JSON.parse(await this.#call('GET', path, {})) as T;
+  }
+
+  async find<T>(path: string): Promise<T | undefined> {
+    return this.get<T>(path).catch((error: unknown) => {
+      if (error instanceof ApiError && error.code === 404) return undefined;
+      throw error;
+    });
+  }
+
+  getText(path: string): Promise<string> {
+    return this.#call('GET', path, {});
   }
 
   async listMetadata(path: string): Promise<Metadata[]> {

@@ -7,16 +7,30 @@ const MAX_ERROR_LINES = 200;
 
 /** Runs Helm with its output going to the Job's log, and passes SIGTERM on so that Helm can record the interruption. */
 export class Helm {
+  readonly isVersion4: boolean;
   readonly #stopping: AbortSignal;
 
-  constructor(stopping: AbortSignal) {
+  constructor(version: string | undefined, stopping: AbortSignal) {
+    this.isVersion4 = !/^v?3\./.test(version ?? '');
     this.#stopping = stopping;
   }
 
   /** Throws a Failure with Helm's error. */
   async run(args: string[]): Promise<void> {
+    await this.#spawn(args, (line) => console.log(line));
+  }
+
+  /** Like `run`, but returns the output instead of logging it. */
+  async read(args: string[]): Promise<string> {
+    const lines: string[] = [];
+    await this.#spawn(args, (line) => lines.push(line));
+    return lines.join('\n');
+  }
+
+  async #spawn(args: string[], onOutput: (line: string) => void): Promise<void> {
     if (this.#stopping.aborted) throw new Failure('stopped before Helm started', 'JobInterrupted');
-    const child = spawn('helm', args, { stdio: ['ignore', 'inherit', 'pipe'] });
+    const child = spawn('helm', args, { stdio: ['ignore', 'pipe', 'pipe'] });
+    createInterface({ input: child.stdout }).on('line', onOutput);
     const stop = (): boolean => child.kill('SIGTERM');
     this.#stopping.addEventListener('abort', stop);
 

@@ -1,5 +1,5 @@
 /** A release's revisions, read from where Helm stores them. That costs a few requests instead of a Helm process. */
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Place } from '../../src/api/status.js';
 import type { Api, Metadata } from './api.js';
 
@@ -13,6 +13,16 @@ export interface Revision {
 /** The fields of Helm's record that the runner reads. */
 export interface ReleaseRecord {
   chart: { metadata: { name: string; version: string; appVersion?: string } };
+  info: { status: string; description?: string };
+  manifest?: string;
+  hooks?: Hook[];
+  /** Helm 4 writes `ssa` here if it applied the revision server-side. */
+  apply_method?: string;
+}
+
+export interface Hook {
+  manifest: string;
+  last_run?: { started_at?: string; phase?: string };
 }
 
 export class History {
@@ -42,6 +52,18 @@ export class History {
     // Helm encodes the record in base64, and the Secret does so again.
     const gzipped = Buffer.from(Buffer.from(data.release, 'base64').toString(), 'base64');
     return JSON.parse(gunzipSync(gzipped).toString()) as ReleaseRecord;
+  }
+
+  /** What Helm would have written if it had been given the time. The revision's objects are not touched. */
+  async markFailed(revision: Revision, description: string): Promise<void> {
+    const record = await this.read(revision);
+    const failed = { ...record, info: { ...record.info, status: 'failed', description } };
+    const release = Buffer.from(gzipSync(JSON.stringify(failed)).toString('base64')).toString('base64');
+    const { name, resourceVersion } = revision.metadata;
+    await this.#api.merge(`${this.#path}/${name}`, {
+      metadata: { resourceVersion, labels: { status: 'failed' } },
+      data: { release },
+    });
   }
 
   async label({ metadata }: Revision, labels: Record<string, string>): Promise<void> {

@@ -12,7 +12,7 @@ import { uninstall } from './uninstall.js';
 async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const stopping = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
-  const helm = new Helm(stopping.signal);
+  const helm = new Helm(env.HELM_VERSION, stopping.signal);
 
   const requestText = env[REQUEST_VARIABLE];
   if (!requestText)

@@ -1,8 +1,7 @@
-import { LABEL } from '../../src/api/names.js';
 import type { RunnerReport, RunnerRequest } from '../../src/api/runner.js';
 import type { Api } from './api.js';
 import type { Helm } from './helm.js';
-import type { History, Revision } from './history.js';
+import type { History } from './history.js';
 
 /** What one run works with. */
 export interface Run {
@@ -15,12 +14,12 @@ export interface Run {
   report: RunnerReport;
 }
 
-/** Whether the revision carries this HelmChart's name. */
-export function isOurs({ labels }: Revision, request: RunnerRequest): boolean {
-  return [LABEL.chart, LABEL.chartNamespace].every((name) => labels[name] === request.labels[name]);
-}
-
 export function warn({ report }: Run, reason: string, message: string): void {
   console.error(`Warning: ${message}`);
   (report.warnings ??= []).push({ reason, message });
+}
+
+/** For a step that only adds to what the user is told, and so must not change the result. */
+export async function tryTo<T>(what: string, step: Promise<T>): Promise<T | undefined> {
+  return step.catch((error: unknown) => void console.error(`Cannot ${what}: ${(error as Error).message}`));
 }

@@ -1,10 +1,24 @@
-import { isOurs, warn, type Run } from './run.js';
+import { keyOf } from '../../src/api/chart.js';
+import { diagnose } from './diagnosis.js';
+import { Failure } from './failure.js';
+import { withWaitStrategy } from './flags.js';
+import { isOurs, standing } from './ownership.js';
+import { unlock } from './recovery.js';
+import { warn, type Run } from './run.js';
 
 export async function uninstall(run: Run): Promise<void> {
   const { args, request, helm, history } = run;
-  const release = `${request.release.namespace}/${request.release.name}`;
-  const [latest] = await history.list();
-  if (!latest) console.log(`There is no release ${release}: nothing to uninstall.`);
-  else if (isOurs(latest, request)) await helm.run(args);
-  else warn(run, 'ReleaseLeft', `Release ${release} is left in place: this HelmChart did not make it.`);
+  const release = keyOf(request.release);
+  const revisions = await history.list();
+  const [latest] = revisions;
+  if (!latest) return console.log(`There is no release ${release}: nothing to uninstall.`);
+  if (!isOurs(standing(revisions), request)) {
+    return warn(run, 'ReleaseLeft', `Release ${release} is left in place: this HelmChart did not deploy it.`);
+  }
+  await unlock(run, revisions);
+  try {
+    await helm.run(withWaitStrategy(run, args));
+  } catch (error) {
+    throw error instanceof Failure ? await diagnose(run, error, latest) : error;
+  }
 }

@@ -1,3 +1,4 @@
+import { FINALIZER } from './names.js';
 import type { Spec } from './spec.js';
 import type { Place, Status } from './status.js';
 
@@ -25,4 +26,10 @@ export function keyOf({ namespace, name }: Place): string {
 /** Where the spec asks for the release to be. */
 export function placeOf({ metadata, spec }: HelmChart): Place {
   return { name: spec.releaseName || metadata.name, namespace: spec.targetNamespace || metadata.namespace };
+}
+
+/** Whether the HelmChart has deployed that release and still answers for it. */
+export function owns({ metadata, status }: HelmChart, release: Place): boolean {
+  const isManaged = metadata.finalizers?.includes(FINALIZER) ?? false;
+  return isManaged && !!status?.release?.digest && keyOf(status.release) === keyOf(release);
 }

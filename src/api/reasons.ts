@@ -4,8 +4,11 @@ export interface ReasonInfo {
   meaning: string;
   /** What the user can do. A failure's message in status ends with it. */
   remedy?: string;
-  /** Running the same Job again cannot help, so the chart is Stalled instead of retried. */
-  permanent?: true;
+  /**
+   * `never`: the same Job would fail the same way, so the chart is Stalled.
+   * `always`: the chart is not at fault, so `failurePolicy` does not apply.
+   */
+  retry?: 'never' | 'always';
 }
 
 /** Where a chart stands when no Job has failed. */
@@ -23,6 +26,11 @@ export const STATE_REASONS = {
     remedy: 'Fix the cause. An edit of the HelmChart replaces the Job at once.',
   },
   InvalidSpec: { meaning: 'A field cannot be used.', remedy: 'Correct the field that the message names.' },
+  DeletionProtected: {
+    meaning:
+      'The HelmChart was deleted despite `deletionProtection`, since no admission policy refused it. Nothing is uninstalled.',
+    remedy: 'Set `deletionProtection` to false, with `deletionPolicy: Orphan` if the release should stay.',
+  },
   ReleaseMoved: {
     meaning: '`targetNamespace` or `releaseName` changed after the release was deployed.',
     remedy: 'Change it back. To move a release, create a second HelmChart, then delete the first.',
@@ -34,19 +42,81 @@ export const FAILURE_REASONS = {
   InvalidValues: {
     meaning: "The values are not YAML, or break the chart's schema.",
     remedy: 'Correct the values.',
-    permanent: true,
+    retry: 'never',
   },
+  RenderFailed: {
+    meaning: "The chart's templates failed with these values.",
+    remedy: 'Correct the values or the chart.',
+    retry: 'never',
+  },
+  ImmutableField: {
+    meaning: 'The upgrade changes a field that Kubernetes does not allow to change. Nothing was deleted.',
+    remedy: 'Revert the change, or delete the object yourself and set the `helm.kubedex.com/run` annotation.',
+    retry: 'never',
+  },
+  FieldConflict: {
+    meaning: 'Another manager has changed a field that the chart sets.',
+    remedy: 'Leave the field out of the chart, or let `forceConflicts` take it back.',
+    retry: 'never',
+  },
+  ObjectExists: {
+    meaning: 'An object of the chart exists and belongs to no release, or to another.',
+    remedy: 'Set `takeOwnership` to adopt it.',
+    retry: 'never',
+  },
+  ReleaseExists: {
+    meaning: 'A release of this name holds another chart, and this HelmChart did not make it.',
+    remedy: 'Choose another `releaseName`, or set `takeOwnership` to replace what it holds.',
+    retry: 'never',
+  },
+  RemovedAPI: {
+    meaning: "The release's stored manifest uses an API that the cluster no longer serves.",
+    remedy:
+      'Restore the CRD, or rewrite the manifest with the mapkubeapis plugin for Helm; then set the `helm.kubedex.com/run` annotation.',
+    retry: 'never',
+  },
+  Unsupported: {
+    meaning: "The spec asks for something that the Job's Helm cannot do. Nothing was changed.",
+    remedy: 'Use an image with Helm 4, or remove the field.',
+    retry: 'never',
+  },
+  ReleaseConflict: {
+    meaning: 'Another HelmChart has deployed this release. This one takes over once that one is gone.',
+    remedy: 'Choose another `releaseName`, or delete the other HelmChart with `deletionPolicy: Orphan`.',
+    retry: 'always',
+  },
+  ReleaseLocked: {
+    meaning: "Someone else's Helm is at work on the release, or was killed there.",
+    remedy: 'Wait: the runner clears the lock once it is older than `timeout`.',
+    retry: 'always',
+  },
+  MissingAPI: {
+    meaning: 'The chart uses a kind that the cluster does not serve.',
+    remedy: 'Install its CRD, or use a chart version that fits the cluster.',
+    retry: 'always',
+  },
+  Forbidden: {
+    meaning: "The Job's ServiceAccount, a quota or an admission policy does not allow what the chart needs.",
+    remedy: 'Grant what the message names, or leave it out of the chart.',
+  },
+  HookFailed: {
+    meaning: 'A hook of the chart failed or did not finish in time.',
+    remedy: 'Fix the hook, or raise `timeout`.',
+  },
+
   ChartNotFound: {
     meaning: 'The repository has no such chart or version. It may yet be published, so this is retried.',
     remedy: 'Check `chart`, `repo` and `version`.',
+    retry: 'always',
   },
   SourceUnavailable: {
     meaning: 'The chart could not be downloaded.',
     remedy: "Check that the Job's pod can reach the repository.",
+    retry: 'always',
   },
   WorkloadNotReady: {
     meaning: 'The objects were applied, but were not healthy within the timeout.',
-    remedy: 'Fix the workload, or raise `timeout`.',
+    remedy: 'Fix the workload, or raise `timeout`. If it is a healthy custom resource, set `waitStrategy: legacy`.',
   },
   OutOfMemory: {
     meaning: 'The kernel killed Helm for using too much memory.',
@@ -55,8 +125,12 @@ export const FAILURE_REASONS = {
   JobRejected: {
     meaning: 'The API server refused to create the Job or its values.',
     remedy: 'Check the quotas and admission policies of the namespace.',
+    retry: 'always',
   },
-  JobInterrupted: { meaning: "The Job's pod was deleted or evicted, or passed its deadline, before Helm finished." },
+  JobInterrupted: {
+    meaning: "The Job's pod was deleted or evicted, or passed its deadline, before Helm finished.",
+    retry: 'always',
+  },
   HelmFailed: { meaning: 'Helm failed for another reason.', remedy: "Read the Job's log." },
 } as const satisfies Record<string, ReasonInfo>;
 

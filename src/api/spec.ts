@@ -56,10 +56,16 @@ const run = {
         "Default: the controller's `HELM_TIMEOUT`.",
     ),
   wait: z.boolean().optional().describe('Become Ready only once the workloads are healthy. Default: true.'),
+  waitStrategy: z
+    .enum(['watcher', 'legacy'])
+    .optional()
+    .describe(
+      "How Helm 4 judges health. `legacy` is Helm 3's way, which ignores custom resources. Default: `watcher`.",
+    ),
   ignore: z
     .boolean()
     .default(false)
-    .describe('Run no install or upgrade, and remove nothing. Deleting the HelmChart still uninstalls.'),
+    .describe('Run no install or upgrade, and remove nothing. Deleting the HelmChart still follows `deletionPolicy`.'),
   jobImage: z
     .string()
     .max(512)
@@ -67,8 +73,57 @@ const run = {
     .describe("The image that runs Helm; its entrypoint must take Helm's arguments. Default: `JOB_IMAGE`."),
 };
 
+const failure = {
+  failurePolicy: z
+    .enum(['retry', 'rollback', 'abort', 'reinstall'])
+    .optional()
+    .describe(
+      'What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to the ' +
+        'last deployed revision and stays there. `abort` leaves the release as it is. `reinstall` UNINSTALLS the ' +
+        'release, with its volumes, and installs it afresh.',
+    ),
+  backOffLimit: z.int().min(0).optional().describe('How many retries before the chart is Stalled. Default: no limit.'),
+  maxHistory: z.int().min(0).optional().describe('How many revisions Helm keeps; 0 is all. Default: 10.'),
+};
+
+const ownership = {
+  takeOwnership: z
+    .boolean()
+    .optional()
+    .describe('Adopt objects that already exist, and a release of this name that holds another chart. Default: false.'),
+  overrideManagers: z
+    .array(z.string().min(1).max(128))
+    .max(32)
+    .optional()
+    .describe(
+      "Field managers, such as `kubectl-client-side-apply`, whose fields in the release's objects are removed unless " +
+        'the chart sets them. Needs Helm 4. A change of the list runs an upgrade.',
+    ),
+  serverSide: z
+    .literal([true, false, 'true', 'false', 'auto'])
+    .meta({ 'x-kubernetes-preserve-unknown-fields': true })
+    .optional()
+    .describe(
+      'Whether Helm 4 uses server-side apply. `auto` (default) does for a new release, and keeps the method of an old one.',
+    ),
+  forceConflicts: z
+    .boolean()
+    .optional()
+    .describe('With server-side apply, take back a field that another manager has changed. Default: true.'),
+};
+
+export const deletionPolicy = z.enum(['Uninstall', 'Orphan'], 'must be Uninstall or Orphan');
+
+const deletion = {
+  deletionPolicy: deletionPolicy
+    .optional()
+    .describe("What deleting the HelmChart does to the release. Default: the controller's `DEFAULT_DELETION_POLICY`."),
+  deletionProtection: z.boolean().optional().describe('Refuse to delete the HelmChart. Default: false.'),
+};
+
 export const specSchema = z
-  .object({ ...source, ...release, ...values, ...run })
+  .object({ ...source, ...release, ...values, ...run, ...failure, ...ownership, ...deletion })
   .describe('The release that should exist.');
 
 export type Spec = z.input<typeof specSchema>;
+export type DeletionPolicy = z.infer<typeof deletionPolicy>;

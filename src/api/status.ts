@@ -30,6 +30,7 @@ const outcome = z.object({
   reason: z.string().optional().describe('Why it failed, in one word.'),
   message: z.string().optional().describe('The cause of a failure, or a remark on a success.'),
   at: timestamp.describe('When the controller saw the result.'),
+  rolledBack: z.boolean().optional().describe('Whether the failure was followed by a rollback.'),
   quietAt: timestamp.optional().describe('If Helm was not seen to exit: when it must have been killed.'),
 });
 

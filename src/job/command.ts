@@ -1,8 +1,9 @@
 /** The Helm command line of an attempt. It uses only flags that Helm 3.17 and Helm 4 both have. */
-import type { HelmChart } from '../api/chart.js';
+import { keyOf, type HelmChart } from '../api/chart.js';
 import { parseTimeout, TIMEOUT_RULE } from '../api/duration.js';
 import { LABEL } from '../api/names.js';
-import type { RunnerRequest } from '../api/runner.js';
+import type { RunnerOptions, RunnerRequest } from '../api/runner.js';
+import type { DeletionPolicy, Spec } from '../api/spec.js';
 import type { Attempt, Release } from '../api/status.js';
 import { checkSize, InvalidInput, type Warning } from './invalid.js';
 import { chartLabel } from './names.js';
@@ -13,6 +14,7 @@ import { checkValues } from './values-check.js';
 export const FILES_PATH = '/config';
 /** A ConfigMap holds 1 MiB. */
 const MAX_FILES_BYTES = 1_000_000;
+const DEFAULT_MAX_HISTORY = 10;
 
 /** The controller's settings that stand in for what a HelmChart leaves out. */
 export interface Defaults {
@@ -20,6 +22,7 @@ export interface Defaults {
   jobServiceAccount: string;
   helmTimeout: number;
   stableRepoUrl: string;
+  defaultDeletionPolicy: DeletionPolicy;
 }
 
 export interface Command {
@@ -41,9 +44,12 @@ export function commandFor(
 ): Command {
   const request: RunnerRequest = {
     action: attempt.action,
+    chart: keyOf(chart.metadata),
     release: attempt.release,
     labels: releaseLabels(chart, attempt),
     timeoutSeconds: timeoutOf(chart, defaults),
+    chartArgs: [],
+    options: runnerOptions(chart.spec),
   };
   const common = [
     `--namespace=${attempt.release.namespace}`,
@@ -58,16 +64,19 @@ export function commandFor(
 
   const source = pinned(resolveSource(writtenSource(chart.spec), defaults.stableRepoUrl), attempt, known);
   const { files, warnings } = valuesFiles(chart);
-  const args = [
-    ...['upgrade', '--install', attempt.release.name, source.chart],
+  const chartArgs = [
+    source.chart,
     ...(source.repo ? [`--repo=${source.repo}`] : []),
     ...(source.version ? [`--version=${source.version}`] : []),
+  ];
+  const args = [
+    ...['upgrade', '--install', attempt.release.name, ...chartArgs],
     ...common,
     ...upgradeFlags(chart, request),
     ...Object.keys(files).map((name) => `--values=${FILES_PATH}/${name}`),
     ...setFlags(chart.spec),
   ];
-  return { image, request, args, source, files, warnings };
+  return { image, request: { ...request, chartArgs }, args, source, files, warnings };
 }
 
 export function timeoutOf({ spec }: HelmChart, defaults: Defaults): number {
@@ -85,6 +94,23 @@ export function imageFor(
   return (!needsRunner && spec.jobImage?.trim()) || defaults.jobImage;
 }
 
+/** The fields of this spec that do nothing in an image without the runner. */
+export function fieldsNeedingRunner(spec: Spec): string[] {
+  const needs = {
+    failurePolicy: spec.failurePolicy === 'rollback' || spec.failurePolicy === 'reinstall',
+    waitStrategy: spec.waitStrategy === 'legacy',
+    serverSide: (spec.serverSide ?? 'auto') !== 'auto',
+    forceConflicts: spec.forceConflicts,
+    overrideManagers: spec.overrideManagers?.length,
+  };
+  return Object.entries(needs).flatMap(([field, isNeeded]) => (isNeeded ? [`spec.${field}`] : []));
+}
+
+function runnerOptions(spec: Spec): RunnerOptions {
+  const { failurePolicy, waitStrategy, serverSide, forceConflicts, takeOwnership, overrideManagers } = spec;
+  return { failurePolicy, waitStrategy, serverSide, forceConflicts, takeOwnership, overrideManagers };
+}
+
 function upgradeFlags({ metadata, spec }: HelmChart, { release, labels }: RunnerRequest): string[] {
   if (spec.timeout !== undefined && parseTimeout(spec.timeout) === undefined) {
     throw new InvalidInput('InvalidSpec', 'spec.timeout', TIMEOUT_RULE);
@@ -94,6 +120,8 @@ function upgradeFlags({ metadata, spec }: HelmChart, { release, labels }: Runner
     ...(mayBeMissing && spec.createNamespace !== false ? ['--create-namespace'] : []),
     // Without this, an upgrade with no values at all would keep the previous ones.
     '--reset-values',
+    `--history-max=${spec.maxHistory ?? DEFAULT_MAX_HISTORY}`,
+    ...(spec.takeOwnership ? ['--take-ownership'] : []),
     `--labels=${Object.entries(labels)
       .map((label) => label.join('='))
       .join(',')}`,

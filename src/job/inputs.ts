@@ -16,8 +16,9 @@ export function digestsOf({ metadata, spec }: HelmChart, lastRun: string | undef
   const annotation = metadata.annotations?.[ANNOTATION.run];
   const run = annotation ? digest(annotation) : lastRun;
   const source = writtenSource(spec);
+  const { valuesContent, set, setString, overrideManagers } = spec;
   return {
-    digest: digestFields({ ...source, valuesContent: spec.valuesContent, set: spec.set, setString: spec.setString }),
+    digest: digestFields({ ...source, valuesContent, set, setString, overrideManagers }),
     sourceDigest: digestFields({ ...source, run }),
     run,
   };

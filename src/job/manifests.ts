@@ -1,7 +1,7 @@
 /** The Job of an attempt, and the ConfigMap that holds its values. */
 import type { HelmChart } from '../api/chart.js';
 import { ANNOTATION, API_VERSION, HELM_CONTAINER, LABEL } from '../api/names.js';
-import { REQUEST_VARIABLE } from '../api/runner.js';
+import { REQUEST_VARIABLE, type RunnerRequest } from '../api/runner.js';
 import type { Attempt } from '../api/status.js';
 import type { V1ConfigMap, V1Container, V1Job, V1ObjectMeta, V1PodSpec } from '../kube/types.js';
 import { FILES_PATH, type Command, type Defaults } from './command.js';
@@ -25,7 +25,7 @@ export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Comman
     spec: {
       // The controller does the retrying, with a new Job each time.
       backoffLimit: 0,
-      activeDeadlineSeconds: deadlineSeconds(command.request.timeoutSeconds),
+      activeDeadlineSeconds: deadlineSeconds(command.request),
       template: { metadata: marks, spec: podSpec(container(attempt, command), configMapName, defaults) },
     },
   };
@@ -37,8 +37,9 @@ export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Comman
 }
 
 /** Helm's timeout bounds each step (hooks before, the wait, hooks after), and the pod may start late. */
-function deadlineSeconds(timeoutSeconds: number): number {
-  return 4 * timeoutSeconds + 180;
+function deadlineSeconds({ timeoutSeconds, options }: RunnerRequest): number {
+  const helmRuns = { retry: 1, abort: 1, rollback: 2, reinstall: 3 }[options.failurePolicy ?? 'retry'];
+  return (3 * helmRuns + 1) * timeoutSeconds + 180;
 }
 
 function ownedBy({ metadata }: HelmChart, name: string): V1ObjectMeta {

@@ -14,6 +14,7 @@ export interface Result {
 const reportSchema = z.object({
   runner: z.literal(1),
   owned: z.boolean().optional(),
+  rolledBack: z.boolean().optional(),
   deployed: z.object({ revision: z.int(), chartVersion: z.string(), appVersion: z.string().optional() }).optional(),
   error: z.object({ reason: z.string().optional(), message: z.string() }).optional(),
   warnings: z.array(z.object({ reason: z.string(), message: z.string() })).optional(),
@@ -21,6 +22,21 @@ const reportSchema = z.object({
 
 /** Helm's exit code is always 1, so its words are all there is to go by. The first match wins. */
 const HELM_ERRORS: [RegExp, FailureReason][] = [
+  [/failed (pre|post)-|(pre|post)-\w+ hooks failed|Hook (pre|post)-\w+ .* failed/, 'HookFailed'],
+  [/another operation \(install\/upgrade\/rollback\) is in progress/, 'ReleaseLocked'],
+  [/removed kubernetes api|kubernetes objects (from current release manifest|for delete)/, 'RemovedAPI'],
+  [/no matches for kind|resource mapping not found/, 'MissingAPI'],
+  [/exists and cannot be imported into the current release/, 'ObjectExists'],
+  [/Apply failed with \d+ conflict/, 'FieldConflict'],
+  [
+    /(field|spec) is immutable|updates to statefulset spec|may not change once set|can ?not be less than (previous|status)/,
+    'ImmutableField',
+  ],
+  [
+    /pod updates may not change|cannot change roleRef|only dynamically provisioned pvc can be resized/,
+    'ImmutableField',
+  ],
+  [/(execution|parse) error (at|in) \(|YAML parse error on|executing "[^"]*" at </, 'RenderFailed'],
   [/failed to parse \/\S+|values don't meet the specifications|failed parsing --set/, 'InvalidValues'],
   [
     /chart "[^"]*" (version "[^"]*" )?not found|failed to fetch .* 404|could not locate a version matching/,
@@ -31,6 +47,7 @@ const HELM_ERRORS: [RegExp, FailureReason][] = [
     /not a valid chart repository or cannot be reached|failed to (fetch|download)|FetchReference|Get "[^"]*\.tgz"/,
     'SourceUnavailable',
   ],
+  [/ is forbidden: |denied (the )?request/, 'Forbidden'],
   [/context deadline exceeded|timed out waiting for the condition|resource .*not ready/, 'WorkloadNotReady'],
 ];
 

@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import type { V1APIResourceList } from '@kubernetes/client-node';
 import type { HelmChart } from '../api/chart.js';
 import { API_VERSION } from '../api/names.js';
-import { Resource } from './resource.js';
-import type { Transport } from './transport.js';
+import { Resource, type Session } from './resource.js';
+import { ApiError, type Transport } from './transport.js';
 import type { CoreV1Event, V1ConfigMap, V1Job, V1Pod } from './types.js';
 
 /** All that the controller reads and writes. */
@@ -14,22 +14,36 @@ export interface Cluster {
   configMaps: Resource<V1ConfigMap>;
   events: Resource<CoreV1Event>;
   crdIsBeingDeleted(): Promise<boolean>;
+  namespaceIsBeingDeleted(namespace: string): Promise<boolean>;
 }
 
-/** The cluster for as long as `signal` is not aborted. */
-export function connect(transport: Transport, signal: AbortSignal): Cluster {
+export function connect(transport: Transport, session: Session): Cluster {
   // Every request under way listens to it.
-  setMaxListeners(0, signal);
+  setMaxListeners(0, session.signal);
+  const configMaps = new Resource<V1ConfigMap>(transport, 'v1', 'configmaps', session);
   return {
-    charts: new Resource(transport, API_VERSION, 'helmcharts', signal),
-    jobs: new Resource(transport, 'batch/v1', 'jobs', signal),
-    pods: new Resource(transport, 'v1', 'pods', signal),
-    configMaps: new Resource(transport, 'v1', 'configmaps', signal),
-    events: new Resource(transport, 'v1', 'events', signal),
-    // Reading the CRD would need a cluster-wide right. Discovery needs none, and drops `create` during the deletion.
+    charts: new Resource(transport, API_VERSION, 'helmcharts', session),
+    jobs: new Resource(transport, 'batch/v1', 'jobs', session),
+    pods: new Resource(transport, 'v1', 'pods', session),
+    configMaps,
+    events: new Resource(transport, 'v1', 'events', session),
+
+    // Reading a CRD or a namespace would need a cluster-wide right. These two ways need none.
     async crdIsBeingDeleted() {
-      const { resources } = await transport.json<V1APIResourceList>({ path: `/apis/${API_VERSION}`, signal });
+      const { resources } = await transport.json<V1APIResourceList>({
+        path: `/apis/${API_VERSION}`,
+        signal: session.signal,
+      });
       return !resources.some(({ name, verbs }) => name === 'helmcharts' && verbs.includes('create'));
+    },
+    async namespaceIsBeingDeleted(namespace) {
+      try {
+        await configMaps.create(namespace, { metadata: { generateName: 'helm-controller-' } }, { dryRun: 'All' });
+        return false;
+      } catch (error) {
+        if (error instanceof ApiError) return error.causes.includes('NamespaceTerminating');
+        throw error;
+      }
     },
   };
 }

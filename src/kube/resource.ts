@@ -7,6 +7,11 @@ const PAGE_SIZE = 250;
 const WATCH_SECONDS = 30;
 const WATCH_GRACE_SECONDS = 5;
 
+/** Once its signal is aborted, no request is sent and those under way are dropped. It is read anew for each. */
+export interface Session {
+  readonly signal: AbortSignal;
+}
+
 export interface Selector {
   labelSelector?: string;
   fieldSelector?: string;
@@ -32,14 +37,13 @@ export class Resource<T> {
   readonly #transport: Transport;
   readonly #root: string;
   readonly #plural: string;
-  readonly #signal: AbortSignal;
+  readonly #session: Session;
 
-  /** Once `signal` is aborted, no request is sent and those under way are dropped. */
-  constructor(transport: Transport, apiVersion: string, plural: string, signal: AbortSignal) {
+  constructor(transport: Transport, apiVersion: string, plural: string, session: Session) {
     this.#transport = transport;
     this.#root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
     this.#plural = plural;
-    this.#signal = signal;
+    this.#session = session;
   }
 
   async get({ namespace, name }: Ref): Promise<T | undefined> {
@@ -53,8 +57,13 @@ export class Resource<T> {
     return (await this.#request<List<T>>({ path: this.#path(namespace), query: { ...selector } })).items ?? [];
   }
 
-  create(namespace: string, body: unknown): Promise<T> {
-    return this.#request({ method: 'POST', path: this.#path(namespace), body });
+  create(namespace: string, body: unknown, query?: { dryRun: 'All' }): Promise<T> {
+    return this.#request({ method: 'POST', path: this.#path(namespace), body, query });
+  }
+
+  /** Fails with 409 unless the object is still at the version that `body` names. */
+  replace({ namespace, name }: Ref, body: unknown): Promise<T> {
+    return this.#request({ method: 'PUT', path: this.#path(namespace, name), body });
   }
 
   /** Sets one field. Fails with 409 unless the object is still at the version that the caller saw. */
@@ -112,7 +121,7 @@ export class Resource<T> {
   async *#watch<O>(request: Request, resourceVersion: string): AsyncGenerator<WatchEvent<O>> {
     const timeoutSeconds = String(WATCH_SECONDS);
     const query = { ...request.query, watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds };
-    const deadline = { signal: this.#signal, timeoutMs: 1000 * (WATCH_SECONDS + WATCH_GRACE_SECONDS) };
+    const deadline = { signal: this.#session.signal, timeoutMs: 1000 * (WATCH_SECONDS + WATCH_GRACE_SECONDS) };
     for await (const { type, object } of this.#transport.stream<RawEvent<O>>({ ...request, query, ...deadline })) {
       if (type === 'ERROR') throw new ApiError(object);
       const version = object.metadata.resourceVersion;
@@ -121,7 +130,7 @@ export class Resource<T> {
   }
 
   #request<R>(request: Request): Promise<R> {
-    return this.#transport.json({ ...request, signal: this.#signal });
+    return this.#transport.json({ ...request, signal: this.#session.signal });
   }
 
   #path(namespace: string, name?: string): string {

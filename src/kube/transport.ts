@@ -48,6 +48,10 @@ export function loadKubeConfig(): KubeConfig {
   return config;
 }
 
+export function currentNamespace(config: KubeConfig): string {
+  return config.getContextObject(config.getCurrentContext())?.namespace || 'default';
+}
+
 export class Transport {
   readonly #config: KubeConfig;
   #pool?: { agent: http.Agent; credentials: string };
@@ -86,16 +90,17 @@ export class Transport {
   #deadline({ signal, timeoutMs = REQUEST_TIMEOUT_MS }: Request): { signal: AbortSignal; clear: () => void } {
     signal?.throwIfAborted();
     const controller = new AbortController();
-    const abort = (): void => controller.abort(signal?.reason);
-    signal?.addEventListener('abort', abort);
-    const timer = setTimeout(() => {
+    const abort = (reason: unknown): void => {
       // What froze this connection has probably frozen the idle ones too.
       this.#dropIdleConnections();
-      controller.abort(new Error(`the API server did not answer within ${timeoutMs} ms`));
-    }, timeoutMs);
+      controller.abort(reason);
+    };
+    const follow = (): void => abort(signal?.reason);
+    signal?.addEventListener('abort', follow);
+    const timer = setTimeout(() => abort(new Error(`the API server did not answer within ${timeoutMs} ms`)), timeoutMs);
     const clear = (): void => {
       clearTimeout(timer);
-      signal?.removeEventListener('abort', abort);
+      signal?.removeEventListener('abort', follow);
     };
     return { signal: controller.signal, clear };
   }
@@ -126,6 +131,7 @@ export class Transport {
       headers: { 'User-Agent': 'helm-controller', ...content, ...headers },
     };
     await this.#config.applyToHTTPSOptions(options);
+    signal?.throwIfAborted();
     options.agent = this.#pooled(options);
     return new Promise((resolve, reject) => {
       (url.protocol === 'http:' ? http : https).request(url, options, resolve).on('error', reject).end(payload);

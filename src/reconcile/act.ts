@@ -7,7 +7,7 @@ import type { Resource } from '../kube/resource.js';
 import { hasCode } from '../kube/transport.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { viewChart, type Cache } from './cache.js';
-import type { Refusal } from './observed.js';
+
 import type { Notice, Step } from './step.js';
 
 export interface Context {
@@ -21,7 +21,7 @@ export async function act(
   seen: HelmChart,
   steps: Step[],
   context: Context,
-): Promise<{ chart: HelmChart; refusal?: Refusal }> {
+): Promise<{ chart: HelmChart; refusal?: string }> {
   const { cluster, cache } = context;
   let chart = seen;
   const set = async (pointer: string, value: unknown): Promise<void> => {
@@ -29,7 +29,7 @@ export async function act(
     cache.charts.wrote(chart, written);
     chart = written;
   };
-  const perform = (step: Step): Promise<Refusal | void> => {
+  const perform = (step: Step): Promise<string | void> => {
     switch (step.kind) {
       case 'SetFinalizers':
         return set('/metadata/finalizers', step.finalizers);
@@ -56,11 +56,12 @@ export async function act(
   return { chart };
 }
 
+/** Returns the API server's reason if it refuses. */
 async function create<T extends { metadata?: V1ObjectMeta }>(
   resource: Resource<T>,
   object: T,
   { metadata: { namespace, uid } }: HelmChart,
-): Promise<Refusal | undefined> {
+): Promise<string | undefined> {
   try {
     await resource.create(namespace, object);
     return undefined;
@@ -71,7 +72,7 @@ async function create<T extends { metadata?: V1ObjectMeta }>(
       const existing = await resource.get({ namespace, name: object.metadata?.name ?? '' });
       if (existing?.metadata?.labels?.[LABEL.chartUid] === uid) return undefined;
     }
-    return { message: error.message, namespaceIsBeingDeleted: error.causes.includes('NamespaceTerminating') };
+    return error.message;
   }
 }
 

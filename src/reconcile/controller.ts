@@ -1,16 +1,16 @@
 /** The loop: a change puts a HelmChart's key in the queue, and a worker observes, decides and acts. */
 import type { Logger } from 'pino';
-import { keyOf, type HelmChart } from '../api/chart.js';
+import type { HelmChart } from '../api/chart.js';
 import type { Defaults } from '../job/command.js';
 import type { Cluster } from '../kube/cluster.js';
 import { hasCode } from '../kube/transport.js';
 import { KeyedQueue } from '../runtime/queue.js';
-import { Slots } from '../runtime/slots.js';
+
 import { act } from './act.js';
 import { Cache } from './cache.js';
 import { decide } from './decide.js';
 import { observe } from './observe.js';
-import type { Refusal } from './observed.js';
+import { Turns } from './turns.js';
 
 export interface ControllerOptions {
   cluster: Cluster;
@@ -27,7 +27,7 @@ export class Controller {
   readonly #options: ControllerOptions;
   readonly #queue: KeyedQueue;
   readonly #cache: Cache;
-  readonly #slots: Slots;
+  readonly #turns: Turns;
   #isSynced = false;
 
   constructor(options: ControllerOptions) {
@@ -41,7 +41,7 @@ export class Controller {
     });
     const touch = (key: string): void => this.#queue.add(key, this.#isSynced ? PRIORITY.live : PRIORITY.listed);
     this.#cache = new Cache(touch);
-    this.#slots = new Slots(options.config.maxConcurrentJobs, touch);
+    this.#turns = new Turns(this.#cache, options.config.maxConcurrentJobs, touch);
   }
 
   get isSynced(): boolean {
@@ -51,14 +51,10 @@ export class Controller {
   async start(): Promise<void> {
     const { cluster, config, log, signal } = this.#options;
     await this.#cache.fill(cluster, config.watchNamespace, log, signal);
-    const charts = this.#cache.charts.all();
-    // Jobs that an earlier controller started count against the cap.
-    for (const { metadata, status } of charts) {
-      if (status?.attempt && !status.attempt.outcome) this.#slots.hold(keyOf(metadata));
-    }
+    this.#turns.resume();
     this.#isSynced = true;
     this.#queue.start();
-    log.info({ charts: charts.length }, 'ready');
+    log.info({ charts: this.#cache.charts.all().length }, 'ready');
   }
 
   stop(): Promise<void> {
@@ -68,25 +64,31 @@ export class Controller {
   async #work(key: string): Promise<number | undefined> {
     const chart = this.#cache.charts.get(key);
     if (chart) return this.#reconcile(key, chart);
-    this.#slots.leave(key);
+    this.#turns.set(key, undefined);
     return undefined;
   }
 
-  async #reconcile(key: string, chart: HelmChart, refusal?: Refusal): Promise<number | undefined> {
+  async #reconcile(key: string, chart: HelmChart, refusal?: string): Promise<number | undefined> {
     const { cluster, config, log } = this.#options;
     const now = Date.now();
     const facts = await observe(chart, this.#cache, cluster, now);
 
-    // Nothing is awaited between asking for a slot and taking it.
-    const plan = decide({ ...facts, now, refusal, defaults: config, slotIsFree: this.#slots.isFreeFor(key) });
-    if (plan.slot === 'Hold') this.#slots.hold(key);
+    // Nothing is awaited between asking for a turn and taking it.
+    const plan = decide({
+      ...facts,
+      now,
+      refusal,
+      defaults: config,
+      turnFor: (release) => this.#turns.of(key, release),
+    });
+    if (plan.claim?.kind === 'Hold') this.#turns.set(key, plan.claim);
 
     const context = { cluster, cache: this.#cache, log: log.child({ chart: key }) };
     const done = await act(chart, plan.steps, context);
     if (done.refusal) return this.#reconcile(key, done.chart, done.refusal);
 
-    if (plan.slot === 'Wait') this.#slots.wait(key);
-    if (plan.slot === 'None') this.#slots.leave(key);
+    // Only now, with its result in status, may another chart judge whose the release is.
+    this.#turns.set(key, plan.claim);
     return plan.wakeAt;
   }
 }

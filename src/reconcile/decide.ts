@@ -8,24 +8,23 @@ import { iso, record, type Ledger } from './ledger.js';
 import { noticesOfProgress, noticesOfState, releaseLeft } from './notices.js';
 import type { Observed } from './observed.js';
 import { progressOf } from './progress.js';
-import { stateOf, type State } from './state.js';
+import { lingering, stateOf, type State } from './state.js';
 import { statusOf, summarize } from './status.js';
-import type { Notice, Plan, Step } from './step.js';
+import type { Claim, Notice, Plan, Step } from './step.js';
 import { tidy } from './tidy.js';
 
 /** How often to look again at what no watch reports: a Job's events, or a pod that is given up after a time. */
 const POLL_MS = { min: 2000, max: 15_000 };
 
 export function decide(observed: Observed): Plan {
-  const { chart, now } = observed;
-  const { finalizers = [], deletionTimestamp } = chart.metadata;
+  const { finalizers = [], deletionTimestamp } = observed.chart.metadata;
   if (!finalizers.includes(FINALIZER)) {
     const steps: Step[] = deletionTimestamp ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
-    return { steps, slot: 'None' };
+    return { steps };
   }
 
   const progress = progressOf(observed);
-  const ledger = record(chart.status ?? {}, progress, now);
+  const ledger = record(observed, progress);
   const state = stateOf(observed, progress, ledger);
   return planFor(observed, state, ledger, noticesOfProgress(progress, ledger));
 }
@@ -36,7 +35,7 @@ function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[
 
   const next = ledgerAfter(state, ledger, now);
   const summary = summarize(state, next);
-  const status = statusOf(chart, summary, next, { now, retryAt: state.kind === 'Failed' ? state.retryAt : undefined });
+  const status = statusOf(chart, summary, next, { now, retryAt: state.kind === 'Failed' ? state.retry.at : undefined });
   const write: Step[] = digest(status) === digest(chart.status ?? {}) ? [] : [{ kind: 'SetStatus', status }];
   const notify = [...news, ...noticesOfState(observed, state, summary)].map(toStep);
 
@@ -50,40 +49,53 @@ function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[
         { kind: 'CreateJob', job },
       ];
       const steps = [...write, ...create, ...notify, ...tidy(observed, ledger.attempt, manifests).steps];
-      return { steps, slot: 'Hold', wakeAt: nextPoll(state.attempt, now) };
+      return { steps, claim: hold(state.attempt), wakeAt: nextPoll(state.attempt, now) };
     }
     case 'Running':
       return {
         steps: write,
-        slot: 'Hold',
+        claim: hold(state.attempt),
         wakeAt: state.hasStarted ? now + POLL_MS.max : nextPoll(state.attempt, now),
       };
     case 'Blocked':
-      return { steps: [...write, ...notify], slot: 'Hold', wakeAt: nextPoll(state.attempt, now) };
+      return { steps: [...write, ...notify], claim: hold(state.attempt), wakeAt: nextPoll(state.attempt, now) };
     case 'Superseded':
       // In this order, a crash leaves a Lost attempt, which assumes that Helm ran. That is the safe mistake.
-      return { steps: [{ kind: 'DeleteJob', job: state.job, foreground: true }, ...write], slot: 'Hold' };
-    case 'Draining':
-      return atRest({ slot: 'Hold', wakeAt: state.until ?? now + POLL_MS.min });
+      return { steps: [{ kind: 'DeleteJob', job: state.job, foreground: true }, ...write], claim: hold(state.attempt) };
+    case 'Waiting':
+      return atRest(observed, ledger, { steps: [...write, ...notify], wakeAt: state.until });
     case 'Queued':
-      return atRest({ slot: 'Wait' });
+      return atRest(observed, ledger, { steps: [...write, ...notify], claim: state.claim });
     case 'Failed':
-      return atRest({ slot: 'None', wakeAt: state.retryAt });
+      return atRest(observed, ledger, { steps: [...write, ...notify], wakeAt: state.retry.at });
     case 'Deployed':
     case 'Ignored':
-    case 'Invalid':
-      return atRest({ slot: 'None' });
+    case 'Stalled':
+      return atRest(observed, ledger, { steps: [...write, ...notify] });
   }
+}
 
-  function atRest({ slot, wakeAt }: Omit<Plan, 'steps'>): Plan {
-    const tidying = tidy(observed, ledger.attempt);
-    const times = [wakeAt, tidying.wakeAt].filter((time) => time !== undefined);
-    return {
-      steps: [...write, ...notify, ...tidying.steps],
-      slot,
-      wakeAt: times.length ? Math.min(...times) : undefined,
-    };
-  }
+/** Adds what every chart needs between attempts. */
+function atRest(observed: Observed, ledger: Ledger, plan: Plan): Plan {
+  const { chart, now } = observed;
+  const tidying = tidy(observed, ledger.attempt);
+  const wait = lingering(observed, ledger);
+  const times = [
+    plan.wakeAt,
+    tidying.wakeAt,
+    wait && (wait.until ?? now + POLL_MS.min),
+    // No watch would report the deletion of its namespace or of the CRD, which must not wait for it.
+    chart.metadata.deletionTimestamp ? now + POLL_MS.max : undefined,
+  ].filter((time) => time !== undefined);
+  return {
+    steps: [...plan.steps, ...tidying.steps],
+    claim: wait && ledger.attempt ? hold(ledger.attempt) : plan.claim,
+    wakeAt: times.length > 0 ? Math.min(...times) : undefined,
+  };
+}
+
+function hold({ release }: Attempt): Claim {
+  return { kind: 'Hold', release };
 }
 
 function ledgerAfter(state: State, ledger: Ledger, now: number): Ledger {
@@ -104,7 +116,7 @@ function letGo(
 ): Plan {
   const finalizers = (chart.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
   const notices = release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : news;
-  return { steps: [{ kind: 'SetFinalizers', finalizers }, ...notices.map(toStep)], slot: 'None' };
+  return { steps: [{ kind: 'SetFinalizers', finalizers }, ...notices.map(toStep)] };
 }
 
 function nextPoll({ startedAt }: Attempt, now: number): number {

@@ -1,8 +1,11 @@
 /** The part of status that is the controller's memory, and how an attempt's end is entered in it. */
 import { keyOf } from '../api/chart.js';
+import type { Spec } from '../api/spec.js';
 import type { Attempt, HistoryEntry, Outcome, Release, Status } from '../api/status.js';
+import { fieldsNeedingRunner } from '../job/command.js';
 import { GRACE_SECONDS } from '../job/manifests.js';
 import type { Result } from '../job/result.js';
+import type { Observed } from './observed.js';
 import type { Progress } from './progress.js';
 
 export type Ledger = Pick<Status, 'attempt' | 'release' | 'failures' | 'history'>;
@@ -10,10 +13,9 @@ export type Ledger = Pick<Status, 'attempt' | 'release' | 'failures' | 'history'
 const HISTORY_LENGTH = 5;
 /** A pod that was deleted by force is gone from the API at once, but its processes get their grace period. */
 const KILLED_WITHIN_MS = 1000 * (GRACE_SECONDS + 2);
-const NO_REPORT =
-  'The Job left no report, as in an image without the runner: the revision and chart version are unknown.';
 
-export function record({ attempt, release, failures, history }: Status, progress: Progress, now: number): Ledger {
+export function record({ chart, now }: Observed, progress: Progress): Ledger {
+  const { attempt, release, failures, history } = chart.status ?? {};
   const ledger = { attempt, release, failures, history };
   switch (progress.kind) {
     case 'Settled':
@@ -39,7 +41,7 @@ export function record({ attempt, release, failures, history }: Status, progress
         release: releaseAfterFailure(release, progress.attempt, {}),
       };
     case 'Ended':
-      return recordEnd(ledger, progress, now);
+      return recordEnd(ledger, progress, chart.spec, now);
   }
 }
 
@@ -47,19 +49,33 @@ export function iso(time: number): string {
   return new Date(time).toISOString();
 }
 
-function recordEnd(ledger: Ledger, { attempt, result, sawExit }: Progress & { kind: 'Ended' }, now: number): Ledger {
-  if (result.failure) {
-    const release = releaseAfterFailure(ledger.release, attempt, result);
-    const quietAt = sawExit ? undefined : iso(now + KILLED_WITHIN_MS);
-    return close({ ...ledger, release }, attempt, { result: 'Failed', ...result.failure, at: iso(now), quietAt });
+function recordEnd(ledger: Ledger, ended: Progress & { kind: 'Ended' }, spec: Spec, now: number): Ledger {
+  const { attempt, result, sawExit } = ended;
+  const { failure, report } = result;
+  const skipped =
+    report || attempt.action === 'Uninstall' ? [] : fieldsNeedingRunner(spec).map((field) => `${field} had no effect`);
+  if (failure) {
+    const remark = skipped.length > 0 && failure.reason !== 'JobInterrupted' ? `. ${noReport(skipped)}` : '';
+    return close({ ...ledger, release: releaseAfterFailure(ledger.release, attempt, result) }, attempt, {
+      result: 'Failed',
+      reason: failure.reason,
+      message: failure.message + remark,
+      rolledBack: report?.rolledBack,
+      at: iso(now),
+      quietAt: sawExit ? undefined : iso(now + KILLED_WITHIN_MS),
+    });
   }
   const { digest, sourceDigest } = attempt;
-  const release = { ...attempt.release, ...result.report?.deployed, digest, sourceDigest };
+  const release = { ...attempt.release, ...report?.deployed, digest, sourceDigest };
   return close({ ...ledger, release: attempt.action === 'Apply' ? release : undefined }, attempt, {
     result: 'Succeeded',
-    message: result.report ? undefined : NO_REPORT,
+    message: report ? undefined : noReport(['the revision and chart version are unknown', ...skipped]),
     at: iso(now),
   });
+}
+
+function noReport(consequences: string[]): string {
+  return `The Job left no report, as when its image has no runner: ${consequences.join('; ')}.`;
 }
 
 /** Unless the runner says that it left nothing, there may be a release to uninstall later. */

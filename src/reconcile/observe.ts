@@ -1,28 +1,32 @@
 /** Gathers the facts about one HelmChart: from the cache, and from the API server where a stale fact could do harm. */
-import { keyOf, type HelmChart } from '../api/chart.js';
+import type { HelmChart } from '../api/chart.js';
 import { LABEL } from '../api/names.js';
 import { chartLabel } from '../job/names.js';
-import { viewJob, viewPod, type JobView, type OwnedView, type PodView } from '../job/views.js';
+import { viewJob, viewPod, type JobView, type PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Cache } from './cache.js';
 import type { Observed } from './observed.js';
 import { carries, isDoubtful, latestAttempt } from './progress.js';
 
-export type Facts = Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'startWarning' | 'crdIsBeingDeleted'>;
+export type Facts = Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'startWarning' | 'goneWith'>;
 
 /** A new pod often has a passing Warning, such as a volume that the kubelet has not heard of yet. */
 const POD_WARNING_AFTER_MS = 10_000;
 
 export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
-  const key = keyOf(chart.metadata);
-  const isOurs = (view: OwnedView): boolean => view.chart.uid === chart.metadata.uid;
-  const cached = { chart, jobs: cache.jobs.group(key).filter(isOurs), pods: cache.pods.group(key) };
+  const cached = cache.factsAbout(chart);
   return {
     ...cached,
     ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now))),
-    configMaps: cache.configMaps.group(key).filter(isOurs),
-    crdIsBeingDeleted: !!chart.metadata.deletionTimestamp && (await cluster.crdIsBeingDeleted()),
+
+    goneWith: await goneWith(chart, cluster),
   };
+}
+
+async function goneWith({ metadata }: HelmChart, cluster: Cluster): Promise<Facts['goneWith']> {
+  if (!metadata.deletionTimestamp) return undefined;
+  if (await cluster.crdIsBeingDeleted()) return 'CRD';
+  return (await cluster.namespaceIsBeingDeleted(metadata.namespace)) ? 'Namespace' : undefined;
 }
 
 async function readLive(chart: HelmChart, cluster: Cluster, now: number): Promise<Partial<Facts>> {

@@ -1,4 +1,5 @@
 import type { HelmChart } from '../api/chart.js';
+import type { Place } from '../api/status.js';
 import type { Defaults } from '../job/command.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';
 
@@ -13,13 +14,19 @@ export interface Observed {
   configMaps: OwnedView[];
   /** The latest Warning event of a Job or pod that has not started. */
   startWarning?: string;
-  /** The API server has just refused to create the latest attempt's objects. */
-  refusal?: Refusal;
-  crdIsBeingDeleted: boolean;
-  slotIsFree: boolean;
+  /** Why the API server has just refused to create the latest attempt's objects. */
+  refusal?: string;
+  /** What is being deleted around the HelmChart. Looked up only once the HelmChart itself is. */
+  goneWith?: 'CRD' | 'Namespace';
+  turnFor: (release: Place) => Turn;
 }
 
-export interface Refusal {
-  message: string;
-  namespaceIsBeingDeleted: boolean;
+/** How a HelmChart stands towards the others, if it wants to work on a release. */
+export interface Turn {
+  /** The other HelmCharts that have deployed it. */
+  owners: HelmChart[];
+  releaseIsFree: boolean;
+  /** Whether another HelmChart is waiting for it. */
+  releaseIsWanted: boolean;
+  slotIsFree: boolean;
 }

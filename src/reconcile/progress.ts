@@ -28,7 +28,8 @@ export function progressOf(observed: Observed): Progress {
   if (live && (live.helm.kind === 'Running' || !job)) return { kind: 'Running', attempt };
   const ended = !live && endOf(job, pods);
   if (ended) return { kind: 'Ended', attempt, ...ended };
-  if (!job) return observed.refusal ? { kind: 'Refused', attempt, ...observed.refusal } : { kind: 'Lost', attempt };
+  if (!job)
+    return observed.refusal ? { kind: 'Refused', attempt, message: observed.refusal } : { kind: 'Lost', attempt };
 
   const cause = (live?.helm.kind === 'NotStarted' && live.helm.obstacle) || observed.startWarning;
   return cause ? { kind: 'Blocked', attempt, job, cause } : { kind: 'Starting', attempt };

@@ -1,30 +1,33 @@
 /** Names the situation that a HelmChart is in. The order of the questions here is the controller's policy. */
-import { keyOf, placeOf } from '../api/chart.js';
-import { failureInfo, isFailureReason, type Reason } from '../api/reasons.js';
-import type { Attempt, Outcome } from '../api/status.js';
+import { keyOf, placeOf, type HelmChart } from '../api/chart.js';
+import type { Reason } from '../api/reasons.js';
+import type { Attempt } from '../api/status.js';
 import { commandFor, imageFor, timeoutOf, type Command } from '../job/command.js';
 import { digestsOf } from '../job/inputs.js';
 import { InvalidInput } from '../job/invalid.js';
 import { jobName } from '../job/names.js';
 import type { JobView } from '../job/views.js';
-import { backoff } from '../runtime/backoff.js';
+
 import { iso, type Ledger } from './ledger.js';
 import type { Observed } from './observed.js';
 import { hasNoJob, stillAtWork, type Progress } from './progress.js';
+import { retryOf, type Retry } from './retry.js';
+import type { Claim } from './step.js';
 
 export type State =
   | { kind: 'Running'; attempt: Attempt; hasStarted: boolean }
   | { kind: 'Blocked'; attempt: Attempt; cause: string }
-  /** A blocked Job that is no longer what we would create. */
+  /** A blocked Job that is no longer what we would create, or that is in another chart's way. */
   | { kind: 'Superseded'; attempt: Attempt; job: JobView }
   | { kind: 'Deployed' }
   | { kind: 'Ignored'; isDeployed: boolean }
-  | { kind: 'Invalid'; reason: Reason; message: string }
-  /** Without `retryAt`, it is not tried again until something changes. */
-  | { kind: 'Failed'; retryAt?: number }
-  /** Something is due, but an earlier Helm process may still be running. */
-  | { kind: 'Draining'; message: string; until?: number }
-  | { kind: 'Queued' }
+  /** No Job can help: the user has to change something. */
+  | { kind: 'Stalled'; reason: Reason; message: string }
+  | { kind: 'Failed'; retry: Retry }
+  /** Something is due, but would not be safe yet. */
+  | { kind: 'Waiting'; message: string; until?: number }
+  /** Something is due, but it is another chart's turn. */
+  | { kind: 'Queued'; message: string; claim: Claim }
   | { kind: 'Due'; attempt: Attempt; command: Command; isRetry: boolean }
   /** The HelmChart is being deleted and nothing holds it. `leftBecause` says why its release stays. */
   | { kind: 'Finished'; leftBecause?: string };
@@ -32,8 +35,8 @@ export type State =
 /** What the next attempt would be about. */
 type Goal = Omit<Attempt, 'number' | 'jobName' | 'startedAt' | 'outcome'>;
 
-const FIRST_RETRY_MS = 5000;
-const LONGEST_RETRY_MS = 300_000;
+/** How long a Job that cannot start may keep a release from another HelmChart. */
+const BLOCKED_CLAIM_MS = 15_000;
 /** A CRD's deletion shows in discovery a moment after it reaches the HelmCharts. Timestamps drop their fraction. */
 const DISCOVERY_LAG_MS = 1500;
 
@@ -57,31 +60,37 @@ export function stateOf(observed: Observed, progress: Progress, ledger: Ledger):
 function whenWanted(observed: Observed, goal: Goal, ledger: Ledger): State {
   const { attempt, release } = ledger;
   const hasMoved = !!release?.digest && keyOf(release) !== keyOf(goal.release);
-  const isDeployed = attempt?.outcome?.result === 'Succeeded' && hasSameInputs(attempt, goal) && !hasMoved;
+  const owner = ownerOf(observed, goal, ledger);
+  const isDeployed = attempt?.outcome?.result === 'Succeeded' && hasSameInputs(attempt, goal) && !hasMoved && !owner;
 
   if (observed.chart.spec.ignore) return { kind: 'Ignored', isDeployed };
   if (isDeployed) return { kind: 'Deployed' };
   if (hasMoved) {
-    const message = `The release is ${keyOf(release)}, but the spec now names ${keyOf(goal.release)}`;
-    return { kind: 'Invalid', reason: 'ReleaseMoved', message };
+    return stalled('ReleaseMoved', `The release is ${keyOf(release)}, but the spec now names ${keyOf(goal.release)}`);
   }
+  if (owner) return stalled('ReleaseConflict', `Release ${keyOf(goal.release)} belongs to HelmChart ${owner}`);
   return run(observed, goal, ledger);
 }
 
 function whenDeleted(observed: Observed, goal: Goal, ledger: Ledger): State {
-  const { chart, now, crdIsBeingDeleted, refusal } = observed;
-  const finish = (leftBecause?: string): State => draining(observed, ledger) ?? { kind: 'Finished', leftBecause };
+  const { chart, now, defaults, goneWith } = observed;
+  const { deletionPolicy = defaults.defaultDeletionPolicy, deletionProtection } = chart.spec;
+  const finish = (leftBecause?: string): State => lingering(observed, ledger) ?? { kind: 'Finished', leftBecause };
 
+  if (goneWith === 'CRD') return finish('the HelmChart CRD is being deleted');
+  if (goneWith === 'Namespace') return finish("no Job can run while the HelmChart's namespace is being deleted");
+  if (deletionProtection) return stalled('DeletionProtected', 'The HelmChart was deleted, but is protected');
   if (!ledger.release) return finish();
-  if (crdIsBeingDeleted) return finish('the HelmChart CRD is being deleted');
-  if (refusal?.namespaceIsBeingDeleted)
-    return finish("no Job can run while the HelmChart's namespace is being deleted");
+  if (deletionPolicy === 'Orphan') return finish('the deletion policy is Orphan');
+  const owner = ownerOf(observed, goal, ledger);
+  if (owner) return finish(`it belongs to HelmChart ${owner}`);
+
   if (chart.metadata.finalizers?.includes('foregroundDeletion')) {
     // Until then, the garbage collector would delete the uninstall Job as well.
-    return { kind: 'Draining', message: 'Waiting for the foreground deletion of earlier Jobs' };
+    return { kind: 'Waiting', message: 'Waiting for the foreground deletion of earlier Jobs' };
   }
   const until = Date.parse(chart.metadata.deletionTimestamp ?? '') + DISCOVERY_LAG_MS;
-  if (now < until) return { kind: 'Draining', message: 'The release is about to be uninstalled', until };
+  if (now < until) return { kind: 'Waiting', message: 'The release is about to be uninstalled', until };
   return run(observed, goal, ledger);
 }
 
@@ -90,34 +99,49 @@ function run(observed: Observed, goal: Goal, ledger: Ledger): State {
   const last = ledger.attempt;
   const isRetry = !!last && isSameRequest(last, goal);
   if (isRetry && last.outcome?.result === 'Failed') {
-    const retryAt = retryTime(last, last.outcome, ledger);
-    if (retryAt === undefined || now < retryAt) return { kind: 'Failed', retryAt };
+    const retry = retryOf(chart.spec, last.action, last.outcome, ledger.failures);
+    if (!retry.at || now < retry.at) return { kind: 'Failed', retry };
   }
 
   const number = last ? last.number + Number(!hasNoJob(last)) : 1;
   const attempt = { ...goal, number, jobName: jobName(chart, number), startedAt: iso(now) };
   try {
     const command = commandFor(chart, attempt, ledger.release, defaults);
-    const turn: State = observed.slotIsFree ? { kind: 'Due', attempt, command, isRetry } : { kind: 'Queued' };
-    return draining(observed, ledger) ?? turn;
+    return lingering(observed, ledger) ?? queued(observed, goal) ?? { kind: 'Due', attempt, command, isRetry };
   } catch (error) {
-    if (error instanceof InvalidInput) return { kind: 'Invalid', reason: error.reason, message: error.message };
+    if (error instanceof InvalidInput) return stalled(error.reason, error.message);
     throw error;
   }
 }
 
-function retryTime({ action }: Attempt, { reason = '', at }: Outcome, { failures = 1 }: Ledger): number | undefined {
-  // A deletion never gives up: nobody would be watching its status.
-  if (action === 'Apply' && isFailureReason(reason) && failureInfo(reason).permanent) return undefined;
-  return Date.parse(at) + backoff(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS);
-}
-
-function draining(observed: Observed, { attempt }: Ledger): State | undefined {
+/** The wait for a Helm process that outlives its attempt, if there may be one. */
+export function lingering(observed: Observed, { attempt }: Ledger): (State & { kind: 'Waiting' }) | undefined {
   const atWork = stillAtWork(observed);
-  if (atWork) return { kind: 'Draining', message: `Waiting for ${atWork.metadata.name} to end` };
+  if (atWork) return { kind: 'Waiting', message: `Waiting for ${atWork.metadata.name} to end` };
   const until = Date.parse(attempt?.outcome?.quietAt ?? '');
   const message = `Job ${attempt?.jobName} was not seen to exit: waiting until it cannot be running`;
-  return observed.now < until ? { kind: 'Draining', message, until } : undefined;
+  return observed.now < until ? { kind: 'Waiting', message, until } : undefined;
+}
+
+function queued({ turnFor }: Observed, { release }: Goal): State | undefined {
+  const { releaseIsFree, slotIsFree } = turnFor(release);
+  if (!releaseIsFree) {
+    const message = `Waiting for another HelmChart that names release ${keyOf(release)}`;
+    return { kind: 'Queued', message, claim: { kind: 'WaitForRelease', release } };
+  }
+  const message = 'Waiting for a free slot: MAX_CONCURRENT_JOBS Jobs are running';
+  return slotIsFree ? undefined : { kind: 'Queued', message, claim: { kind: 'WaitForSlot', release } };
+}
+
+function stalled(reason: Reason, message: string): State {
+  return { kind: 'Stalled', reason, message };
+}
+
+/** The other HelmChart that owns the release. If two have deployed it, as after a restore, the older one does. */
+function ownerOf({ chart, turnFor }: Observed, { release }: Goal, ledger: Ledger): string | undefined {
+  const age = ({ metadata }: HelmChart): string => `${metadata.creationTimestamp} ${keyOf(metadata)}`;
+  const owner = turnFor(release).owners.find((other) => !ledger.release?.digest || age(other) < age(chart));
+  return owner && keyOf(owner.metadata);
 }
 
 function goalOf({ chart }: Observed, { attempt, release }: Ledger): Goal {
@@ -138,12 +162,16 @@ function isSameRequest(attempt: Attempt, goal: Goal): boolean {
 }
 
 function isOutdated(
-  { chart, now, defaults }: Observed,
+  observed: Observed,
   { attempt, job }: Progress & { kind: 'Blocked' },
   goal: Goal,
   { release }: Ledger,
 ): boolean {
+  const { chart, now, defaults, turnFor } = observed;
+  const age = now - Date.parse(attempt.startedAt);
   // Started any later, the Job could reach its deadline before Helm reached its timeout.
-  const isLate = now > Date.parse(attempt.startedAt) + 1000 * (timeoutOf(chart, defaults) + 60);
-  return isLate || !isSameRequest(attempt, goal) || job.image !== imageFor(chart, goal.action, release, defaults);
+  const isLate = age > 1000 * (timeoutOf(chart, defaults) + 60);
+  const isInTheWay = age > BLOCKED_CLAIM_MS && turnFor(attempt.release).releaseIsWanted;
+  const hasOldImage = job.image !== imageFor(chart, goal.action, release, defaults);
+  return !isSameRequest(attempt, goal) || hasOldImage || isLate || isInTheWay || !!observed.goneWith;
 }

@@ -27,10 +27,9 @@ export function summarize(state: Exclude<State, { kind: 'Finished' }>, ledger: L
     }
     case 'Superseded':
       return queued(`Replacing Job ${state.attempt.jobName}, which could not start`);
-    case 'Draining':
-      return queued(state.message);
+    case 'Waiting':
     case 'Queued':
-      return queued('Waiting for a free slot: MAX_CONCURRENT_JOBS Jobs are running');
+      return queued(state.message);
     case 'Deployed':
       return { word: 'Succeeded', ready: 'True', activity: 'Idle', reason: 'Deployed', message: deployed(ledger) };
     case 'Ignored': {
@@ -43,15 +42,14 @@ export function summarize(state: Exclude<State, { kind: 'Finished' }>, ledger: L
         message,
       };
     }
-    case 'Invalid':
+    case 'Stalled':
       return { word: 'Failed', ready: 'False', activity: 'Stalled', ...explained(state.reason, state.message) };
-    case 'Failed':
-      return {
-        word: 'Failed',
-        ready: 'False',
-        activity: state.retryAt ? 'Reconciling' : 'Stalled',
-        ...failure(ledger),
-      };
+    case 'Failed': {
+      const { reason, message } = failure(ledger);
+      const activity = state.retry.at ? 'Reconciling' : 'Stalled';
+      const notRetried = state.retry.notBecause && `It is not retried: ${state.retry.notBecause}.`;
+      return { word: 'Failed', ready: 'False', activity, reason, message: sentences(message, notRetried) };
+    }
   }
 }
 
@@ -108,7 +106,9 @@ export function deployed({ release, attempt }: Ledger): string {
 
 export function failure({ attempt }: Ledger): Pick<Summary, 'reason' | 'message'> {
   const { reason = '', message } = attempt?.outcome ?? {};
-  return explained(isFailureReason(reason) ? reason : 'HelmFailed', `Job ${attempt?.jobName} failed: ${message}`);
+  const why = explained(isFailureReason(reason) ? reason : 'HelmFailed', `Job ${attempt?.jobName} failed: ${message}`);
+  const wayOut = 'To delete the HelmChart and leave the release, set `deletionPolicy: Orphan`.';
+  return attempt?.action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
 }
 
 function explained(reason: Reason, message: string): Pick<Summary, 'reason' | 'message'> {

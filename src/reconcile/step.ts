@@ -1,4 +1,4 @@
-import type { Status } from '../api/status.js';
+import type { Place, Status } from '../api/status.js';
 import type { Manifests } from '../job/manifests.js';
 import type { OwnedView } from '../job/views.js';
 import type { V1ConfigMap } from '../kube/types.js';
@@ -19,11 +19,16 @@ export type Step =
   | { kind: 'DeleteConfigMap'; configMap: OwnedView }
   | { kind: 'Notify'; notice: Notice };
 
+/** A Job needs both its release to itself and one of the slots for running Jobs. */
+export interface Claim {
+  kind: 'Hold' | 'WaitForRelease' | 'WaitForSlot';
+  release: Place;
+}
+
 /** The steps run in order and stop at the first that fails. The controller may die between any two. */
 export interface Plan {
   steps: Step[];
-  /** Whether the chart needs one of the slots for running Jobs. */
-  slot: 'Hold' | 'Wait' | 'None';
+  claim?: Claim;
   /** When to look again, even if nothing changes. */
   wakeAt?: number;
 }

@@ -17,6 +17,14 @@ export class Slots {
     return this.#line.has(key) ? this.#front().includes(key) : this.#line.size < free;
   }
 
+  get isIdle(): boolean {
+    return this.#holders.size + this.#line.size === 0;
+  }
+
+  get hasLine(): boolean {
+    return this.#line.size > 0;
+  }
+
   /** Takes a slot even if none is free: work that is already under way has to be counted. */
   hold(key: string): void {
     this.#line.delete(key);

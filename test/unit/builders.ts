@@ -8,7 +8,7 @@ import { digestsOf } from '../../src/job/inputs.js';
 import { manifestsFor, type Manifests } from '../../src/job/manifests.js';
 import { jobName } from '../../src/job/names.js';
 import type { HelmProcess } from '../../src/job/views.js';
-import type { Observed } from '../../src/reconcile/observed.js';
+import type { Observed, Turn } from '../../src/reconcile/observed.js';
 import type { Plan } from '../../src/reconcile/step.js';
 
 export const START = Date.parse('2030-01-01T00:00:00Z');
@@ -21,6 +21,7 @@ export const defaults: Defaults = {
   jobServiceAccount: 'helm-runner',
   helmTimeout: 300,
   stableRepoUrl: 'https://stable.example.test',
+  defaultDeletionPolicy: 'Uninstall',
 };
 
 export function aChart(spec: Partial<Spec> = {}, metadata: Partial<HelmChart['metadata']> = {}): HelmChart {
@@ -75,17 +76,17 @@ export function anObserved(chart: HelmChart): Observed {
     jobs: [],
     pods: [],
     configMaps: [],
-    crdIsBeingDeleted: false,
-    slotIsFree: true,
+    ...aTurn(),
   };
 }
 
-export const noFreeSlot: Partial<Observed> = { slotIsFree: false };
-
-export function refused(message: string, namespaceIsBeingDeleted = false): Partial<Observed> {
-  return { refusal: { message, namespaceIsBeingDeleted } };
+export function aTurn(turn: Partial<Turn> = {}): Pick<Observed, 'turnFor'> {
+  return { turnFor: () => ({ owners: [], releaseIsFree: true, releaseIsWanted: false, slotIsFree: true, ...turn }) };
 }
 
-export function slotOf(plan: Plan): 'Hold' | 'Wait' | 'None' {
-  return plan.slot;
+export const noFreeSlot = aTurn({ slotIsFree: false });
+
+export function slotOf({ claim }: Plan): 'Hold' | 'Wait' | 'None' {
+  if (!claim) return 'None';
+  return claim.kind === 'Hold' ? 'Hold' : 'Wait';
 }

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { FINALIZER } from '../../src/api/names.js';
 import { decide } from '../../src/reconcile/decide.js';
 import type { Observed } from '../../src/reconcile/observed.js';
-import { anExit, defaults, noFreeSlot, refused, SEEDED, slotOf, START } from './builders.js';
+import { anExit, defaults, noFreeSlot, SEEDED, slotOf, START } from './builders.js';
 import {
   after,
   annotateRun,
@@ -151,7 +151,7 @@ situations('a Job that cannot start', [
   ],
   [
     'is retried if the API server refused it',
-    [pass, jobsGone, seeing(refused('exceeded quota'))],
+    [pass, jobsGone, seeing({ refusal: 'exceeded quota' })],
     { reason: 'JobRejected', wakesIn: 5, slot: 'None' },
   ],
 ]);
@@ -295,12 +295,12 @@ situations('a deleted HelmChart', [
   ],
   [
     'leaves its release when the CRD is being deleted',
-    [...deployed, ...deleted, seeing({ crdIsBeingDeleted: true })],
+    [...deployed, ...deleted, seeing({ goneWith: 'CRD' })],
     { helm: 'none', finalizers: [], events: ['ReleaseLeft'] },
   ],
   [
     'leaves its release when its namespace is being deleted',
-    [...deployed, ...deleted, pass, jobsGone, seeing(refused('terminating', true))],
+    [...deployed, ...deleted, jobsGone, seeing({ goneWith: 'Namespace' })],
     { finalizers: [], events: ['ReleaseLeft'] },
   ],
 ]);

@@ -14,7 +14,8 @@ test.each([
     'SourceUnavailable',
   ],
   ['UPGRADE FAILED: context deadline exceeded', 'WorkloadNotReady'],
-  ['execution error at (a/templates/b.yaml:1:3): no', 'HelmFailed'],
+  ['execution error at (a/templates/b.yaml:1:3): no', 'RenderFailed'],
+  ['something that Helm has never said before', 'HelmFailed'],
 ])('"%s" is %s', (message, reason) => expect(classify(message)).toBe(reason));
 
 test('a success carries its report', () => {

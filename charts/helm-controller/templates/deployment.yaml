@@ -6,10 +6,7 @@ metadata:
   labels:
     {{- include "helm-controller.labels" . | nindent 4 }}
 spec:
-  # There is no leader election, so two controllers must never overlap.
-  replicas: 1
-  strategy:
-    type: Recreate
+  replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
       {{- include "helm-controller.selectorLabels" . | nindent 6 }}
@@ -48,6 +45,12 @@ spec:
               value: {{ .Values.maxConcurrentJobs | quote }}
             - name: STABLE_REPO_URL
               value: {{ .Values.stableRepoURL | quote }}
+            - name: DEFAULT_DELETION_POLICY
+              value: {{ .Values.defaultDeletionPolicy | quote }}
+            - name: LEASE_NAME
+              value: {{ include "helm-controller.fullname" . }}
+            - name: LEASE_NAMESPACE
+              value: {{ .Release.Namespace | quote }}
             - name: LOG_LEVEL
               value: {{ .Values.logLevel | quote }}
             {{- with .Values.env }}

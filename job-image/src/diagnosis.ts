@@ -1,0 +1,103 @@
+/** Helm says that it timed out or that a hook failed. This finds the pod behind that, and what is wrong with it. */
+import type { V1ContainerStatus, V1Pod } from '../../src/kube/types.js';
+import { Failure } from './failure.js';
+import type { Hook, Revision } from './history.js';
+import { liveObjects, nameOf, type LiveObject } from './objects.js';
+import { tryTo, type Run } from './run.js';
+
+const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'Pod', 'PersistentVolumeClaim'];
+const TIMED_OUT = /context deadline exceeded|timed out waiting|not ready/;
+const HOOK_FAILED = /failed (pre|post)-|hooks? failed|Hook .* failed/;
+const MAX_FINDINGS = 3;
+const LOG_LINES = 10;
+
+interface Workload extends LiveObject {
+  spec?: { selector?: { matchLabels?: Record<string, string> } };
+  status?: { phase?: string; conditions?: { type: string; status: string; message?: string }[] };
+}
+
+/** The failure, with its root cause added if one can be found. */
+export async function diagnose(run: Run, failure: Failure, revision: Revision): Promise<Failure> {
+  if (failure.reason) return failure;
+  return (await tryTo('look for the cause', findCause(run, failure, revision))) ?? failure;
+}
+
+async function findCause(run: Run, failure: Failure, revision: Revision): Promise<Failure | undefined> {
+  const { manifest = '', hooks = [] } = await run.history.read(revision);
+  const hook = hooks.filter(isUnfinished).sort((a, b) => startOf(b) - startOf(a))[0];
+  if (hook && (HOOK_FAILED.test(failure.message) || run.request.action === 'Uninstall')) {
+    return new Failure([failure.message, ...(await hookFindings(run, hook))].join('\n'), 'HookFailed');
+  }
+  if (!TIMED_OUT.test(failure.message)) return undefined;
+  const findings: string[] = [];
+  for (const workload of await workloadsIn(run, manifest)) {
+    const problem = findings.length < MAX_FINDINGS && problemOfWorkload(workload, await podsOf(run, workload));
+    if (problem) findings.push(`${nameOf(workload)}: ${problem}`);
+  }
+  return new Failure([...findings, failure.message].join('\n'));
+}
+
+const isUnfinished = ({ last_run }: Hook): boolean => last_run?.phase === 'Failed' || last_run?.phase === 'Running';
+const startOf = ({ last_run }: Hook): number => Date.parse(last_run?.started_at ?? '');
+
+async function hookFindings(run: Run, hook: Hook): Promise<string[]> {
+  const [workload] = await workloadsIn(run, hook.manifest);
+  if (!workload) return [];
+  const pods = await podsOf(run, workload);
+  const findings = [`Hook ${nameOf(workload)}: ${problemOfWorkload(workload, pods) ?? 'it did not finish'}`];
+  const [pod] = pods;
+  const container = pod && (failingContainer(pod) ?? pod.status?.containerStatuses?.[0]);
+  if (!pod || !container || (container.state?.waiting && container.restartCount === 0)) return findings;
+  const query = `container=${container.name}&tailLines=${LOG_LINES}&limitBytes=100000`;
+  const path = `/api/v1/namespaces/${workload.metadata.namespace}/pods/${pod.metadata?.name}/log?${query}`;
+  const log = (await tryTo("read the hook's log", run.api.getText(path)))?.trim();
+  return log ? [...findings, 'Its last lines:', log] : findings;
+}
+
+async function workloadsIn({ api, request }: Run, manifest: string): Promise<Workload[]> {
+  const found = await liveObjects<Workload>(api, manifest, request.release.namespace, (kind) =>
+    WORKLOADS.includes(kind),
+  );
+  return found.map(({ object }) => object);
+}
+
+/** Newest first. */
+async function podsOf({ api }: Run, workload: Workload): Promise<V1Pod[]> {
+  if (workload.kind === 'Pod') return [workload as unknown as V1Pod];
+  const labels = Object.entries(workload.spec?.selector?.matchLabels ?? {});
+  if (labels.length === 0 || workload.kind === 'PersistentVolumeClaim') return [];
+  const selector = encodeURIComponent(labels.map((label) => label.join('=')).join(','));
+  const { items } = await api.get<{ items: V1Pod[] }>(
+    `/api/v1/namespaces/${workload.metadata.namespace}/pods?labelSelector=${selector}`,
+  );
+  const createdAt = (pod: V1Pod): string => String(pod.metadata?.creationTimestamp);
+  return items
+    .filter((pod) => !pod.metadata?.deletionTimestamp)
+    .sort((a, b) => createdAt(b).localeCompare(createdAt(a)));
+}
+
+function problemOfWorkload({ kind, status }: Workload, pods: V1Pod[]): string | undefined {
+  if (kind === 'PersistentVolumeClaim') return status?.phase === 'Bound' ? undefined : `it is ${status?.phase}`;
+  const refusal = status?.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True');
+  return refusal?.message ?? pods.map(problemOfPod).find(Boolean);
+}
+
+export function problemOfPod(pod: V1Pod): string | undefined {
+  const unscheduled = pod.status?.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
+  if (unscheduled) return `pod ${pod.metadata?.name} cannot be scheduled: ${unscheduled.message}`;
+  const container = failingContainer(pod);
+  if (!container) return undefined;
+  const { waiting, terminated = container.lastState?.terminated } = container.state ?? {};
+  const facts = [
+    waiting && `is in ${waiting.reason}${terminated || !waiting.message ? '' : ` (${waiting.message})`}`,
+    terminated &&
+      `exited with code ${terminated.exitCode} (${[terminated.reason, terminated.message].filter(Boolean).join(': ')})`,
+    container.restartCount > 0 && `has restarted ${container.restartCount} times`,
+  ].filter(Boolean);
+  return `pod ${pod.metadata?.name}, container ${container.name} ${facts.join(', ') || 'is running but not ready'}`;
+}
+
+function failingContainer({ status }: V1Pod): V1ContainerStatus | undefined {
+  if (status?.phase === 'Succeeded') return undefined;
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].find(({ ready }) => !ready);
+}

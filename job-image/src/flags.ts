@@ -1,0 +1,43 @@
+/** The flags that only Helm 4 has, and that the controller therefore cannot put on the command line. */
+import { Failure } from './failure.js';
+import type { Revision } from './history.js';
+import { warn, type Run } from './run.js';
+
+/** Throws if this Helm cannot do what the spec asks, and warns if it will do it another way. */
+export function checkSupport(run: Run): void {
+  const { overrideManagers = [], serverSide, waitStrategy } = run.request.options;
+  if (overrideManagers.length > 0 && (!run.helm.isVersion4 || String(serverSide) === 'false')) {
+    const obstacle = run.helm.isVersion4 ? 'serverSide is false' : 'this image has Helm 3';
+    throw new Failure(`overrideManagers needs the server-side apply of Helm 4, but ${obstacle}`, 'Unsupported');
+  }
+  if (run.helm.isVersion4) return;
+  if (String(serverSide) === 'true') warn(run, 'Unsupported', 'serverSide has no effect: this image has Helm 3.');
+  if (waitStrategy === 'watcher') warn(run, 'Unsupported', 'waitStrategy has no effect: this image has Helm 3.');
+}
+
+/** `args`, with the wait strategy that the spec asks for. */
+export function withWaitStrategy({ helm, request }: Run, args: string[]): string[] {
+  const isLegacy = helm.isVersion4 && request.options.waitStrategy === 'legacy';
+  return args.map((arg) => (isLegacy && arg === '--wait' ? '--wait=legacy' : arg));
+}
+
+/** `auto` is resolved here, since `--force-conflicts` is an error when it resolves to client-side. */
+export async function applyMethodFlags({ helm, history, request }: Run, latest?: Revision): Promise<string[]> {
+  if (!helm.isVersion4) return [];
+  const { serverSide = 'auto', forceConflicts = true, overrideManagers = [] } = request.options;
+  const keepsMethod =
+    serverSide === 'auto' && overrideManagers.length === 0 && latest && latest.status !== 'uninstalled';
+  const isServerSide = keepsMethod
+    ? (await history.read(latest)).apply_method === 'ssa'
+    : String(serverSide) !== 'false';
+  return [`--server-side=${isServerSide}`, ...(isServerSide && forceConflicts ? ['--force-conflicts'] : [])];
+}
+
+/** The flags of the upgrade that a rollback or an uninstall shares. */
+export function sharedFlags(run: Run, ...more: string[]): string[] {
+  const names = ['--namespace', '--timeout', '--wait', ...more];
+  return withWaitStrategy(
+    run,
+    run.args.filter((arg) => names.includes(arg.replace(/=.*/s, ''))),
+  );
+}

@@ -1,0 +1,79 @@
+/** Fields that other tools set on the release's objects. An apply removes only the fields of its own manager. */
+import type { FieldSet, ManagedFields } from './api.js';
+import type { Revision } from './history.js';
+import { liveObjects, nameOf } from './objects.js';
+import { warn, type Run } from './run.js';
+
+const HELM = 'helm';
+/** Kubernetes' own, whose fields are no leftovers. */
+const SYSTEM_MANAGERS =
+  /^(kube-controller-manager|kube-scheduler|kube-apiserver|kubelet|k3s|clusterrole-aggregation-controller)$/;
+const MAX_NAMED = 5;
+
+/** Makes the named managers' fields Helm's, so that the upgrade removes those that the chart does not set. */
+export async function overrideManagers(run: Run, upgrade: string[]): Promise<void> {
+  const { api, helm, request } = run;
+  const managers = request.options.overrideManagers ?? [];
+  if (managers.length === 0) return;
+  // The dry run also fails, before anything is changed, on an object that is not ours to take.
+  const { manifest = '' } = JSON.parse(await helm.read([...upgrade, '--dry-run=server', '--output=json'])) as {
+    manifest?: string;
+  };
+  for (const { path, object } of await liveObjects(api, manifest, request.release.namespace)) {
+    const managedFields = handedToHelm(object.metadata.managedFields ?? [], managers);
+    if (!managedFields) continue;
+    await api.merge(path, { metadata: { resourceVersion: object.metadata.resourceVersion, managedFields } });
+    console.log(`Took over the fields of other managers in ${nameOf(object)}.`);
+  }
+}
+
+/** Undefined if none of the managers has an entry. */
+export function handedToHelm(entries: ManagedFields[], managers: string[]): ManagedFields[] | undefined {
+  const named = entries.filter((entry) => managers.includes(entry.manager) && entry.subresource !== 'status');
+  const helms = entries.filter((entry) => entry.manager === HELM && !entry.subresource);
+  const merged = [...helms, ...named];
+  if (!merged[0] || named.length === 0) return undefined;
+  const fieldsV1 = merged.map((entry) => entry.fieldsV1 ?? {}).reduce(union);
+  const entry = { ...merged[0], manager: HELM, operation: 'Apply', subresource: undefined, fieldsV1 };
+  return [...entries.filter((each) => !merged.includes(each)), entry];
+}
+
+/** After an adoption, names the managers that still hold fields which the chart does not set. */
+export async function warnOfLeftovers(run: Run, revision: Revision): Promise<void> {
+  const { api, history, request } = run;
+  const { manifest = '' } = await history.read(revision);
+  const leftovers = (await liveObjects(api, manifest, request.release.namespace)).flatMap(({ object }) => {
+    const managers = leftoverManagers(object.metadata.managedFields ?? []);
+    return managers.length > 0 ? `${managers.join(' and ')} in ${nameOf(object)}` : [];
+  });
+  if (leftovers.length === 0) return;
+  const more = leftovers.length > MAX_NAMED ? `, and more in ${leftovers.length - MAX_NAMED} objects` : '';
+  const list = leftovers.slice(0, MAX_NAMED).join(', ') + more;
+  warn(
+    run,
+    'FieldsLeftBehind',
+    `Other managers have left fields: ${list}. List them in overrideManagers to remove those.`,
+  );
+}
+
+export function leftoverManagers(entries: ManagedFields[]): string[] {
+  const ours = entries
+    .filter(({ manager }) => manager === HELM)
+    .map((entry) => entry.fieldsV1 ?? {})
+    .reduce(union, {});
+  const others = entries.filter(
+    ({ manager, subresource, fieldsV1 = {} }) =>
+      !subresource && !SYSTEM_MANAGERS.test(manager) && !contains(ours, fieldsV1),
+  );
+  return [...new Set(others.map(({ manager }) => manager))];
+}
+
+function union(a: FieldSet, b: FieldSet): FieldSet {
+  const steps = new Set([...Object.keys(a), ...Object.keys(b)]);
+  return Object.fromEntries([...steps].map((step) => [step, union(a[step] ?? {}, b[step] ?? {})]));
+}
+
+/** "." stands for the parent itself, which holds no value of its own. */
+function contains(outer: FieldSet, inner: FieldSet): boolean {
+  return Object.entries(inner).every(([step, set]) => step === '.' || (!!outer[step] && contains(outer[step], set)));
+}

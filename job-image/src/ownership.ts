@@ -1,0 +1,54 @@
+/** Whose a release is. The controller settles this among the HelmCharts that it sees; only a Job sees the release. */
+import { keyOf, owns, type HelmChart } from '../../src/api/chart.js';
+import { API_VERSION, LABEL } from '../../src/api/names.js';
+import type { RunnerRequest } from '../../src/api/runner.js';
+import { ApiError } from './api.js';
+import { Failure } from './failure.js';
+import type { Revision } from './history.js';
+import type { Run } from './run.js';
+
+/** The revision that says whose the release is. A failed attempt to adopt a release does not make it ours. */
+export function standing(revisions: Revision[]): Revision | undefined {
+  return revisions.find(({ status }) => status === 'deployed') ?? revisions[0];
+}
+
+/** Whether the revision carries this HelmChart's name. */
+export function isOurs(revision: Revision | undefined, request: RunnerRequest): boolean {
+  return [LABEL.chart, LABEL.chartNamespace].every((name) => revision?.labels[name] === request.labels[name]);
+}
+
+/** Throws if the revision is that of a HelmChart which still exists, under another controller perhaps. */
+export async function checkNoOtherOwner({ api, request }: Run, { labels }: Revision): Promise<void> {
+  const namespace = labels[LABEL.chartNamespace];
+  if (!namespace) return;
+  const conflict = (owner: string): Failure =>
+    new Failure(`Release ${keyOf(request.release)} belongs to HelmChart ${owner}`, 'ReleaseConflict');
+  try {
+    const { items } = await api.get<{ items: HelmChart[] }>(`/apis/${API_VERSION}/namespaces/${namespace}/helmcharts`);
+    const owner = items.find((chart) => owns(chart, request.release));
+    // Our own status may claim the release too, if someone else has upgraded it since.
+    if (owner && keyOf(owner.metadata) !== request.chart) throw conflict(keyOf(owner.metadata));
+  } catch (error) {
+    if (!(error instanceof ApiError && error.code === 403)) throw error;
+    const controllerHasLooked = namespace === request.labels[LABEL.chartNamespace];
+    if (controllerHasLooked || request.options.takeOwnership) return;
+    throw conflict(
+      `${namespace}/${labels[LABEL.chart]}, which this Job may not read. If it is gone, set takeOwnership`,
+    );
+  }
+}
+
+/** Upgrading to another chart would delete all that the release holds now. */
+export async function checkSameChart({ helm, history, request }: Run, revision: Revision): Promise<void> {
+  if (request.options.takeOwnership || revision.status === 'uninstalled') return;
+  const { parse } = await import('yaml');
+  const held = (await history.read(revision)).chart.metadata.name;
+  const { name } = parse(await helm.read(['show', 'chart', ...request.chartArgs]), { schema: 'failsafe' }) as {
+    name: string;
+  };
+  if (name === held) return;
+  throw new Failure(
+    `Release ${keyOf(request.release)} exists and holds the chart ${held}, not ${name}`,
+    'ReleaseExists',
+  );
+}

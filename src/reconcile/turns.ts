@@ -1,0 +1,69 @@
+/** Who may run a Job now. It lives in the leader's memory only, and is rebuilt from the cluster at each start. */
+import { keyOf, owns } from '../api/chart.js';
+import type { Place } from '../api/status.js';
+import { Slots } from '../runtime/slots.js';
+import type { Cache } from './cache.js';
+import type { Turn } from './observed.js';
+import { latestAttempt } from './progress.js';
+import type { Claim } from './step.js';
+
+export class Turns {
+  readonly #cache: Cache;
+  readonly #wake: (key: string) => void;
+  readonly #jobs: Slots;
+  /** A single slot for each release that some chart claims. */
+  readonly #releases = new Map<string, Slots>();
+  /** The release that each chart claims. */
+  readonly #claimed = new Map<string, string>();
+
+  constructor(cache: Cache, maxJobs: number, wake: (key: string) => void) {
+    this.#cache = cache;
+    this.#wake = wake;
+    this.#jobs = new Slots(maxJobs, wake);
+  }
+
+  /** Assumes the worst of each Job that an earlier leader started, until its chart has been looked at. */
+  resume(): void {
+    for (const chart of this.#cache.charts.all()) {
+      const attempt = latestAttempt(this.#cache.factsAbout(chart));
+      if (attempt && attempt.outcome?.result !== 'Succeeded') {
+        this.set(keyOf(chart.metadata), { kind: 'Hold', release: attempt.release });
+      }
+    }
+  }
+
+  of(key: string, release: Place): Turn {
+    const slot = this.#releases.get(keyOf(release));
+    return {
+      owners: this.#cache.charts
+        .group(keyOf(release))
+        .filter((other) => keyOf(other.metadata) !== key && owns(other, release)),
+      releaseIsFree: slot?.isFreeFor(key) ?? true,
+      releaseIsWanted: slot?.hasLine ?? false,
+      slotIsFree: this.#jobs.isFreeFor(key),
+    };
+  }
+
+  set(key: string, claim: Claim | undefined): void {
+    const release = claim && keyOf(claim.release);
+    if (release !== this.#claimed.get(key)) this.#giveUpRelease(key);
+    if (!claim || claim.kind === 'WaitForRelease') this.#jobs.leave(key);
+    if (!claim || !release) return;
+
+    const slot = this.#releases.get(release) ?? new Slots(1, this.#wake);
+    this.#releases.set(release, slot);
+    this.#claimed.set(key, release);
+    if (claim.kind === 'WaitForRelease') slot.wait(key);
+    else slot.hold(key);
+    if (claim.kind === 'WaitForSlot') this.#jobs.wait(key);
+    if (claim.kind === 'Hold') this.#jobs.hold(key);
+  }
+
+  #giveUpRelease(key: string): void {
+    const release = this.#claimed.get(key) ?? '';
+    const slot = this.#releases.get(release);
+    this.#claimed.delete(key);
+    slot?.leave(key);
+    if (slot?.isIdle) this.#releases.delete(release);
+  }
+}
