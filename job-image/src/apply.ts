@@ -50,7 +50,7 @@ async function upgrade(run: Run, latest: Revision | undefined): Promise<void> {
   const method = await applyMethodFlags(run, latest);
   const args = [...withWaitStrategy(run, run.args), ...method];
   await overrideManagers(run, args);
-  const failure = await failureOf(run, args);
+  const failure = await failureOf(run, args, latest);
   if (!failure) return;
 
   const revisions = await run.history.list();
@@ -66,7 +66,7 @@ async function upgrade(run: Run, latest: Revision | undefined): Promise<void> {
  * Runs the upgrade, and returns its failure if that left a failed revision. Any other is thrown: the release is
  * untouched or the Job is being stopped, and `failurePolicy` has nothing to repair.
  */
-async function failureOf(run: Run, args: string[]): Promise<Failure | undefined> {
+async function failureOf(run: Run, args: string[], before?: Revision): Promise<Failure | undefined> {
   const { helm, history, request } = run;
   try {
     await helm.run(args);
@@ -75,6 +75,8 @@ async function failureOf(run: Run, args: string[]): Promise<Failure | undefined>
     if (!(error instanceof Failure) || error.reason === 'JobInterrupted') throw error;
     const [latest] = (await tryTo('read the release', history.list())) ?? [];
     if (latest?.status !== 'failed' || latest.labels[LABEL.job] !== request.labels[LABEL.job]) throw error;
+    // A Job that was lost hands its name on, so the label alone does not prove that this run made the revision.
+    if (latest.metadata.uid === before?.metadata.uid) throw error;
     return diagnose(run, error, latest);
   }
 }

@@ -34,7 +34,8 @@ async function findCause(run: Run, failure: Failure, revision: Revision): Promis
     const problem = findings.length < MAX_FINDINGS && problemOfWorkload(workload, await podsOf(run, workload));
     if (problem) findings.push(`${nameOf(workload)}: ${problem}`);
   }
-  return new Failure([...findings, failure.message].join('\n'));
+  // Named here, or the controller would take a pod's last words for Helm's.
+  return findings.length > 0 ? new Failure([...findings, failure.message].join('\n'), 'WorkloadNotReady') : undefined;
 }
 
 const isUnfinished = ({ last_run }: Hook): boolean => last_run?.phase === 'Failed' || last_run?.phase === 'Running';

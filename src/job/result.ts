@@ -22,9 +22,14 @@ const reportSchema = z.object({
 
 /** Helm's exit code is always 1, so its words are all there is to go by. The first match wins. */
 const HELM_ERRORS: [RegExp, FailureReason][] = [
+  // A template that asks the cluster may fare better next time.
+  [/error calling lookup: .* is forbidden: /s, 'Forbidden'],
+  [/error calling lookup: /, 'HelmFailed'],
+  // Before the rest, since a chart's own message can say anything.
+  [/(execution|parse) error (at|in) \(|YAML parse error on|executing "[^"]*" at </, 'RenderFailed'],
   [/failed (pre|post)-|(pre|post)-\w+ hooks failed|Hook (pre|post)-\w+ .* failed/, 'HookFailed'],
   [/another operation \(install\/upgrade\/rollback\) is in progress/, 'ReleaseLocked'],
-  [/removed kubernetes api|kubernetes objects (from current release manifest|for delete)/, 'RemovedAPI'],
+  [/removed kubernetes api|objects (from current release manifest|for delete).*no matches for kind/s, 'RemovedAPI'],
   [/no matches for kind|resource mapping not found/, 'MissingAPI'],
   [/exists and cannot be imported into the current release/, 'ObjectExists'],
   [/Apply failed with \d+ conflict/, 'FieldConflict'],
@@ -36,7 +41,6 @@ const HELM_ERRORS: [RegExp, FailureReason][] = [
     /pod updates may not change|cannot change roleRef|only dynamically provisioned pvc can be resized/,
     'ImmutableField',
   ],
-  [/(execution|parse) error (at|in) \(|YAML parse error on|executing "[^"]*" at </, 'RenderFailed'],
   [/failed to parse \/\S+|values don't meet the specifications|failed parsing --set/, 'InvalidValues'],
   [
     /chart "[^"]*" (version "[^"]*" )?not found|failed to fetch .* 404|could not locate a version matching/,
@@ -48,8 +52,16 @@ const HELM_ERRORS: [RegExp, FailureReason][] = [
     'SourceUnavailable',
   ],
   [/ is forbidden: |denied (the )?request/, 'Forbidden'],
+  // These time out too, through no fault of a workload.
+  [/failed calling webhook|cluster unreachable/, 'HelmFailed'],
   [/context deadline exceeded|timed out waiting for the condition|resource .*not ready/, 'WorkloadNotReady'],
 ];
+
+/** The usual remedy for these counts on the runner. */
+const WITHOUT_RUNNER: Partial<Record<FailureReason, string>> = {
+  ReleaseLocked: 'This image has no runner, so it never clears a lock: use the default image, or `helm rollback`',
+  FieldConflict: 'This image has no runner, so it never forces a conflict: use the default image',
+};
 
 export function resultOf(exit: HelmProcess & { kind: 'Exited' }, disruption: string | undefined): Result {
   const parsed = parseJson(reportSchema, exit.message);
@@ -63,7 +75,9 @@ export function resultOf(exit: HelmProcess & { kind: 'Exited' }, disruption: str
 
   if (exit.oomKilled) return failed('OutOfMemory', 'Helm ran out of memory (OOMKilled)');
   if (disruption) return failed('JobInterrupted', `${disruption}: ${message}`);
-  return failed(isFailureReason(named) ? named : classify(message), message);
+  const reason = isFailureReason(named) ? named : classify(message);
+  const remark = !parsed && WITHOUT_RUNNER[reason];
+  return failed(reason, remark ? `${message}. ${remark}` : message);
 }
 
 export function classify(message: string): FailureReason {
