@@ -5,7 +5,7 @@ import { Failure } from './failure.js';
 import { applyMethodFlags, checkSupport, sharedFlags, withWaitStrategy } from './flags.js';
 import type { Revision } from './history.js';
 import { overrideManagers, warnOfLeftovers } from './managers.js';
-import { checkNoOtherOwner, checkSameChart, isOurs, standing } from './ownership.js';
+import { checkNoOtherOwner, checkSameChart, isOurs, labelsCameFrom, standing } from './ownership.js';
 import { unlock } from './recovery.js';
 import { tryTo, warn, type Run } from './run.js';
 
@@ -14,7 +14,8 @@ export async function apply(run: Run): Promise<void> {
   checkSupport(run);
   const revisions = await history.list();
   const [latest] = revisions;
-  const current = latest && isCurrent(latest, request) ? latest : undefined;
+  // A person's upgrade inherits the digest, whatever values it used.
+  const current = latest && isCurrent(latest, request) && !labelsCameFrom(latest, revisions) ? latest : undefined;
 
   const held = standing(revisions);
   if (held && !isOurs(held, request)) {

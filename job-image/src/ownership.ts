@@ -7,9 +7,24 @@ import { Failure } from './failure.js';
 import type { Revision } from './history.js';
 import type { Run } from './run.js';
 
-/** The revision that says whose the release is. A failed attempt to adopt a release does not make it ours. */
+/**
+ * The revision that says whose the release is: the last that succeeded, or else the one that began the release.
+ * So a failed attempt to adopt a release does not make it ours.
+ */
 export function standing(revisions: Revision[]): Revision | undefined {
-  return revisions.find(({ status }) => status === 'deployed') ?? revisions[0];
+  // Whoever repairs our failed attempt by hand inherits its labels, which then prove nothing.
+  const telling = revisions.filter((revision) => labelsCameFrom(revision, revisions)?.status !== 'failed');
+  const deployed = telling.find(({ status }) => status === 'deployed');
+  if (deployed) return deployed;
+  const settled = telling.find(({ status }) => status !== 'failed' && !status.startsWith('pending-'));
+  if (settled && settled.status !== 'uninstalled') return settled;
+  return telling.findLast(({ number }) => number > (settled?.number ?? 0)) ?? settled;
+}
+
+/** The older revision that Helm copied this one's labels from, as it does in a rollback or a person's upgrade. */
+export function labelsCameFrom({ number, labels }: Revision, revisions: Revision[]): Revision | undefined {
+  const job = labels[LABEL.job];
+  return job ? revisions.findLast((other) => other.number < number && other.labels[LABEL.job] === job) : undefined;
 }
 
 /** Whether the revision carries this HelmChart's name. */
