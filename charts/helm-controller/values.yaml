@@ -40,8 +40,9 @@ crds:
   install: true
 
 deletionProtection:
-  # Install the ValidatingAdmissionPolicy that makes `kubectl delete` fail on a protected HelmChart. It comes with the
-  # CRDs, so it needs `crds.install`, and Kubernetes 1.30.
+  # Install the ValidatingAdmissionPolicy that makes `kubectl delete` fail on a protected HelmChart. A second one keeps
+  # the controller's Role in a namespace that is being deleted until its HelmCharts are gone. They come with the CRDs,
+  # so they need `crds.install`, and Kubernetes 1.30.
   policy: true
 
 # Uninstall or Orphan: what deleting a HelmChart does to its release, unless it sets `deletionPolicy`.

@@ -29,4 +29,48 @@ metadata:
 spec:
   policyName: deletion-protection.helm.kubedex.com
   validationActions: [Deny]
+---
+# Kubernetes empties a namespace in no set order. If the controller's Role went before the HelmCharts, nobody could
+# remove their finalizers, and the namespace would stay Terminating for ever.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: namespace-deletion.helm.kubedex.com
+  labels:
+    {{- include "helm-controller.labels" . | nindent 4 }}
+spec:
+  # Without the CRD there is nothing to wait for.
+  failurePolicy: Ignore
+  paramKind:
+    apiVersion: helm.kubedex.com/v1
+    kind: HelmChart
+  matchConstraints:
+    objectSelector:
+      matchLabels:
+        app.kubernetes.io/name: helm-controller
+    resourceRules:
+      - apiGroups: [rbac.authorization.k8s.io]
+        apiVersions: [v1]
+        resources: [roles, rolebindings]
+        operations: [DELETE]
+  validations:
+    - expression: >-
+        !has(namespaceObject.metadata.deletionTimestamp) || !has(params.metadata.finalizers) ||
+        !('finalizer.helm.kubedex.com' in params.metadata.finalizers)
+      message: helm-controller needs this until the namespace's HelmCharts are gone.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: namespace-deletion.helm.kubedex.com
+  labels:
+    {{- include "helm-controller.labels" . | nindent 4 }}
+spec:
+  policyName: namespace-deletion.helm.kubedex.com
+  validationActions: [Deny]
+  # Each HelmChart in the namespace of the request.
+  paramRef:
+    selector: {}
+    parameterNotFoundAction: Allow
 {{- end }}
