@@ -40,7 +40,7 @@ const REQUEST_MS = 3000;
 /** The time in which this process may write. */
 export class Term {
   readonly #ended = new AbortController();
-  #endsAt = 0;
+  #endsAt = Infinity;
   #timer?: NodeJS.Timeout;
 
   /** Looks at the clock, because after a pause of the process other work can run before the timer does. */
@@ -51,6 +51,7 @@ export class Term {
 
   /** `from` is when the renewal was sent. A term that has ended stays ended. */
   extend(from: number): void {
+    if (this.signal.aborted) return;
     this.#endsAt = from + TERM_MS;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.end(), this.#endsAt - performance.now());
@@ -90,7 +91,11 @@ export class Election {
       await sleep(this.#leading ? RENEW_MS : POLL_MS, undefined, { signal: stopping }).catch(() => undefined);
     }
     if (!this.#leading) return;
-    await this.#stepDown();
+    const { leader, term } = this.#leading;
+    await leader.stop();
+    // The requests that the end of the term dropped may still land, so the lease has to run its course.
+    if (term.signal.aborted) return;
+    term.end();
     await this.#release().catch((error: unknown) => log.warn({ error: String(error) }, 'cannot release the lease'));
   }
 
