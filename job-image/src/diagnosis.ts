@@ -93,7 +93,8 @@ export function problemOfPod(pod: V1Pod): string | undefined {
     waiting && `is in ${waiting.reason}${terminated || !waiting.message ? '' : ` (${waiting.message})`}`,
     terminated &&
       `exited with code ${terminated.exitCode} (${[terminated.reason, terminated.message].filter(Boolean).join(': ')})`,
-    container.restartCount > 0 && `has restarted ${container.restartCount} times`,
+    container.restartCount > 0 &&
+      `has restarted ${container.restartCount > 1 ? `${container.restartCount} times` : 'once'}`,
   ].filter(Boolean);
   return `pod ${pod.metadata?.name}, container ${container.name} ${facts.join(', ') || 'is running but not ready'}`;
 }
