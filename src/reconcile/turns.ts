@@ -13,8 +13,7 @@ export class Turns {
   readonly #jobs: Slots;
   /** A single slot for each release that some chart claims. */
   readonly #releases = new Map<string, Slots>();
-  /** The release that each chart claims. */
-  readonly #claimed = new Map<string, string>();
+  readonly #claims = new Map<string, Claim>();
 
   constructor(cache: Cache, maxJobs: number, wake: (key: string) => void) {
     this.#cache = cache;
@@ -38,7 +37,7 @@ export class Turns {
       owners: this.#cache.charts
         .group(keyOf(release))
         .filter((other) => keyOf(other.metadata) !== key && owns(other, release)),
-      releaseIsFree: slot?.isFreeFor(key) ?? true,
+      releaseIsFree: !slot || slot.isFreeFor(key) || this.#isReservedFor(key, release),
       releaseIsWanted: slot?.hasLine ?? false,
       slotIsFree: this.#jobs.isFreeFor(key),
     };
@@ -46,23 +45,39 @@ export class Turns {
 
   set(key: string, claim: Claim | undefined): void {
     const release = claim && keyOf(claim.release);
-    if (release !== this.#claimed.get(key)) this.#giveUpRelease(key);
+    if (release !== this.#releaseClaimedBy(key)) this.#giveUpRelease(key);
     if (!claim || claim.kind === 'WaitForRelease') this.#jobs.leave(key);
     if (!claim || !release) return;
 
     const slot = this.#releases.get(release) ?? new Slots(1, this.#wake);
     this.#releases.set(release, slot);
-    this.#claimed.set(key, release);
+    this.#claims.set(key, claim);
     if (claim.kind === 'WaitForRelease') slot.wait(key);
     else slot.hold(key);
     if (claim.kind === 'WaitForSlot') this.#jobs.wait(key);
     if (claim.kind === 'Hold') this.#jobs.hold(key);
   }
 
+  /**
+   * Whether the chart has the release to itself and lacks only a slot. It has not had its turn, so it does not make way
+   * for the line: two charts would pass the release back and forth, and each would lose its place for a slot.
+   */
+  #isReservedFor(key: string, release: Place): boolean {
+    const holders = [...this.#claims].filter(
+      ([, claim]) => claim.kind !== 'WaitForRelease' && keyOf(claim.release) === keyOf(release),
+    );
+    return holders.length > 0 && holders.every(([holder, { kind }]) => holder === key && kind === 'WaitForSlot');
+  }
+
+  #releaseClaimedBy(key: string): string | undefined {
+    const claim = this.#claims.get(key);
+    return claim && keyOf(claim.release);
+  }
+
   #giveUpRelease(key: string): void {
-    const release = this.#claimed.get(key) ?? '';
+    const release = this.#releaseClaimedBy(key) ?? '';
     const slot = this.#releases.get(release);
-    this.#claimed.delete(key);
+    this.#claims.delete(key);
     slot?.leave(key);
     if (slot?.isIdle) this.#releases.delete(release);
   }
