@@ -1,4 +1,5 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
+import { FINALIZER } from '../api/names.js';
 import type { Attempt } from '../api/status.js';
 import { timeoutOf } from '../job/command.js';
 import { resultOf, type Result } from '../job/result.js';
@@ -82,6 +83,9 @@ function endOf(job: JobView | undefined, pods: PodView[]): { result: Result; saw
 
 /** Whether cached Jobs and pods could mislead, by hiding one that exists or showing one as not yet started. */
 export function isDoubtful(cached: Pick<Observed, 'chart' | 'jobs' | 'pods'>, now: number): boolean {
+  const { status, metadata } = cached.chart;
+  // If status was lost, nothing says which Job is the latest. Until it has our finalizer, a chart runs none.
+  if (!status) return metadata.finalizers?.includes(FINALIZER) ?? false;
   const attempt = latestAttempt(cached);
   if (!attempt) return false;
   if (attempt.outcome) return attempt.outcome.result === 'Cancelled' || attempt.outcome.result === 'Lost';
