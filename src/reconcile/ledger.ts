@@ -40,8 +40,12 @@ export function record({ chart, now }: Observed, progress: Progress): Ledger {
         },
         release: releaseAfterFailure(release, progress.attempt, {}),
       };
-    case 'Ended':
-      return recordEnd(ledger, progress, chart.spec, now);
+    case 'Ended': {
+      const next = recordEnd(ledger, progress, chart.spec, now);
+      // Status was lost, and a later Job may have come and gone. With no digest, this one vouches for no spec.
+      const mayBeOutdated = !attempt && progress.attempt.generation !== chart.metadata.generation;
+      return mayBeOutdated ? { ...next, attempt: next.attempt && { ...next.attempt, digest: undefined } } : next;
+    }
   }
 }
 
