@@ -1,0 +1,101 @@
+/** What users and faults do. To add a command, give it a type, a weight in `scenarios.ts` and a case here. */
+import type { HelmChart } from '../../../src/api/chart.js';
+import { ANNOTATION } from '../../../src/api/names.js';
+import type { Spec } from '../../../src/api/spec.js';
+import { putChart } from './api-server.js';
+import type { Ending } from './helm.js';
+import { deleteJob, deletePod, exit, tick } from './kubernetes.js';
+import { all, NAMESPACE, newUid, timestamp, type Kind, type World } from './world.js';
+
+/** `which` counts from the newest, and wraps around. A command with nothing to act on does nothing. */
+export type Command =
+  | { kind: 'Create'; chart: string; release: string }
+  | { kind: 'Edit'; chart: string; change: Partial<Spec> }
+  | { kind: 'AskForRun' | 'Annotate' | 'Delete' | 'LoseStatus'; chart: string }
+  | { kind: 'DeleteCrd' }
+  | { kind: 'DeleteJob' | 'EvictPod' | 'ForceDeletePod'; which: number }
+  | { kind: 'EndHelm'; which: number; ending: Ending }
+  | { kind: 'BlockPods' | 'RefuseCreates'; on: boolean }
+  | { kind: 'Lag'; watches: Kind[] }
+  | { kind: 'Tick'; ms: number }
+  | { kind: 'Crash' };
+
+export function execute(world: World, command: Exclude<Command, { kind: 'Crash' }>): void {
+  const onChart = (name: string, act: (chart: HelmChart) => unknown): void => {
+    const chart = world.objects.charts.get(name);
+    if (chart) act(chart);
+  };
+  switch (command.kind) {
+    case 'Create':
+      return create(world, command.chart, command.release);
+    case 'Edit':
+      return onChart(command.chart, (chart) => edit(world, chart, command.change));
+    case 'AskForRun':
+      return onChart(command.chart, (chart) =>
+        putChart(world, chart, { annotations: { [ANNOTATION.run]: String(world.version) } }),
+      );
+    case 'Annotate':
+      return onChart(command.chart, (chart) => putChart(world, chart));
+    case 'Delete':
+      return onChart(command.chart, (chart) => deleteChart(world, chart));
+    case 'LoseStatus':
+      return onChart(command.chart, (chart) => loseStatus(world, chart));
+    case 'DeleteCrd':
+      return deleteCrd(world);
+    case 'DeleteJob':
+      return onOne(all(world, 'jobs'), command.which, (job) => deleteJob(world, job));
+    case 'EvictPod':
+      return onOne(all(world, 'pods'), command.which, (pod) => deletePod(world, pod));
+    case 'ForceDeletePod':
+      return onOne(all(world, 'pods'), command.which, (pod) => deletePod(world, pod, true));
+    case 'EndHelm':
+      return onOne(world.helms, command.which, (run) => exit(world, run, command.ending));
+    case 'BlockPods':
+      return void (world.blocksPods = command.on);
+    case 'RefuseCreates':
+      return void (world.refusesCreates = command.on);
+    case 'Lag':
+      return void (world.lagging = new Set(command.watches));
+    case 'Tick':
+      return tick(world, command.ms);
+  }
+}
+
+function onOne<T>(items: T[], which: number, act: (item: T) => void): void {
+  const item = items.at(-1 - (which % items.length));
+  if (item) act(item);
+}
+
+function create(world: World, name: string, releaseName: string): void {
+  if (world.objects.charts.has(name) || world.crdDeletedAt) return;
+  const identity = { name, namespace: NAMESPACE, uid: newUid(world), creationTimestamp: timestamp(world.now) };
+  putChart(world, {
+    metadata: { ...identity, resourceVersion: '', generation: 1 },
+    spec: { chart: 'oci://charts.example.com/app', version: '1.0.0', releaseName, valuesContent: `owner: ${name}` },
+  });
+}
+
+function edit(world: World, chart: HelmChart, change: Partial<Spec>): void {
+  const spec = { ...chart.spec, ...change };
+  if (JSON.stringify(spec) === JSON.stringify(chart.spec)) return;
+  putChart(world, { ...chart, spec }, { generation: chart.metadata.generation + 1 });
+}
+
+function deleteChart(world: World, chart: HelmChart): void {
+  if (chart.metadata.deletionTimestamp) return;
+  putChart(world, chart, { deletionTimestamp: timestamp(world.now), generation: chart.metadata.generation + 1 });
+}
+
+function deleteCrd(world: World): void {
+  world.crdDeletedAt ??= world.now;
+  for (const chart of all(world, 'charts').filter(({ metadata }) => !metadata.deletionTimestamp)) {
+    world.happenings.push({ kind: 'DeletedWithCrd', chart });
+    deleteChart(world, chart);
+  }
+}
+
+function loseStatus(world: World, chart: HelmChart): void {
+  if (!chart.status) return;
+  world.happenings.push({ kind: 'StatusLost', chart });
+  putChart(world, { ...chart, status: undefined });
+}

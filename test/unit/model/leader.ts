@@ -1,0 +1,140 @@
+/** One life of the controller: the real cache, turns and `decide`, in a loop that can pause between any two writes. */
+import { keyOf, type HelmChart } from '../../../src/api/chart.js';
+import type { Defaults } from '../../../src/job/command.js';
+import { viewJob, viewOwned, viewPod } from '../../../src/job/views.js';
+import { Cache, viewChart } from '../../../src/reconcile/cache.js';
+import type { Observed } from '../../../src/reconcile/observed.js';
+import { isDoubtful } from '../../../src/reconcile/progress.js';
+import type { Plan } from '../../../src/reconcile/step.js';
+import { Turns } from '../../../src/reconcile/turns.js';
+import type { Store, Versioned } from '../../../src/runtime/store.js';
+import { perform } from './api-server.js';
+import { all, KINDS, type Kind, type Move, type Objects, type World } from './world.js';
+
+export type Decide = (observed: Observed) => Plan;
+
+const DEFAULTS: Defaults = {
+  jobImage: 'runner',
+  jobServiceAccount: 'helm-runner',
+  helmTimeout: 60,
+  stableRepoUrl: 'https://charts.example.com',
+  defaultDeletionPolicy: 'Uninstall',
+};
+const RETRY_MS = 100;
+/** How long after its HelmCharts a CRD's deletion shows in discovery. */
+const DISCOVERY_LAG_MS = 400;
+
+/** Objects never change, and reading the attempt off one is the costliest part of a run. */
+function once<T extends object, View>(view: (object: T) => View): (object: T) => View {
+  const views = new WeakMap<T, View>();
+  return (object) => views.get(object) ?? views.set(object, view(object)).get(object)!;
+}
+
+const VIEWS = { charts: viewChart, jobs: once(viewJob), pods: once(viewPod), configMaps: viewOwned };
+
+/** Yields before each write, and returns when to wake. */
+type Work = Generator<void, number | undefined>;
+
+export class Leader {
+  readonly timers = new Map<string, number>();
+  readonly #world: World;
+  readonly #decide: Decide;
+  readonly #queue = new Set<string>();
+  readonly #working = new Map<string, Work>();
+  readonly #cache = new Cache((key) => this.#queue.add(key));
+  readonly #turns: Turns;
+
+  constructor(world: World, decide: Decide, maxJobs: number) {
+    this.#world = world;
+    this.#decide = decide;
+    this.#turns = new Turns(this.#cache, maxJobs, (key) => this.#queue.add(key));
+    for (const kind of KINDS) {
+      world.watches[kind].length = 0;
+      for (const object of all(world, kind)) this.#receive(kind, object, false);
+    }
+    this.#turns.resume();
+  }
+
+  get isMidPlan(): boolean {
+    return this.#working.size > 0;
+  }
+
+  moves(): Move[] {
+    const { now, watches, lagging } = this.#world;
+    const due = [...this.timers].filter(([, at]) => at <= now).map(([key]) => key);
+    const keys = new Set([...this.#working.keys(), ...this.#queue, ...due]);
+    return [
+      ...KINDS.filter((kind) => watches[kind].length > 0 && !lagging.has(kind)).map((kind) => () => {
+        const event = watches[kind].shift();
+        if (event) this.#receive(kind, event.object, event.isGone);
+      }),
+      ...[...keys].map((key) => () => this.#advance(key)),
+    ];
+  }
+
+  #receive(kind: Kind, object: Objects[Kind], isGone: boolean): void {
+    const store = this.#cache[kind] as unknown as Store<Versioned>;
+    store[isGone ? 'delete' : 'put'](VIEWS[kind](object as never));
+  }
+
+  #advance(key: string): void {
+    const work = this.#working.get(key) ?? this.#begin(key);
+    const { done, value } = work.next();
+    if (!done) return;
+    this.#working.delete(key);
+    if (value !== undefined) this.timers.set(key, Math.max(value, this.#world.now + 1));
+  }
+
+  #begin(key: string): Work {
+    this.#queue.delete(key);
+    this.timers.delete(key);
+    const work = this.#reconcile(key, this.#cache.charts.get(key));
+    this.#working.set(key, work);
+    return work;
+  }
+
+  /** Follows `Controller` and `act`. */
+  *#reconcile(key: string, chart: HelmChart | undefined, refusal?: string): Work {
+    if (!chart) return void this.#turns.set(key, undefined);
+    const plan = this.#decide({ ...this.#observe(chart), refusal, turnFor: (release) => this.#turns.of(key, release) });
+    if (plan.claim?.kind === 'Hold') this.#turns.set(key, plan.claim);
+    if (plan.claim) this.#world.reached.add(`the claim ${plan.claim.kind}`);
+
+    for (const step of plan.steps) {
+      yield;
+      const answer = perform(this.#world, chart, step, plan);
+      if (answer.kind === 'Conflict') return this.#world.now + RETRY_MS;
+      if (answer.kind === 'Refused') return yield* this.#reconcile(key, chart, 'exceeded quota');
+      if (!answer.chart) continue;
+      const written = viewChart(answer.chart);
+      this.#cache.charts.wrote(chart, written);
+      chart = written;
+    }
+    this.#turns.set(key, plan.claim);
+    return plan.wakeAt;
+  }
+
+  /** Follows `observe`. */
+  #observe(chart: HelmChart): Omit<Observed, 'turnFor'> {
+    const { now, crdDeletedAt = Infinity } = this.#world;
+    const cached = this.#cache.factsAbout(chart);
+    const crdIsGoing = !!chart.metadata.deletionTimestamp && now >= crdDeletedAt + DISCOVERY_LAG_MS;
+    return {
+      ...cached,
+      ...(isDoubtful(cached, now) && this.#readLive(chart)),
+      goneWith: crdIsGoing ? 'CRD' : undefined,
+      now,
+      defaults: DEFAULTS,
+    };
+  }
+
+  #readLive({ metadata }: HelmChart): Pick<Observed, 'jobs' | 'pods'> {
+    if (this.#world.watches.jobs.length > 0) this.#world.reached.add('a live read overtakes the cache');
+    const jobs = all(this.#world, 'jobs').map(VIEWS.jobs);
+    const pods = all(this.#world, 'pods').map(VIEWS.pods);
+    return {
+      jobs: jobs.filter(({ chart }) => chart.uid === metadata.uid),
+      pods: pods.filter(({ chart }) => keyOf(chart) === keyOf(metadata)),
+    };
+  }
+}

@@ -1,0 +1,36 @@
+/**
+ * Random interleavings of edits, faults and the controller's writes, against the invariants.
+ * For a longer or another search: MODEL_SEED=7 MODEL_RUNS=20000 npm run test:unit -- -t 'the model'
+ */
+import { describe, expect, it } from '@jest/globals';
+import fc from 'fast-check';
+import { RUNS, scenarios, SEED } from './scenarios.js';
+import { simulate } from './simulation.js';
+
+const SITUATIONS = [
+  ...['Deployed', 'Ignored', 'Queued', 'Uninstalling', 'DeletionProtected', 'ReleaseConflict', 'ReleaseMoved']
+    .concat('JobBlocked', 'JobRejected', 'JobInterrupted', 'WorkloadNotReady', 'ImmutableField')
+    .map((reason) => `the reason ${reason}`),
+  ...['Succeeded', 'Failed', 'Cancelled', 'Lost'].map((result) => `the result ${result}`),
+  ...['WaitForRelease', 'WaitForSlot'].map((claim) => `the claim ${claim}`),
+  ...['StatusLost', 'DeletedWithCrd', 'DeleteJob', 'DeleteConfigMap'],
+  'a write is answered with Conflict',
+  'a crash in the middle of a plan',
+  'a live read overtakes the cache',
+  'a release is uninstalled',
+  'Helm outlives its pod',
+];
+
+describe('the model', () => {
+  it('keeps every invariant, in runs that reach every situation of interest', () => {
+    const runsWith = new Map<string, number>();
+    const property = fc.property(scenarios, (scenario) => {
+      for (const situation of simulate(scenario).reached) runsWith.set(situation, (runsWith.get(situation) ?? 0) + 1);
+    });
+    fc.assert(property, { seed: SEED, numRuns: RUNS, includeErrorInReport: true });
+
+    expect(runsWith.get('an exclusion') ?? 0).toBeLessThanOrEqual(Math.max(RUNS / 10, 3));
+    // Fewer runs may miss one by chance.
+    if (RUNS >= 200) expect(SITUATIONS.filter((situation) => !runsWith.has(situation))).toEqual([]);
+  });
+});
