@@ -29,7 +29,11 @@ interface Entry {
  * 2000000 as 2e+06, so each whole number is set once more with `--set`, which Helm applies later and reads as an integer.
  */
 export function setFlags({ set = {}, setString = {} }: Spec): string[] {
-  const entries = [...entriesOf('spec.set', set, typed), ...entriesOf('spec.setString', setString, (text) => text)];
+  const entries = [
+    ...entriesOf('spec.set', set, typed).flatMap(leavesOf),
+    ...entriesOf('spec.setString', setString, (text) => text),
+  ];
+  entries.forEach(checkNoParentIsSet);
   const integers = entries.flatMap((entry, index) =>
     integersIn(entry).filter(({ path }) => !entries.slice(index + 1).some((later) => overlaps(later.path, path))),
   );
@@ -72,6 +76,31 @@ function spell(path: Path): string {
   return steps.join('').slice(1);
 }
 
+/** A map that is set whole would discard what the values files put beside its keys. */
+function leavesOf(entry: Entry): Entry[] {
+  const { field, path, value } = entry;
+  const isMap = typeof value === 'object' && value !== null && !Array.isArray(value);
+  const children = isMap
+    ? Object.entries(value).map(([key, child]): Entry => ({ field, path: [...path, key], value: child }))
+    : [];
+  return children.length > 0 && children.every((child) => isAddressable(child.path))
+    ? children.flatMap(leavesOf)
+    : [entry];
+}
+
+function checkNoParentIsSet({ field, path }: Entry, index: number, entries: Entry[]): void {
+  const parent = entries.findLast(
+    (other, at) => at < index && other.path.length < path.length && overlaps(other.path, path),
+  );
+  if (parent && (typeof parent.value !== 'object' || parent.value === null)) {
+    throw new InvalidInput(
+      'InvalidValues',
+      field,
+      `cannot be set inside ${parent.field}, which is not a map or a list`,
+    );
+  }
+}
+
 function integersIn({ field, path, value }: Entry): Entry[] {
   if (path.length > MAX_NESTING) throw tooDeep(field);
   if (typeof value === 'object' && value !== null) {
@@ -85,7 +114,7 @@ function integersIn({ field, path, value }: Entry): Entry[] {
   return isAddressable(path) ? [{ field, path, value }] : [];
 }
 
-/** A number that `--set` cannot reach stays a float, as it would in a values file. */
+/** Whether a Helm path can reach it. If not, a map is set whole and a number stays a float, as in a values file. */
 function isAddressable(path: Path): boolean {
   const keys = path.filter((step) => typeof step === 'string');
   return keys.length <= MAX_PATH_KEYS && keys.every((key) => key !== '' && !key.includes('\0'));

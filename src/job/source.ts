@@ -20,7 +20,9 @@ export function resolveSource(written: Source, stableRepoUrl: string): Source {
   const { chart, version } = written;
   if (isUrl(chart)) return { chart, version };
   const repo = written.repo ?? (chart.startsWith('stable/') ? 'stable' : undefined);
-  if (repo === undefined) return { chart, version };
+  // With a slash it may be a path in the user's image, or a repository that the image knows.
+  if (repo === undefined && chart.includes('/')) return { chart, version };
+  if (repo === undefined) throw new InvalidInput('InvalidSpec', 'spec.repo', 'is missing, and spec.chart is not a URL');
   if (repo.startsWith('oci://')) return { chart: `${repo.replace(/\/+$/, '')}/${chart}`, version };
   // "bitnami/nginx" is what a chart's README says; the part before the slash is only a local name for the repo.
   return { chart: chart.replace(/^[\w.-]+\/(?=[^-])/, ''), repo: repo === 'stable' ? stableRepoUrl : repo, version };

@@ -17,7 +17,9 @@ export function checkValues(field: string, text: string): Warning[] {
   const [error] = document.errors;
   const cause = error && SHARED_ERRORS[error.code];
   if (error && cause) {
-    throw new InvalidInput('InvalidValues', field, `line ${lines.linePos(error.pos[0]).line} is not YAML: ${cause}`);
+    // The error starts at the value that turned out to be a key. The mistake is at its colon, which may be lines later.
+    const colon = error.pos[0] + Math.max(text.slice(error.pos[0]).search(/:(\s|$)/), 0);
+    throw new InvalidInput('InvalidValues', field, `line ${lines.linePos(colon).line} is not YAML: ${cause}`);
   }
   return dottedKeys(document).map((key) => {
     const nested = key.split('.').reduceRight((inner, step) => `{${step}: ${inner}}`, '...');

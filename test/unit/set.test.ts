@@ -32,6 +32,11 @@ test.each<[string, Partial<Spec>, string[]]>([
     ['--set-json=a=1', '--set-json=a="x"'],
   ],
   ['an escaped dot stays in its key', { set: { 'a\\.b[1]': 'x' } }, ['--set-json=a\\.b[1]="x"']],
+  [
+    'a map is set key by key',
+    { set: { a: { b: 'true', c: { d: 'x' } } } },
+    ['--set-json=a.b="true"', '--set-json=a.c.d="x"'],
+  ],
   ['a leading brace is escaped', { set: { '{a': 'x' } }, ['--set-json=\\{a="x"']],
 ])('%s', (_, spec, expected) => expect(flags(spec)).toEqual(expected));
 
@@ -44,6 +49,7 @@ test.each(['', 'a.', '.a', 'a..b', 'a=b', 'a,b', 'a[x]', 'a[-1]', '[0]', 'a\\', 
 
 test.each<[string, Partial<Spec>, RegExp]>([
   ['a number that would lose digits', { set: { a: 2 ** 53 } }, /put it in quotes/],
+  ['a key inside a plain value', { set: { a: 'x', 'a.b': 1 } }, /"a.b"\]: cannot be set inside spec.set\["a"\]/],
   ['nesting of 101 levels', { set: { a: nested(100) } }, /limit of 100 levels/],
   ['one large field', { setString: { a: 'x'.repeat(60_000) } }, /^spec.setString: .* limit of 60000/],
   [

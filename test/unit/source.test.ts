@@ -25,6 +25,7 @@ test.each<[Source, string]>([
   [{ chart: ' ' }, 'spec.chart: is empty'],
   [{ chart: ' --help' }, 'spec.chart: must not start with "-"'],
   [{ chart: 'a', version: '1\n2' }, 'spec.version: must be one line'],
+  [{ chart: 'a' }, 'spec.repo: is missing'],
   [{ chart: 'a', repo: 'bitnami' }, 'spec.repo: must be a URL'],
   [{ chart: 'a', repo: 'https://user:word@example.test' }, 'spec.repo: must hold no credentials'],
   [{ chart: 'oci://user:word@example.test/a' }, 'spec.chart: must hold no credentials'],

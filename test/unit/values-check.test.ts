@@ -46,3 +46,7 @@ test('well-formed YAML is never refused', () => {
     SEEDED,
   );
 });
+
+test('a key that is indented too far is reported on its own line', () => {
+  expect(() => checkValues('values', 'a: 1\n b: 2')).toThrow('line 2 ');
+});
