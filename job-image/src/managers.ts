@@ -1,7 +1,7 @@
 /** Fields that other tools set on the release's objects. An apply removes only the fields of its own manager. */
-import type { FieldSet, ManagedFields } from './api.js';
+import { ApiError, type Api, type FieldSet, type ManagedFields } from './api.js';
 import type { Revision } from './history.js';
-import { liveObjects, nameOf } from './objects.js';
+import { liveObjects, nameOf, type Found, type LiveObject } from './objects.js';
 import { warn, type Run } from './run.js';
 
 const HELM = 'helm';
@@ -9,6 +9,7 @@ const HELM = 'helm';
 const SYSTEM_MANAGERS =
   /^(kube-controller-manager|kube-scheduler|kube-apiserver|kubelet|k3s|clusterrole-aggregation-controller)$/;
 const MAX_NAMED = 5;
+const MAX_TRIES = 5;
 
 /** Makes the named managers' fields Helm's, so that the upgrade removes those that the chart does not set. */
 export async function overrideManagers(run: Run, upgrade: string[]): Promise<void> {
@@ -16,14 +17,22 @@ export async function overrideManagers(run: Run, upgrade: string[]): Promise<voi
   const managers = request.options.overrideManagers ?? [];
   if (managers.length === 0) return;
   // The dry run also fails, before anything is changed, on an object that is not ours to take.
-  const { manifest = '' } = JSON.parse(await helm.read([...upgrade, '--dry-run=server', '--output=json'])) as {
-    manifest?: string;
-  };
-  for (const { path, object } of await liveObjects(api, manifest, request.release.namespace)) {
-    const managedFields = handedToHelm(object.metadata.managedFields ?? [], managers);
-    if (!managedFields) continue;
+  const output = await helm.read([...upgrade, '--dry-run=server', '--output=json']);
+  // A registry's "Pulled:" lines may come first.
+  const { manifest = '' } = JSON.parse(output.slice(output.search(/^\{/m))) as { manifest?: string };
+  for (const found of await liveObjects(api, manifest, request.release.namespace)) await handOver(api, found, managers);
+}
+
+async function handOver(api: Api, { path, object }: Found, managers: string[], tries = MAX_TRIES): Promise<void> {
+  const managedFields = handedToHelm(object.metadata.managedFields ?? [], managers);
+  if (!managedFields) return;
+  try {
     await api.merge(path, { metadata: { resourceVersion: object.metadata.resourceVersion, managedFields } });
     console.log(`Took over the fields of other managers in ${nameOf(object)}.`);
+  } catch (error) {
+    // A workload's status changes all the time, and each change is a new resourceVersion.
+    if (!(error instanceof ApiError && error.code === 409) || tries === 1) throw error;
+    await handOver(api, { path, object: await api.get<LiveObject>(path) }, managers, tries - 1);
   }
 }
 
