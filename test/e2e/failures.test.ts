@@ -89,7 +89,7 @@ test.concurrent.each([
 ])('a template error from %s is quoted in status, and the chart can still be deleted', async (_, name, jobImage) => {
   const chart = await namespace.applyChart(`template-${name}`, { chart: 'gated', jobImage });
 
-  const status = await chart.reaches('HelmFailed');
+  const status = await chart.reaches('RenderFailed');
   expect(status.message).toMatch(/gate\.\w+ is required/);
   expect(status.message).toContain(status.jobName);
 
