@@ -29,7 +29,7 @@ export function useSandbox(prefix: string, values: object = {}) {
 async function discard(namespace: Namespace) {
   namespace.stopWatching();
   // Deleted first, since no controller can put a finalizer back on an object that is being deleted.
-  await kubectl(['delete', 'namespace', namespace.name, '--wait=false']);
+  await kubectl(['delete', 'namespace', namespace.name, '--ignore-not-found', '--wait=false']);
   await namespace.kubectl('delete', 'helmcharts', '--all', '--wait=false');
   // The releases go with the namespace, which is far cheaper than a Job for each.
   const items = await namespace.list('helmcharts');
