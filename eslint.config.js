@@ -8,10 +8,12 @@ const LAYERS = {
   'src/runtime': [],
   'src/telemetry': [],
   'src/kube': ['api/', 'runtime/'],
-  'src/job': ['api/', 'kube/types'],
-  'src/reconcile': ['api/', 'job/', 'kube/', 'runtime/'],
+  'src/redaction': [],
+  'src/template': [],
+  'src/job': ['api/', 'kube/types', 'template/'],
+  'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/'],
   // Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
-  'job-image/src': ['../src/api/', '../src/kube/types'],
+  'job-image/src': ['../src/api/', '../src/kube/types', '../src/redaction/'],
 };
 
 const layerRules = Object.entries(LAYERS).map(([folder, allowed]) => {

@@ -62,21 +62,87 @@ spec:
               type: object
               properties:
                 chart:
+                  description: "The chart: a name in `repo`, `stable/NAME`, an `oci://` reference or the URL of an archive."
                   type: string
                   maxLength: 2048
                   x-kubernetes-validations:
                     - rule: "!self.trim().startsWith('-')"
                       message: must not start with "-"
-                  description: "The chart: a name in `repo`, `stable/NAME`, an `oci://` reference or the URL of an archive."
                 repo:
-                  description: The URL of the chart repository, or `stable`.
+                  description: The URL of the repository (`https://`, `oci://`, `s3://`, ...), or `stable`.
                   type: string
                   maxLength: 2048
+                chartContent:
+                  description: A chart archive (.tgz) in base64. It takes the place of `chart`, `repo` and `version`.
+                  type: string
                 version:
                   description: The chart version or a range, in quotes. Without it, the newest. The version that a range first resolves to
                     stays until `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation changes.
                   type: string
                   maxLength: 256
+                authSecret:
+                  description: A Secret with `username` and `password`, or `tls.crt` and `tls.key`, or for S3 `AWS_ACCESS_KEY_ID` and
+                    `AWS_SECRET_ACCESS_KEY`.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      description: Its name, in the HelmChart's namespace.
+                  required:
+                    - name
+                authPassCredentials:
+                  description: "Also send the credentials to other hosts that the index names. Default: false."
+                  type: boolean
+                dockerRegistrySecret:
+                  description: A Secret with `.dockerconfigjson`, for an OCI registry.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      description: Its name, in the HelmChart's namespace.
+                  required:
+                    - name
+                repoCA:
+                  description: The certificates, in PEM, that the source must be signed by.
+                  type: string
+                repoCAConfigMap:
+                  description: A ConfigMap whose entries are more such certificates.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      description: Its name, in the HelmChart's namespace.
+                  required:
+                    - name
+                insecureSkipTLSVerify:
+                  description: "Accept any certificate from the source. Default: false."
+                  type: boolean
+                plainHTTP:
+                  description: "Speak HTTP to an OCI registry. Default: false."
+                  type: boolean
+                s3:
+                  description: Where an `s3://` source is.
+                  type: object
+                  properties:
+                    endpoint:
+                      description: The URL of an S3 service other than AWS.
+                      type: string
+                      maxLength: 2048
+                      pattern: ^https?:\/\/[^@\s]+$
+                    region:
+                      description: "The bucket's region. Default: the SDK's, or else us-east-1."
+                      type: string
+                      maxLength: 64
+                      pattern: ^[\w-]+$
                 targetNamespace:
                   description: "The namespace of the release. Default: the HelmChart's own. Fixed once deployed."
                   type: string
@@ -93,6 +159,82 @@ spec:
                 valuesContent:
                   description: Values as YAML text. Helm reads it unchanged, as a values file.
                   type: string
+                values:
+                  description: Values as an object, above `valuesContent`.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                valuesTemplate:
+                  description: Values whose strings are Handlebars templates over the cluster's variables, above `values`.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                valuesFrom:
+                  description: Values files, lowest first, above `valuesTemplate`.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                        enum:
+                          - ConfigMap
+                          - Secret
+                        description: What holds the file.
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                        description: Its name, in the HelmChart's namespace.
+                      key:
+                        description: "The entry. Default: `values.yaml`."
+                        type: string
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                      optional:
+                        description: "Go on without it if the object or the entry is missing. Default: false."
+                        type: boolean
+                    required:
+                      - kind
+                      - name
+                valuesSecrets:
+                  description: Values files in Secrets, lowest first, above `valuesFrom`.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                        description: Its name, in the HelmChart's namespace.
+                      keys:
+                        description: "The entries, lowest first. Default: `values.yaml`."
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                      ignoreUpdates:
+                        description: "A change of the Secret causes no upgrade, and it may be missing. Default: false."
+                        type: boolean
+                    required:
+                      - name
+                decryption:
+                  description: Decrypts, inside the Job, each values file that SOPS has encrypted.
+                  type: object
+                  properties:
+                    secretName:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      description: A Secret whose entries hold age keys.
+                  required:
+                    - secretName
                 set:
                   description: Values by Helm path, such as `hosts[0].name`, above all values files. Numbers, booleans, lists and maps
                     keep their types, and the strings `true`, `false` and `null` are typed. Any other string arrives
@@ -124,6 +266,10 @@ spec:
                   default: false
                   description: Run no install or upgrade, and remove nothing. Deleting the HelmChart still follows `deletionPolicy`.
                   type: boolean
+                ignoreWhen:
+                  description: A template that gives true or false, such as `{{ne cluster.env "prod"}}`. True acts like `ignore`.
+                  type: string
+                  maxLength: 4096
                 jobImage:
                   description: "The image that runs Helm; its entrypoint must take Helm's arguments. Default: `JOB_IMAGE`."
                   type: string
@@ -180,8 +326,9 @@ spec:
                 deletionProtection:
                   description: "Refuse to delete the HelmChart. Default: false."
                   type: boolean
-              required:
-                - chart
+              x-kubernetes-validations:
+                - rule: has(self.chart) || has(self.chartContent)
+                  message: spec.chart or spec.chartContent is required
               description: The release that should exist.
             status:
               type: object
@@ -298,6 +445,9 @@ spec:
                       type: string
                     sourceDigest:
                       description: The digest of `chart`, `repo`, `version` and `run`.
+                      type: string
+                    accessDigest:
+                      description: Changes with the credentials, keys and overlay, so that fixing those retries at once.
                       type: string
                     run:
                       description: A digest of the last `helm.kubedex.com/run` annotation seen.

@@ -28,6 +28,98 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     helm.sh/resource-policy: keep
+  name: helmchartconfigs.helm.kubedex.com
+spec:
+  group: helm.kubedex.com
+  names:
+    kind: HelmChartConfig
+    plural: helmchartconfigs
+    singular: helmchartconfig
+  scope: Namespaced
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        description: An overlay for the HelmChart of the same name, for when that
+          one is managed by someone else.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            properties: {}
+            type: object
+          spec:
+            description: Values above all of the HelmChart's but `set` and `setString`,
+              and settings that replace its own.
+            properties:
+              failurePolicy:
+                description: Replaces the HelmChart's.
+                enum:
+                - retry
+                - rollback
+                - abort
+                - reinstall
+                type: string
+              forceConflicts:
+                description: Replaces the HelmChart's.
+                type: boolean
+              serverSide:
+                description: Replaces the HelmChart's.
+                enum:
+                - true
+                - false
+                - "true"
+                - "false"
+                - auto
+                x-kubernetes-preserve-unknown-fields: true
+              values:
+                description: Values as an object, above `valuesContent`.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              valuesContent:
+                description: Values as YAML text. Helm reads it unchanged, as a values
+                  file.
+                type: string
+              valuesSecrets:
+                description: Values files in Secrets, lowest first, above `values`.
+                items:
+                  properties:
+                    ignoreUpdates:
+                      description: 'A change of the Secret causes no upgrade, and
+                        it may be missing. Default: false.'
+                      type: boolean
+                    keys:
+                      description: 'The entries, lowest first. Default: `values.yaml`.'
+                      items:
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      maxItems: 32
+                      type: array
+                    name:
+                      description: Its name, in the HelmChart's namespace.
+                      maxLength: 253
+                      minLength: 1
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+            type: object
+        type: object
+    served: true
+    storage: true
+---
+# Source: helm-controller/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
   name: helmcharts.helm.kubedex.com
 spec:
   group: helm.kubedex.com
@@ -84,6 +176,23 @@ spec:
           spec:
             description: The release that should exist.
             properties:
+              authPassCredentials:
+                description: 'Also send the credentials to other hosts that the index
+                  names. Default: false.'
+                type: boolean
+              authSecret:
+                description: A Secret with `username` and `password`, or `tls.crt`
+                  and `tls.key`, or for S3 `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`.
+                properties:
+                  name:
+                    description: Its name, in the HelmChart's namespace.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                    type: string
+                required:
+                - name
+                type: object
               backOffLimit:
                 description: 'How many retries before the chart is Stalled. Default:
                   no limit.'
@@ -97,10 +206,27 @@ spec:
                 x-kubernetes-validations:
                 - message: must not start with "-"
                   rule: '!self.trim().startsWith(''-'')'
+              chartContent:
+                description: A chart archive (.tgz) in base64. It takes the place
+                  of `chart`, `repo` and `version`.
+                type: string
               createNamespace:
                 description: 'Create `targetNamespace` if it is missing. Default:
                   true.'
                 type: boolean
+              decryption:
+                description: Decrypts, inside the Job, each values file that SOPS
+                  has encrypted.
+                properties:
+                  secretName:
+                    description: A Secret whose entries hold age keys.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                    type: string
+                required:
+                - secretName
+                type: object
               deletionPolicy:
                 description: 'What deleting the HelmChart does to the release. Default:
                   the controller''s `DEFAULT_DELETION_POLICY`.'
@@ -111,6 +237,18 @@ spec:
               deletionProtection:
                 description: 'Refuse to delete the HelmChart. Default: false.'
                 type: boolean
+              dockerRegistrySecret:
+                description: A Secret with `.dockerconfigjson`, for an OCI registry.
+                properties:
+                  name:
+                    description: Its name, in the HelmChart's namespace.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                    type: string
+                required:
+                - name
+                type: object
               failurePolicy:
                 description: What follows a failed install or upgrade. `retry` (default)
                   tries again with backoff. `rollback` returns to the last deployed
@@ -131,6 +269,14 @@ spec:
                 description: Run no install or upgrade, and remove nothing. Deleting
                   the HelmChart still follows `deletionPolicy`.
                 type: boolean
+              ignoreWhen:
+                description: A template that gives true or false, such as `{{ne cluster.env
+                  "prod"}}`. True acts like `ignore`.
+                maxLength: 4096
+                type: string
+              insecureSkipTLSVerify:
+                description: 'Accept any certificate from the source. Default: false.'
+                type: boolean
               jobImage:
                 description: 'The image that runs Helm; its entrypoint must take Helm''s
                   arguments. Default: `JOB_IMAGE`.'
@@ -150,6 +296,9 @@ spec:
                   type: string
                 maxItems: 32
                 type: array
+              plainHTTP:
+                description: 'Speak HTTP to an OCI registry. Default: false.'
+                type: boolean
               releaseName:
                 description: 'The name of the release. Default: the HelmChart''s name.
                   Fixed once deployed.'
@@ -157,9 +306,41 @@ spec:
                 pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               repo:
-                description: The URL of the chart repository, or `stable`.
+                description: The URL of the repository (`https://`, `oci://`, `s3://`,
+                  ...), or `stable`.
                 maxLength: 2048
                 type: string
+              repoCA:
+                description: The certificates, in PEM, that the source must be signed
+                  by.
+                type: string
+              repoCAConfigMap:
+                description: A ConfigMap whose entries are more such certificates.
+                properties:
+                  name:
+                    description: Its name, in the HelmChart's namespace.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                    type: string
+                required:
+                - name
+                type: object
+              s3:
+                description: Where an `s3://` source is.
+                properties:
+                  endpoint:
+                    description: The URL of an S3 service other than AWS.
+                    maxLength: 2048
+                    pattern: ^https?:\/\/[^@\s]+$
+                    type: string
+                  region:
+                    description: 'The bucket''s region. Default: the SDK''s, or else
+                      us-east-1.'
+                    maxLength: 64
+                    pattern: ^[\w-]+$
+                    type: string
+                type: object
               serverSide:
                 description: Whether Helm 4 uses server-side apply. `auto` (default)
                   does for a new release, and keeps the method of an old one.
@@ -201,10 +382,77 @@ spec:
                 minimum: 1
                 pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                 x-kubernetes-int-or-string: true
+              values:
+                description: Values as an object, above `valuesContent`.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               valuesContent:
                 description: Values as YAML text. Helm reads it unchanged, as a values
                   file.
                 type: string
+              valuesFrom:
+                description: Values files, lowest first, above `valuesTemplate`.
+                items:
+                  properties:
+                    key:
+                      description: 'The entry. Default: `values.yaml`.'
+                      maxLength: 253
+                      pattern: ^[-._a-zA-Z0-9]+$
+                      type: string
+                    kind:
+                      description: What holds the file.
+                      enum:
+                      - ConfigMap
+                      - Secret
+                      type: string
+                    name:
+                      description: Its name, in the HelmChart's namespace.
+                      maxLength: 253
+                      minLength: 1
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      type: string
+                    optional:
+                      description: 'Go on without it if the object or the entry is
+                        missing. Default: false.'
+                      type: boolean
+                  required:
+                  - kind
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+              valuesSecrets:
+                description: Values files in Secrets, lowest first, above `valuesFrom`.
+                items:
+                  properties:
+                    ignoreUpdates:
+                      description: 'A change of the Secret causes no upgrade, and
+                        it may be missing. Default: false.'
+                      type: boolean
+                    keys:
+                      description: 'The entries, lowest first. Default: `values.yaml`.'
+                      items:
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      maxItems: 32
+                      type: array
+                    name:
+                      description: Its name, in the HelmChart's namespace.
+                      maxLength: 253
+                      minLength: 1
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+              valuesTemplate:
+                description: Values whose strings are Handlebars templates over the
+                  cluster's variables, above `values`.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               version:
                 description: The chart version or a range, in quotes. Without it,
                   the newest. The version that a range first resolves to stays until
@@ -223,9 +471,10 @@ spec:
                 - watcher
                 - legacy
                 type: string
-            required:
-            - chart
             type: object
+            x-kubernetes-validations:
+            - message: spec.chart or spec.chartContent is required
+              rule: has(self.chart) || has(self.chartContent)
           status:
             description: What the controller did and saw.
             properties:
@@ -233,6 +482,10 @@ spec:
                 description: The latest attempt. It is recorded before its Job is
                   created.
                 properties:
+                  accessDigest:
+                    description: Changes with the credentials, keys and overlay, so
+                      that fixing those retries at once.
+                    type: string
                   action:
                     description: Apply installs or upgrades.
                     enum:
@@ -477,11 +730,12 @@ subjects:
     namespace: "default"
 
 ---
-# Source: helm-controller/templates/lease-rbac.yaml
+# Source: helm-controller/templates/own-rbac.yaml
+# What the controller needs in its own namespace, whether or not it watches that one.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: helm-controller-lease
+  name: helm-controller-own
   namespace: "default"
   labels:
     app.kubernetes.io/name: helm-controller
@@ -496,6 +750,10 @@ rules:
     resources: [leases]
     resourceNames: [helm-controller]
     verbs: [get, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [helm-controller-variables]
+    verbs: [list, watch]
 ---
 # Source: helm-controller/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -514,6 +772,9 @@ rules:
   - apiGroups: [helm.kubedex.com]
     resources: [helmcharts/status]
     verbs: [patch]
+  - apiGroups: [helm.kubedex.com]
+    resources: [helmchartconfigs]
+    verbs: [list, watch]
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, watch, create, delete]
@@ -521,17 +782,17 @@ rules:
     resources: [pods]
     verbs: [list, watch]
   - apiGroups: [""]
-    resources: [configmaps]
+    resources: [configmaps, secrets]
     verbs: [get, list, watch, create, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [list, create]
 ---
-# Source: helm-controller/templates/lease-rbac.yaml
+# Source: helm-controller/templates/own-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: helm-controller-lease
+  name: helm-controller-own
   namespace: "default"
   labels:
     app.kubernetes.io/name: helm-controller
@@ -540,7 +801,7 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: helm-controller-lease
+  name: helm-controller-own
 subjects:
   - kind: ServiceAccount
     name: helm-controller
@@ -615,6 +876,8 @@ spec:
               value: "https://charts.helm.sh/stable"
             - name: DEFAULT_DELETION_POLICY
               value: "Uninstall"
+            - name: CLUSTER_VARIABLES
+              value: default/helm-controller-variables
             - name: LEASE_NAME
               value: helm-controller
             - name: LEASE_NAMESPACE

@@ -2,6 +2,7 @@
 ARG NODE_IMAGE=node:24-bookworm-slim
 ARG HELM_VERSION=4.2.0
 ARG HELM_IMAGE=alpine/helm:${HELM_VERSION}
+ARG SOPS_IMAGE=ghcr.io/getsops/sops:v3.13.1-alpine
 
 # Keep this stage the same as in the controller's Dockerfile, so that the two share its layers.
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
@@ -12,12 +13,16 @@ COPY . .
 RUN npm run build
 
 FROM ${HELM_IMAGE} AS helm
+FROM ${SOPS_IMAGE} AS sops
 
 # No RUN from here on, so that any platform builds without emulation.
 FROM ${NODE_IMAGE}
 # Helm needs a CA bundle, and the slim Node image has none.
 COPY --from=helm /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
 COPY --from=helm /usr/bin/helm /usr/local/bin/helm
+COPY --from=sops /usr/local/bin/sops /usr/local/bin/sops
+COPY job-image/plugins /usr/local/share/helm/plugins
+ENV HELM_PLUGINS=/usr/local/share/helm/plugins
 COPY --from=build /build/dist/runner /app
 # The runner chooses Helm's flags by this. An image that replaces Helm must set it too.
 ARG HELM_VERSION

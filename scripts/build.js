@@ -14,5 +14,11 @@ await Promise.all([
     // The CommonJS libraries in the bundle call require() for Node's own modules.
     banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
   }),
-  build({ ...common, entryPoints: ['job-image/src/main.ts'], outfile: 'dist/runner/runner.cjs', format: 'cjs' }),
+  build({
+    ...common,
+    entryPoints: { runner: 'job-image/src/main.ts', s3: 'job-image/src/s3.ts' },
+    outdir: 'dist/runner',
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
+  }),
 ]);

@@ -47,6 +47,11 @@ const settings = z.object({
     .pipe(deletionPolicy)
     .prefault('Uninstall')
     .describe('Uninstall or Orphan, for charts that set no deletionPolicy.'),
+  clusterVariables: z
+    .string()
+    .regex(/^([a-z0-9-]+\/[a-z0-9.-]+)?$/, 'must be NAMESPACE/NAME')
+    .prefault('')
+    .describe("The ConfigMap, as NAMESPACE/NAME, whose variables.yaml holds the cluster's variables."),
   leaseName: z
     .string()
     .refine(isValid(dnsName), 'must be the name of a Lease')
@@ -64,7 +69,9 @@ const settings = z.object({
     .describe('debug, info, warn or error.'),
 });
 
-export type Config = z.output<typeof settings>;
+const PROXY_VARIABLE = /^(https?|all|no)_proxy$|^(HTTPS?|ALL|NO)_PROXY$/;
+
+export type Config = z.output<typeof settings> & { proxy: Record<string, string> };
 export type Invocation = { kind: 'Run'; config: Config } | { kind: 'Print'; text: string };
 
 const flagOf = (setting: string): string => setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -85,7 +92,10 @@ export function readConfig(args: string[], env: NodeJS.ProcessEnv): Invocation {
     names.map((name) => [name, String(flags[flagOf(name)] ?? env[variableOf(name)] ?? '').trim() || undefined]),
   );
   const parsed = settings.safeParse(given);
-  if (parsed.success) return { kind: 'Run', config: parsed.data };
+  const proxy = Object.entries(env).filter(
+    (entry): entry is [string, string] => PROXY_VARIABLE.test(entry[0]) && !!entry[1],
+  );
+  if (parsed.success) return { kind: 'Run', config: { ...parsed.data, proxy: Object.fromEntries(proxy) } };
   const faults = parsed.error.issues.map(({ path, message }) => {
     const name = String(path[0]);
     return `${variableOf(name)} (--${flagOf(name)}) ${message}, not "${given[name]}"`;

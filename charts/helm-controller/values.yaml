@@ -48,6 +48,10 @@ deletionProtection:
 # Uninstall or Orphan: what deleting a HelmChart does to its release, unless it sets `deletionPolicy`.
 defaultDeletionPolicy: Uninstall
 
+# What templates in HelmCharts see as `cluster`. With none here, you may create the ConfigMap yourself: it has the
+# Deployment's name followed by `-variables`, and one entry, variables.yaml.
+clusterVariables: {}
+
 # How long each step of a Helm run may take, for HelmCharts that set no `timeout`. Whole seconds or a Go duration.
 helmTimeout: 5m
 

@@ -29,11 +29,11 @@ export async function apply(run: Run): Promise<void> {
   try {
     await (current ? keep(run, current) : upgrade(run, latest));
   } catch (error) {
-    await tryTo('read the release', describeRelease(run));
+    await tryTo(run, 'read the release', describeRelease(run));
     throw error;
   }
   const deployed = await describeRelease(run);
-  if (deployed && request.options.takeOwnership) await tryTo('look for leftovers', warnOfLeftovers(run, deployed));
+  if (deployed && request.options.takeOwnership) await tryTo(run, 'look for leftovers', warnOfLeftovers(run, deployed));
 }
 
 /** This is why a HelmChart that has lost its status, or has been renamed, costs no revision. */
@@ -42,8 +42,9 @@ function isCurrent({ status, labels }: Revision, request: RunnerRequest): boolea
   return status === 'deployed' && matches(LABEL.digest) && matches(LABEL.run);
 }
 
-async function keep({ history, request }: Run, revision: Revision): Promise<void> {
-  console.log(`Revision ${revision.number} was made from these inputs: nothing to upgrade.`);
+async function keep(run: Run, revision: Revision): Promise<void> {
+  const { history, request } = run;
+  run.log.info(`Revision ${revision.number} was made from these inputs: nothing to upgrade.`);
   if (!isOurs(revision, request)) await history.label(revision, request.labels);
 }
 
@@ -74,7 +75,7 @@ async function failureOf(run: Run, args: string[], before?: Revision): Promise<F
     return undefined;
   } catch (error) {
     if (!(error instanceof Failure) || error.reason === 'JobInterrupted') throw error;
-    const [latest] = (await tryTo('read the release', history.list())) ?? [];
+    const [latest] = (await tryTo(run, 'read the release', history.list())) ?? [];
     if (latest?.status !== 'failed' || latest.labels[LABEL.job] !== request.labels[LABEL.job]) throw error;
     // A Job that was lost hands its name on, so the label alone does not prove that this run made the revision.
     if (latest.metadata.uid === before?.metadata.uid) throw error;

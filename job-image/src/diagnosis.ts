@@ -19,7 +19,7 @@ interface Workload extends LiveObject {
 /** The failure, with its root cause added if one can be found. */
 export async function diagnose(run: Run, failure: Failure, revision: Revision): Promise<Failure> {
   if (failure.reason) return failure;
-  return (await tryTo('look for the cause', findCause(run, failure, revision))) ?? failure;
+  return (await tryTo(run, 'look for the cause', findCause(run, failure, revision))) ?? failure;
 }
 
 async function findCause(run: Run, failure: Failure, revision: Revision): Promise<Failure | undefined> {
@@ -51,7 +51,7 @@ async function hookFindings(run: Run, hook: Hook): Promise<string[]> {
   if (!pod || !container || (container.state?.waiting && container.restartCount === 0)) return findings;
   const query = `container=${container.name}&tailLines=${LOG_LINES}&limitBytes=100000`;
   const path = `/api/v1/namespaces/${workload.metadata.namespace}/pods/${pod.metadata?.name}/log?${query}`;
-  const log = (await tryTo("read the hook's log", run.api.getText(path)))?.trim();
+  const log = (await tryTo(run, "read the hook's log", run.api.getText(path)))?.trim();
   return log ? [...findings, 'Its last lines:', log] : findings;
 }
 

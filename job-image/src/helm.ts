@@ -2,22 +2,25 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { Failure } from './failure.js';
+import type { Log } from './log.js';
 
 const MAX_ERROR_LINES = 200;
 
 /** Runs Helm with its output going to the Job's log, and passes SIGTERM on so that Helm can record the interruption. */
 export class Helm {
   readonly isVersion4: boolean;
+  readonly #log: Log;
   readonly #stopping: AbortSignal;
 
-  constructor(version: string | undefined, stopping: AbortSignal) {
+  constructor(version: string | undefined, log: Log, stopping: AbortSignal) {
+    this.#log = log;
     this.isVersion4 = !/^v?3\./.test(version ?? '');
     this.#stopping = stopping;
   }
 
   /** Throws a Failure with Helm's error. */
   async run(args: string[]): Promise<void> {
-    await this.#spawn(args, (line) => console.log(line));
+    await this.#spawn(args, (line) => this.#log.info(line));
   }
 
   /** Like `run`, but returns the output instead of logging it. */
@@ -36,7 +39,7 @@ export class Helm {
 
     const error: string[] = [];
     createInterface({ input: child.stderr }).on('line', (line) => {
-      console.error(line);
+      this.#log.error(line);
       const belongsToError = error.length > 0 || line.startsWith('Error: ');
       if (belongsToError && error.length < MAX_ERROR_LINES) error.push(line);
     });

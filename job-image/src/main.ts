@@ -1,18 +1,21 @@
 /** The job image's entrypoint. It takes Helm's arguments, and adds what the controller's request asks for. */
 import { writeFileSync } from 'node:fs';
-import { REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
+import { FOLDER, REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
 import { Api } from './api.js';
 import { apply } from './apply.js';
+import { decrypt } from './decrypt.js';
 import { Failure } from './failure.js';
 import { Helm } from './helm.js';
 import { History } from './history.js';
+import { Log } from './log.js';
 import { serialize } from './report.js';
 import { uninstall } from './uninstall.js';
 
 async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const stopping = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
-  const helm = new Helm(env.HELM_VERSION, stopping.signal);
+  const log = new Log();
+  const helm = new Helm(env.HELM_VERSION, log, stopping.signal);
 
   const requestText = env[REQUEST_VARIABLE];
   if (!requestText)
@@ -24,14 +27,18 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const report: RunnerReport = { runner: 1, owned: false };
   try {
     const request = JSON.parse(requestText) as RunnerRequest;
+    await log.hideSecretsIn(FOLDER.secrets);
+    await decrypt(request);
+    await log.hideSecretsIn(FOLDER.decrypted);
+
     const api = new Api(env);
-    const run = { args, request, api, helm, history: new History(api, request.release), report };
+    const run = { args, request, api, helm, log, history: new History(api, request.release), report };
     await (request.action === 'Apply' ? apply(run) : uninstall(run));
   } catch (error) {
     report.error = { reason: error instanceof Failure ? error.reason : undefined, message: (error as Error).message };
-    if (!(error instanceof Failure)) console.error(`Error: ${report.error.message}`);
+    log.error(`The Job failed: ${report.error.message}`);
   }
-  writeFileSync('/dev/termination-log', serialize(report));
+  writeFileSync('/dev/termination-log', serialize(log.redacted(report)));
   return report.error ? 1 : 0;
 }
 

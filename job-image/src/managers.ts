@@ -1,5 +1,5 @@
 /** Fields that other tools set on the release's objects. An apply removes only the fields of its own manager. */
-import { ApiError, type Api, type FieldSet, type ManagedFields } from './api.js';
+import { ApiError, type FieldSet, type ManagedFields } from './api.js';
 import type { Revision } from './history.js';
 import { liveObjects, nameOf, type Found, type LiveObject } from './objects.js';
 import { warn, type Run } from './run.js';
@@ -20,19 +20,20 @@ export async function overrideManagers(run: Run, upgrade: string[]): Promise<voi
   const output = await helm.read([...upgrade, '--dry-run=server', '--output=json']);
   // A registry's "Pulled:" lines may come first.
   const { manifest = '' } = JSON.parse(output.slice(output.search(/^\{/m))) as { manifest?: string };
-  for (const found of await liveObjects(api, manifest, request.release.namespace)) await handOver(api, found, managers);
+  for (const found of await liveObjects(api, manifest, request.release.namespace)) await handOver(run, found, managers);
 }
 
-async function handOver(api: Api, { path, object }: Found, managers: string[], tries = MAX_TRIES): Promise<void> {
+async function handOver(run: Run, { path, object }: Found, managers: string[], tries = MAX_TRIES): Promise<void> {
+  const { api, log } = run;
   const managedFields = handedToHelm(object.metadata.managedFields ?? [], managers);
   if (!managedFields) return;
   try {
     await api.merge(path, { metadata: { resourceVersion: object.metadata.resourceVersion, managedFields } });
-    console.log(`Took over the fields of other managers in ${nameOf(object)}.`);
+    log.info(`Took over the fields of other managers in ${nameOf(object)}.`);
   } catch (error) {
     // A workload's status changes all the time, and each change is a new resourceVersion.
     if (!(error instanceof ApiError && error.code === 409) || tries === 1) throw error;
-    await handOver(api, { path, object: await api.get<LiveObject>(path) }, managers, tries - 1);
+    await handOver(run, { path, object: await api.get<LiveObject>(path) }, managers, tries - 1);
   }
 }
 

@@ -54,11 +54,13 @@ export async function checkNoOtherOwner({ api, request }: Run, { labels }: Revis
 }
 
 /** Upgrading to another chart would delete all that the release holds now. */
-export async function checkSameChart({ helm, history, request }: Run, revision: Revision): Promise<void> {
+export async function checkSameChart({ args, helm, history, request }: Run, revision: Revision): Promise<void> {
   if (request.options.takeOwnership || revision.status === 'uninstalled') return;
   const { parse } = await import('yaml');
   const held = (await history.read(revision)).chart.metadata.name;
-  const { name } = parse(await helm.read(['show', 'chart', ...request.chartArgs]), { schema: 'failsafe' }) as {
+  const { name } = parse(await helm.read(['show', 'chart', ...args.slice(3, 3 + request.chartArgCount)]), {
+    schema: 'failsafe',
+  }) as {
     name: string;
   };
   if (name === held) return;

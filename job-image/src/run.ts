@@ -2,6 +2,7 @@ import type { RunnerReport, RunnerRequest } from '../../src/api/runner.js';
 import type { Api } from './api.js';
 import type { Helm } from './helm.js';
 import type { History } from './history.js';
+import type { Log } from './log.js';
 
 /** What one run works with. */
 export interface Run {
@@ -10,16 +11,17 @@ export interface Run {
   api: Api;
   helm: Helm;
   history: History;
+  log: Log;
   /** Filled in as the run goes, so that it is true however the run ends. */
   report: RunnerReport;
 }
 
-export function warn({ report }: Run, reason: string, message: string): void {
-  console.error(`Warning: ${message}`);
+export function warn({ log, report }: Run, reason: string, message: string): void {
+  log.error(`Warning: ${message}`);
   (report.warnings ??= []).push({ reason, message });
 }
 
 /** For a step that only adds to what the user is told, and so must not change the result. */
-export async function tryTo<T>(what: string, step: Promise<T>): Promise<T | undefined> {
-  return step.catch((error: unknown) => void console.error(`Cannot ${what}: ${(error as Error).message}`));
+export async function tryTo<T>({ log }: Run, what: string, step: Promise<T>): Promise<T | undefined> {
+  return step.catch((error: unknown) => void log.error(`Cannot ${what}: ${(error as Error).message}`));
 }

@@ -11,7 +11,7 @@ export async function uninstall(run: Run): Promise<void> {
   const release = keyOf(request.release);
   const revisions = await history.list();
   const [latest] = revisions;
-  if (!latest) return console.log(`There is no release ${release}: nothing to uninstall.`);
+  if (!latest) return run.log.info(`There is no release ${release}: nothing to uninstall.`);
   if (!isOurs(standing(revisions), request)) {
     return warn(run, 'ReleaseLeft', `Release ${release} is left in place: this HelmChart did not deploy it.`);
   }

@@ -1,5 +1,5 @@
 import { FINALIZER } from './names.js';
-import type { Spec } from './spec.js';
+import type { ConfigSpec, Spec } from './spec.js';
 import type { Place, Status } from './status.js';
 
 export interface HelmChart {
@@ -16,6 +16,11 @@ export interface HelmChart {
   };
   spec: Spec;
   status?: Status;
+}
+
+export interface HelmChartConfig {
+  metadata: { name: string; namespace: string; resourceVersion: string };
+  spec?: ConfigSpec;
 }
 
 /** Identifies a HelmChart or a release. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { GROUP } from './names.js';
 import { rules } from './schema.js';
-import { MAX_RELEASE_NAME, specSchema } from './spec.js';
+import { configSpecSchema, MAX_RELEASE_NAME, specSchema } from './spec.js';
 import { statusSchema } from './status.js';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -33,11 +33,19 @@ function structural(schema: z.ZodType): JsonSchema {
   });
 }
 
+const typeAndName = {
+  apiVersion: z.string().optional(),
+  kind: z.string().optional(),
+  metadata: z.object({}).optional(),
+};
+
+const helmChartConfig = z
+  .object({ ...typeAndName, spec: configSpecSchema.optional() })
+  .describe('An overlay for the HelmChart of the same name, for when that one is managed by someone else.');
+
 const helmChart = z
   .object({
-    apiVersion: z.string().optional(),
-    kind: z.string().optional(),
-    metadata: z.object({}).optional(),
+    ...typeAndName,
     spec: specSchema,
     status: statusSchema.optional(),
   })
@@ -81,4 +89,5 @@ function crd(kind: string, schema: z.ZodType, version: Record<string, unknown>):
 
 export const crds: Crd[] = [
   crd('HelmChart', helmChart, { subresources: { status: {} }, additionalPrinterColumns: columns }),
+  crd('HelmChartConfig', helmChartConfig, {}),
 ];

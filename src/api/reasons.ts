@@ -14,7 +14,9 @@ export interface ReasonInfo {
 /** Where a chart stands when no Job has failed. */
 export const STATE_REASONS = {
   Deployed: { meaning: 'The release is what the spec asks for.' },
-  Ignored: { meaning: '`ignore` is set. Ready stays True only while the spec is what is deployed.' },
+  Ignored: {
+    meaning: '`ignore` is set or `ignoreWhen` is true. Ready stays True only while the spec is what is deployed.',
+  },
   Queued: {
     meaning: 'A Job is due, and waits for a free slot or for an earlier Helm process to end.',
     remedy: 'Wait, or raise `MAX_CONCURRENT_JOBS`.',
@@ -26,6 +28,15 @@ export const STATE_REASONS = {
     remedy: 'Fix the cause. An edit of the HelmChart replaces the Job at once.',
   },
   InvalidSpec: { meaning: 'A field cannot be used.', remedy: 'Correct the field that the message names.' },
+  ReferenceMissing: {
+    meaning:
+      'A Secret or ConfigMap that the spec names, or an entry of it, does not exist. The release is left as it is.',
+    remedy: 'Create it: the chart then goes on by itself.',
+  },
+  InvalidTemplate: {
+    meaning: '`valuesTemplate` or `ignoreWhen` uses an unknown variable, or syntax that is not allowed.',
+    remedy: "Correct the template or the cluster's variables.",
+  },
   DeletionProtected: {
     meaning:
       'The HelmChart was deleted despite `deletionProtection`, since no admission policy refused it. Nothing is uninstalled.',
@@ -42,6 +53,12 @@ export const FAILURE_REASONS = {
   InvalidValues: {
     meaning: "The values are not YAML, or break the chart's schema.",
     remedy: 'Correct the values.',
+    retry: 'never',
+  },
+  DecryptionFailed: {
+    meaning: 'SOPS could not decrypt a values file.',
+    remedy:
+      'Check that the `decryption` Secret has the age key, and that the file was not edited after it was encrypted.',
     retry: 'never',
   },
   RenderFailed: {
@@ -111,7 +128,7 @@ export const FAILURE_REASONS = {
   },
   SourceUnavailable: {
     meaning: 'The chart could not be downloaded.',
-    remedy: "Check that the Job's pod can reach the repository.",
+    remedy: "Check that the Job's pod can reach the source, and the credentials and `repoCA`.",
     retry: 'always',
   },
   WorkloadNotReady: {

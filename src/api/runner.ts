@@ -6,9 +6,26 @@ import type { Place } from './status.js';
 /** The environment variable that holds the request, as JSON. */
 export const REQUEST_VARIABLE = 'HELM_CONTROLLER_REQUEST';
 
+/** Where the Job's container finds its files. A folder is there only if it has any. */
+export const FOLDER = {
+  files: '/config',
+  secrets: '/secrets',
+  /** In memory, and empty at the start. */
+  decrypted: '/decrypted',
+} as const;
+
+/** In `FOLDER.secrets`. */
+export const AGE_KEYS_FILE = 'age-keys';
+
 export type RunnerOptions = Pick<
   Spec,
-  'failurePolicy' | 'waitStrategy' | 'serverSide' | 'forceConflicts' | 'takeOwnership' | 'overrideManagers'
+  | 'failurePolicy'
+  | 'waitStrategy'
+  | 'serverSide'
+  | 'forceConflicts'
+  | 'takeOwnership'
+  | 'overrideManagers'
+  | 'insecureSkipTLSVerify'
 >;
 
 /** What the runner needs to know beyond Helm's command line. */
@@ -20,8 +37,10 @@ export interface RunnerRequest {
   /** The labels that mark a revision as made by this HelmChart, these inputs and this Job. */
   labels: Record<string, string>;
   timeoutSeconds: number;
-  /** The arguments that name the chart and say how to fetch it. */
-  chartArgs: string[];
+  /** How many arguments, after `upgrade --install NAME`, name the chart and say how to fetch it. */
+  chartArgCount: number;
+  /** The values files that SOPS has encrypted. Helm's arguments name the decrypted ones. */
+  decrypt: { field: string; from: string; to: string }[];
   options: RunnerOptions;
 }
 

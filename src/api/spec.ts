@@ -4,13 +4,30 @@ import { dnsLabel, dnsName, freeForm, rules } from './schema.js';
 
 export const MAX_RELEASE_NAME = 53;
 
+const objectName = dnsName.min(1).describe("Its name, in the HelmChart's namespace.");
+const reference = z.object({ name: objectName });
+const dataKey = z
+  .string()
+  .max(253)
+  .regex(/^[-._a-zA-Z0-9]+$/);
+const MAX_REFERENCES = 32;
+
 const source = {
   chart: z
     .string()
     .max(2048)
     .meta(rules({ rule: "!self.trim().startsWith('-')", message: 'must not start with "-"' }))
+    .optional()
     .describe('The chart: a name in `repo`, `stable/NAME`, an `oci://` reference or the URL of an archive.'),
-  repo: z.string().max(2048).optional().describe('The URL of the chart repository, or `stable`.'),
+  repo: z
+    .string()
+    .max(2048)
+    .optional()
+    .describe('The URL of the repository (`https://`, `oci://`, `s3://`, ...), or `stable`.'),
+  chartContent: z
+    .string()
+    .optional()
+    .describe('A chart archive (.tgz) in base64. It takes the place of `chart`, `repo` and `version`.'),
   version: z
     .string()
     .max(256)
@@ -19,6 +36,40 @@ const source = {
       'The chart version or a range, in quotes. Without it, the newest. The version that a range first resolves to ' +
         'stays until `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation changes.',
     ),
+};
+
+const access = {
+  authSecret: reference
+    .optional()
+    .describe(
+      'A Secret with `username` and `password`, or `tls.crt` and `tls.key`, or for S3 `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`.',
+    ),
+  authPassCredentials: z
+    .boolean()
+    .optional()
+    .describe('Also send the credentials to other hosts that the index names. Default: false.'),
+  dockerRegistrySecret: reference.optional().describe('A Secret with `.dockerconfigjson`, for an OCI registry.'),
+  repoCA: z.string().optional().describe('The certificates, in PEM, that the source must be signed by.'),
+  repoCAConfigMap: reference.optional().describe('A ConfigMap whose entries are more such certificates.'),
+  insecureSkipTLSVerify: z.boolean().optional().describe('Accept any certificate from the source. Default: false.'),
+  plainHTTP: z.boolean().optional().describe('Speak HTTP to an OCI registry. Default: false.'),
+  s3: z
+    .object({
+      endpoint: z
+        .string()
+        .max(2048)
+        .regex(/^https?:\/\/[^@\s]+$/)
+        .optional()
+        .describe('The URL of an S3 service other than AWS.'),
+      region: z
+        .string()
+        .max(64)
+        .regex(/^[\w-]+$/)
+        .optional()
+        .describe("The bucket's region. Default: the SDK's, or else us-east-1."),
+    })
+    .optional()
+    .describe('Where an `s3://` source is.'),
 };
 
 const release = {
@@ -34,6 +85,47 @@ const release = {
 
 const values = {
   valuesContent: z.string().optional().describe('Values as YAML text. Helm reads it unchanged, as a values file.'),
+  values: freeForm.optional().describe('Values as an object, above `valuesContent`.'),
+  valuesTemplate: freeForm
+    .optional()
+    .describe("Values whose strings are Handlebars templates over the cluster's variables, above `values`."),
+  valuesFrom: z
+    .array(
+      z.object({
+        kind: z.enum(['ConfigMap', 'Secret']).describe('What holds the file.'),
+        name: objectName,
+        key: dataKey.optional().describe('The entry. Default: `values.yaml`.'),
+        optional: z
+          .boolean()
+          .optional()
+          .describe('Go on without it if the object or the entry is missing. Default: false.'),
+      }),
+    )
+    .max(MAX_REFERENCES)
+    .optional()
+    .describe('Values files, lowest first, above `valuesTemplate`.'),
+  valuesSecrets: z
+    .array(
+      z.object({
+        name: objectName,
+        keys: z
+          .array(dataKey)
+          .max(MAX_REFERENCES)
+          .optional()
+          .describe('The entries, lowest first. Default: `values.yaml`.'),
+        ignoreUpdates: z
+          .boolean()
+          .optional()
+          .describe('A change of the Secret causes no upgrade, and it may be missing. Default: false.'),
+      }),
+    )
+    .max(MAX_REFERENCES)
+    .optional()
+    .describe('Values files in Secrets, lowest first, above `valuesFrom`.'),
+  decryption: z
+    .object({ secretName: objectName.describe('A Secret whose entries hold age keys.') })
+    .optional()
+    .describe('Decrypts, inside the Job, each values file that SOPS has encrypted.'),
   set: freeForm
     .optional()
     .describe(
@@ -66,6 +158,11 @@ const run = {
     .boolean()
     .default(false)
     .describe('Run no install or upgrade, and remove nothing. Deleting the HelmChart still follows `deletionPolicy`.'),
+  ignoreWhen: z
+    .string()
+    .max(4096)
+    .optional()
+    .describe('A template that gives true or false, such as `{{ne cluster.env "prod"}}`. True acts like `ignore`.'),
   jobImage: z
     .string()
     .max(512)
@@ -122,8 +219,26 @@ const deletion = {
 };
 
 export const specSchema = z
-  .object({ ...source, ...release, ...values, ...run, ...failure, ...ownership, ...deletion })
+  .object({ ...source, ...access, ...release, ...values, ...run, ...failure, ...ownership, ...deletion })
+  .meta(
+    rules({
+      rule: 'has(self.chart) || has(self.chartContent)',
+      message: 'spec.chart or spec.chartContent is required',
+    }),
+  )
   .describe('The release that should exist.');
+
+export const configSpecSchema = z
+  .object({
+    valuesContent: values.valuesContent,
+    values: values.values,
+    valuesSecrets: values.valuesSecrets.describe('Values files in Secrets, lowest first, above `values`.'),
+    failurePolicy: failure.failurePolicy.describe("Replaces the HelmChart's."),
+    serverSide: ownership.serverSide.describe("Replaces the HelmChart's."),
+    forceConflicts: ownership.forceConflicts.describe("Replaces the HelmChart's."),
+  })
+  .describe("Values above all of the HelmChart's but `set` and `setString`, and settings that replace its own.");
 
 export type Spec = z.input<typeof specSchema>;
 export type DeletionPolicy = z.infer<typeof deletionPolicy>;
+export type ConfigSpec = z.input<typeof configSpecSchema>;

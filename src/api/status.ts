@@ -44,6 +44,10 @@ export const attemptSchema = z.object({
   release: place.describe('The release that the Job works on.'),
   digest: z.string().optional().describe('The digest of the inputs that the Job applies.'),
   sourceDigest: z.string().optional().describe('The digest of `chart`, `repo`, `version` and `run`.'),
+  accessDigest: z
+    .string()
+    .optional()
+    .describe('Changes with the credentials, keys and overlay, so that fixing those retries at once.'),
   run: z.string().optional().describe('A digest of the last `helm.kubedex.com/run` annotation seen.'),
   startedAt: timestamp.describe('When the attempt began.'),
   outcome: outcome.optional().describe('How it ended. Absent while it runs.'),

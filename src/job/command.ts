@@ -5,15 +5,16 @@ import { LABEL } from '../api/names.js';
 import type { RunnerOptions, RunnerRequest } from '../api/runner.js';
 import type { DeletionPolicy, Spec } from '../api/spec.js';
 import type { Attempt, Release } from '../api/status.js';
-import { checkSize, InvalidInput, type Warning } from './invalid.js';
+import { fetchOf } from './fetch.js';
+import { InvalidInput, type Warning } from './invalid.js';
 import { chartLabel } from './names.js';
+import { proxySupplies } from './proxy.js';
+import type { Related } from './related.js';
 import { setFlags } from './set.js';
-import { isFloating, resolveSource, writtenSource, type Source } from './source.js';
-import { checkValues } from './values-check.js';
+import { combine, literal, type Supplies } from './supplies.js';
+import { valuesOf } from './values.js';
+import { deliver } from './values-delivery.js';
 
-export const FILES_PATH = '/config';
-/** A ConfigMap holds 1 MiB. */
-const MAX_FILES_BYTES = 1_000_000;
 const DEFAULT_MAX_HISTORY = 10;
 
 /** The controller's settings that stand in for what a HelmChart leaves out. */
@@ -23,32 +24,35 @@ export interface Defaults {
   helmTimeout: number;
   stableRepoUrl: string;
   defaultDeletionPolicy: DeletionPolicy;
+  /** The proxy variables of the controller's environment. */
+  proxy: Record<string, string>;
 }
 
-export interface Command {
+export interface Command extends Supplies {
   image: string;
+  /** As the kubelet reads them: see `literal`. */
   args: string[];
   request: RunnerRequest;
-  source?: Source;
-  /** What the args expect to find in `FILES_PATH`, by name. */
-  files: Record<string, string>;
   warnings: Warning[];
 }
 
+export interface Context {
+  chart: HelmChart;
+  related: Related;
+  defaults: Defaults;
+}
+
 /** Throws InvalidInput for an Apply that cannot work. Nothing in the spec can stop an Uninstall. */
-export function commandFor(
-  chart: HelmChart,
-  attempt: Attempt,
-  known: Release | undefined,
-  defaults: Defaults,
-): Command {
+export function commandFor(context: Context, attempt: Attempt, known: Release | undefined): Command {
+  const { chart, related, defaults } = context;
   const request: RunnerRequest = {
     action: attempt.action,
     chart: keyOf(chart.metadata),
     release: attempt.release,
     labels: releaseLabels(chart, attempt),
     timeoutSeconds: timeoutOf(chart, defaults),
-    chartArgs: [],
+    chartArgCount: 0,
+    decrypt: [],
     options: runnerOptions(chart.spec),
   };
   const common = [
@@ -57,26 +61,23 @@ export function commandFor(
     ...(chart.spec.wait === false ? [] : ['--wait']),
   ];
   const image = imageFor(chart, attempt.action, known, defaults);
+  const names = { env: { NAME: attempt.release.name, VALUES_HASH: attempt.digest ?? '', VERSION: '', REPO: '' } };
   if (attempt.action === 'Uninstall') {
     const args = ['uninstall', attempt.release.name, ...common, '--ignore-not-found'];
-    return { image, request, args, files: {}, warnings: [] };
+    return { ...combine(names, proxySupplies(defaults.proxy)), image, request, args, warnings: [] };
   }
 
-  const source = pinned(resolveSource(writtenSource(chart.spec), defaults.stableRepoUrl), attempt, known);
-  const { files, warnings } = valuesFiles(chart);
-  const chartArgs = [
-    source.chart,
-    ...(source.repo ? [`--repo=${source.repo}`] : []),
-    ...(source.version ? [`--version=${source.version}`] : []),
-  ];
-  const args = [
-    ...['upgrade', '--install', attempt.release.name, ...chartArgs],
-    ...common,
-    ...upgradeFlags(chart, request),
-    ...Object.keys(files).map((name) => `--values=${FILES_PATH}/${name}`),
-    ...setFlags(chart.spec),
-  ];
-  return { image, request: { ...request, chartArgs }, args, source, files, warnings };
+  const pin = known?.sourceDigest === attempt.sourceDigest ? known?.chartVersion : undefined;
+  const fetch = fetchOf(chart.spec, related, defaults.stableRepoUrl, pin);
+  const values = deliver(valuesOf(chart.spec, related), chart.spec, related);
+  const flags = [...common, ...upgradeFlags(chart, request), ...values.args, ...setFlags(chart.spec)];
+  return {
+    ...combine(names, proxySupplies(defaults.proxy), fetch, values),
+    image,
+    request: { ...request, chartArgCount: fetch.args.length, decrypt: values.decrypt },
+    args: ['upgrade', '--install', attempt.release.name, ...fetch.args, ...flags.map(literal)],
+    warnings: values.warnings,
+  };
 }
 
 export function timeoutOf({ spec }: HelmChart, defaults: Defaults): number {
@@ -102,13 +103,23 @@ export function fieldsNeedingRunner(spec: Spec): string[] {
     serverSide: (spec.serverSide ?? 'auto') !== 'auto',
     forceConflicts: spec.forceConflicts,
     overrideManagers: spec.overrideManagers?.length,
+    decryption: spec.decryption,
   };
   return Object.entries(needs).flatMap(([field, isNeeded]) => (isNeeded ? [`spec.${field}`] : []));
 }
 
 function runnerOptions(spec: Spec): RunnerOptions {
-  const { failurePolicy, waitStrategy, serverSide, forceConflicts, takeOwnership, overrideManagers } = spec;
-  return { failurePolicy, waitStrategy, serverSide, forceConflicts, takeOwnership, overrideManagers };
+  const { failurePolicy, waitStrategy, serverSide, forceConflicts } = spec;
+  const { takeOwnership, overrideManagers, insecureSkipTLSVerify } = spec;
+  return {
+    failurePolicy,
+    waitStrategy,
+    serverSide,
+    forceConflicts,
+    takeOwnership,
+    overrideManagers,
+    insecureSkipTLSVerify,
+  };
 }
 
 function upgradeFlags({ metadata, spec }: HelmChart, { release, labels }: RunnerRequest): string[] {
@@ -135,20 +146,5 @@ function releaseLabels({ metadata }: HelmChart, attempt: Attempt): Record<string
     [LABEL.job]: attempt.jobName,
     ...(attempt.digest && { [LABEL.digest]: attempt.digest }),
     ...(attempt.run && { [LABEL.run]: attempt.run }),
-  };
-}
-
-/** An edit of a value must not bring a newer chart with it. */
-function pinned(source: Source, attempt: Attempt, known: Release | undefined): Source {
-  const resolved = known?.sourceDigest === attempt.sourceDigest ? known?.chartVersion : undefined;
-  return resolved && isFloating(source) ? { ...source, version: resolved } : source;
-}
-
-function valuesFiles({ spec }: HelmChart): Pick<Command, 'files' | 'warnings'> {
-  if (!spec.valuesContent) return { files: {}, warnings: [] };
-  checkSize('spec.valuesContent', Buffer.byteLength(spec.valuesContent), MAX_FILES_BYTES);
-  return {
-    files: { 'values.yaml': spec.valuesContent },
-    warnings: checkValues('spec.valuesContent', spec.valuesContent),
   };
 }

@@ -6,9 +6,17 @@ function sortKeys(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, sortKeys);
+}
+
 /** 128 bits, in hex, whatever the order of keys. */
 export function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value, sortKeys)).digest('hex').slice(0, 32);
+  return digestBytes(canonicalJson(value));
+}
+
+export function digestBytes(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, 32);
 }
 
 /** A digest in which an empty field is the same as an absent one, so that adding a field to the API changes none. */

@@ -1,25 +1,54 @@
 /** What shapes a release. A Job runs when this changes, and for no other change to the HelmChart. */
 import type { HelmChart } from '../api/chart.js';
 import { ANNOTATION } from '../api/names.js';
-import { digest, digestFields } from './digest.js';
+import type { Attempt } from '../api/status.js';
+import { digest, digestBytes, digestFields } from './digest.js';
+import { archiveOf } from './fetch.js';
+import { accessReferences, find, type Related } from './related.js';
 import { writtenSource } from './source.js';
+import { valuesOf } from './values.js';
 
-export interface Digests {
-  digest: string;
-  /** Changes when a version range should be resolved anew. */
-  sourceDigest: string;
-  run?: string;
+export type Digests = Pick<Attempt, 'digest' | 'sourceDigest' | 'accessDigest' | 'run'>;
+
+/** `lastRun` stands in for an annotation that was removed, since removing it asks for nothing. */
+export function runOf({ metadata }: HelmChart, lastRun: string | undefined): string | undefined {
+  const annotation = metadata.annotations?.[ANNOTATION.run];
+  return annotation ? digest(annotation) : lastRun;
 }
 
-/** `lastRun` stands in for a `run` annotation that was removed, since removing it asks for nothing. */
-export function digestsOf({ metadata, spec }: HelmChart, lastRun: string | undefined): Digests {
-  const annotation = metadata.annotations?.[ANNOTATION.run];
-  const run = annotation ? digest(annotation) : lastRun;
-  const source = writtenSource(spec);
+export function digestsOf(chart: HelmChart, related: Related, lastRun: string | undefined): Digests {
+  const { spec } = chart;
+  const run = runOf(chart, lastRun);
+  const chartContent = archiveOf(spec);
+  const source = chartContent
+    ? { chartContent: digestBytes(chartContent) }
+    : { ...writtenSource(spec), s3: spec.s3?.endpoint };
   const { valuesContent, set, setString, overrideManagers } = spec;
+
+  const files = valuesOf(spec, related).filter(({ field }) => field !== 'spec.valuesContent');
+  const contents = (ignoreUpdates: boolean): string[] =>
+    files.filter((file) => !!file.ignoreUpdates === ignoreUpdates).map(({ content }) => digestBytes(content));
+  const unwatched = [spec, related.config].flatMap(
+    (each) => each?.valuesSecrets?.filter((from) => from.ignoreUpdates) ?? [],
+  );
+  // With its UID, so that nobody who cannot read a Secret can test guesses of its password against status.
+  const access = accessReferences(spec).map((reference) => find(related, reference) ?? {});
+
   return {
-    digest: digestFields({ ...source, valuesContent, set, setString, overrideManagers }),
+    digest: digestFields({
+      ...source,
+      valuesContent,
+      values: contents(false),
+      unwatched,
+      set,
+      setString,
+      overrideManagers,
+    }),
     sourceDigest: digestFields({ ...source, run }),
+    accessDigest:
+      access.length > 0 || unwatched.length > 0 || related.config
+        ? digest([access, contents(true), related.config])
+        : undefined,
     run,
   };
 }

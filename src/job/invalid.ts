@@ -1,6 +1,6 @@
 /** The user's input cannot become a Job. The message names the field and the cause, and never quotes a value. */
 export class InvalidInput extends Error {
-  readonly reason: 'InvalidSpec' | 'InvalidValues';
+  readonly reason: 'InvalidSpec' | 'InvalidValues' | 'InvalidTemplate' | 'ReferenceMissing';
 
   constructor(reason: InvalidInput['reason'], field: string, cause: string) {
     super(`${field}: ${cause}`);
@@ -21,4 +21,20 @@ export const MAX_NESTING = 100;
 
 export function tooDeep(field: string): InvalidInput {
   return new InvalidInput('InvalidValues', field, `nested deeper than the limit of ${MAX_NESTING} levels`);
+}
+
+/** The function's result, or the InvalidInput that it throws. */
+export function orInvalid<T>(compute: () => T): T | InvalidInput {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof InvalidInput) return error;
+    throw error;
+  }
+}
+
+export function checkNesting(field: string, value: unknown, depth = 0): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth >= MAX_NESTING) throw tooDeep(field);
+  for (const child of Object.values(value)) checkNesting(field, child, depth + 1);
 }

@@ -48,7 +48,7 @@ const HELM_ERRORS: [RegExp, FailureReason][] = [
   ],
   [/repo \S+ not found|non-absolute URLs should be|(FetchReference|failed to resolve).*: not found/, 'ChartNotFound'],
   [
-    /not a valid chart repository or cannot be reached|failed to (fetch|download)|FetchReference|Get "[^"]*\.tgz"/,
+    /not a valid chart repository or cannot be reached|failed to (fetch|download)|FetchReference|Get "[^"]*\.tgz"|x509: |"https?:[^"]*\/v2\/|protocol handler|plugin ".*" exited/,
     'SourceUnavailable',
   ],
   [/ is forbidden: |denied (the )?request/, 'Forbidden'],
@@ -87,4 +87,9 @@ export function classify(message: string): FailureReason {
 /** Helm's last words start at "Error:". */
 function helmError(log: string): string | undefined {
   return (/^Error: (.*)/ms.exec(log)?.[1] ?? log).trim() || undefined;
+}
+
+/** Whether the container wrote this itself, through the runner, which has redacted it. */
+export function isReport(message: string): boolean {
+  return parseJson(reportSchema, message) !== undefined;
 }

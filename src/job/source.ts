@@ -1,4 +1,5 @@
 /** Turns the ways in which people write `chart` and `repo` into the one that Helm takes. */
+import { unescape } from 'node:querystring';
 import type { Spec } from '../api/spec.js';
 import { InvalidInput } from './invalid.js';
 
@@ -10,20 +11,31 @@ export interface Source {
 
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/;
 
-/** The source as the user wrote it, less the stray white space. */
+const USER_INFO = /^([a-z][a-z0-9+.-]*:\/\/)([^/]*)@/i;
+
+/** The source as the user wrote it, less any credentials and stray white space. */
 export function writtenSource(spec: Spec): Source {
-  return { chart: spec.chart.trim(), repo: spec.repo?.trim() || undefined, version: spec.version?.trim() || undefined };
+  const clean = (text?: string): string | undefined => text?.trim().replace(USER_INFO, '$1') || undefined;
+  return { chart: clean(spec.chart) ?? '', repo: clean(spec.repo), version: clean(spec.version) };
+}
+
+/** The credentials in the URL that the chart is fetched from. */
+export function urlCredentials({ chart = '', repo = '' }: Spec): { username: string; password: string } | undefined {
+  const userInfo = USER_INFO.exec(isUrl(chart.trim()) ? chart.trim() : repo.trim())?.[2];
+  if (!userInfo) return undefined;
+  const [username = '', ...password] = userInfo.split(':');
+  return { username: unescape(username), password: unescape(password.join(':')) };
 }
 
 export function resolveSource(written: Source, stableRepoUrl: string): Source {
   check(written);
   const { chart, version } = written;
-  if (isUrl(chart)) return { chart, version };
+  if (isUrl(chart)) return withDigestInName({ chart, version });
   const repo = written.repo ?? (chart.startsWith('stable/') ? 'stable' : undefined);
   // With a slash it may be a path in the user's image, or a repository that the image knows.
   if (repo === undefined && chart.includes('/')) return { chart, version };
   if (repo === undefined) throw new InvalidInput('InvalidSpec', 'spec.repo', 'is missing, and spec.chart is not a URL');
-  if (repo.startsWith('oci://')) return { chart: `${repo.replace(/\/+$/, '')}/${chart}`, version };
+  if (repo.startsWith('oci://')) return withDigestInName({ chart: `${repo.replace(/\/+$/, '')}/${chart}`, version });
   // "bitnami/nginx" is what a chart's README says; the part before the slash is only a local name for the repo.
   return { chart: chart.replace(/^[\w.-]+\/(?=[^-])/, ''), repo: repo === 'stable' ? stableRepoUrl : repo, version };
 }
@@ -34,13 +46,25 @@ export function isFloating({ chart, version }: Source): boolean {
   return !namesItsContent && !EXACT_VERSION.test(version ?? '');
 }
 
+/** Helm takes an OCI digest only as part of the name, but tools that pin versions write it in `version`. */
+function withDigestInName(source: Source): Source {
+  const [, version, digest] = /^(?:(.*)@)?(sha256:\w+)$/.exec(source.version ?? '') ?? [];
+  return digest && source.chart.startsWith('oci://') ? { chart: `${source.chart}@${digest}`, version } : source;
+}
+
 function check({ chart, repo, version }: Source): void {
-  if (!chart) throw new InvalidInput('InvalidSpec', 'spec.chart', 'is empty');
+  if (!chart) throw new InvalidInput('InvalidSpec', 'spec.chart', 'is empty, and so is spec.chartContent');
   if (chart.startsWith('-')) throw new InvalidInput('InvalidSpec', 'spec.chart', 'must not start with "-"');
   for (const [field, text = ''] of Object.entries({ chart, repo, version })) {
     if (/\p{Cc}/u.test(text)) throw new InvalidInput('InvalidSpec', `spec.${field}`, 'must be one line of text');
-    if (/^\w+:\/\/[^/]*@/.test(text))
-      throw new InvalidInput('InvalidSpec', `spec.${field}`, 'must hold no credentials');
+    // The rest of a password, which would otherwise reach the Job as a host name and a path.
+    if (/^\w+:\/\/[^/]*:[^/]*\/.*[^/]@(?!sha256:)/.test(text)) {
+      throw new InvalidInput(
+        'InvalidSpec',
+        `spec.${field}`,
+        'write a "/" in a password as %2F, or an "@" in a path as %40',
+      );
+    }
   }
   if (repo !== undefined && repo !== 'stable' && !isUrl(repo)) {
     throw new InvalidInput(

@@ -1,4 +1,4 @@
-/** The little that the controller needs to know of its Jobs, pods and ConfigMaps. Only this is kept in memory. */
+/** The little that the controller needs to know of its Jobs, pods, ConfigMaps and Secrets. Only this is kept in memory. */
 import { ANNOTATION, HELM_CONTAINER, LABEL } from '../api/names.js';
 import { attemptSchema, type Attempt } from '../api/status.js';
 import type { V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../kube/types.js';
@@ -13,7 +13,8 @@ export interface OwnedView {
 export interface JobView extends OwnedView {
   attempt?: Attempt;
   image?: string;
-  configMaps: string[];
+  /** The names of the ConfigMap and Secret that it mounts. */
+  mounts: string[];
   suspended: boolean;
   ended?: { succeeded: boolean; message: string };
 }
@@ -31,6 +32,8 @@ export interface PodView extends OwnedView {
   /** What ended the pod from outside, such as an eviction. */
   disruption?: string;
   hasRunningSidecar: boolean;
+  /** The Secret that the controller made for it. */
+  secret?: string;
 }
 
 /** Reasons for which a container waits when nothing is wrong. */
@@ -54,7 +57,7 @@ export function viewJob(job: V1Job): JobView {
     ...viewOwned(job),
     attempt: attemptOn(job.metadata),
     image: pod?.containers.find(({ name }) => name === HELM_CONTAINER)?.image,
-    configMaps: (pod?.volumes ?? []).flatMap(({ configMap }) => configMap?.name ?? []),
+    mounts: (pod?.volumes ?? []).flatMap(({ configMap, secret }) => configMap?.name ?? secret?.secretName ?? []),
     suspended: job.spec?.suspend === true,
     ended: end && {
       succeeded: end.type === 'Complete',
@@ -70,6 +73,7 @@ export function viewPod(pod: V1Pod): PodView {
     ...viewOwned(pod),
     attempt: attemptOn(pod.metadata),
     helm: helmProcess(pod),
+    secret: pod.spec?.volumes?.find(({ name }) => name === 'secrets')?.secret?.secretName,
     disruption: message ?? disruption?.message ?? (pod.metadata?.deletionTimestamp && 'its pod was deleted'),
     hasRunningSidecar: containerStatuses.some(({ name, state }) => name !== HELM_CONTAINER && !state?.terminated),
   };

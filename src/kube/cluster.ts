@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import type { V1APIResourceList } from '@kubernetes/client-node';
-import type { HelmChart } from '../api/chart.js';
+import type { HelmChart, HelmChartConfig } from '../api/chart.js';
 import { API_VERSION } from '../api/names.js';
 import { Resource, type Session } from './resource.js';
 import { ApiError, type Transport } from './transport.js';
-import type { CoreV1Event, V1ConfigMap, V1Job, V1Pod } from './types.js';
+import type { CoreV1Event, V1ConfigMap, V1Job, V1Pod, V1Secret } from './types.js';
 
 /** All that the controller reads and writes. */
 export interface Cluster {
@@ -12,6 +12,8 @@ export interface Cluster {
   jobs: Resource<V1Job>;
   pods: Resource<V1Pod>;
   configMaps: Resource<V1ConfigMap>;
+  secrets: Resource<V1Secret>;
+  configs: Resource<HelmChartConfig>;
   events: Resource<CoreV1Event>;
   crdIsBeingDeleted(): Promise<boolean>;
   namespaceIsBeingDeleted(namespace: string): Promise<boolean>;
@@ -26,6 +28,8 @@ export function connect(transport: Transport, session: Session): Cluster {
     jobs: new Resource(transport, 'batch/v1', 'jobs', session),
     pods: new Resource(transport, 'v1', 'pods', session),
     configMaps,
+    secrets: new Resource(transport, 'v1', 'secrets', session),
+    configs: new Resource(transport, API_VERSION, 'helmchartconfigs', session),
     events: new Resource(transport, 'v1', 'events', session),
 
     // Reading a CRD or a namespace would need a cluster-wide right. These two ways need none.

@@ -9,4 +9,6 @@ export type {
   V1ObjectMeta,
   V1Pod,
   V1PodSpec,
+  V1Secret,
+  V1Volume,
 } from '@kubernetes/client-node';

@@ -37,6 +37,8 @@ export async function act(
         return set('/status', step.status);
       case 'CreateConfigMap':
         return create(cluster.configMaps, step.configMap, chart);
+      case 'CreateSecret':
+        return create(cluster.secrets, step.secret, chart);
       case 'CreateJob':
         return create(cluster.jobs, step.job, chart);
       case 'DeleteJob':
@@ -44,6 +46,8 @@ export async function act(
         return cluster.jobs.delete(step.job.metadata, step.foreground ? 'Foreground' : 'Background');
       case 'DeleteConfigMap':
         return cluster.configMaps.delete(step.configMap.metadata);
+      case 'DeleteSecret':
+        return cluster.secrets.delete(step.secret.metadata);
       case 'Notify':
         return notify(chart, step.notice, context);
     }

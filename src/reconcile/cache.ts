@@ -1,73 +1,150 @@
 /** The controller's copy of the cluster, kept current by informers. */
 import type { Logger } from 'pino';
-import { keyOf, placeOf, type HelmChart } from '../api/chart.js';
+import { keyOf, placeOf, type HelmChart, type HelmChartConfig } from '../api/chart.js';
 import { ANNOTATION, LABEL } from '../api/names.js';
+import { referencesOf, type Reference, type Variables } from '../job/related.js';
+import { parseVariables } from '../job/templates.js';
 import { viewJob, viewOwned, viewPod, type JobView, type OwnedView, type PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
+import type { V1ConfigMap } from '../kube/types.js';
 import { inform } from '../runtime/informer.js';
-import { Store } from '../runtime/store.js';
+import { Store, type Versioned } from '../runtime/store.js';
 import type { Observed } from './observed.js';
 
+export interface Scope {
+  /** None means all. */
+  watchNamespace: string[];
+  /** A ConfigMap, as `namespace/name`, or "". */
+  clusterVariables: string;
+}
+
+const USES_VARIABLES = 'variables';
+
 export class Cache {
-  /** Grouped by the releases that they name. */
+  /** Grouped by the releases that they name, and by what they refer to. */
   readonly charts: Store<HelmChart>;
-  /** These are grouped by the key of their HelmChart. */
+  readonly configs: Store<HelmChartConfig>;
+  /** These are grouped by the key of the HelmChart that they were made for. */
   readonly jobs: Store<JobView>;
   readonly pods: Store<PodView>;
+  /** Of ConfigMaps and Secrets, only names and versions are kept. */
   readonly configMaps: Store<OwnedView>;
+  readonly secrets: Store<OwnedView>;
+  readonly #variables: Store<Versioned & { variables: Variables }>;
+  #noVariables: Variables = { problem: 'CLUSTER_VARIABLES is not set' };
 
   /** `touch` is called with the key of each HelmChart that a change concerns. */
   constructor(touch: (key: string) => void) {
-    const byChart = <T extends OwnedView>(): Store<T> =>
+    const touchGroup = (name: string): void => {
+      for (const { metadata } of [...this.charts.group(name), ...this.configs.group(name)]) touch(keyOf(metadata));
+    };
+    const owned = <T extends OwnedView>(kind?: Reference['kind']): Store<T> =>
       new Store<T>(
-        (view) => [keyOf(view.chart)],
-        (view) => touch(keyOf(view.chart)),
+        ({ chart }) => (chart.uid ? [keyOf(chart)] : []),
+        ({ chart, metadata }) => {
+          if (chart.uid) touch(keyOf(chart));
+          if (kind) touchGroup(`${kind} ${keyOf(metadata)}`);
+        },
       );
-    this.charts = new Store(releasesOf, (chart) => {
-      touch(keyOf(chart.metadata));
-      // Which of them owns the release may have changed.
-      for (const rival of releasesOf(chart).flatMap((release) => this.charts.group(release)))
-        touch(keyOf(rival.metadata));
-    });
-    this.jobs = byChart();
-    this.pods = byChart();
-    this.configMaps = byChart();
+    this.charts = new Store(
+      (chart) => [...releasesOf(chart), ...needsOf(chart)],
+      (chart) => {
+        touch(keyOf(chart.metadata));
+        // Which of the charts that name its release owns it may have changed.
+        releasesOf(chart).forEach(touchGroup);
+      },
+    );
+    this.configs = new Store(needsOf, ({ metadata }) => touch(keyOf(metadata)));
+    this.jobs = owned();
+    this.pods = owned();
+    this.configMaps = owned('ConfigMap');
+    this.secrets = owned('Secret');
+    this.#variables = new Store(
+      () => [],
+      () => touchGroup(USES_VARIABLES),
+    );
   }
 
-  factsAbout(chart: HelmChart): Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps'> {
+  get variables(): Variables {
+    return this.#variables.all()[0]?.variables ?? this.#noVariables;
+  }
+
+  factsAbout(chart: HelmChart): Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'secrets'> {
     const key = keyOf(chart.metadata);
-    const isOurs = (view: OwnedView): boolean => view.chart.uid === chart.metadata.uid;
+    const ours = <T extends OwnedView>(store: Store<T>): T[] =>
+      store.group(key).filter((view) => view.chart.uid === chart.metadata.uid);
     return {
       chart,
-      jobs: this.jobs.group(key).filter(isOurs),
+      jobs: ours(this.jobs),
       pods: this.pods.group(key),
-      configMaps: this.configMaps.group(key).filter(isOurs),
+      configMaps: ours(this.configMaps),
+      secrets: ours(this.secrets),
     };
   }
 
-  /** Resolves once everything has been listed. No namespaces means all. */
-  async fill(cluster: Cluster, namespaces: string[], log: Logger, signal: AbortSignal): Promise<void> {
+  /** Resolves once everything has been listed. */
+  async fill(
+    cluster: Cluster,
+    { watchNamespace, clusterVariables }: Scope,
+    log: Logger,
+    signal: AbortSignal,
+  ): Promise<void> {
     const ours = { labelSelector: LABEL.chartUid };
-    const informers = (namespaces.length > 0 ? namespaces : ['']).flatMap((namespace) => {
+    const notReleases = { fieldSelector: 'type!=helm.sh/release.v1' };
+    const informers = (watchNamespace.length > 0 ? watchNamespace : ['']).flatMap((namespace) => {
       const common = { namespace, log, signal };
       return [
         inform({ ...common, source: cluster.charts.source(namespace), view: viewChart, store: this.charts }),
+        inform({ ...common, source: cluster.configs.source(namespace), view: viewConfig, store: this.configs }),
         inform({ ...common, source: cluster.jobs.source(namespace, ours), view: viewJob, store: this.jobs }),
         inform({ ...common, source: cluster.pods.source(namespace, ours), view: viewPod, store: this.pods }),
         inform({
           ...common,
-          source: cluster.configMaps.metadataSource(namespace, ours),
+          source: cluster.configMaps.metadataSource(namespace),
           view: viewOwned,
           store: this.configMaps,
         }),
+        inform({
+          ...common,
+          source: cluster.secrets.metadataSource(namespace, notReleases),
+          view: viewOwned,
+          store: this.secrets,
+        }),
       ];
     });
+    if (clusterVariables) informers.push(this.#fillVariables(cluster, clusterVariables, log, signal));
     await Promise.all(informers);
+  }
+
+  #fillVariables(cluster: Cluster, key: string, log: Logger, signal: AbortSignal): Promise<void> {
+    const [namespace = '', name] = key.split('/');
+    const parse = (text?: string): Variables => parseVariables(`variables.yaml in ConfigMap ${key}`, text);
+    this.#noVariables = parse();
+    return inform({
+      source: cluster.configMaps.source(namespace, { fieldSelector: `metadata.name=${name}` }),
+      view: (configMap: V1ConfigMap) => ({
+        ...viewOwned(configMap),
+        variables: parse(configMap.data?.['variables.yaml']),
+      }),
+      store: this.#variables,
+      namespace,
+      log,
+      signal,
+    });
   }
 }
 
 function releasesOf(chart: HelmChart): string[] {
   return [placeOf(chart), chart.status?.release].flatMap((release) => (release ? keyOf(release) : []));
+}
+
+function needsOf({ metadata: { namespace }, spec = {} }: HelmChart | HelmChartConfig): string[] {
+  const references = referencesOf(spec).map(({ kind, name }) => `${kind} ${keyOf({ namespace, name })}`);
+  return 'valuesTemplate' in spec || 'ignoreWhen' in spec ? [...references, USES_VARIABLES] : references;
+}
+
+function viewConfig({ metadata: { name, namespace, resourceVersion }, spec }: HelmChartConfig): HelmChartConfig {
+  return { metadata: { name, namespace, resourceVersion }, spec };
 }
 
 /** Drops the managed fields and other tools' annotations, one of which is a second copy of the spec. */

@@ -7,14 +7,14 @@ import { hasCode } from '../kube/transport.js';
 import { KeyedQueue } from '../runtime/queue.js';
 
 import { act } from './act.js';
-import { Cache } from './cache.js';
+import { Cache, type Scope } from './cache.js';
 import { decide } from './decide.js';
 import { observe } from './observe.js';
 import { Turns } from './turns.js';
 
 export interface ControllerOptions {
   cluster: Cluster;
-  config: Defaults & { watchNamespace: string[]; maxConcurrentJobs: number };
+  config: Defaults & Scope & { maxConcurrentJobs: number };
   log: Logger;
   signal: AbortSignal;
 }
@@ -50,7 +50,7 @@ export class Controller {
 
   async start(): Promise<void> {
     const { cluster, config, log, signal } = this.#options;
-    await this.#cache.fill(cluster, config.watchNamespace, log, signal);
+    await this.#cache.fill(cluster, config, log, signal);
     this.#turns.resume();
     this.#isSynced = true;
     this.#queue.start();

@@ -3,7 +3,8 @@ import { keyOf } from '../api/chart.js';
 import { FINALIZER } from '../api/names.js';
 import type { Attempt } from '../api/status.js';
 import { digest } from '../job/digest.js';
-import { manifestsFor } from '../job/manifests.js';
+import { manifestsFor, type Manifests } from '../job/manifests.js';
+import { withOverlay } from '../job/related.js';
 import { iso, record, type Ledger } from './ledger.js';
 import { noticesOfProgress, noticesOfState, releaseLeft } from './notices.js';
 import type { Observed } from './observed.js';
@@ -16,7 +17,8 @@ import { tidy } from './tidy.js';
 /** How often to look again at what no watch reports: a Job's events, or a pod that is given up after a time. */
 const POLL_MS = { min: 2000, max: 15_000 };
 
-export function decide(observed: Observed): Plan {
+export function decide(seen: Observed): Plan {
+  const observed = { ...seen, chart: withOverlay(seen.chart, seen.related) };
   const { finalizers = [], deletionTimestamp } = observed.chart.metadata;
   if (!finalizers.includes(FINALIZER)) {
     const steps: Step[] = deletionTimestamp ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
@@ -43,12 +45,7 @@ function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[
     case 'Due': {
       // The status write comes first. It fails if the chart was stale, and records the Job's name before it exists.
       const manifests = manifestsFor(chart, state.attempt, state.command, defaults);
-      const { job, configMap } = manifests;
-      const create: Step[] = [
-        ...(configMap ? [{ kind: 'CreateConfigMap', configMap } as const] : []),
-        { kind: 'CreateJob', job },
-      ];
-      const steps = [...write, ...create, ...notify, ...tidy(observed, ledger.attempt, manifests).steps];
+      const steps = [...write, ...creationOf(manifests), ...notify, ...tidy(observed, ledger.attempt, manifests).steps];
       return { steps, claim: hold(state.attempt), wakeAt: nextPoll(state.attempt, now) };
     }
     case 'Running':
@@ -71,6 +68,7 @@ function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[
     case 'Deployed':
     case 'Ignored':
     case 'Stalled':
+    case 'Unmet':
       return atRest(observed, ledger, { steps: [...write, ...notify] });
   }
 }
@@ -92,6 +90,14 @@ function atRest(observed: Observed, ledger: Ledger, plan: Plan): Plan {
     claim: wait && ledger.attempt ? hold(ledger.attempt) : plan.claim,
     wakeAt: times.length > 0 ? Math.min(...times) : undefined,
   };
+}
+
+function creationOf({ job, configMap, secret }: Manifests): Step[] {
+  const files: (Step | undefined)[] = [
+    configMap && { kind: 'CreateConfigMap', configMap },
+    secret && { kind: 'CreateSecret', secret },
+  ];
+  return [...files.filter((step) => step !== undefined), { kind: 'CreateJob', job }];
 }
 
 function hold({ release }: Attempt): Claim {

@@ -25,7 +25,7 @@ export function noticesOfProgress(progress: Progress, ledger: Ledger): Notice[] 
 export function noticesOfState({ chart }: Observed, state: State, summary: Summary): Notice[] {
   const before = chart.status?.conditions?.find(({ type }) => type === 'Ready');
   const isNews = before?.reason !== summary.reason || before.observedGeneration !== chart.metadata.generation;
-  if (state.kind === 'Blocked' || state.kind === 'Stalled') return isNews ? [warning(summary)] : [];
+  if (['Blocked', 'Stalled', 'Unmet'].includes(state.kind)) return isNews ? [warning(summary)] : [];
   if (state.kind !== 'Due') return [];
 
   const notices: Notice[] = [{ type: 'Normal', reason: summary.reason, message: summary.message }];

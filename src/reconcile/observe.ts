@@ -7,18 +7,20 @@ import type { Cluster } from '../kube/cluster.js';
 import type { Cache } from './cache.js';
 import type { Observed } from './observed.js';
 import { carries, isDoubtful, latestAttempt } from './progress.js';
+import { readRelated, withRedactedExits } from './secrets.js';
 
-export type Facts = Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'startWarning' | 'goneWith'>;
+export type Facts = Omit<Observed, 'now' | 'defaults' | 'refusal' | 'turnFor'>;
 
 /** A new pod often has a passing Warning, such as a volume that the kubelet has not heard of yet. */
 const POD_WARNING_AFTER_MS = 10_000;
 
 export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
   const cached = cache.factsAbout(chart);
+  const facts = { ...cached, ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now))) };
   return {
-    ...cached,
-    ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now))),
-
+    ...facts,
+    pods: await withRedactedExits(facts, cluster),
+    related: await readRelated(chart, cache, cluster),
     goneWith: await goneWith(chart, cluster),
   };
 }

@@ -1,6 +1,7 @@
 import type { HelmChart } from '../api/chart.js';
 import type { Place } from '../api/status.js';
 import type { Defaults } from '../job/command.js';
+import type { Related } from '../job/related.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';
 
 /** Everything that a decision about one HelmChart rests on. */
@@ -12,6 +13,8 @@ export interface Observed {
   /** Includes the pods of an earlier HelmChart of this name: they may still be working on the release. */
   pods: PodView[];
   configMaps: OwnedView[];
+  secrets: OwnedView[];
+  related: Related;
   /** The latest Warning event of a Job or pod that has not started. */
   startWarning?: string;
   /** Why the API server has just refused to create the latest attempt's objects. */

@@ -1,13 +1,14 @@
 /** Names the situation that a HelmChart is in. The order of the questions here is the controller's policy. */
-import { keyOf, placeOf, type HelmChart } from '../api/chart.js';
+import { keyOf, type HelmChart } from '../api/chart.js';
 import type { Reason } from '../api/reasons.js';
 import type { Attempt } from '../api/status.js';
 import { commandFor, imageFor, timeoutOf, type Command } from '../job/command.js';
-import { digestsOf } from '../job/inputs.js';
-import { InvalidInput } from '../job/invalid.js';
+import { InvalidInput, orInvalid } from '../job/invalid.js';
 import { jobName } from '../job/names.js';
+import { whyIgnored } from '../job/templates.js';
 import type { JobView } from '../job/views.js';
 
+import { goalOf, hasSameInputs, isSameRequest, type Goal } from './goal.js';
 import { iso, type Ledger } from './ledger.js';
 import type { Observed } from './observed.js';
 import { hasNoJob, stillAtWork, type Progress } from './progress.js';
@@ -20,7 +21,9 @@ export type State =
   /** A blocked Job that is no longer what we would create, or that is in another chart's way. */
   | { kind: 'Superseded'; attempt: Attempt; job: JobView }
   | { kind: 'Deployed' }
-  | { kind: 'Ignored'; isDeployed: boolean }
+  | { kind: 'Ignored'; because: string; isDeployed: boolean }
+  /** Something that the chart needs is not there yet. */
+  | { kind: 'Unmet'; reason: Reason; message: string }
   /** No Job can help: the user has to change something. */
   | { kind: 'Stalled'; reason: Reason; message: string }
   | { kind: 'Failed'; retry: Retry }
@@ -32,38 +35,39 @@ export type State =
   /** The HelmChart is being deleted and nothing holds it. `leftBecause` says why its release stays. */
   | { kind: 'Finished'; leftBecause?: string };
 
-/** What the next attempt would be about. */
-type Goal = Omit<Attempt, 'number' | 'jobName' | 'startedAt' | 'outcome'>;
-
 /** How long a Job that cannot start may keep a release from another HelmChart. */
 const BLOCKED_CLAIM_MS = 15_000;
 /** A CRD's deletion shows in discovery a moment after it reaches the HelmCharts. Timestamps drop their fraction. */
 const DISCOVERY_LAG_MS = 1500;
 
 export function stateOf(observed: Observed, progress: Progress, ledger: Ledger): State {
-  const goal = goalOf(observed, ledger);
   switch (progress.kind) {
     case 'Starting':
     case 'Running':
       // Interrupting Helm could leave the release half changed, so a newer spec waits its turn.
       return { kind: 'Running', attempt: progress.attempt, hasStarted: progress.kind === 'Running' };
     case 'Blocked':
-      return { ...progress, kind: isOutdated(observed, progress, goal, ledger) ? 'Superseded' : 'Blocked' };
+      return { ...progress, kind: isOutdated(observed, progress, ledger) ? 'Superseded' : 'Blocked' };
     case 'Settled':
     case 'Ended':
     case 'Refused':
     case 'Lost':
-      return goal.action === 'Uninstall' ? whenDeleted(observed, goal, ledger) : whenWanted(observed, goal, ledger);
+      return observed.chart.metadata.deletionTimestamp ? whenDeleted(observed, ledger) : whenWanted(observed, ledger);
   }
 }
 
-function whenWanted(observed: Observed, goal: Goal, ledger: Ledger): State {
+function whenWanted(observed: Observed, ledger: Ledger): State {
+  const because = orInvalid(() => whyIgnored(observed.chart.spec, observed.related));
+  if (because instanceof InvalidInput) return invalid(because);
+  const goal = orInvalid(() => goalOf(observed, ledger));
+  if (goal instanceof InvalidInput) return because ? { kind: 'Ignored', because, isDeployed: false } : invalid(goal);
+
   const { attempt, release } = ledger;
   const hasMoved = !!release?.digest && keyOf(release) !== keyOf(goal.release);
   const owner = ownerOf(observed, goal, ledger);
   const isDeployed = attempt?.outcome?.result === 'Succeeded' && hasSameInputs(attempt, goal) && !hasMoved && !owner;
 
-  if (observed.chart.spec.ignore) return { kind: 'Ignored', isDeployed };
+  if (because) return { kind: 'Ignored', because, isDeployed };
   if (isDeployed) return { kind: 'Deployed' };
   if (hasMoved) {
     return stalled('ReleaseMoved', `The release is ${keyOf(release)}, but the spec now names ${keyOf(goal.release)}`);
@@ -72,7 +76,8 @@ function whenWanted(observed: Observed, goal: Goal, ledger: Ledger): State {
   return run(observed, goal, ledger);
 }
 
-function whenDeleted(observed: Observed, goal: Goal, ledger: Ledger): State {
+function whenDeleted(observed: Observed, ledger: Ledger): State {
+  const goal = goalOf(observed, ledger);
   const { chart, now, defaults, goneWith } = observed;
   const { deletionPolicy = defaults.defaultDeletionPolicy, deletionProtection } = chart.spec;
   const finish = (leftBecause?: string): State => lingering(observed, ledger) ?? { kind: 'Finished', leftBecause };
@@ -95,7 +100,7 @@ function whenDeleted(observed: Observed, goal: Goal, ledger: Ledger): State {
 }
 
 function run(observed: Observed, goal: Goal, ledger: Ledger): State {
-  const { chart, now, defaults } = observed;
+  const { chart, now } = observed;
   const last = ledger.attempt;
   const isRetry = !!last && isSameRequest(last, goal);
   if (isRetry && last.outcome?.result === 'Failed') {
@@ -105,13 +110,9 @@ function run(observed: Observed, goal: Goal, ledger: Ledger): State {
 
   const number = last ? last.number + Number(!hasNoJob(last)) : 1;
   const attempt = { ...goal, number, jobName: jobName(chart, number), startedAt: iso(now) };
-  try {
-    const command = commandFor(chart, attempt, ledger.release, defaults);
-    return lingering(observed, ledger) ?? queued(observed, goal) ?? { kind: 'Due', attempt, command, isRetry };
-  } catch (error) {
-    if (error instanceof InvalidInput) return stalled(error.reason, error.message);
-    throw error;
-  }
+  const command = orInvalid(() => commandFor(observed, attempt, ledger.release));
+  if (command instanceof InvalidInput) return invalid(command);
+  return lingering(observed, ledger) ?? queued(observed, goal) ?? { kind: 'Due', attempt, command, isRetry };
 }
 
 /** The wait for a Helm process that outlives its attempt, if there may be one. */
@@ -133,6 +134,10 @@ function queued({ turnFor }: Observed, { release }: Goal): State | undefined {
   return slotIsFree ? undefined : { kind: 'Queued', message, claim: { kind: 'WaitForSlot', release } };
 }
 
+function invalid({ reason, message }: InvalidInput): State {
+  return { kind: reason === 'ReferenceMissing' ? 'Unmet' : 'Stalled', reason, message };
+}
+
 function stalled(reason: Reason, message: string): State {
   return { kind: 'Stalled', reason, message };
 }
@@ -144,34 +149,18 @@ function ownerOf({ chart, turnFor }: Observed, { release }: Goal, ledger: Ledger
   return owner && keyOf(owner.metadata);
 }
 
-function goalOf({ chart }: Observed, { attempt, release }: Ledger): Goal {
-  const { generation, deletionTimestamp } = chart.metadata;
-  const digests = digestsOf(chart, attempt?.run);
-  if (!deletionTimestamp) return { action: 'Apply', generation, release: placeOf(chart), ...digests };
-  const { name, namespace } = release ?? placeOf(chart);
-  return { action: 'Uninstall', generation, release: { name, namespace }, run: digests.run };
-}
-
-function hasSameInputs(attempt: Attempt, goal: Goal): boolean {
-  return attempt.action === goal.action && attempt.digest === goal.digest && attempt.run === goal.run;
-}
-
-/** Any edit, even of a field that shapes no release, may be the fix for a Job that failed or cannot start. */
-function isSameRequest(attempt: Attempt, goal: Goal): boolean {
-  return hasSameInputs(attempt, goal) && attempt.generation === goal.generation;
-}
-
-function isOutdated(
-  observed: Observed,
-  { attempt, job }: Progress & { kind: 'Blocked' },
-  goal: Goal,
-  { release }: Ledger,
-): boolean {
+function isOutdated(observed: Observed, { attempt, job }: Progress & { kind: 'Blocked' }, ledger: Ledger): boolean {
   const { chart, now, defaults, turnFor } = observed;
+  const goal = orInvalid(() => goalOf(observed, ledger));
+  if (
+    goal instanceof InvalidInput ||
+    orInvalid(() => goal.action === 'Apply' && whyIgnored(chart.spec, observed.related))
+  )
+    return true;
   const age = now - Date.parse(attempt.startedAt);
   // Started any later, the Job could reach its deadline before Helm reached its timeout.
   const isLate = age > 1000 * (timeoutOf(chart, defaults) + 60);
   const isInTheWay = age > BLOCKED_CLAIM_MS && turnFor(attempt.release).releaseIsWanted;
-  const hasOldImage = job.image !== imageFor(chart, goal.action, release, defaults);
+  const hasOldImage = job.image !== imageFor(chart, goal.action, ledger.release, defaults);
   return !isSameRequest(attempt, goal) || hasOldImage || isLate || isInTheWay || !!observed.goneWith;
 }

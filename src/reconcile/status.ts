@@ -33,7 +33,7 @@ export function summarize(state: Exclude<State, { kind: 'Finished' }>, ledger: L
     case 'Deployed':
       return { word: 'Succeeded', ready: 'True', activity: 'Idle', reason: 'Deployed', message: deployed(ledger) };
     case 'Ignored': {
-      const message = `spec.ignore is set. ${state.isDeployed ? deployed(ledger) : 'This spec has not been applied.'}`;
+      const message = `${state.because}. ${state.isDeployed ? deployed(ledger) : 'This spec has not been applied.'}`;
       return {
         word: 'Ignored',
         ready: state.isDeployed ? 'True' : 'False',
@@ -42,6 +42,8 @@ export function summarize(state: Exclude<State, { kind: 'Finished' }>, ledger: L
         message,
       };
     }
+    case 'Unmet':
+      return { word: 'Blocked', ready: 'False', activity: 'Reconciling', ...explained(state.reason, state.message) };
     case 'Stalled':
       return { word: 'Failed', ready: 'False', activity: 'Stalled', ...explained(state.reason, state.message) };
     case 'Failed': {

@@ -1,7 +1,7 @@
 import type { Place, Status } from '../api/status.js';
 import type { Manifests } from '../job/manifests.js';
 import type { OwnedView } from '../job/views.js';
-import type { V1ConfigMap } from '../kube/types.js';
+import type { V1ConfigMap, V1Secret } from '../kube/types.js';
 
 export interface Notice {
   type: 'Normal' | 'Warning';
@@ -14,9 +14,11 @@ export type Step =
   | { kind: 'SetFinalizers'; finalizers: string[] }
   | { kind: 'SetStatus'; status: Status }
   | { kind: 'CreateConfigMap'; configMap: V1ConfigMap }
+  | { kind: 'CreateSecret'; secret: V1Secret }
   | { kind: 'CreateJob'; job: Manifests['job'] }
   | { kind: 'DeleteJob'; job: OwnedView; foreground?: boolean }
   | { kind: 'DeleteConfigMap'; configMap: OwnedView }
+  | { kind: 'DeleteSecret'; secret: OwnedView }
   | { kind: 'Notify'; notice: Notice };
 
 /** A Job needs both its release to itself and one of the slots for running Jobs. */

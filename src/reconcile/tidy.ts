@@ -1,7 +1,7 @@
-/** Which of a HelmChart's Jobs and ConfigMaps have served their purpose. */
+/** Which of a HelmChart's Jobs, ConfigMaps and Secrets have served their purpose. */
 import type { Attempt } from '../api/status.js';
 import type { Manifests } from '../job/manifests.js';
-import type { JobView } from '../job/views.js';
+import type { JobView, OwnedView } from '../job/views.js';
 import type { Observed } from './observed.js';
 import { carries } from './progress.js';
 import type { Plan } from './step.js';
@@ -12,7 +12,7 @@ const SIDECAR_GRACE_MS = 10_000;
 
 /** For when the latest attempt, `last`, has ended. `next` is about to be created. */
 export function tidy(observed: Observed, last: Attempt | undefined, next?: Manifests): Pick<Plan, 'steps' | 'wakeAt'> {
-  const { jobs, pods, configMaps, now } = observed;
+  const { jobs, pods, configMaps, secrets, now } = observed;
   const newestFirst = jobs
     .filter((job) => !job.deletedAt)
     .sort((a, b) => (b.attempt?.number ?? 0) - (a.attempt?.number ?? 0));
@@ -24,15 +24,15 @@ export function tidy(observed: Observed, last: Attempt | undefined, next?: Manif
   // Neither of these would ever end, and a suspended Job would run Helm again if it were resumed.
   const isStuck = (job: JobView): boolean => job.suspended || (isHeldBySidecar(job) && now >= sidecarsDueAt);
 
-  const inUse = [...kept.flatMap((job) => job.configMaps), next?.configMap?.metadata?.name];
+  const inUse = [...kept.flatMap((job) => job.mounts), next?.configMap?.metadata?.name, next?.secret?.metadata?.name];
+  const isUnused = ({ metadata }: OwnedView): boolean => !inUse.includes(metadata.name);
   return {
     steps: [
       ...newestFirst
         .filter((job) => !kept.includes(job) || isStuck(job))
         .map((job) => ({ kind: 'DeleteJob', job }) as const),
-      ...configMaps
-        .filter(({ metadata }) => !inUse.includes(metadata.name))
-        .map((configMap) => ({ kind: 'DeleteConfigMap', configMap }) as const),
+      ...configMaps.filter(isUnused).map((configMap) => ({ kind: 'DeleteConfigMap', configMap }) as const),
+      ...secrets.filter(isUnused).map((secret) => ({ kind: 'DeleteSecret', secret }) as const),
     ],
     wakeAt: now < sidecarsDueAt && kept.some(isHeldBySidecar) ? sidecarsDueAt : undefined,
   };

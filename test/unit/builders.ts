@@ -7,6 +7,7 @@ import { commandFor, type Command, type Defaults } from '../../src/job/command.j
 import { digestsOf } from '../../src/job/inputs.js';
 import { manifestsFor, type Manifests } from '../../src/job/manifests.js';
 import { jobName } from '../../src/job/names.js';
+import type { Related } from '../../src/job/related.js';
 import type { HelmProcess } from '../../src/job/views.js';
 import type { Observed, Turn } from '../../src/reconcile/observed.js';
 import type { Plan } from '../../src/reconcile/step.js';
@@ -22,7 +23,10 @@ export const defaults: Defaults = {
   helmTimeout: 300,
   stableRepoUrl: 'https://stable.example.test',
   defaultDeletionPolicy: 'Uninstall',
+  proxy: {},
 };
+
+export const unrelated: Related = { variables: { values: {} }, objects: [] };
 
 export function aChart(spec: Partial<Spec> = {}, metadata: Partial<HelmChart['metadata']> = {}): HelmChart {
   return {
@@ -49,13 +53,13 @@ export function anAttempt(chart: HelmChart, overrides: Partial<Attempt> = {}): A
     generation: metadata.generation,
     release: { name: spec.releaseName ?? metadata.name, namespace: spec.targetNamespace ?? metadata.namespace },
     startedAt: new Date(START).toISOString(),
-    ...digestsOf(chart, undefined),
+    ...digestsOf(chart, unrelated, undefined),
     ...overrides,
   };
 }
 
 export function aCommand(chart: HelmChart, attempt: Partial<Attempt> = {}, known?: Release): Command {
-  return commandFor(chart, anAttempt(chart, attempt), known, defaults);
+  return commandFor({ chart, related: unrelated, defaults }, anAttempt(chart, attempt), known);
 }
 
 export function someManifests(chart: HelmChart): Manifests {
@@ -76,6 +80,8 @@ export function anObserved(chart: HelmChart): Observed {
     jobs: [],
     pods: [],
     configMaps: [],
+    secrets: [],
+    related: unrelated,
     ...aTurn(),
   };
 }

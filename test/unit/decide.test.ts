@@ -309,7 +309,7 @@ test('many upgrades leave three Jobs, their values and five entries of history',
   const upgrades = [1, 2, 3, 4, 5, 6, 7].flatMap((n) => [edit({ valuesContent: `n: ${n}` }), ...deployed]);
   const { jobs, configMaps, chart } = after(...upgrades);
   expect(jobs.map((job) => job.attempt?.number)).toEqual([5, 6, 7]);
-  expect(configMaps.map(({ metadata }) => metadata.name)).toEqual(jobs.flatMap((job) => job.configMaps));
+  expect(configMaps.map(({ metadata }) => metadata.name)).toEqual(jobs.flatMap((job) => job.mounts));
   expect(chart.status?.history).toHaveLength(5);
 });
 

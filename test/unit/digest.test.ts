@@ -3,10 +3,10 @@ import fc from 'fast-check';
 import type { Spec } from '../../src/api/spec.js';
 import { digest } from '../../src/job/digest.js';
 import { digestsOf } from '../../src/job/inputs.js';
-import { aChart, SEEDED } from './builders.js';
+import { aChart, SEEDED, unrelated } from './builders.js';
 
 const of = (spec: Partial<Spec>, run = '') =>
-  digestsOf(aChart(spec, { annotations: { 'helm.kubedex.com/run': run } }), undefined);
+  digestsOf(aChart(spec, { annotations: { 'helm.kubedex.com/run': run } }), unrelated, undefined);
 
 // Clusters hold these values. If one of them fails, fix the code: a new digest would rerun every chart.
 describe('stored digests never change', () => {
@@ -50,7 +50,7 @@ test.each<Partial<Spec>>([
 ])('%j changes no digest', (spec) => expect(of(spec)).toEqual(of({})));
 
 test('a run annotation that is removed still counts as the last one seen', () => {
-  expect(digestsOf(aChart(), of({}, '1').run)).toEqual(of({}, '1'));
+  expect(digestsOf(aChart(), unrelated, of({}, '1').run)).toEqual(of({}, '1'));
 });
 
 test('the order of a list matters', () => expect(digest([1, 2])).not.toBe(digest([2, 1])));

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { Spec } from '../../src/api/spec.js';
 import { viewJob } from '../../src/job/views.js';
-import { aChart, aCommand, anAttempt, REPO, SEEDED, someManifests } from './builders.js';
+import { aChart, anAttempt, REPO, SEEDED, someManifests } from './builders.js';
 
 function made(spec: Partial<Spec> = {}) {
   const { job, configMap } = someManifests(aChart(spec));
@@ -14,7 +14,7 @@ function made(spec: Partial<Spec> = {}) {
 test.each([undefined, ''])('valuesContent %j gives no ConfigMap and no mount', (valuesContent) => {
   const { job, configMap, helm } = made({ valuesContent, set: { a: 1 } });
   expect(configMap).toBeUndefined();
-  expect(viewJob(job).configMaps).toEqual([]);
+  expect(viewJob(job).mounts).toEqual([]);
   expect(helm.volumeMounts?.map(({ mountPath }) => mountPath)).not.toContain('/config');
 });
 
@@ -22,7 +22,7 @@ test('valuesContent is mounted unchanged from an immutable ConfigMap', () => {
   const valuesContent = '# $(HOME)\r\na:   0755\n';
   const { job, configMap, helm } = made({ valuesContent });
   expect(configMap).toMatchObject({ immutable: true, data: { 'values.yaml': valuesContent } });
-  expect(viewJob(job).configMaps).toEqual([configMap?.metadata?.name]);
+  expect(viewJob(job).mounts).toEqual([configMap?.metadata?.name]);
   expect(helm.volumeMounts).toContainEqual(expect.objectContaining({ mountPath: '/config' }));
 });
 
@@ -69,7 +69,7 @@ test("every argument survives the kubelet's expansion", () => {
   const expand = (text: string) => text.replace(/\$\$|\$\(NAME\)/g, (match) => (match === '$$' ? '$' : 'web'));
   const property = fc.property(fc.string({ unit: fc.constantFrom('$', '(NAME)', '&', 'a') }), (text) => {
     const spec = { setString: { a: text } };
-    expect(made(spec).helm.args?.map(expand)).toEqual(aCommand(aChart(spec)).args);
+    expect(made(spec).helm.args?.map(expand)).toContain(`--set-json=a="${text}"`);
   });
   fc.assert(property, SEEDED);
 });

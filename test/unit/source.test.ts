@@ -27,8 +27,7 @@ test.each<[Source, string]>([
   [{ chart: 'a', version: '1\n2' }, 'spec.version: must be one line'],
   [{ chart: 'a' }, 'spec.repo: is missing'],
   [{ chart: 'a', repo: 'bitnami' }, 'spec.repo: must be a URL'],
-  [{ chart: 'a', repo: 'https://user:word@example.test' }, 'spec.repo: must hold no credentials'],
-  [{ chart: 'oci://user:word@example.test/a' }, 'spec.chart: must hold no credentials'],
+  [{ chart: 'a', repo: 'https://user:wo/rd@example.test' }, 'spec.repo: write a "/" in a password as %2F'],
 ])('%j is refused', (source, message) => expect(() => resolve(source)).toThrow(message));
 
 test.each<Source>([

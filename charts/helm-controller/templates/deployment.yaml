@@ -47,6 +47,8 @@ spec:
               value: {{ .Values.stableRepoURL | quote }}
             - name: DEFAULT_DELETION_POLICY
               value: {{ .Values.defaultDeletionPolicy | quote }}
+            - name: CLUSTER_VARIABLES
+              value: {{ .Release.Namespace }}/{{ include "helm-controller.fullname" . }}-variables
             - name: LEASE_NAME
               value: {{ include "helm-controller.fullname" . }}
             - name: LEASE_NAMESPACE

@@ -8,18 +8,13 @@ import { isDoubtful } from '../../../src/reconcile/progress.js';
 import type { Plan } from '../../../src/reconcile/step.js';
 import { Turns } from '../../../src/reconcile/turns.js';
 import type { Store, Versioned } from '../../../src/runtime/store.js';
+import { defaults, unrelated } from '../builders.js';
 import { perform } from './api-server.js';
 import { all, KINDS, type Kind, type Move, type Objects, type World } from './world.js';
 
 export type Decide = (observed: Observed) => Plan;
 
-const DEFAULTS: Defaults = {
-  jobImage: 'runner',
-  jobServiceAccount: 'helm-runner',
-  helmTimeout: 60,
-  stableRepoUrl: 'https://charts.example.com',
-  defaultDeletionPolicy: 'Uninstall',
-};
+const DEFAULTS: Defaults = { ...defaults, jobImage: 'runner', helmTimeout: 60 };
 const RETRY_MS = 100;
 /** How long after its HelmCharts a CRD's deletion shows in discovery. */
 const DISCOVERY_LAG_MS = 400;
@@ -125,6 +120,7 @@ export class Leader {
       goneWith: crdIsGoing ? 'CRD' : undefined,
       now,
       defaults: DEFAULTS,
+      related: unrelated,
     };
   }
 

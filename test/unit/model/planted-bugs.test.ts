@@ -42,7 +42,7 @@ const BUGS: [string, Rule, Decide][] = [
   [
     'a success that counts for any spec',
     'never Ready for a spec that was not applied',
-    withAttempt(({ chart }) => digestsOf(chart, undefined)),
+    withAttempt(({ chart, related }) => digestsOf(chart, related, undefined)),
   ],
   ['no wake-ups', 'always convergence to the last spec', (observed) => ({ ...decide(observed), wakeAt: undefined })],
   [

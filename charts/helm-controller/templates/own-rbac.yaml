@@ -1,8 +1,9 @@
 {{- $name := include "helm-controller.fullname" . -}}
+# What the controller needs in its own namespace, whether or not it watches that one.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: {{ $name }}-lease
+  name: {{ $name }}-own
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "helm-controller.labels" . | nindent 4 }}
@@ -15,18 +16,22 @@ rules:
     resources: [leases]
     resourceNames: [{{ $name }}]
     verbs: [get, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [{{ $name }}-variables]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: {{ $name }}-lease
+  name: {{ $name }}-own
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "helm-controller.labels" . | nindent 4 }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: {{ $name }}-lease
+  name: {{ $name }}-own
 subjects:
   - kind: ServiceAccount
     name: {{ $name }}

@@ -1,0 +1,35 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RunnerReport } from '../../src/api/runner.js';
+import { Redactor } from '../../src/redaction/redactor.js';
+
+/** All that leaves the container passes through here. */
+export class Log {
+  readonly #redactor = new Redactor();
+
+  async hideSecretsIn(folder: string): Promise<void> {
+    if (!existsSync(folder)) return;
+    // Loaded late, with its YAML parser: most Jobs have no secrets.
+    const { secretsIn } = await import('../../src/redaction/secrets.js');
+    // The kubelet keeps its own bookkeeping in names that start with two dots.
+    for (const name of readdirSync(folder).filter((name) => !name.startsWith('..'))) {
+      this.#redactor.hide(secretsIn(name, readFileSync(join(folder, name), 'utf8')));
+    }
+  }
+
+  info(text: string): void {
+    console.log(this.#redactor.redact(text));
+  }
+
+  error(text: string): void {
+    console.error(this.#redactor.redact(text));
+  }
+
+  redacted(report: RunnerReport): RunnerReport {
+    const redact = <T extends { message: string }>(item: T): T => ({
+      ...item,
+      message: this.#redactor.redact(item.message),
+    });
+    return { ...report, error: report.error && redact(report.error), warnings: report.warnings?.map(redact) };
+  }
+}

@@ -1,0 +1,87 @@
+/** The arguments that name a chart and let Helm fetch it. */
+import { FOLDER } from '../api/runner.js';
+import type { Spec } from '../api/spec.js';
+import { credentialsOf } from './credentials.js';
+import { checkSize, InvalidInput } from './invalid.js';
+import { requireData, type Related } from './related.js';
+import { isFloating, resolveSource, writtenSource } from './source.js';
+import { combine, literal, MAX_FILES_BYTES, type Supplies } from './supplies.js';
+
+/** The arguments are as the kubelet reads them: see `literal`. */
+export type Fetch = Partial<Supplies> & { args: string[] };
+
+/** k3s's name for the API server, which serves its bundled charts. */
+const API_SERVER = '%{KUBERNETES_API}%';
+const API_SERVER_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';
+
+/** `pin` is the version that this source resolved to before: an edit of a value must not bring a newer chart. */
+export function fetchOf(spec: Spec, related: Related, stableRepoUrl: string, pin: string | undefined): Fetch {
+  const archive = archiveOf(spec);
+  if (archive) return { args: [`${FOLDER.files}/chart.tgz`], files: { 'chart.tgz': decode(archive) } };
+
+  const source = resolveSource(writtenSource(spec), stableRepoUrl);
+  const url = source.repo ?? source.chart;
+  const version = literal((isFloating(source) && pin) || source.version || '');
+  const expand = (text: string): string =>
+    literal(text).replaceAll(API_SERVER, '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT)');
+  const repo = expand(source.repo ?? '');
+  const parts = [
+    {
+      args: [expand(source.chart), ...(repo ? [`--repo=${repo}`] : []), ...(version ? [`--version=${version}`] : [])],
+      env: { REPO: repo, VERSION: version },
+    },
+    connection(spec),
+    trust(spec, related, url),
+    ...credentialsOf(spec, related, url),
+  ];
+  return { ...combine(...parts), args: parts.flatMap(({ args }) => args) };
+}
+
+/** `chartContent`, however it was wrapped. */
+export function archiveOf({ chartContent }: Spec): string | undefined {
+  return chartContent?.replace(/\s+/g, '') || undefined;
+}
+
+function decode(archive: string): Buffer {
+  const invalid = (cause: string): InvalidInput => new InvalidInput('InvalidSpec', 'spec.chartContent', cause);
+  if (!/^[\w+/-]+={0,2}$/.test(archive)) throw invalid('is not base64: make it with `base64 < chart.tgz`');
+  const bytes = Buffer.from(archive, 'base64');
+  checkSize('spec.chartContent, decoded', bytes.length, MAX_FILES_BYTES);
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b)
+    throw invalid('is not the base64 of a .tgz file: make one with `helm package`');
+  return bytes;
+}
+
+function connection({ insecureSkipTLSVerify, plainHTTP, authPassCredentials, s3 = {} }: Spec): Fetch {
+  const flags = {
+    '--insecure-skip-tls-verify': insecureSkipTLSVerify,
+    '--plain-http': plainHTTP,
+    '--pass-credentials': authPassCredentials,
+  };
+  return {
+    args: Object.entries(flags).flatMap(([flag, isSet]) => (isSet ? flag : [])),
+    env: {
+      ...(s3.endpoint && { AWS_ENDPOINT_URL: literal(s3.endpoint) }),
+      ...(s3.region && { AWS_REGION: s3.region }),
+    },
+  };
+}
+
+function trust({ repoCA, repoCAConfigMap }: Spec, related: Related, url: string): Fetch {
+  const entries =
+    repoCAConfigMap && requireData('spec.repoCAConfigMap', related, { kind: 'ConfigMap', ...repoCAConfigMap });
+  const given = {
+    'spec.repoCA': repoCA?.trim() || undefined,
+    'spec.repoCAConfigMap': entries && Object.values(entries).join('\n'),
+  };
+  const certificates = Object.entries(given).flatMap(([field, text]) => {
+    if (text === undefined) return [];
+    // Only the certificates, in case the text also holds a private key.
+    const found = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
+    if (!found)
+      throw new InvalidInput('InvalidSpec', field, 'holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)');
+    return found;
+  });
+  if (certificates.length === 0) return { args: url.includes(API_SERVER) ? [`--ca-file=${API_SERVER_CA}`] : [] };
+  return { args: [`--ca-file=${FOLDER.files}/ca.crt`], files: { 'ca.crt': `${certificates.join('\n')}\n` } };
+}

@@ -1,0 +1,62 @@
+/** The objects besides a HelmChart that its Jobs are made from. */
+import type { HelmChart } from '../api/chart.js';
+import type { ConfigSpec, Spec } from '../api/spec.js';
+import { InvalidInput } from './invalid.js';
+import type { Files } from './supplies.js';
+
+export interface Reference {
+  kind: 'ConfigMap' | 'Secret';
+  name: string;
+}
+
+export type Variables = { values: unknown } | { problem: string };
+
+export interface Related {
+  /** The spec of the HelmChartConfig of the same name. */
+  config?: ConfigSpec;
+  variables: Variables;
+  /** Those of `referencesOf` that exist. They are read for each decision, and not kept. */
+  objects: (Reference & { uid: string; data: Files })[];
+}
+
+export function referencesOf(spec: Spec): Reference[] {
+  return [...accessReferences(spec), ...(spec.valuesFrom ?? []), ...(spec.valuesSecrets ?? []).map(secret)];
+}
+
+/** What lets a Job fetch and decrypt, but does not shape the release. */
+export function accessReferences({ authSecret, dockerRegistrySecret, decryption, repoCAConfigMap }: Spec): Reference[] {
+  const secrets = [authSecret, dockerRegistrySecret, decryption && { name: decryption.secretName }];
+  const configMaps = repoCAConfigMap ? [{ kind: 'ConfigMap', ...repoCAConfigMap } as const] : [];
+  return [...secrets.flatMap((each) => (each ? secret(each) : [])), ...configMaps];
+}
+
+export function secret({ name }: { name: string }): Reference {
+  return { kind: 'Secret', name };
+}
+
+export function find({ objects }: Related, { kind, name }: Reference): Related['objects'][number] | undefined {
+  return objects.find((object) => object.kind === kind && object.name === name);
+}
+
+export function requireData(field: string, related: Related, reference: Reference): Files {
+  const data = find(related, reference)?.data;
+  if (!data) throw new InvalidInput('ReferenceMissing', field, `${reference.kind} ${reference.name} does not exist`);
+  return data;
+}
+
+export function requireEntry(field: string, related: Related, reference: Reference, key: string): string | Buffer {
+  const content = entryOf(requireData(field, related, reference), key);
+  if (content !== undefined) return content;
+  throw new InvalidInput('ReferenceMissing', field, `${reference.kind} ${reference.name} has no entry ${key}`);
+}
+
+export function entryOf(data: Files | undefined, key: string): string | Buffer | undefined {
+  return data && Object.hasOwn(data, key) ? data[key] : undefined;
+}
+
+/** The HelmChart with the settings that its HelmChartConfig replaces. */
+export function withOverlay(chart: HelmChart, { config }: Related): HelmChart {
+  if (!config) return chart;
+  const { failurePolicy, serverSide, forceConflicts } = { ...chart.spec, ...config };
+  return { ...chart, spec: { ...chart.spec, failurePolicy, serverSide, forceConflicts } };
+}

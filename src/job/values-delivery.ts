@@ -1,0 +1,50 @@
+/** Puts each values file where the Job can read it and no one else should. */
+import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../api/runner.js';
+import type { Spec } from '../api/spec.js';
+import { checkSize, InvalidInput, type Warning } from './invalid.js';
+import { requireData, secret, type Related } from './related.js';
+import { MAX_FILES_BYTES, type Supplies } from './supplies.js';
+import { checkValues } from './values-check.js';
+import type { ValuesFile } from './values.js';
+
+export interface Delivery extends Pick<Supplies, 'files' | 'secrets'> {
+  args: string[];
+  decrypt: RunnerRequest['decrypt'];
+  warnings: Warning[];
+}
+
+export function deliver(values: ValuesFile[], spec: Spec, related: Related): Delivery {
+  const delivery: Delivery = { files: {}, secrets: {}, args: [], decrypt: [], warnings: [] };
+  for (const [index, { field, content, isSecret, isJson }] of values.entries()) {
+    checkSize(field, Buffer.byteLength(content), MAX_FILES_BYTES);
+    const warnings = isJson ? [] : checkValues(field, content.toString());
+    // A warning quotes a key.
+    if (!isSecret) delivery.warnings.push(...warnings);
+
+    const name = field === 'spec.valuesContent' ? 'values.yaml' : `values-${index}.yaml`;
+    const holder = isSecret ? 'secrets' : 'files';
+    delivery[holder][name] = content;
+    const from = `${FOLDER[holder]}/${name}`;
+    // An image that cannot decrypt finds no file there and fails, rather than install the ciphertext.
+    const to = isEncrypted(content.toString()) ? `${FOLDER.decrypted}/${name}` : from;
+    if (to !== from) delivery.decrypt.push({ field, from, to });
+    delivery.args.push(`--values=${to}`);
+  }
+  const [encrypted] = delivery.decrypt;
+  if (encrypted) delivery.secrets[AGE_KEYS_FILE] = ageKeys(encrypted.field, spec, related);
+  return delivery;
+}
+
+function isEncrypted(text: string): boolean {
+  return /^sops:|"sops"\s*:/m.test(text) && /\bmac"?:\s*["']?ENC\[/.test(text);
+}
+
+function ageKeys(field: string, { decryption }: Spec, related: Related): string {
+  if (!decryption)
+    throw new InvalidInput('InvalidValues', field, 'is encrypted with SOPS, but spec.decryption is not set');
+  const entries = Object.values(requireData('spec.decryption', related, secret({ name: decryption.secretName })));
+  const keys = entries.join('\n').match(/AGE-SECRET-KEY-[\w-]+/g);
+  if (!keys)
+    throw new InvalidInput('ReferenceMissing', 'spec.decryption', `Secret ${decryption.secretName} holds no age key`);
+  return keys.join('\n');
+}

@@ -1,0 +1,59 @@
+const MASK = '[redacted]';
+/** Hiding anything shorter would garble messages, and tell by the gaps what it was. */
+const MIN_LENGTH = 4;
+const NOT_SECRET = new Set(['true', 'false', 'null']);
+/** When a patch is refused, the API server quotes the whole object: as JSON, as JSON in a string, or as a Go map. */
+const QUOTED_DATA = /((?:data|stringData)(?:\\*": ?\{|:map\[))[^}\]]+/g;
+
+/** Removes known secrets from text, in the encodings that Helm and the API server print. */
+export class Redactor {
+  /** For each first few characters, the lengths of the secrets that start so. This keeps `redact` linear. */
+  readonly #lengths = new Map<string, Set<number>>();
+  readonly #forms = new Set<string>();
+
+  hide(secrets: string[]): void {
+    const worthHiding = secrets.filter((secret) => secret.trim().length >= MIN_LENGTH && !NOT_SECRET.has(secret));
+    for (const form of worthHiding.flatMap(formsOf).filter((form) => form.length >= MIN_LENGTH)) {
+      const start = form.slice(0, MIN_LENGTH);
+      this.#lengths.set(start, (this.#lengths.get(start) ?? new Set<number>()).add(form.length));
+      this.#forms.add(form);
+    }
+  }
+
+  redact(text: string): string {
+    let result = '';
+    let hiddenUntil = 0;
+    for (let at = 0; at < text.length; at++) {
+      const end = at + this.#longestAt(text, at);
+      if (at >= hiddenUntil) result += end > at ? MASK : text.charAt(at);
+      hiddenUntil = Math.max(hiddenUntil, end);
+    }
+    return result.includes('Secret') ? result.replace(QUOTED_DATA, `$1${MASK}`) : result;
+  }
+
+  #longestAt(text: string, at: number): number {
+    const lengths = [...(this.#lengths.get(text.slice(at, at + MIN_LENGTH)) ?? [])];
+    return Math.max(0, ...lengths.filter((length) => this.#forms.has(text.slice(at, at + length))));
+  }
+}
+
+function formsOf(secret: string): string[] {
+  const quoted = (text: string): string => JSON.stringify(text).slice(1, -1);
+  // Go writes these three as escapes in JSON.
+  const goQuoted = quoted(secret).replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  const bytes = Buffer.from(secret);
+  return [
+    // Output is redacted a line at a time.
+    ...secret.split('\n').map((line) => line.trim()),
+    ...[secret, goQuoted].map(quoted),
+    ...[quoted(quoted(secret)), goQuoted],
+    encodeURIComponent(bytes.toString()),
+    bytes.toString('base64'),
+    ...[0, 1, 2].map((offset) => base64Within(bytes, offset)),
+  ];
+}
+
+/** What the bytes become inside a longer text in base64, if they start `offset` bytes before a group of three. */
+function base64Within(bytes: Buffer, offset: number): string {
+  return bytes.subarray(offset, bytes.length - ((bytes.length - offset) % 3)).toString('base64');
+}
