@@ -11,7 +11,7 @@ const LAYERS = {
   'src/redaction': [],
   'src/template': [],
   'src/job': ['api/', 'kube/types', 'template/'],
-  'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/'],
+  'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/', 'telemetry/'],
   // Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
   'job-image/src': ['../src/api/', '../src/kube/types', '../src/redaction/'],
 };

@@ -326,9 +326,128 @@ spec:
                 deletionProtection:
                   description: "Refuse to delete the HelmChart. Default: false."
                   type: boolean
+                serviceAccountName:
+                  description: "The account, in the HelmChart's namespace, whose rights the Job has. Default: `JOB_SERVICE_ACCOUNT`."
+                  type: string
+                  maxLength: 253
+                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                job:
+                  description: Settings of the Job's pod, above the controller's `JOB_DEFAULTS`.
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Labels of the pod.
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Annotations of the pod.
+                    resources:
+                      type: object
+                      properties:
+                        requests:
+                          description: As in a container.
+                          type: object
+                          additionalProperties:
+                            x-kubernetes-preserve-unknown-fields: true
+                        limits:
+                          description: As in a container.
+                          type: object
+                          additionalProperties:
+                            x-kubernetes-preserve-unknown-fields: true
+                      description: Naming a resource replaces the controller's default request and limit for it.
+                    nodeSelector:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: As in a pod.
+                    tolerations:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: As in a pod, and added to the controller's defaults.
+                    affinity:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: As in a pod.
+                    priorityClassName:
+                      type: string
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      description: As in a pod.
+                    imagePullSecrets:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                            description: A Secret.
+                        required:
+                          - name
+                      description: As in a pod, and added to the controller's defaults.
+                    imagePullPolicy:
+                      type: string
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      description: As in a container.
+                    env:
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            description: Its name.
+                          value:
+                            description: Its value. `$(VAR)` is not expanded.
+                            type: string
+                          valueFrom:
+                            description: Where its value comes from, as in a container's `env`.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - name
+                      description: Environment variables, above the controller's defaults.
+                podSecurityContext:
+                  description: Fields of the pod's security context. Those that PodSecurity `restricted` forbids need the admin's leave.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                securityContext:
+                  description: The same, for the container's.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                bootstrap:
+                  description: Run on the host's network, even of a node that is not ready, as a CNI chart must. Needs the admin's leave.
+                  type: boolean
+                driver:
+                  description: "Where Helm stores the release. It cannot be changed. Default: `secret`."
+                  type: string
+                  enum:
+                    - secret
+                    - configmap
+                helmVersion:
+                  description: The Helm that the chart expects. The image decides; a mismatch gives a Warning event.
+                  type: string
+                  enum:
+                    - ""
+                    - v3
+                    - v4
               x-kubernetes-validations:
                 - rule: has(self.chart) || has(self.chartContent)
                   message: spec.chart or spec.chartContent is required
+                - rule: "(has(self.driver) ? self.driver : 'secret') == (has(oldSelf.driver) ? oldSelf.driver : 'secret')"
+                  message: "spec.driver cannot be changed: Helm would no longer find the release"
               description: The release that should exist.
             status:
               type: object

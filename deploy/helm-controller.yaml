@@ -198,6 +198,10 @@ spec:
                   no limit.'
                 minimum: 0
                 type: integer
+              bootstrap:
+                description: Run on the host's network, even of a node that is not
+                  ready, as a CNI chart must. Needs the admin's leave.
+                type: boolean
               chart:
                 description: 'The chart: a name in `repo`, `stable/NAME`, an `oci://`
                   reference or the URL of an archive.'
@@ -249,6 +253,13 @@ spec:
                 required:
                 - name
                 type: object
+              driver:
+                description: 'Where Helm stores the release. It cannot be changed.
+                  Default: `secret`.'
+                enum:
+                - secret
+                - configmap
+                type: string
               failurePolicy:
                 description: What follows a failed install or upgrade. `retry` (default)
                   tries again with backoff. `rollback` returns to the last deployed
@@ -264,6 +275,14 @@ spec:
                 description: 'With server-side apply, take back a field that another
                   manager has changed. Default: true.'
                 type: boolean
+              helmVersion:
+                description: The Helm that the chart expects. The image decides; a
+                  mismatch gives a Warning event.
+                enum:
+                - ""
+                - v3
+                - v4
+                type: string
               ignore:
                 default: false
                 description: Run no install or upgrade, and remove nothing. Deleting
@@ -277,6 +296,96 @@ spec:
               insecureSkipTLSVerify:
                 description: 'Accept any certificate from the source. Default: false.'
                 type: boolean
+              job:
+                description: Settings of the Job's pod, above the controller's `JOB_DEFAULTS`.
+                properties:
+                  affinity:
+                    description: As in a pod.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations of the pod.
+                    type: object
+                  env:
+                    description: Environment variables, above the controller's defaults.
+                    items:
+                      properties:
+                        name:
+                          description: Its name.
+                          minLength: 1
+                          type: string
+                        value:
+                          description: Its value. `$(VAR)` is not expanded.
+                          type: string
+                        valueFrom:
+                          description: Where its value comes from, as in a container's
+                            `env`.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
+                  imagePullPolicy:
+                    description: As in a container.
+                    enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                    type: string
+                  imagePullSecrets:
+                    description: As in a pod, and added to the controller's defaults.
+                    items:
+                      properties:
+                        name:
+                          description: A Secret.
+                          maxLength: 253
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels of the pod.
+                    type: object
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: As in a pod.
+                    type: object
+                  priorityClassName:
+                    description: As in a pod.
+                    maxLength: 253
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                    type: string
+                  resources:
+                    description: Naming a resource replaces the controller's default
+                      request and limit for it.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: As in a container.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: As in a container.
+                        type: object
+                    type: object
+                  tolerations:
+                    description: As in a pod, and added to the controller's defaults.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
               jobImage:
                 description: 'The image that runs Helm; its entrypoint must take Helm''s
                   arguments. Default: `JOB_IMAGE`.'
@@ -299,6 +408,11 @@ spec:
               plainHTTP:
                 description: 'Speak HTTP to an OCI registry. Default: false.'
                 type: boolean
+              podSecurityContext:
+                description: Fields of the pod's security context. Those that PodSecurity
+                  `restricted` forbids need the admin's leave.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               releaseName:
                 description: 'The name of the release. Default: the HelmChart''s name.
                   Fixed once deployed.'
@@ -341,6 +455,10 @@ spec:
                     pattern: ^[\w-]+$
                     type: string
                 type: object
+              securityContext:
+                description: The same, for the container's.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               serverSide:
                 description: Whether Helm 4 uses server-side apply. `auto` (default)
                   does for a new release, and keeps the method of an old one.
@@ -351,6 +469,12 @@ spec:
                 - "false"
                 - auto
                 x-kubernetes-preserve-unknown-fields: true
+              serviceAccountName:
+                description: 'The account, in the HelmChart''s namespace, whose rights
+                  the Job has. Default: `JOB_SERVICE_ACCOUNT`.'
+                maxLength: 253
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                type: string
               set:
                 description: Values by Helm path, such as `hosts[0].name`, above all
                   values files. Numbers, booleans, lists and maps keep their types,
@@ -475,6 +599,10 @@ spec:
             x-kubernetes-validations:
             - message: spec.chart or spec.chartContent is required
               rule: has(self.chart) || has(self.chartContent)
+            - message: 'spec.driver cannot be changed: Helm would no longer find the
+                release'
+              rule: '(has(self.driver) ? self.driver : ''secret'') == (has(oldSelf.driver)
+                ? oldSelf.driver : ''secret'')'
           status:
             description: What the controller did and saw.
             properties:
@@ -878,6 +1006,20 @@ spec:
               value: "Uninstall"
             - name: CLUSTER_VARIABLES
               value: default/helm-controller-variables
+            - name: JOB_DEFAULTS
+              value: "{}"
+            - name: BOOTSTRAP_API_SERVER
+              value: ""
+            - name: ALLOWED_SERVICE_ACCOUNTS
+              value: ""
+            - name: ALLOWED_JOB_IMAGES
+              value: ""
+            - name: ALLOWED_JOB_KEYS
+              value: ""
+            - name: PRIVILEGED_NAMESPACES
+              value: ""
+            - name: CHART_SELECTOR
+              value: ""
             - name: LEASE_NAME
               value: helm-controller
             - name: LEASE_NAMESPACE

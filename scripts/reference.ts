@@ -13,7 +13,9 @@ function typeOf(node: JsonSchema): string {
   if (node['x-kubernetes-int-or-string']) return 'integer or string';
   if (node.enum) return [...new Set(node.enum.map((value) => `\`${String(value)}\``))].join(', ');
   if (node.type === 'array') return `list of ${typeOf(node.items as JsonSchema)}`;
-  return node.additionalProperties ? `map of ${typeOf(node.additionalProperties as JsonSchema)}` : String(node.type);
+  return node.additionalProperties
+    ? `map of ${typeOf(node.additionalProperties as JsonSchema)}`
+    : String(node.type ?? 'number or string');
 }
 
 function fieldRows(node: JsonSchema, prefix: string, markRequired: boolean): string[][] {

@@ -1,8 +1,10 @@
 /** The only reader of flags and environment variables. */
 import { parseArgs } from 'node:util';
+import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import manifest from '../package.json' with { type: 'json' };
 import { parseTimeout, TIMEOUT_RULE } from './api/duration.js';
+import { jobDefaultsSchema } from './api/job-spec.js';
 import { dnsLabel, dnsName } from './api/schema.js';
 import { deletionPolicy } from './api/spec.js';
 
@@ -13,11 +15,34 @@ function wholeNumber(min: number, max: number): z.ZodType<number, string> {
   return z.string().refine(isInRange, `must be a whole number from ${min} to ${max}`).transform(Number);
 }
 
+function toList(text: string): string[] {
+  return [...new Set(text.split(/[\s,]+/).filter(Boolean))];
+}
+
+function patterns(description: string): z.ZodPrefault<z.ZodType<string[], string>> {
+  const list = z
+    .string()
+    .regex(/^[^*]*(\*([\s,][^*]*)?)*$/, 'may have a * only at the end of a name')
+    .transform(toList);
+  return list.prefault('').describe(`${description} A list with commas; a name may end in *.`);
+}
+
+function parseYaml(text: string, context: z.RefinementCtx): unknown {
+  const document = parseDocument(text);
+  if (document.errors.length > 0) context.addIssue('must be YAML or JSON');
+  return document.errors.length > 0 ? z.NEVER : document.toJS();
+}
+
+function isLabelSelector(text: string): boolean {
+  const requirement = /^\s*(![\w./-]+|[\w./-]+(\s*(==?|!=)\s*[\w.-]*|\s+(in|notin)\s*\([\w.,\s-]+\))?)\s*$/;
+  return !text || text.split(/,(?![^(]*\))/).every((part) => requirement.test(part));
+}
+
 /** Each setting is a variable, WATCH_NAMESPACE, and a flag, --watch-namespace. */
 const settings = z.object({
   watchNamespace: z
     .string()
-    .transform((list) => [...new Set(list.split(/[\s,]+/).filter(Boolean))])
+    .transform(toList)
     .refine((names) => names.every(isValid(dnsLabel)), 'must be namespace names, separated by commas')
     .prefault('')
     .describe('The namespaces to watch, separated by commas. Empty: all.'),
@@ -47,6 +72,30 @@ const settings = z.object({
     .pipe(deletionPolicy)
     .prefault('Uninstall')
     .describe('Uninstall or Orphan, for charts that set no deletionPolicy.'),
+  jobDefaults: z
+    .string()
+    .transform(parseYaml)
+    .pipe(jobDefaultsSchema)
+    .prefault('{}')
+    .describe(
+      "Settings for every Job's pod, as YAML or JSON: those of spec.job, security contexts, volumes and volumeMounts.",
+    ),
+  bootstrapApiServer: z
+    .string()
+    .regex(/^(\S+:\d+)?$/, 'must be HOST:PORT')
+    .prefault('')
+    .describe('Where a bootstrap Job finds the API server, as HOST:PORT. Empty: at the kubernetes Service.'),
+  allowedServiceAccounts: patterns('The accounts that HelmCharts may name. Empty: any.'),
+  allowedJobImages: patterns('The images that HelmCharts may name. Empty: any.'),
+  allowedJobKeys: patterns(
+    'If images are limited, the names that HelmCharts may use in job.env, job.labels and job.annotations.',
+  ),
+  privilegedNamespaces: patterns('The namespaces whose HelmCharts may ask for more than a restricted pod.'),
+  chartSelector: z
+    .string()
+    .refine(isLabelSelector, 'must be a label selector, such as shard=a')
+    .prefault('')
+    .describe('A label selector: only the HelmCharts that match are reconciled.'),
   clusterVariables: z
     .string()
     .regex(/^([a-z0-9-]+\/[a-z0-9.-]+)?$/, 'must be NAMESPACE/NAME')
@@ -56,13 +105,17 @@ const settings = z.object({
     .string()
     .refine(isValid(dnsName), 'must be the name of a Lease')
     .prefault('helm-controller')
-    .describe('The Lease through which replicas elect a leader.'),
+    .describe(
+      'The Lease through which replicas elect a leader. A digest of CHART_SELECTOR, if set, is added to the name.',
+    ),
   leaseNamespace: z
     .string()
     .refine(isValid(dnsLabel), 'must be a namespace name')
     .prefault('')
     .describe("The Lease's namespace. Empty: the first one watched or, if all are, the current one."),
-  listenPort: wholeNumber(0, 65_535).prefault('8080').describe('The port of /healthz and /readyz. 0: any free one.'),
+  listenPort: wholeNumber(0, 65_535)
+    .prefault('8080')
+    .describe('The port of /healthz, /readyz and /metrics. 0: any free one.'),
   logLevel: z
     .enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error')
     .prefault('info')
@@ -98,7 +151,10 @@ export function readConfig(args: string[], env: NodeJS.ProcessEnv): Invocation {
   if (parsed.success) return { kind: 'Run', config: { ...parsed.data, proxy: Object.fromEntries(proxy) } };
   const faults = parsed.error.issues.map(({ path, message }) => {
     const name = String(path[0]);
-    return `${variableOf(name)} (--${flagOf(name)}) ${message}, not "${given[name]}"`;
+    const setting = `${variableOf(name)} (--${flagOf(name)})`;
+    // It may hold secrets, in env.
+    if (name === 'jobDefaults') return [setting, path.slice(1).join('.'), message].filter(Boolean).join(': ');
+    return `${setting} ${message}, not "${given[name]}"`;
   });
   throw new Error(faults.join('\n'));
 }

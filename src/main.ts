@@ -2,13 +2,16 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { readConfig, type Config } from './config.js';
+import { digest } from './job/digest.js';
 import { connect } from './kube/cluster.js';
 import { leaseLock } from './kube/lease.js';
 import { currentNamespace, loadKubeConfig, Transport } from './kube/transport.js';
 import { Controller } from './reconcile/controller.js';
 import { Election } from './runtime/election.js';
-import { serveHealth } from './telemetry/health.js';
+
 import { createLogger } from './telemetry/log.js';
+import { Metrics } from './telemetry/metrics.js';
+import { serve } from './telemetry/server.js';
 
 async function run(config: Config): Promise<void> {
   const log = createLogger(config.logLevel);
@@ -16,19 +19,29 @@ async function run(config: Config): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
 
   const kubeConfig = loadKubeConfig();
-  const transport = new Transport(kubeConfig);
+  const metrics = new Metrics();
+  const transport = new Transport(kubeConfig, ({ method, resource, code, seconds }) => {
+    metrics.requests.inc({ method, resource, code });
+    metrics.requestSeconds.observe({ method }, seconds);
+  });
   const namespace = config.leaseNamespace || config.watchNamespace[0] || currentNamespace(kubeConfig);
-  const lock = leaseLock(transport, { namespace, name: config.leaseName });
+  const shard = config.chartSelector && `-${digest(config.chartSelector).slice(0, 8)}`;
+  const lock = leaseLock(transport, { namespace, name: config.leaseName + shard });
   const identity = `${hostname()}_${randomUUID().slice(0, 8)}`;
   // Jobs carry on without a leader; whichever comes next reads their results.
   const election = new Election({
     lock,
     identity,
     log,
-    lead: (term) => new Controller({ cluster: connect(transport, term), config, log, signal: term.signal }),
+    lead: (term) => new Controller({ cluster: connect(transport, term), config, log, metrics, signal: term.signal }),
   });
 
-  const server = await serveHealth(config.listenPort, () => election.isReady).catch((error: unknown) => {
+  const probes = {
+    isLive: () => !election.isStalled && !election.leader?.isStalled,
+    isReady: () => election.isReady,
+    metrics: () => metrics.render(election.leader?.snapshot()),
+  };
+  const server = await serve(config.listenPort, probes).catch((error: unknown) => {
     throw new Error(`LISTEN_PORT (--listen-port) cannot be used: ${String(error)}`);
   });
   log.info({ identity, namespaces: config.watchNamespace, address: server.address() }, 'starting');

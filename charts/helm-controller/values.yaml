@@ -52,6 +52,27 @@ defaultDeletionPolicy: Uninstall
 # Deployment's name followed by `-variables`, and one entry, variables.yaml.
 clusterVariables: {}
 
+# Reconcile only the HelmCharts that match this label selector, such as `shard=a`.
+chartSelector: ''
+
+# What HelmCharts may ask of their Jobs. Each is a list of names, and a name may end in `*`.
+limits:
+  # Empty means any. The default account and the default image are always allowed.
+  serviceAccounts: []
+  jobImages: []
+  # Once `jobImages` is set, the only names allowed in `job.env`, `job.labels` and `job.annotations`.
+  jobKeys: []
+  # Where HelmCharts may ask for more than a restricted pod, as `bootstrap` does.
+  privilegedNamespaces: []
+
+# Defaults for every Job's pod: the fields of a HelmChart's `job`, and also podSecurityContext, securityContext, volumes
+# and volumeMounts.
+job: {}
+
+bootstrap:
+  # Where bootstrap Jobs find the API server, as HOST:PORT. Empty means the `kubernetes` Service.
+  apiServer: ''
+
 # How long each step of a Helm run may take, for HelmCharts that set no `timeout`. Whole seconds or a Go duration.
 helmTimeout: 5m
 

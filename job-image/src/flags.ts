@@ -1,4 +1,6 @@
 /** The flags that only Helm 4 has, and that the controller therefore cannot put on the command line. */
+import type { RunnerRequest } from '../../src/api/runner.js';
+import { ApiError, type Api } from './api.js';
 import { Failure } from './failure.js';
 import type { Revision } from './history.js';
 import { warn, type Run } from './run.js';
@@ -10,6 +12,14 @@ export function checkSupport(run: Run): void {
     const obstacle = run.helm.isVersion4 ? 'serverSide is false' : 'this image has Helm 3';
     throw new Failure(`overrideManagers needs the server-side apply of Helm 4, but ${obstacle}`, 'Unsupported');
   }
+  const { helmVersion } = run.request.options;
+  const actual = run.helm.isVersion4 ? 'v4' : 'v3';
+  if (helmVersion && helmVersion !== actual)
+    warn(
+      run,
+      'Unsupported',
+      `helmVersion is ${helmVersion}, but this image has Helm ${actual}. Set jobImage to choose.`,
+    );
   if (run.helm.isVersion4) return;
   if (String(serverSide) === 'true') warn(run, 'Unsupported', 'serverSide has no effect: this image has Helm 3.');
   if (waitStrategy === 'watcher') warn(run, 'Unsupported', 'waitStrategy has no effect: this image has Helm 3.');
@@ -40,4 +50,14 @@ export function sharedFlags(run: Run, ...more: string[]): string[] {
     run,
     run.args.filter((arg) => names.includes(arg.replace(/=.*/s, ''))),
   );
+}
+
+/** Helm tries to create the namespace even if it exists, which fails for an account that may not create any. */
+export async function withoutNeedlessCreate(api: Api, request: RunnerRequest, args: string[]): Promise<string[]> {
+  if (!args.includes('--create-namespace')) return args;
+  const isMissing = await api.get(`/api/v1/namespaces/${request.release.namespace}`).then(
+    () => false,
+    (error: unknown) => !(error instanceof ApiError && error.code === 403),
+  );
+  return isMissing ? args : args.filter((arg) => arg !== '--create-namespace');
 }

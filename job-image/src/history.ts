@@ -29,10 +29,14 @@ export class History {
   readonly #api: Api;
   readonly #path: string;
   readonly #name: string;
+  /** Helm encodes the record in base64, and a Secret does so again. */
+  readonly #encoding: 'base64' | 'utf8';
 
-  constructor(api: Api, { name, namespace }: Place) {
+  /** `driver` is Helm's: `secret` or `configmap`. */
+  constructor(api: Api, { name, namespace }: Place, driver = 'secret') {
     this.#api = api;
-    this.#path = `/api/v1/namespaces/${namespace}/secrets`;
+    this.#path = `/api/v1/namespaces/${namespace}/${driver}s`;
+    this.#encoding = driver === 'secret' ? 'base64' : 'utf8';
     this.#name = name;
   }
 
@@ -49,8 +53,8 @@ export class History {
 
   async read({ metadata }: Revision): Promise<ReleaseRecord> {
     const { data } = await this.#api.get<{ data: { release: string } }>(`${this.#path}/${metadata.name}`);
-    // Helm encodes the record in base64, and the Secret does so again.
-    const gzipped = Buffer.from(Buffer.from(data.release, 'base64').toString(), 'base64');
+
+    const gzipped = Buffer.from(Buffer.from(data.release, this.#encoding).toString(), 'base64');
     return JSON.parse(gunzipSync(gzipped).toString()) as ReleaseRecord;
   }
 
@@ -58,7 +62,7 @@ export class History {
   async markFailed(revision: Revision, description: string): Promise<void> {
     const record = await this.read(revision);
     const failed = { ...record, info: { ...record.info, status: 'failed', description } };
-    const release = Buffer.from(gzipSync(JSON.stringify(failed)).toString('base64')).toString('base64');
+    const release = Buffer.from(gzipSync(JSON.stringify(failed)).toString('base64')).toString(this.#encoding);
     const { name, resourceVersion } = revision.metadata;
     await this.#api.merge(`${this.#path}/${name}`, {
       metadata: { resourceVersion, labels: { status: 'failed' } },

@@ -7,6 +7,10 @@ import { Redactor } from '../../src/redaction/redactor.js';
 export class Log {
   readonly #redactor = new Redactor();
 
+  hide(secrets: string[]): void {
+    this.#redactor.hide(secrets);
+  }
+
   async hideSecretsIn(folder: string): Promise<void> {
     if (!existsSync(folder)) return;
     // Loaded late, with its YAML parser: most Jobs have no secrets.

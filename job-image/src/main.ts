@@ -5,6 +5,7 @@ import { Api } from './api.js';
 import { apply } from './apply.js';
 import { decrypt } from './decrypt.js';
 import { Failure } from './failure.js';
+import { withoutNeedlessCreate } from './flags.js';
 import { Helm } from './helm.js';
 import { History } from './history.js';
 import { Log } from './log.js';
@@ -27,12 +28,21 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const report: RunnerReport = { runner: 1, owned: false };
   try {
     const request = JSON.parse(requestText) as RunnerRequest;
+    log.hide((request.secretVariables ?? []).map((name) => env[name] ?? ''));
     await log.hideSecretsIn(FOLDER.secrets);
     await decrypt(request);
     await log.hideSecretsIn(FOLDER.decrypted);
 
     const api = new Api(env);
-    const run = { args, request, api, helm, log, history: new History(api, request.release), report };
+    const run = {
+      args: await withoutNeedlessCreate(api, request, args),
+      request,
+      api,
+      helm,
+      log,
+      history: new History(api, request.release, env.HELM_DRIVER),
+      report,
+    };
     await (request.action === 'Apply' ? apply(run) : uninstall(run));
   } catch (error) {
     report.error = { reason: error instanceof Failure ? error.reason : undefined, message: (error as Error).message };

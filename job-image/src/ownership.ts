@@ -1,5 +1,5 @@
 /** Whose a release is. The controller settles this among the HelmCharts that it sees; only a Job sees the release. */
-import { keyOf, owns, type HelmChart } from '../../src/api/chart.js';
+import { keyOf, owns, placeOf, type HelmChart } from '../../src/api/chart.js';
 import { API_VERSION, LABEL } from '../../src/api/names.js';
 import type { RunnerRequest } from '../../src/api/runner.js';
 import { ApiError } from './api.js';
@@ -33,14 +33,21 @@ export function isOurs(revision: Revision | undefined, request: RunnerRequest): 
 }
 
 /** Throws if the revision is that of a HelmChart which still exists, under another controller perhaps. */
-export async function checkNoOtherOwner({ api, request }: Run, { labels }: Revision): Promise<void> {
+export async function checkNoOtherOwner({ api, request }: Run, { labels, status }: Revision): Promise<void> {
   const namespace = labels[LABEL.chartNamespace];
   if (!namespace) return;
+  const hasOnlyLostStatus = (chart: HelmChart): boolean =>
+    status === 'deployed' &&
+    !chart.status?.release &&
+    chart.metadata.name === labels[LABEL.chart] &&
+    keyOf(placeOf(chart)) === keyOf(request.release) &&
+    !chart.spec.ignore &&
+    chart.status?.status !== 'Failed';
   const conflict = (owner: string): Failure =>
     new Failure(`Release ${keyOf(request.release)} belongs to HelmChart ${owner}`, 'ReleaseConflict');
   try {
     const { items } = await api.get<{ items: HelmChart[] }>(`/apis/${API_VERSION}/namespaces/${namespace}/helmcharts`);
-    const owner = items.find((chart) => owns(chart, request.release));
+    const owner = items.find((chart) => owns(chart, request.release) || hasOnlyLostStatus(chart));
     // Our own status may claim the release too, if someone else has upgraded it since.
     if (owner && keyOf(owner.metadata) !== request.chart) throw conflict(keyOf(owner.metadata));
   } catch (error) {

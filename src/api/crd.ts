@@ -24,7 +24,7 @@ function structural(schema: z.ZodType): JsonSchema {
     target: 'openapi-3.0',
     io: 'input',
     override: ({ jsonSchema: node }) => {
-      if (node['x-kubernetes-int-or-string']) delete node.anyOf;
+      if (node['x-kubernetes-int-or-string'] || node['x-kubernetes-preserve-unknown-fields']) delete node.anyOf;
       if (node['x-kubernetes-preserve-unknown-fields']) delete node.additionalProperties;
       if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;
       if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;

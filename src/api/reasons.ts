@@ -37,6 +37,10 @@ export const STATE_REASONS = {
     meaning: '`valuesTemplate` or `ignoreWhen` uses an unknown variable, or syntax that is not allowed.',
     remedy: "Correct the template or the cluster's variables.",
   },
+  NotAllowed: {
+    meaning: "The spec asks for an account, an image or a privilege that the controller's admin has not allowed.",
+    remedy: 'Remove the field, or ask the admin.',
+  },
   DeletionProtected: {
     meaning:
       'The HelmChart was deleted despite `deletionProtection`, since no admission policy refused it. Nothing is uninstalled.',
@@ -137,7 +141,7 @@ export const FAILURE_REASONS = {
   },
   OutOfMemory: {
     meaning: 'The kernel killed Helm for using too much memory.',
-    remedy: "Raise the Job's memory limit, which is the default of the namespace's LimitRange.",
+    remedy: "Raise the Job's memory limit, `job.resources.limits.memory`.",
   },
   JobRejected: {
     meaning: 'The API server refused to create the Job or its values.',

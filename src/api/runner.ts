@@ -26,6 +26,7 @@ export type RunnerOptions = Pick<
   | 'takeOwnership'
   | 'overrideManagers'
   | 'insecureSkipTLSVerify'
+  | 'helmVersion'
 >;
 
 /** What the runner needs to know beyond Helm's command line. */
@@ -42,6 +43,8 @@ export interface RunnerRequest {
   /** The values files that SOPS has encrypted. Helm's arguments name the decrypted ones. */
   decrypt: { field: string; from: string; to: string }[];
   options: RunnerOptions;
+  /** The environment variables from `job.env` whose values come from Secrets. */
+  secretVariables?: string[];
 }
 
 export interface DeployedRevision {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DURATION } from './duration.js';
+import { podFields } from './job-spec.js';
 import { dnsLabel, dnsName, freeForm, rules } from './schema.js';
 
 export const MAX_RELEASE_NAME = 53;
@@ -219,12 +220,18 @@ const deletion = {
 };
 
 export const specSchema = z
-  .object({ ...source, ...access, ...release, ...values, ...run, ...failure, ...ownership, ...deletion })
+  .object({ ...source, ...access, ...release, ...values, ...run, ...failure, ...ownership, ...deletion, ...podFields })
   .meta(
-    rules({
-      rule: 'has(self.chart) || has(self.chartContent)',
-      message: 'spec.chart or spec.chartContent is required',
-    }),
+    rules(
+      {
+        rule: 'has(self.chart) || has(self.chartContent)',
+        message: 'spec.chart or spec.chartContent is required',
+      },
+      {
+        rule: "(has(self.driver) ? self.driver : 'secret') == (has(oldSelf.driver) ? oldSelf.driver : 'secret')",
+        message: 'spec.driver cannot be changed: Helm would no longer find the release',
+      },
+    ),
   )
   .describe('The release that should exist.');
 

@@ -7,7 +7,9 @@ import type { DeletionPolicy, Spec } from '../api/spec.js';
 import type { Attempt, Release } from '../api/status.js';
 import { fetchOf } from './fetch.js';
 import { InvalidInput, type Warning } from './invalid.js';
+import { checkLimits, type Limits } from './limits.js';
 import { chartLabel } from './names.js';
+import type { PodDefaults } from './pod.js';
 import { proxySupplies } from './proxy.js';
 import type { Related } from './related.js';
 import { setFlags } from './set.js';
@@ -18,9 +20,9 @@ import { deliver } from './values-delivery.js';
 const DEFAULT_MAX_HISTORY = 10;
 
 /** The controller's settings that stand in for what a HelmChart leaves out. */
-export interface Defaults {
+export interface Defaults extends PodDefaults, Limits {
   jobImage: string;
-  jobServiceAccount: string;
+
   helmTimeout: number;
   stableRepoUrl: string;
   defaultDeletionPolicy: DeletionPolicy;
@@ -42,9 +44,10 @@ export interface Context {
   defaults: Defaults;
 }
 
-/** Throws InvalidInput for an Apply that cannot work. Nothing in the spec can stop an Uninstall. */
+/** Throws InvalidInput for an Apply that cannot work. Only the admin's limits can stop an Uninstall. */
 export function commandFor(context: Context, attempt: Attempt, known: Release | undefined): Command {
   const { chart, related, defaults } = context;
+  checkLimits(chart, defaults);
   const request: RunnerRequest = {
     action: attempt.action,
     chart: keyOf(chart.metadata),
@@ -61,7 +64,15 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
     ...(chart.spec.wait === false ? [] : ['--wait']),
   ];
   const image = imageFor(chart, attempt.action, known, defaults);
-  const names = { env: { NAME: attempt.release.name, VALUES_HASH: attempt.digest ?? '', VERSION: '', REPO: '' } };
+  const names = {
+    env: {
+      NAME: attempt.release.name,
+      VALUES_HASH: attempt.digest ?? '',
+      VERSION: '',
+      REPO: '',
+      HELM_DRIVER: chart.spec.driver ?? 'secret',
+    },
+  };
   if (attempt.action === 'Uninstall') {
     const args = ['uninstall', attempt.release.name, ...common, '--ignore-not-found'];
     return { ...combine(names, proxySupplies(defaults.proxy)), image, request, args, warnings: [] };
@@ -110,7 +121,7 @@ export function fieldsNeedingRunner(spec: Spec): string[] {
 
 function runnerOptions(spec: Spec): RunnerOptions {
   const { failurePolicy, waitStrategy, serverSide, forceConflicts } = spec;
-  const { takeOwnership, overrideManagers, insecureSkipTLSVerify } = spec;
+  const { takeOwnership, overrideManagers, insecureSkipTLSVerify, helmVersion } = spec;
   return {
     failurePolicy,
     waitStrategy,
@@ -119,6 +130,7 @@ function runnerOptions(spec: Spec): RunnerOptions {
     takeOwnership,
     overrideManagers,
     insecureSkipTLSVerify,
+    helmVersion,
   };
 }
 

@@ -1,6 +1,6 @@
 /** The user's input cannot become a Job. The message names the field and the cause, and never quotes a value. */
 export class InvalidInput extends Error {
-  readonly reason: 'InvalidSpec' | 'InvalidValues' | 'InvalidTemplate' | 'ReferenceMissing';
+  readonly reason: 'InvalidSpec' | 'InvalidValues' | 'InvalidTemplate' | 'ReferenceMissing' | 'NotAllowed';
 
   constructor(reason: InvalidInput['reason'], field: string, cause: string) {
     super(`${field}: ${cause}`);

@@ -1,16 +1,13 @@
 /** The Job of an attempt, and the ConfigMap and Secret that hold its files. */
 import type { HelmChart } from '../api/chart.js';
-import { ANNOTATION, API_VERSION, HELM_CONTAINER, LABEL } from '../api/names.js';
-import { FOLDER, REQUEST_VARIABLE, type RunnerRequest } from '../api/runner.js';
+import { ANNOTATION, API_VERSION, LABEL } from '../api/names.js';
+import { FOLDER, type RunnerRequest } from '../api/runner.js';
 import type { Attempt } from '../api/status.js';
-import type { V1ConfigMap, V1Container, V1Job, V1ObjectMeta, V1PodSpec, V1Secret, V1Volume } from '../kube/types.js';
+import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Secret } from '../kube/types.js';
 import type { Command, Defaults } from './command.js';
 import { chartLabel, filesName } from './names.js';
-import { literal, type Files } from './supplies.js';
-
-/** Helm needs a moment after SIGTERM to record that it was interrupted. */
-export const GRACE_SECONDS = 10;
-const NOBODY = 65_532;
+import { podFor, type Mount } from './pod.js';
+import type { Files } from './supplies.js';
 
 export interface Manifests {
   job: V1Job;
@@ -18,16 +15,10 @@ export interface Manifests {
   secret?: V1Secret;
 }
 
-interface Volume {
-  name: string;
-  mountPath: string;
-  source: Omit<V1Volume, 'name'>;
-}
-
 export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Command, defaults: Defaults): Manifests {
   const configMap = holderOf(chart, configMapContent(command.files));
   const secret = holderOf(chart, secretContent(command.secrets));
-  const volumes: Volume[] = [{ name: 'tmp', mountPath: '/tmp', source: { emptyDir: {} } }];
+  const volumes: Mount[] = [{ name: 'tmp', mountPath: '/tmp', source: { emptyDir: {} } }];
   if (configMap)
     volumes.push({ name: 'values', mountPath: FOLDER.files, source: { configMap: { name: configMap.metadata.name } } });
   if (secret)
@@ -41,13 +32,18 @@ export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Comman
   }
 
   const marks = marksOf(chart, { [ANNOTATION.attempt]: JSON.stringify(attempt) });
+  const pod = podFor(chart.spec, command, volumes, defaults);
+  const metadata = {
+    labels: { ...pod.metadata.labels, ...marks.labels },
+    annotations: { ...pod.metadata.annotations, ...marks.annotations },
+  };
   const job: V1Job = {
     metadata: { ...ownedBy(chart, attempt.jobName), ...marks },
     spec: {
       // The controller does the retrying, with a new Job each time.
       backoffLimit: 0,
       activeDeadlineSeconds: deadlineSeconds(command.request),
-      template: { metadata: marks, spec: podSpec(container(command, secret?.metadata.name), volumes, defaults) },
+      template: { metadata, spec: pod.spec },
     },
   };
   return { job, configMap, secret };
@@ -104,40 +100,5 @@ function marksOf({ metadata }: HelmChart, annotations: Record<string, string> = 
   return {
     labels: { [LABEL.chart]: chartLabel(metadata.name), [LABEL.chartUid]: metadata.uid },
     annotations: { [ANNOTATION.chart]: metadata.name, ...annotations },
-  };
-}
-
-function podSpec(helm: V1Container, volumes: Volume[], defaults: Defaults): V1PodSpec {
-  return {
-    restartPolicy: 'Never',
-    serviceAccountName: defaults.jobServiceAccount,
-    enableServiceLinks: false,
-    terminationGracePeriodSeconds: GRACE_SECONDS,
-    securityContext: {
-      runAsNonRoot: true,
-      runAsUser: NOBODY,
-      runAsGroup: NOBODY,
-      seccompProfile: { type: 'RuntimeDefault' },
-    },
-    containers: [{ ...helm, volumeMounts: volumes.map(({ name, mountPath }) => ({ name, mountPath })) }],
-    volumes: volumes.map(({ name, source }) => ({ name, ...source })),
-  };
-}
-
-function container({ image, args, request, env, secretEnv }: Command, secret = ''): V1Container {
-  const plain = { HOME: '/tmp', ...env, [REQUEST_VARIABLE]: literal(JSON.stringify(request)) };
-  return {
-    name: HELM_CONTAINER,
-    image,
-    args,
-    env: [
-      ...Object.entries(plain).map(([name, value]) => ({ name, value })),
-      ...secretEnv.map((name) => ({ name, valueFrom: { secretKeyRef: { name: secret, key: name } } })),
-    ],
-    // Helm prefers a local folder to a chart of the same name, so it starts in an empty one.
-    workingDir: '/tmp',
-    // A plain Helm image writes no report, so the end of its log has to explain a failure.
-    terminationMessagePolicy: 'FallbackToLogsOnError',
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
   };
 }

@@ -121,7 +121,11 @@ export class Resource<T> {
   async *#watch<O>(request: Request, resourceVersion: string): AsyncGenerator<WatchEvent<O>> {
     const timeoutSeconds = String(WATCH_SECONDS);
     const query = { ...request.query, watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds };
-    const deadline = { signal: this.#session.signal, timeoutMs: 1000 * (WATCH_SECONDS + WATCH_GRACE_SECONDS) };
+    const deadline = {
+      resource: this.#plural,
+      signal: this.#session.signal,
+      timeoutMs: 1000 * (WATCH_SECONDS + WATCH_GRACE_SECONDS),
+    };
     for await (const { type, object } of this.#transport.stream<RawEvent<O>>({ ...request, query, ...deadline })) {
       if (type === 'ERROR') throw new ApiError(object);
       const version = object.metadata.resourceVersion;
@@ -130,7 +134,7 @@ export class Resource<T> {
   }
 
   #request<R>(request: Request): Promise<R> {
-    return this.#transport.json({ ...request, signal: this.#session.signal });
+    return this.#transport.json({ ...request, resource: this.#plural, signal: this.#session.signal });
   }
 
   #path(namespace: string, name?: string): string {

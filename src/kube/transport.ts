@@ -15,11 +15,21 @@ const THROTTLE_RETRIES = 3;
 export interface Request {
   method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
+  /** What the request is counted under. */
+  resource?: string;
   query?: Record<string, string | undefined>;
   headers?: Record<string, string>;
   body?: unknown;
   signal?: AbortSignal;
   timeoutMs?: number;
+}
+
+export interface Exchange {
+  method: string;
+  resource: string;
+  /** 0 if no answer came. */
+  code: number;
+  seconds: number;
 }
 
 export class ApiError extends Error {
@@ -54,9 +64,11 @@ export function currentNamespace(config: KubeConfig): string {
 
 export class Transport {
   readonly #config: KubeConfig;
+  readonly #onExchange: (exchange: Exchange) => void;
   #pool?: { agent: http.Agent; credentials: string };
 
-  constructor(config: KubeConfig) {
+  constructor(config: KubeConfig, onExchange: (exchange: Exchange) => void) {
+    this.#onExchange = onExchange;
     this.#config = config;
   }
 
@@ -107,7 +119,7 @@ export class Transport {
 
   async #open(request: Request): Promise<http.IncomingMessage> {
     for (let retries = 0; ; retries++) {
-      const response = await this.#send(request);
+      const response = await this.#measured(request);
       const code = response.statusCode ?? 0;
       if (code < 300) return response;
       const body = await text(response);
@@ -116,6 +128,23 @@ export class Transport {
         throw new ApiError({ ...(isStatus ? (JSON.parse(body) as V1Status) : { message: body.trim() }), code });
       }
       await sleep(1000 * (Number(response.headers['retry-after']) || 1), undefined, { signal: request.signal });
+    }
+  }
+
+  async #measured(request: Request): Promise<http.IncomingMessage> {
+    const { method = 'GET', resource = 'discovery' } = request;
+    const startedAt = performance.now();
+    let response: http.IncomingMessage | undefined;
+    try {
+      response = await this.#send(request);
+      return response;
+    } finally {
+      this.#onExchange({
+        method,
+        resource,
+        code: response?.statusCode ?? 0,
+        seconds: (performance.now() - startedAt) / 1000,
+      });
     }
   }
 

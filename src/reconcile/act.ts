@@ -81,8 +81,12 @@ async function create<T extends { metadata?: V1ObjectMeta }>(
 }
 
 /** Every event is also a log line, which outlives it and needs no namespace. */
-async function notify({ metadata }: HelmChart, notice: Notice, { cluster, log }: Context): Promise<void> {
-  log[notice.type === 'Warning' ? 'warn' : 'info']({ reason: notice.reason }, notice.message);
+async function notify(
+  { metadata, status }: HelmChart,
+  { job = status?.jobName, ...notice }: Notice,
+  { cluster, log }: Context,
+): Promise<void> {
+  log[notice.type === 'Warning' ? 'warn' : 'info']({ job, reason: notice.reason }, notice.message);
   const { name, namespace, uid } = metadata;
   const now = new Date();
   await cluster.events

@@ -1,22 +1,10 @@
 /** The controller's copy of the cluster, kept current by informers. */
-import type { Logger } from 'pino';
 import { keyOf, placeOf, type HelmChart, type HelmChartConfig } from '../api/chart.js';
-import { ANNOTATION, LABEL } from '../api/names.js';
+import { ANNOTATION } from '../api/names.js';
 import { referencesOf, type Reference, type Variables } from '../job/related.js';
-import { parseVariables } from '../job/templates.js';
-import { viewJob, viewOwned, viewPod, type JobView, type OwnedView, type PodView } from '../job/views.js';
-import type { Cluster } from '../kube/cluster.js';
-import type { V1ConfigMap } from '../kube/types.js';
-import { inform } from '../runtime/informer.js';
+import type { JobView, OwnedView, PodView } from '../job/views.js';
 import { Store, type Versioned } from '../runtime/store.js';
 import type { Observed } from './observed.js';
-
-export interface Scope {
-  /** None means all. */
-  watchNamespace: string[];
-  /** A ConfigMap, as `namespace/name`, or "". */
-  clusterVariables: string;
-}
 
 const USES_VARIABLES = 'variables';
 
@@ -30,8 +18,9 @@ export class Cache {
   /** Of ConfigMaps and Secrets, only names and versions are kept. */
   readonly configMaps: Store<OwnedView>;
   readonly secrets: Store<OwnedView>;
-  readonly #variables: Store<Versioned & { variables: Variables }>;
-  #noVariables: Variables = { problem: 'CLUSTER_VARIABLES is not set' };
+  readonly variableDocuments: Store<Versioned & { variables: Variables }>;
+  /** What templates are told while there is no document. */
+  noVariables: Variables = { problem: 'CLUSTER_VARIABLES is not set' };
 
   /** `touch` is called with the key of each HelmChart that a change concerns. */
   constructor(touch: (key: string) => void) {
@@ -59,14 +48,14 @@ export class Cache {
     this.pods = owned();
     this.configMaps = owned('ConfigMap');
     this.secrets = owned('Secret');
-    this.#variables = new Store(
+    this.variableDocuments = new Store(
       () => [],
       () => touchGroup(USES_VARIABLES),
     );
   }
 
   get variables(): Variables {
-    return this.#variables.all()[0]?.variables ?? this.#noVariables;
+    return this.variableDocuments.all()[0]?.variables ?? this.noVariables;
   }
 
   factsAbout(chart: HelmChart): Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'secrets'> {
@@ -81,57 +70,6 @@ export class Cache {
       secrets: ours(this.secrets),
     };
   }
-
-  /** Resolves once everything has been listed. */
-  async fill(
-    cluster: Cluster,
-    { watchNamespace, clusterVariables }: Scope,
-    log: Logger,
-    signal: AbortSignal,
-  ): Promise<void> {
-    const ours = { labelSelector: LABEL.chartUid };
-    const notReleases = { fieldSelector: 'type!=helm.sh/release.v1' };
-    const informers = (watchNamespace.length > 0 ? watchNamespace : ['']).flatMap((namespace) => {
-      const common = { namespace, log, signal };
-      return [
-        inform({ ...common, source: cluster.charts.source(namespace), view: viewChart, store: this.charts }),
-        inform({ ...common, source: cluster.configs.source(namespace), view: viewConfig, store: this.configs }),
-        inform({ ...common, source: cluster.jobs.source(namespace, ours), view: viewJob, store: this.jobs }),
-        inform({ ...common, source: cluster.pods.source(namespace, ours), view: viewPod, store: this.pods }),
-        inform({
-          ...common,
-          source: cluster.configMaps.metadataSource(namespace),
-          view: viewOwned,
-          store: this.configMaps,
-        }),
-        inform({
-          ...common,
-          source: cluster.secrets.metadataSource(namespace, notReleases),
-          view: viewOwned,
-          store: this.secrets,
-        }),
-      ];
-    });
-    if (clusterVariables) informers.push(this.#fillVariables(cluster, clusterVariables, log, signal));
-    await Promise.all(informers);
-  }
-
-  #fillVariables(cluster: Cluster, key: string, log: Logger, signal: AbortSignal): Promise<void> {
-    const [namespace = '', name] = key.split('/');
-    const parse = (text?: string): Variables => parseVariables(`variables.yaml in ConfigMap ${key}`, text);
-    this.#noVariables = parse();
-    return inform({
-      source: cluster.configMaps.source(namespace, { fieldSelector: `metadata.name=${name}` }),
-      view: (configMap: V1ConfigMap) => ({
-        ...viewOwned(configMap),
-        variables: parse(configMap.data?.['variables.yaml']),
-      }),
-      store: this.#variables,
-      namespace,
-      log,
-      signal,
-    });
-  }
 }
 
 function releasesOf(chart: HelmChart): string[] {
@@ -143,7 +81,7 @@ function needsOf({ metadata: { namespace }, spec = {} }: HelmChart | HelmChartCo
   return 'valuesTemplate' in spec || 'ignoreWhen' in spec ? [...references, USES_VARIABLES] : references;
 }
 
-function viewConfig({ metadata: { name, namespace, resourceVersion }, spec }: HelmChartConfig): HelmChartConfig {
+export function viewConfig({ metadata: { name, namespace, resourceVersion }, spec }: HelmChartConfig): HelmChartConfig {
   return { metadata: { name, namespace, resourceVersion }, spec };
 }
 

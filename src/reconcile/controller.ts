@@ -1,25 +1,32 @@
 /** The loop: a change puts a HelmChart's key in the queue, and a worker observes, decides and acts. */
 import type { Logger } from 'pino';
-import type { HelmChart } from '../api/chart.js';
+import { keyOf, type HelmChart } from '../api/chart.js';
 import type { Defaults } from '../job/command.js';
 import type { Cluster } from '../kube/cluster.js';
 import { hasCode } from '../kube/transport.js';
 import { KeyedQueue } from '../runtime/queue.js';
 
+import type { Metrics, Snapshot } from '../telemetry/metrics.js';
 import { act } from './act.js';
-import { Cache, type Scope } from './cache.js';
+import { Cache } from './cache.js';
 import { decide } from './decide.js';
 import { observe } from './observe.js';
+import { healthOf } from './status.js';
+import type { Plan } from './step.js';
 import { Turns } from './turns.js';
+import { Watches, type Scope } from './watches.js';
 
 export interface ControllerOptions {
   cluster: Cluster;
   config: Defaults & Scope & { maxConcurrentJobs: number };
   log: Logger;
+  metrics: Metrics;
   signal: AbortSignal;
 }
 
 const WORKERS = 8;
+/** Every request has a timeout, so not even an API outage makes one reconcile take this long. */
+const STALLED_MS = 300_000;
 /** A live edit overtakes the charts that were listed at start. */
 const PRIORITY = { listed: 0, live: 1 };
 
@@ -28,6 +35,9 @@ export class Controller {
   readonly #queue: KeyedQueue;
   readonly #cache: Cache;
   readonly #turns: Turns;
+  readonly #watches: Watches;
+  /** When each chart that waits for a slot began to. */
+  readonly #queuedAt = new Map<string, number>();
   #isSynced = false;
 
   constructor(options: ControllerOptions) {
@@ -35,12 +45,18 @@ export class Controller {
     this.#queue = new KeyedQueue({
       concurrency: WORKERS,
       worker: (key) => this.#work(key),
-      // A conflict, or a chart that has gone, only means that the cache was behind.
-      onError: (key, error) =>
-        options.log[hasCode(error, 404, 409) ? 'debug' : 'error']({ chart: key, error: String(error) }, 'will retry'),
+      onWaited: (seconds) => options.metrics.queueWaitSeconds.observe(seconds),
+      onError: (key, error) => {
+        // A conflict, or a chart that has gone, only means that the cache was behind.
+        const isFault = !hasCode(error, 404, 409) && !options.signal.aborted;
+        if (isFault) options.metrics.reconcileErrors.inc();
+        const job = this.#cache.charts.get(key)?.status?.jobName;
+        options.log[isFault ? 'error' : 'debug']({ chart: key, job, error: String(error) }, 'will retry');
+      },
     });
     const touch = (key: string): void => this.#queue.add(key, this.#isSynced ? PRIORITY.live : PRIORITY.listed);
     this.#cache = new Cache(touch);
+    this.#watches = new Watches(this.#cache, options);
     this.#turns = new Turns(this.#cache, options.config.maxConcurrentJobs, touch);
   }
 
@@ -48,10 +64,26 @@ export class Controller {
     return this.#isSynced;
   }
 
+  get isStalled(): boolean {
+    return this.#queue.hasRunFor(STALLED_MS);
+  }
+
+  snapshot(): Snapshot {
+    return {
+      charts: this.#cache.charts.all().map(healthOf),
+      watches: [...this.#watches.health].map(([source, isUp]) => ({ source, isUp })),
+      queueDepth: this.#queue.depth,
+      ...this.#turns.load,
+    };
+  }
+
   async start(): Promise<void> {
-    const { cluster, config, log, signal } = this.#options;
-    await this.#cache.fill(cluster, config, log, signal);
-    this.#turns.resume();
+    const { config, log } = this.#options;
+    await this.#watches.start(config, (namespace) => {
+      const charts = this.#cache.charts.all().filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+      this.#turns.resume(charts);
+      for (const { metadata } of charts) this.#queue.add(keyOf(metadata), PRIORITY.listed);
+    });
     this.#isSynced = true;
     this.#queue.start();
     log.info({ charts: this.#cache.charts.all().length }, 'ready');
@@ -63,7 +95,8 @@ export class Controller {
 
   async #work(key: string): Promise<number | undefined> {
     const chart = this.#cache.charts.get(key);
-    if (chart) return this.#reconcile(key, chart);
+    if (chart) return this.#watches.covers(chart.metadata.namespace) ? this.#reconcile(key, chart) : undefined;
+    this.#queuedAt.delete(key);
     this.#turns.set(key, undefined);
     return undefined;
   }
@@ -89,6 +122,20 @@ export class Controller {
 
     // Only now, with its result in status, may another chart judge whose the release is.
     this.#turns.set(key, plan.claim);
+    this.#measure(key, plan, now);
     return plan.wakeAt;
+  }
+
+  #measure(key: string, { claim, ended }: Plan, now: number): void {
+    const { metrics } = this.#options;
+    const queuedAt = this.#queuedAt.get(key);
+    if (claim?.kind === 'WaitForSlot') this.#queuedAt.set(key, queuedAt ?? now);
+    else this.#queuedAt.delete(key);
+    if (queuedAt && claim?.kind === 'Hold') metrics.slotWaitSeconds.observe((now - queuedAt) / 1000);
+
+    if (!ended?.outcome) return;
+    const { action, outcome, startedAt } = ended;
+    metrics.jobs.inc({ action, result: outcome.reason ?? outcome.result });
+    metrics.jobSeconds.observe({ action }, (now - Date.parse(startedAt)) / 1000);
   }
 }

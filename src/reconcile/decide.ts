@@ -28,7 +28,8 @@ export function decide(seen: Observed): Plan {
   const progress = progressOf(observed);
   const ledger = record(observed, progress);
   const state = stateOf(observed, progress, ledger);
-  return planFor(observed, state, ledger, noticesOfProgress(progress, ledger));
+  const ended = progress.kind === 'Ended' || progress.kind === 'Refused' ? ledger.attempt : undefined;
+  return { ...planFor(observed, state, ledger, noticesOfProgress(progress, ledger)), ended };
 }
 
 function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[]): Plan {
@@ -55,7 +56,11 @@ function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[
         wakeAt: state.hasStarted ? now + POLL_MS.max : nextPoll(state.attempt, now),
       };
     case 'Blocked':
-      return { steps: [...write, ...notify], claim: hold(state.attempt), wakeAt: nextPoll(state.attempt, now) };
+      return {
+        steps: [...write, ...notify],
+        claim: { kind: 'HoldRelease', release: state.attempt.release },
+        wakeAt: nextPoll(state.attempt, now),
+      };
     case 'Superseded':
       // In this order, a crash leaves a Lost attempt, which assumes that Helm ran. That is the safe mistake.
       return { steps: [{ kind: 'DeleteJob', job: state.job, foreground: true }, ...write], claim: hold(state.attempt) };

@@ -3,7 +3,7 @@ import { keyOf } from '../api/chart.js';
 import type { Spec } from '../api/spec.js';
 import type { Attempt, HistoryEntry, Outcome, Release, Status } from '../api/status.js';
 import { fieldsNeedingRunner } from '../job/command.js';
-import { GRACE_SECONDS } from '../job/manifests.js';
+import { GRACE_SECONDS } from '../job/pod.js';
 import type { Result } from '../job/result.js';
 import type { Observed } from './observed.js';
 import type { Progress } from './progress.js';

@@ -11,6 +11,10 @@ import type { Notice } from './step.js';
 const warning = ({ reason, message }: Warning): Notice => ({ type: 'Warning', reason, message });
 
 export function noticesOfProgress(progress: Progress, ledger: Ledger): Notice[] {
+  return outcomeNotices(progress, ledger).map((notice) => ({ ...notice, job: ledger.attempt?.jobName }));
+}
+
+function outcomeNotices(progress: Progress, ledger: Ledger): Notice[] {
   if (progress.kind === 'Refused') return [warning(failure(ledger))];
   if (progress.kind !== 'Ended') return [];
   const { attempt, result } = progress;

@@ -1,7 +1,7 @@
 /** Says a state in the words of status. */
 import { keyOf, type HelmChart } from '../api/chart.js';
 import { FAILURE_REASONS, isFailureReason, STATE_REASONS, type Reason, type ReasonInfo } from '../api/reasons.js';
-import type { Attempt, Condition, Status } from '../api/status.js';
+import type { Attempt, Condition, Place, Status } from '../api/status.js';
 import { iso, type Ledger } from './ledger.js';
 import type { State } from './state.js';
 
@@ -141,4 +141,23 @@ function queued(message: string): Summary {
 
 function sentences(first: string, second?: string): string {
   return [first.replace(/\.?$/, '.'), second].filter(Boolean).join(' ');
+}
+
+/** What a chart's status says of its current generation. */
+export function healthOf({
+  metadata,
+  status,
+}: HelmChart): Place & Record<'isReady' | 'isStalled' | 'isIgnored', boolean> {
+  const holds = (type: string): boolean =>
+    !!status?.conditions?.some(
+      (each) => each.type === type && each.status === 'True' && each.observedGeneration === metadata.generation,
+    );
+  const { namespace, name } = metadata;
+  return {
+    namespace,
+    name,
+    isReady: holds('Ready'),
+    isStalled: holds('Stalled'),
+    isIgnored: status?.status === 'Ignored',
+  };
 }

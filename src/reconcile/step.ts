@@ -1,4 +1,4 @@
-import type { Place, Status } from '../api/status.js';
+import type { Attempt, Place, Status } from '../api/status.js';
 import type { Manifests } from '../job/manifests.js';
 import type { OwnedView } from '../job/views.js';
 import type { V1ConfigMap, V1Secret } from '../kube/types.js';
@@ -7,6 +7,8 @@ export interface Notice {
   type: 'Normal' | 'Warning';
   reason: string;
   message: string;
+  /** The Job that it is about, if not the one in status. */
+  job?: string;
 }
 
 /** One write to the API server. */
@@ -23,7 +25,8 @@ export type Step =
 
 /** A Job needs both its release to itself and one of the slots for running Jobs. */
 export interface Claim {
-  kind: 'Hold' | 'WaitForRelease' | 'WaitForSlot';
+  /** A Job that cannot start holds only its release, so that it starves no other chart. */
+  kind: 'Hold' | 'HoldRelease' | 'WaitForRelease' | 'WaitForSlot';
   release: Place;
 }
 
@@ -33,4 +36,6 @@ export interface Plan {
   claim?: Claim;
   /** When to look again, even if nothing changes. */
   wakeAt?: number;
+  /** The attempt whose outcome this plan is the first to record. */
+  ended?: Attempt;
 }

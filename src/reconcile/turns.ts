@@ -18,12 +18,16 @@ export class Turns {
   constructor(cache: Cache, maxJobs: number, wake: (key: string) => void) {
     this.#cache = cache;
     this.#wake = wake;
-    this.#jobs = new Slots(maxJobs, wake);
+    this.#jobs = new Slots(maxJobs, wake, (key) => key.slice(0, key.indexOf('/')));
+  }
+
+  get load(): { jobsRunning: number; jobsQueued: number } {
+    return { jobsRunning: this.#jobs.held, jobsQueued: this.#jobs.waiting };
   }
 
   /** Assumes the worst of each Job that an earlier leader started, until its chart has been looked at. */
-  resume(): void {
-    for (const chart of this.#cache.charts.all()) {
+  resume(charts = this.#cache.charts.all()): void {
+    for (const chart of charts) {
       const attempt = latestAttempt(this.#cache.factsAbout(chart));
       if (attempt && attempt.outcome?.result !== 'Succeeded') {
         this.set(keyOf(chart.metadata), { kind: 'Hold', release: attempt.release });
@@ -38,7 +42,7 @@ export class Turns {
         .group(keyOf(release))
         .filter((other) => keyOf(other.metadata) !== key && owns(other, release)),
       releaseIsFree: !slot || slot.isFreeFor(key) || this.#isReservedFor(key, release),
-      releaseIsWanted: slot?.hasLine ?? false,
+      releaseIsWanted: !!slot?.waiting,
       slotIsFree: this.#jobs.isFreeFor(key),
     };
   }
@@ -46,7 +50,7 @@ export class Turns {
   set(key: string, claim: Claim | undefined): void {
     const release = claim && keyOf(claim.release);
     if (release !== this.#releaseClaimedBy(key)) this.#giveUpRelease(key);
-    if (!claim || claim.kind === 'WaitForRelease') this.#jobs.leave(key);
+    if (claim?.kind !== 'Hold' && claim?.kind !== 'WaitForSlot') this.#jobs.leave(key);
     if (!claim || !release) return;
 
     const slot = this.#releases.get(release) ?? new Slots(1, this.#wake);
@@ -79,6 +83,6 @@ export class Turns {
     const slot = this.#releases.get(release);
     this.#claims.delete(key);
     slot?.leave(key);
-    if (slot?.isIdle) this.#releases.delete(release);
+    if (slot && slot.held + slot.waiting === 0) this.#releases.delete(release);
   }
 }

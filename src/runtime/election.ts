@@ -22,11 +22,11 @@ export interface Leader {
   stop(): Promise<void>;
 }
 
-export interface ElectionOptions {
+export interface ElectionOptions<L extends Leader = Leader> {
   lock: Lock;
   identity: string;
   log: Logger;
-  lead: (term: Term) => Leader;
+  lead: (term: Term) => L;
 }
 
 /** A standby takes a lock that has not changed for this long. */
@@ -36,6 +36,7 @@ const TERM_MS = 10_000;
 const RENEW_MS = 2000;
 const POLL_MS = 1000;
 const REQUEST_MS = 3000;
+const STALLED_MS = 120_000;
 
 /** The time in which this process may write. */
 export class Term {
@@ -63,13 +64,23 @@ export class Term {
   }
 }
 
-export class Election {
-  readonly #options: ElectionOptions;
+export class Election<L extends Leader> {
+  readonly #options: ElectionOptions<L>;
   #seen?: { record: LockRecord | undefined; since: number };
-  #leading?: { term: Term; leader: Leader };
+  #leading?: { term: Term; leader: L };
+  #lastRound = performance.now();
 
-  constructor(options: ElectionOptions) {
+  constructor(options: ElectionOptions<L>) {
     this.#options = options;
+  }
+
+  get leader(): L | undefined {
+    return this.#leading?.leader;
+  }
+
+  /** An API outage makes rounds fail, but they go on. */
+  get isStalled(): boolean {
+    return performance.now() - this.#lastRound > STALLED_MS;
   }
 
   /** A standby is ready once it has reached the lock, or a rolling update would never get past it. */
@@ -81,6 +92,7 @@ export class Election {
   async run(stopping: AbortSignal): Promise<void> {
     const { log } = this.#options;
     while (!stopping.aborted) {
+      this.#lastRound = performance.now();
       await this.#tryToLead().catch((error: unknown) =>
         log.warn({ error: String(error) }, 'cannot take or renew the lease'),
       );

@@ -27,6 +27,8 @@ export interface InformerOptions<Raw, T extends Versioned> {
   store: Store<T>;
   log: Logger;
   signal: AbortSignal;
+  /** Hears of each list that worked, and of each error. */
+  report: (error?: unknown) => void;
 }
 
 /** A watch that the server closes sooner than this is not reopened at once. */
@@ -46,6 +48,7 @@ async function follow<Raw, T extends Versioned>(options: InformerOptions<Raw, T>
   while (!signal.aborted) {
     try {
       let version = await list(options);
+      options.report();
       synced();
       for (;;) {
         const pause = sleep(MIN_WATCH_MS);
@@ -54,6 +57,7 @@ async function follow<Raw, T extends Versioned>(options: InformerOptions<Raw, T>
         await pause;
       }
     } catch (error) {
+      options.report(error);
       // Listing again is right after any error: the version may have expired, or etcd may have been restored.
       if (!options.signal.aborted) log.warn({ source: source.name, error: String(error) }, 'watch failed');
       await sleep(backoff(++failures, 250, 5000) * (0.5 + Math.random() / 2));

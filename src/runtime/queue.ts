@@ -9,6 +9,8 @@ export interface QueueOptions {
   worker: Worker;
   /** Hears of a failure. The key is tried again after a growing delay. */
   onError: (key: string, error: unknown) => void;
+  /** Hears how long each key waited for a worker. */
+  onWaited?: (seconds: number) => void;
 }
 
 /** Node fires a timer at once if its delay is longer than this. */
@@ -30,6 +32,15 @@ export class KeyedQueue {
     this.#tasks = new PQueue({ concurrency: options.concurrency, autoStart: false });
   }
 
+  get depth(): number {
+    return this.#waiting.size;
+  }
+
+  /** Whether a worker has been at one key for longer than this. */
+  hasRunFor(ms: number): boolean {
+    return this.#tasks.runningTasks.some(({ startTime }) => Date.now() - startTime > ms);
+  }
+
   /** A higher priority overtakes a lower one. */
   add(key: string, priority = 0): void {
     const waiting = this.#waiting.get(key);
@@ -37,7 +48,8 @@ export class KeyedQueue {
       this.#running.set(key, true);
     } else if (waiting === undefined) {
       this.#waiting.set(key, priority);
-      void this.#tasks.add(() => this.#run(key), { id: key, priority });
+      const addedAt = performance.now();
+      void this.#tasks.add(() => this.#run(key, addedAt), { id: key, priority });
     } else if (priority > waiting) {
       this.#waiting.set(key, priority);
       this.#tasks.setPriority(key, priority);
@@ -55,7 +67,8 @@ export class KeyedQueue {
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 
-  async #run(key: string): Promise<void> {
+  async #run(key: string, addedAt: number): Promise<void> {
+    this.#options.onWaited?.((performance.now() - addedAt) / 1000);
     this.#waiting.delete(key);
     this.#running.set(key, false);
     clearTimeout(this.#timers.get(key));

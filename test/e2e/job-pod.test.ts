@@ -70,17 +70,12 @@ test.concurrent('a missing ServiceAccount is named, and the chart installs once 
 test.concurrent(
   'when Helm runs out of memory, status points at the limit, and lifting it heals the chart',
   async () => {
-    await limited.apply({
-      apiVersion: 'v1',
-      kind: 'LimitRange',
-      metadata: { name: 'small' },
-      spec: { limits: [{ type: 'Container', default: { memory: '128Mi' } }] },
-    });
-    const chart = await limited.applyChart('greedy', { chart: 'greedy' });
+    const job = { resources: { limits: { memory: '128Mi' } } };
+    const chart = await limited.applyChart('greedy', { chart: 'greedy', job });
 
-    expect((await chart.reaches('OutOfMemory')).message).toContain('memory limit');
+    expect((await chart.reaches('OutOfMemory')).message).toContain('job.resources.limits.memory');
 
-    await limited.kubectl('delete', 'limitrange', 'small');
+    await chart.apply({ job: undefined });
     await chart.ready();
   },
 );

@@ -24,6 +24,12 @@ export const defaults: Defaults = {
   stableRepoUrl: 'https://stable.example.test',
   defaultDeletionPolicy: 'Uninstall',
   proxy: {},
+  jobDefaults: {},
+  bootstrapApiServer: '',
+  allowedServiceAccounts: [],
+  allowedJobImages: [],
+  allowedJobKeys: [],
+  privilegedNamespaces: [],
 };
 
 export const unrelated: Related = { variables: { values: {} }, objects: [] };

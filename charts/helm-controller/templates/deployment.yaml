@@ -49,6 +49,20 @@ spec:
               value: {{ .Values.defaultDeletionPolicy | quote }}
             - name: CLUSTER_VARIABLES
               value: {{ .Release.Namespace }}/{{ include "helm-controller.fullname" . }}-variables
+            - name: JOB_DEFAULTS
+              value: {{ .Values.job | toJson | quote }}
+            - name: BOOTSTRAP_API_SERVER
+              value: {{ .Values.bootstrap.apiServer | quote }}
+            - name: ALLOWED_SERVICE_ACCOUNTS
+              value: {{ .Values.limits.serviceAccounts | join "," | quote }}
+            - name: ALLOWED_JOB_IMAGES
+              value: {{ .Values.limits.jobImages | join "," | quote }}
+            - name: ALLOWED_JOB_KEYS
+              value: {{ .Values.limits.jobKeys | join "," | quote }}
+            - name: PRIVILEGED_NAMESPACES
+              value: {{ .Values.limits.privilegedNamespaces | join "," | quote }}
+            - name: CHART_SELECTOR
+              value: {{ .Values.chartSelector | quote }}
             - name: LEASE_NAME
               value: {{ include "helm-controller.fullname" . }}
             - name: LEASE_NAMESPACE

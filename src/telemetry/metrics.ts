@@ -1,0 +1,101 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+
+/** What the leader knows at the moment of a scrape. */
+export interface Snapshot {
+  charts: { namespace: string; name: string; isReady: boolean; isStalled: boolean; isIgnored: boolean }[];
+  watches: { source: string; isUp: boolean }[];
+  queueDepth: number;
+  jobsRunning: number;
+  jobsQueued: number;
+}
+
+const PREFIX = 'helm_controller_';
+
+export class Metrics {
+  readonly registry = new Registry();
+  readonly jobs = this.#counter('jobs_total', 'Finished Jobs.', ['action', 'result']);
+  readonly jobSeconds = this.#histogram(
+    'job_duration_seconds',
+    'From the start of an attempt to its result.',
+    ['action'],
+    [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800],
+  );
+  readonly slotWaitSeconds = this.#histogram(
+    'job_queue_wait_seconds',
+    'How long a chart waited for a slot, if it had to.',
+    [],
+    [0.1, 1, 5, 15, 60, 300, 900, 3600],
+  );
+  readonly queueWaitSeconds = this.#histogram(
+    'queue_wait_seconds',
+    'From a change to the start of its reconcile.',
+    [],
+    [0.001, 0.01, 0.05, 0.25, 1, 5, 30],
+  );
+  readonly reconcileErrors = this.#counter('reconcile_errors_total', 'Reconciles that failed and will be retried.', []);
+  readonly requests = this.#counter('api_requests_total', 'Requests to the API server. Code 0: no answer.', [
+    'method',
+    'resource',
+    'code',
+  ]);
+  readonly requestSeconds = this.#histogram(
+    'api_request_duration_seconds',
+    'Until the API server began to answer.',
+    ['method'],
+    [0.005, 0.025, 0.1, 0.5, 2, 10],
+  );
+  readonly watchErrors = this.#counter('watch_errors_total', 'Lists and watches that failed.', ['source']);
+
+  readonly #leader = this.#gauge('leader', '1 on the replica that leads.', []);
+  // Not `namespace`, which Prometheus sets to that of the controller's pod.
+  readonly #ready = this.#gauge('chart_ready', '1 if the HelmChart is Ready at its current generation.', [
+    'chart_namespace',
+    'chart',
+  ]);
+  readonly #stalled = this.#gauge('chart_stalled', '1, for each HelmChart that is Stalled.', [
+    'chart_namespace',
+    'chart',
+  ]);
+  readonly #ignored = this.#gauge('chart_ignored', '1, for each HelmChart that is ignored.', [
+    'chart_namespace',
+    'chart',
+  ]);
+  readonly #watchUp = this.#gauge('watch_up', '1 if the last list or watch worked.', ['source']);
+  readonly #queueDepth = this.#gauge('queue_depth', 'HelmCharts waiting for a reconcile.', []);
+  readonly #jobsRunning = this.#gauge('jobs_running', 'Slots in use.', []);
+  readonly #jobsQueued = this.#gauge('jobs_queued', 'HelmCharts waiting for a slot.', []);
+
+  constructor() {
+    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
+  }
+
+  /** A standby has no snapshot. */
+  render(snapshot: Snapshot | undefined): Promise<string> {
+    const { charts = [], watches = [], queueDepth = 0, jobsRunning = 0, jobsQueued = 0 } = snapshot ?? {};
+    for (const gauge of [this.#ready, this.#stalled, this.#ignored, this.#watchUp]) gauge.reset();
+    for (const { namespace, name, isReady, isStalled, isIgnored } of charts) {
+      const labels = { chart_namespace: namespace, chart: name };
+      this.#ready.set(labels, Number(isReady));
+      if (isStalled) this.#stalled.set(labels, 1);
+      if (isIgnored) this.#ignored.set(labels, 1);
+    }
+    for (const { source, isUp } of watches) this.#watchUp.set({ source }, Number(isUp));
+    this.#leader.set(Number(!!snapshot));
+    this.#queueDepth.set(queueDepth);
+    this.#jobsRunning.set(jobsRunning);
+    this.#jobsQueued.set(jobsQueued);
+    return this.registry.metrics();
+  }
+
+  #counter<L extends string>(name: string, help: string, labelNames: L[]): Counter<L> {
+    return new Counter({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
+  }
+
+  #gauge<L extends string>(name: string, help: string, labelNames: L[]): Gauge<L> {
+    return new Gauge({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
+  }
+
+  #histogram<L extends string>(name: string, help: string, labelNames: L[], buckets: number[]): Histogram<L> {
+    return new Histogram({ name: PREFIX + name, help, labelNames, buckets, registers: [this.registry] });
+  }
+}
