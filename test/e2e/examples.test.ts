@@ -21,7 +21,9 @@ const deployments = {
   },
 };
 
-test.concurrent.each(readdirSync(inCheckout('examples')))('examples/%s installs as written', async (file) => {
+const manifests = readdirSync(inCheckout('examples')).filter((name) => name.endsWith('.yaml'));
+
+test.concurrent.each(manifests)('examples/%s installs as written', async (file) => {
   const filename = `--filename=${inCheckout(`examples/${file}`)}`;
   await namespace.kubectl('apply', filename);
   await namespace.kubectl('wait', '--for=condition=Ready', filename, KUBECTL_TIMEOUT).catch(async (error) => {
