@@ -1,11 +1,22 @@
 import { isAlias, isPair, isScalar, parseAllDocuments, visit } from 'yaml';
 
 /** What to hide of one of a Job's secret files. */
-export function secretsIn(fileName: string, text: string): string[] {
-  if (/\.(yaml|json)$/.test(fileName)) return valuesIn(text);
+export function secretsIn(fileName: string, content: string | Buffer): string[] {
+  const text = textOf(content);
+  // Helm takes these for line breaks too, except in quotes.
+  const readings = new Set([text, text.replace(/\r(?!\n)|[\u0085\u2028\u2029]/g, '\n')]);
+  if (fileName === 'registry.json') return [...valuesIn(text), ...registryPasswordsIn(text)];
+  if (/\.(yaml|json)$/.test(fileName)) return [...readings].flatMap(valuesIn);
   // A proxy's address has to stay readable in errors, so only its password is hidden.
   const password = /^\w+:\/\/[^/:]*:([^/]*)@/.exec(text)?.[1];
   return [password ?? text];
+}
+
+/** Helm reads UTF-16 that has a byte order mark, as PowerShell writes it. */
+function textOf(content: string | Buffer): string {
+  if (typeof content === 'string') return content;
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[content.toString('hex', 0, 2)];
+  return new TextDecoder(encoding).decode(content);
 }
 
 /** Also of a text that is not valid YAML, since Helm's complaint about it may quote it. */
@@ -27,4 +38,13 @@ function valuesIn(text: string): string[] {
 function printed(value: unknown): string[] {
   if (typeof value !== 'number') return [String(value)];
   return Math.abs(value) < 1e6 ? [String(value)] : [String(value), value.toExponential().replace(/e\+(\d)$/, 'e+0$1')];
+}
+
+/** A Docker config may hold a login only as the base64 of `user:password`. */
+function registryPasswordsIn(text: string): string[] {
+  return [...text.matchAll(/"auth"\s*:\s*"([^"]*)"/g)].map(([, auth = '']) =>
+    Buffer.from(auth, 'base64')
+      .toString()
+      .replace(/^[^:]*:/, ''),
+  );
 }
