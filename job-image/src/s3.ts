@@ -17,7 +17,7 @@ async function download([, , caFile, url = '']: string[], env: NodeJS.ProcessEnv
     region: env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1',
     followRegionRedirects: true,
     // Other services seldom have a host name for each bucket.
-    forcePathStyle: !!env.AWS_ENDPOINT_URL,
+    forcePathStyle: !!(env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL),
     requestHandler: { httpAgent: agent, httpsAgent: agent, connectionTimeout: 10_000, socketTimeout: 60_000 },
   });
   const { host, pathname } = new URL(url);

@@ -8,42 +8,39 @@ import { urlCredentials } from './source.js';
 import { secretVariables, type Files } from './supplies.js';
 
 export function credentialsOf(spec: Spec, related: Related, url: string): Fetch[] {
+  const isS3 = url.startsWith('s3://');
+  const kinds = isS3 ? [s3Keys] : [basic, clientCertificate];
   const data = spec.authSecret && requireData('spec.authSecret', related, secret(spec.authSecret));
-  const kinds = url.startsWith('s3://') ? [s3Keys] : [basic, clientCertificate];
-  const found = kinds.flatMap((kind) => kind(data ?? urlCredentials(spec) ?? {}) ?? []);
-  if (data && found.length === 0) {
-    const wanted = url.startsWith('s3://')
-      ? 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY'
-      : 'username and password, or tls.crt and tls.key';
+  if (data && !kinds.some((kind) => kind(data))) {
+    const wanted = isS3 ? 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY' : 'username and password, or tls.crt and tls.key';
     throw new InvalidInput(
       'ReferenceMissing',
       'spec.authSecret',
       `Secret ${spec.authSecret?.name} needs the entries ${wanted}`,
     );
   }
-  if (!spec.dockerRegistrySecret) return found;
-  const config = requireEntry(
-    'spec.dockerRegistrySecret',
-    related,
-    secret(spec.dockerRegistrySecret),
-    '.dockerconfigjson',
-  );
-  return [
-    ...found,
-    { args: [`--registry-config=${FOLDER.secrets}/registry.json`], secrets: { 'registry.json': config } },
-  ];
+  const inUrl = urlCredentials(spec) ?? {};
+  return [...kinds.flatMap((kind) => kind(data ?? {}) ?? kind(inUrl) ?? []), ...registryConfig(spec, related)];
 }
 
-function basic({ username, password }: Files): Fetch | undefined {
-  if (username === undefined || password === undefined) return undefined;
+function registryConfig({ dockerRegistrySecret }: Spec, related: Related): Fetch[] {
+  if (!dockerRegistrySecret) return [];
+  const config = requireEntry('spec.dockerRegistrySecret', related, secret(dockerRegistrySecret), '.dockerconfigjson');
+  return [{ args: [`--registry-config=${FOLDER.secrets}/registry.json`], secrets: { 'registry.json': config } }];
+}
+
+function basic(data: Files): Fetch | undefined {
+  const [username, password] = [oneLine(data.username), oneLine(data.password)];
+  // Helm sends neither unless it has both.
+  if (!username || !password) return undefined;
   return {
     args: ['--username=$(REPO_USERNAME)', '--password=$(REPO_PASSWORD)'],
-    ...secretVariables({ REPO_USERNAME: oneLine(username), REPO_PASSWORD: oneLine(password) }),
+    ...secretVariables({ REPO_USERNAME: username, REPO_PASSWORD: password }),
   };
 }
 
 function clientCertificate({ 'tls.crt': certificate, 'tls.key': key }: Files): Fetch | undefined {
-  if (!certificate || !key) return undefined;
+  if (!certificate?.length || !key?.length) return undefined;
   return {
     args: [`--cert-file=${FOLDER.secrets}/tls.crt`, `--key-file=${FOLDER.secrets}/tls.key`],
     secrets: { 'tls.crt': certificate, 'tls.key': key },
@@ -51,22 +48,16 @@ function clientCertificate({ 'tls.crt': certificate, 'tls.key': key }: Files): F
 }
 
 function s3Keys(data: Files): Fetch | undefined {
-  const {
-    AWS_ACCESS_KEY_ID: id = data.username,
-    AWS_SECRET_ACCESS_KEY: key = data.password,
-    AWS_SESSION_TOKEN: token,
-  } = data;
+  const id = oneLine(data.AWS_ACCESS_KEY_ID ?? data.username);
+  const key = oneLine(data.AWS_SECRET_ACCESS_KEY ?? data.password);
+  const token = oneLine(data.AWS_SESSION_TOKEN);
   if (!id || !key) return undefined;
-  const variables = {
-    AWS_ACCESS_KEY_ID: oneLine(id),
-    AWS_SECRET_ACCESS_KEY: oneLine(key),
-    ...(token && { AWS_SESSION_TOKEN: oneLine(token) }),
-  };
+  const variables = { AWS_ACCESS_KEY_ID: id, AWS_SECRET_ACCESS_KEY: key, ...(token && { AWS_SESSION_TOKEN: token }) };
   // With keys of its own, the Job must never fall back on those of its node.
   return { args: [], env: { AWS_EC2_METADATA_DISABLED: 'true' }, ...secretVariables(variables) };
 }
 
 /** `echo password | base64` leaves a line break in the Secret. */
-function oneLine(content: string | Buffer): string {
+function oneLine(content: string | Buffer = ''): string {
   return content.toString().replace(/\r?\n$/, '');
 }

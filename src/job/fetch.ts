@@ -61,7 +61,8 @@ function connection({ insecureSkipTLSVerify, plainHTTP, authPassCredentials, s3 
   return {
     args: Object.entries(flags).flatMap(([flag, isSet]) => (isSet ? flag : [])),
     env: {
-      ...(s3.endpoint && { AWS_ENDPOINT_URL: literal(s3.endpoint) }),
+      // For S3 only: a role is still assumed at STS.
+      ...(s3.endpoint && { AWS_ENDPOINT_URL_S3: literal(s3.endpoint) }),
       ...(s3.region && { AWS_REGION: s3.region }),
     },
   };

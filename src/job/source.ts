@@ -11,7 +11,15 @@ export interface Source {
 
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/;
 
-const USER_INFO = /^([a-z][a-z0-9+.-]*:\/\/)([^/]*)@/i;
+/** The `git@` of an SSH URL, which a plugin needs and which is no secret, does not count. */
+const USER_INFO = /^(?!(?:\w+\+)?ssh:\/\/[^/:@]*@)([a-z][a-z0-9+.-]*:\/\/)([^/]*)@/i;
+
+/** A password with a "/" in it, whose rest would reach the Job as a path. */
+const SPLIT_PASSWORDS = [
+  /^\w+:\/\/[^/]*:[^/]*\/.*[^/]@(?!sha256:)/,
+  // A plugin's URL may well have an "@" in its path, so there only a port that is no number tells.
+  /^[\w+.-]+:\/\/[^/[]*:(?!\d+\/)[^/]*\/.*@/,
+];
 
 /** The source as the user wrote it, less any credentials and stray white space. */
 export function writtenSource(spec: Spec): Source {
@@ -21,9 +29,14 @@ export function writtenSource(spec: Spec): Source {
 
 /** The credentials in the URL that the chart is fetched from. */
 export function urlCredentials({ chart = '', repo = '' }: Spec): { username: string; password: string } | undefined {
-  const userInfo = USER_INFO.exec(isUrl(chart.trim()) ? chart.trim() : repo.trim())?.[2];
+  const [field, url] = isUrl(chart.trim()) ? ['spec.chart', chart] : ['spec.repo', repo];
+  const userInfo = USER_INFO.exec(url.trim())?.[2];
   if (!userInfo) return undefined;
   const [username = '', ...password] = userInfo.split(':');
+  // Helm would send neither, and the server's 401 would not say why.
+  if (!username || !password.join(':')) {
+    throw new InvalidInput('InvalidSpec', field, 'needs both a user and a password before the "@", as in USER:TOKEN@');
+  }
   return { username: unescape(username), password: unescape(password.join(':')) };
 }
 
@@ -57,8 +70,7 @@ function check({ chart, repo, version }: Source): void {
   if (chart.startsWith('-')) throw new InvalidInput('InvalidSpec', 'spec.chart', 'must not start with "-"');
   for (const [field, text = ''] of Object.entries({ chart, repo, version })) {
     if (/\p{Cc}/u.test(text)) throw new InvalidInput('InvalidSpec', `spec.${field}`, 'must be one line of text');
-    // The rest of a password, which would otherwise reach the Job as a host name and a path.
-    if (/^\w+:\/\/[^/]*:[^/]*\/.*[^/]@(?!sha256:)/.test(text)) {
+    if (SPLIT_PASSWORDS.some((pattern) => pattern.test(text))) {
       throw new InvalidInput(
         'InvalidSpec',
         `spec.${field}`,
