@@ -14,6 +14,8 @@ export interface Revision {
 export interface ReleaseRecord {
   chart: { metadata: { name: string; version: string; appVersion?: string } };
   info: { status: string; description?: string };
+  /** The values that it was given. */
+  config?: object;
   manifest?: string;
   hooks?: Hook[];
   /** Helm 4 writes `ssa` here if it applied the revision server-side. */

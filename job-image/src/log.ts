@@ -17,8 +17,13 @@ export class Log {
     const { secretsIn } = await import('../../src/redaction/secrets.js');
     // The kubelet keeps its own bookkeeping in names that start with two dots.
     for (const name of readdirSync(folder).filter((name) => !name.startsWith('..'))) {
-      this.#redactor.hide(secretsIn(name, readFileSync(join(folder, name), 'utf8')));
+      this.#redactor.hide(secretsIn(name, readFileSync(join(folder, name))));
     }
+  }
+
+  async hideValues(values: object): Promise<void> {
+    const { secretsIn } = await import('../../src/redaction/secrets.js');
+    this.#redactor.hide(secretsIn('values.json', JSON.stringify(values)));
   }
 
   info(text: string): void {

@@ -15,6 +15,8 @@ export async function uninstall(run: Run): Promise<void> {
   if (!isOurs(standing(revisions), request)) {
     return warn(run, 'ReleaseLeft', `Release ${release} is left in place: this HelmChart did not deploy it.`);
   }
+  // An uninstall gets no Secret, so it cannot tell which of the release's values came from one.
+  if (request.hideValues) await run.log.hideValues((await history.read(latest)).config ?? {});
   await unlock(run, revisions);
   try {
     await helm.run(withWaitStrategy(run, args));

@@ -42,6 +42,8 @@ export interface RunnerRequest {
   chartArgCount: number;
   /** The values files that SOPS has encrypted. Helm's arguments name the decrypted ones. */
   decrypt: { field: string; from: string; to: string }[];
+  /** For an uninstall: some of the release's values are secret, so its output must show none. */
+  hideValues?: boolean;
   options: RunnerOptions;
   /** The environment variables from `job.env` whose values come from Secrets. */
   secretVariables?: string[];

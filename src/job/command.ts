@@ -11,7 +11,7 @@ import { checkLimits, type Limits } from './limits.js';
 import { chartLabel } from './names.js';
 import type { PodDefaults } from './pod.js';
 import { proxySupplies } from './proxy.js';
-import type { Related } from './related.js';
+import { hasSecretValues, type Related } from './related.js';
 import { setFlags } from './set.js';
 import { combine, literal, type Supplies } from './supplies.js';
 import { valuesOf } from './values.js';
@@ -56,6 +56,7 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
     timeoutSeconds: timeoutOf(chart, defaults),
     chartArgCount: 0,
     decrypt: [],
+    ...(attempt.action === 'Uninstall' && hasSecretValues(chart.spec, related) && { hideValues: true }),
     options: runnerOptions(chart.spec),
   };
   const common = [

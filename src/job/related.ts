@@ -60,3 +60,9 @@ export function withOverlay(chart: HelmChart, { config }: Related): HelmChart {
   const { failurePolicy, serverSide, forceConflicts } = { ...chart.spec, ...config };
   return { ...chart, spec: { ...chart.spec, failurePolicy, serverSide, forceConflicts } };
 }
+
+export function hasSecretValues(spec: Spec, { config }: Related): boolean {
+  const { decryption, valuesFrom = [], valuesSecrets = [] } = spec;
+  const secrets = [...valuesSecrets, ...(config?.valuesSecrets ?? [])];
+  return !!decryption || secrets.length > 0 || valuesFrom.some(({ kind }) => kind === 'Secret');
+}

@@ -41,11 +41,13 @@ const HELM_ERRORS: [RegExp, FailureReason][] = [
     /pod updates may not change|cannot change roleRef|only dynamically provisioned pvc can be resized/,
     'ImmutableField',
   ],
+  [/open \/decrypted\/\S+: no such file/, 'DecryptionFailed'],
   [/failed to parse \/\S+|values don't meet the specifications|failed parsing --set/, 'InvalidValues'],
   [
     /chart "[^"]*" (version "[^"]*" )?not found|failed to fetch .* 404|could not locate a version matching/,
     'ChartNotFound',
   ],
+  [/\.tgz: NoSuchKey|digest mismatch|unable to locate any tags|name unknown: /i, 'ChartNotFound'],
   [/repo \S+ not found|non-absolute URLs should be|(FetchReference|failed to resolve).*: not found/, 'ChartNotFound'],
   [
     /not a valid chart repository or cannot be reached|failed to (fetch|download)|FetchReference|Get "[^"]*\.tgz"|x509: |"https?:[^"]*\/v2\/|protocol handler|plugin ".*" exited/,
@@ -60,6 +62,7 @@ const HELM_ERRORS: [RegExp, FailureReason][] = [
 /** The usual remedy for these counts on the runner. */
 const WITHOUT_RUNNER: Partial<Record<FailureReason, string>> = {
   ReleaseLocked: 'This image has no runner, so it never clears a lock: use the default image, or `helm rollback`',
+  DecryptionFailed: 'This image has no runner, so it cannot decrypt: use the default image',
   FieldConflict: 'This image has no runner, so it never forces a conflict: use the default image',
 };
 

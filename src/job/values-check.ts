@@ -9,7 +9,9 @@ const SHARED_ERRORS: Partial<Record<ErrorCode, string>> = {
 const MAX_DOTTED_KEYS = 3;
 
 /** Throws if Helm would certainly refuse the text. Returns what Helm would take but the user cannot have meant. */
-export function checkValues(field: string, text: string): Warning[] {
+export function checkValues(field: string, written: string): Warning[] {
+  // Helm takes these for line breaks too.
+  const text = written.replace(/\r(?!\n)|[\u0085\u2028\u2029]/g, '\n');
   const lines = new LineCounter();
   // The check for duplicate keys takes quadratic time, and Helm accepts them.
   const [document] = new Composer({ uniqueKeys: false }).compose(tokens(field, text, lines));

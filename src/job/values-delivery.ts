@@ -1,4 +1,5 @@
 /** Puts each values file where the Job can read it and no one else should. */
+import { parseDocument } from 'yaml';
 import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
 import { checkSize, InvalidInput, type Warning } from './invalid.js';
@@ -6,6 +7,8 @@ import { requireData, secret, type Related } from './related.js';
 import { MAX_FILES_BYTES, type Supplies } from './supplies.js';
 import { checkValues } from './values-check.js';
 import type { ValuesFile } from './values.js';
+
+const HELM_READ_BUFFER = 4096;
 
 export interface Delivery extends Pick<Supplies, 'files' | 'secrets'> {
   args: string[];
@@ -21,9 +24,14 @@ export function deliver(values: ValuesFile[], spec: Spec, related: Related): Del
     // A warning quotes a key.
     if (!isSecret) delivery.warnings.push(...warnings);
 
+    if (isJson && isEncrypted(content.toString())) {
+      const cause = 'is encrypted with SOPS, whose checksum needs the keys in their order: put it in valuesContent';
+      throw new InvalidInput('InvalidValues', field, cause);
+    }
+
     const name = field === 'spec.valuesContent' ? 'values.yaml' : `values-${index}.yaml`;
     const holder = isSecret ? 'secrets' : 'files';
-    delivery[holder][name] = content;
+    delivery[holder][name] = withLastLineKept(content);
     const from = `${FOLDER[holder]}/${name}`;
     // An image that cannot decrypt finds no file there and fails, rather than install the ciphertext.
     const to = isEncrypted(content.toString()) ? `${FOLDER.decrypted}/${name}` : from;
@@ -35,8 +43,19 @@ export function deliver(values: ValuesFile[], spec: Spec, related: Related): Del
   return delivery;
 }
 
+/** Helm 4 silently drops a last line that has no line break and ends exactly where its buffer does. */
+function withLastLineKept(content: string | Buffer): string | Buffer {
+  const bytes = Buffer.from(content);
+  const lastLine = bytes.length - bytes.lastIndexOf('\n') - 1;
+  if (lastLine === 0 || lastLine % HELM_READ_BUFFER !== 0) return content;
+  return typeof content === 'string' ? `${content}\n` : Buffer.concat([bytes, Buffer.from('\n')]);
+}
+
+/** Only by the `sops` key at the top: one further down belongs to a document that the chart passes on. */
 function isEncrypted(text: string): boolean {
-  return /^sops:|"sops"\s*:/m.test(text) && /\bmac"?:\s*["']?ENC\[/.test(text);
+  if (!text.includes('ENC[')) return false;
+  const mac: unknown = parseDocument(text, { uniqueKeys: false, prettyErrors: false }).getIn(['sops', 'mac']);
+  return typeof mac === 'string' && mac.startsWith('ENC[');
 }
 
 function ageKeys(field: string, { decryption }: Spec, related: Related): string {

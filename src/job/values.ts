@@ -16,6 +16,7 @@ export interface ValuesFile {
 }
 
 const DEFAULT_KEY = 'values.yaml';
+const MAX_PLAIN_KEY = 1024;
 
 /** Throws InvalidInput if one is missing or cannot be rendered. An empty one is left out. */
 export function valuesOf(spec: Spec, related: Related): ValuesFile[] {
@@ -56,8 +57,15 @@ function referenced(field: string, related: Related, from: Reference, key: strin
 function json(field: string, values: Record<string, unknown>): ValuesFile[] {
   if (Object.keys(values).length === 0) return [];
   checkNesting(field, values);
-  // Helm reads the JSON as YAML, which refuses these characters or takes them for line breaks.
+  return [{ field, content: asYaml(canonicalJson(values)), isJson: true }];
+}
+
+/** Helm reads JSON as YAML, which refuses some characters, takes others for line breaks, and needs a long key marked. */
+function asYaml(json: string): string {
   const escape = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const content = canonicalJson(values).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escape);
-  return [{ field, content, isJson: true }];
+  return json
+    .replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escape)
+    .replace(/"[^"\\]*(?:\\.[^"\\]*)*":?/g, (text) =>
+      text.endsWith(':') && text.length > MAX_PLAIN_KEY ? `? ${text}` : text,
+    );
 }

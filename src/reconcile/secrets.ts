@@ -40,8 +40,9 @@ async function redact(message: string, { secret, metadata }: PodView, cluster: C
   const files = secret ? (await read({ kind: 'Secret', name: secret }, metadata.namespace, cluster))?.data : {};
   if (!files) return "its output is withheld, since the Job's Secret is gone and it cannot be redacted";
   const redactor = new Redactor();
-  for (const [name, content] of Object.entries(files)) redactor.hide(secretsIn(name, content.toString()));
-  return redactor.redact(message);
+  for (const [name, content] of Object.entries(files)) redactor.hide(secretsIn(name, content));
+  // The kubelet keeps only the end of the log, and may cut a character in two.
+  return redactor.redactTail(message.replace(/^\ufffd+/, ''));
 }
 
 async function read(

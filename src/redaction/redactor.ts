@@ -1,7 +1,8 @@
 const MASK = '[redacted]';
 /** Hiding anything shorter would garble messages, and tell by the gaps what it was. */
 const MIN_LENGTH = 4;
-const NOT_SECRET = new Set(['true', 'false', 'null']);
+/** Common settings. Hiding `logLevel: error` would also hide the word by which Helm's errors are told apart. */
+const NOT_SECRET = new Set(['true', 'false', 'null', 'debug', 'info', 'warn', 'warning', 'error']);
 /** When a patch is refused, the API server quotes the whole object: as JSON, as JSON in a string, or as a Go map. */
 const QUOTED_DATA = /((?:data|stringData)(?:\\*": ?\{|:map\[))[^}\]]+/g;
 
@@ -21,8 +22,17 @@ export class Redactor {
   }
 
   redact(text: string): string {
-    let result = '';
-    let hiddenUntil = 0;
+    return this.#redact(text, 0);
+  }
+
+  /** For the end of a longer text, which may have been cut in the middle of a secret. */
+  redactTail(text: string): string {
+    const rest = [...this.#forms].reduce((longest, form) => Math.max(longest, restOf(form, text)), 0);
+    return this.#redact(text, rest);
+  }
+
+  #redact(text: string, hiddenUntil: number): string {
+    let result = hiddenUntil > 0 ? MASK : '';
     for (let at = 0; at < text.length; at++) {
       const end = at + this.#longestAt(text, at);
       if (at >= hiddenUntil) result += end > at ? MASK : text.charAt(at);
@@ -37,6 +47,16 @@ export class Redactor {
   }
 }
 
+/** How much of the text's start could be the end of this secret. */
+function restOf(form: string, text: string): number {
+  const start = text.slice(0, MIN_LENGTH);
+  if (start.length < MIN_LENGTH) return 0;
+  for (let at = form.indexOf(start); at >= 0; at = form.indexOf(start, at + 1)) {
+    if (text.startsWith(form.slice(at, at + text.length))) return form.length - at;
+  }
+  return 0;
+}
+
 function formsOf(secret: string): string[] {
   const quoted = (text: string): string => JSON.stringify(text).slice(1, -1);
   // Go writes these three as escapes in JSON.
@@ -47,6 +67,8 @@ function formsOf(secret: string): string[] {
     ...secret.split('\n').map((line) => line.trim()),
     ...[secret, goQuoted].map(quoted),
     ...[quoted(quoted(secret)), goQuoted],
+    // As YAML writes it in single quotes.
+    secret.replaceAll("'", "''"),
     encodeURIComponent(bytes.toString()),
     bytes.toString('base64'),
     ...[0, 1, 2].map((offset) => base64Within(bytes, offset)),

@@ -30,9 +30,9 @@ export class Renderer {
       variable: (...args: string[]) => this.#read(args.slice(0, -1)),
       eq: (a: unknown, b: unknown) => isEqual(a, b),
       ne: (a: unknown, b: unknown) => !isEqual(a, b),
-      not: (value: unknown) => !value,
-      and: (...args: unknown[]) => args.slice(0, -1).every(Boolean),
-      or: (...args: unknown[]) => args.slice(0, -1).some(Boolean),
+      not: (value: unknown) => !isTrue(value),
+      and: (...args: unknown[]) => args.slice(0, -1).every(isTrue),
+      or: (...args: unknown[]) => args.slice(0, -1).some(isTrue),
     };
     const text = Handlebars.compile(program, { noEscape: true })({}, { helpers });
     return isOneTag ? only : text;
@@ -52,6 +52,11 @@ export class Renderer {
     if (this.#bytes > this.#maxBytes)
       throw new TemplateError(`the result is over the limit of ${this.#maxBytes} bytes`);
   }
+}
+
+/** As `#if` judges it. */
+function isTrue(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : !!value;
 }
 
 function asText(value: unknown): string {
