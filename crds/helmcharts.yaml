@@ -443,9 +443,83 @@ spec:
                     - ""
                     - v3
                     - v4
+                dependsOn:
+                  description: HelmCharts that must be Ready before this one runs, and that are uninstalled only after it.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                        description: Its name.
+                      namespace:
+                        description: "Its namespace. Default: this HelmChart's."
+                        type: string
+                        maxLength: 63
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
+                    required:
+                      - name
+                approval:
+                  description: "With `Manual`, a change is planned, and applied once the `helm.kubedex.com/approve` annotation names the
+                    plan's id. Default: `Automatic`."
+                  type: string
+                  enum:
+                    - Automatic
+                    - Manual
+                interval:
+                  description: "How often to look for a newer chart and for drift: from the controller's `MIN_INTERVAL` to 24h. Default:
+                    never."
+                  x-kubernetes-int-or-string: true
+                  pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                  maxLength: 32
+                  minimum: 1
+                driftPolicy:
+                  description: "What each check does about objects that differ from the release. Needs `interval`. Default: `Ignore`."
+                  type: string
+                  enum:
+                    - Ignore
+                    - Detect
+                    - Correct
+                driftIgnore:
+                  description: What may differ without being drift.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        description: Only objects of this kind.
+                        type: string
+                      name:
+                        description: Only objects of this name.
+                        type: string
+                      paths:
+                        description: "JSON Pointers, such as `/spec/replicas`. Default: the whole object."
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          pattern: ^\/
+                crdPolicy:
+                  description: The chart's crds/ are created at install (`Create`, default), also applied before each upgrade, or skipped.
+                    None is ever deleted.
+                  type: string
+                  enum:
+                    - Create
+                    - Update
+                    - Skip
+                test:
+                  description: "Run `helm test` after each install or upgrade. Its failure follows `failurePolicy`. Default: false."
+                  type: boolean
               x-kubernetes-validations:
                 - rule: has(self.chart) || has(self.chartContent)
                   message: spec.chart or spec.chartContent is required
+                - rule: "!has(self.driftPolicy) || self.driftPolicy == 'Ignore' || has(self.interval)"
+                  message: spec.driftPolicy needs spec.interval, which says how often to check
                 - rule: "(has(self.driver) ? self.driver : 'secret') == (has(oldSelf.driver) ? oldSelf.driver : 'secret')"
                   message: "spec.driver cannot be changed: Helm would no longer find the release"
               description: The release that should exist.
@@ -457,7 +531,8 @@ spec:
                   description: The generation that this status describes.
                 status:
                   type: string
-                  description: "`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored` or `Uninstalling`."
+                  description: "`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored`, `AwaitingApproval`, `RolledBack` or
+                    `Uninstalling`."
                 conditions:
                   type: array
                   items:
@@ -465,7 +540,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: "`Ready`, `Reconciling`, `Stalled` or `Failed`."
+                        description: "`Ready`, `Reconciling`, `Stalled`, `Failed` or `Drifted`."
                       status:
                         type: string
                         enum:
@@ -524,6 +599,12 @@ spec:
                     sourceDigest:
                       description: The digest of the source that resolved to `chartVersion`.
                       type: string
+                    outdated:
+                      description: Set when a check has found another chart, or no release, until that is applied.
+                      type: string
+                      enum:
+                        - Chart
+                        - Release
                   required:
                     - name
                     - namespace
@@ -542,6 +623,9 @@ spec:
                       enum:
                         - Apply
                         - Uninstall
+                        - Plan
+                        - Check
+                        - Rollback
                       description: Apply installs or upgrades.
                     generation:
                       type: integer
@@ -571,6 +655,28 @@ spec:
                     run:
                       description: A digest of the last `helm.kubedex.com/run` annotation seen.
                       type: string
+                    rollback:
+                      description: The `helm.kubedex.com/rollback` annotation when it began.
+                      type: string
+                    base:
+                      description: "For a Plan or a Check: the inputs that the release is at."
+                      type: string
+                    approved:
+                      description: The plan that it applies.
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                          description: What to set the `helm.kubedex.com/approve` annotation to.
+                        chartVersion:
+                          type: string
+                          description: The chart version that was planned.
+                        chartDigest:
+                          description: The digest of its archive.
+                          type: string
+                      required:
+                        - id
+                        - chartVersion
                     startedAt:
                       type: string
                       format: date-time
@@ -615,6 +721,96 @@ spec:
                     - release
                     - startedAt
                   description: The latest attempt. It is recorded before its Job is created.
+                plan:
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: What to set the `helm.kubedex.com/approve` annotation to.
+                    chartVersion:
+                      type: string
+                      description: The chart version that was planned.
+                    chartDigest:
+                      description: The digest of its archive.
+                      type: string
+                    jobName:
+                      type: string
+                      description: The Job whose log has the diff.
+                    request:
+                      type: string
+                      description: A digest of the generation and inputs that were planned.
+                    add:
+                      type: integer
+                      description: How many objects would be added.
+                    change:
+                      type: integer
+                      description: How many would be changed.
+                    remove:
+                      type: integer
+                      description: How many would be removed.
+                    changes:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          action:
+                            type: string
+                            enum:
+                              - Add
+                              - Change
+                              - Remove
+                            description: What would happen to it.
+                          object:
+                            type: string
+                            description: Its kind and name.
+                          destructive:
+                            description: True for the removal of a PersistentVolumeClaim, a CRD or a namespace.
+                            type: boolean
+                        required:
+                          - action
+                          - object
+                      description: The first of them, removals first. The Job's log has all.
+                  required:
+                    - id
+                    - chartVersion
+                    - jobName
+                    - request
+                    - add
+                    - change
+                    - remove
+                    - changes
+                  description: "With `approval: Manual`, what the pending change would do."
+                check:
+                  type: object
+                  properties:
+                    at:
+                      type: string
+                      format: date-time
+                      description: When it ended.
+                    error:
+                      description: Why it failed.
+                      type: string
+                    drift:
+                      description: What it found, if `driftPolicy` had it look.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          description: How many objects had drifted.
+                        objects:
+                          type: array
+                          items:
+                            type: string
+                          description: The first of them, each with its fields.
+                        corrected:
+                          description: Whether they were repaired.
+                          type: boolean
+                      required:
+                        - count
+                        - objects
+                  required:
+                    - at
+                  description: The last check that `interval` ran.
                 failures:
                   type: integer
                   description: How many attempts in a row have failed since the last change.
@@ -635,6 +831,9 @@ spec:
                         enum:
                           - Apply
                           - Uninstall
+                          - Plan
+                          - Check
+                          - Rollback
                         description: Apply installs or upgrades.
                       generation:
                         type: integer

@@ -176,6 +176,14 @@ spec:
           spec:
             description: The release that should exist.
             properties:
+              approval:
+                description: 'With `Manual`, a change is planned, and applied once
+                  the `helm.kubedex.com/approve` annotation names the plan''s id.
+                  Default: `Automatic`.'
+                enum:
+                - Automatic
+                - Manual
+                type: string
               authPassCredentials:
                 description: 'Also send the credentials to other hosts that the index
                   names. Default: false.'
@@ -214,6 +222,14 @@ spec:
                 description: A chart archive (.tgz) in base64. It takes the place
                   of `chart`, `repo` and `version`.
                 type: string
+              crdPolicy:
+                description: The chart's crds/ are created at install (`Create`, default),
+                  also applied before each upgrade, or skipped. None is ever deleted.
+                enum:
+                - Create
+                - Update
+                - Skip
+                type: string
               createNamespace:
                 description: 'Create `targetNamespace` if it is missing. Default:
                   true.'
@@ -241,6 +257,27 @@ spec:
               deletionProtection:
                 description: 'Refuse to delete the HelmChart. Default: false.'
                 type: boolean
+              dependsOn:
+                description: HelmCharts that must be Ready before this one runs, and
+                  that are uninstalled only after it.
+                items:
+                  properties:
+                    name:
+                      description: Its name.
+                      maxLength: 253
+                      minLength: 1
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      type: string
+                    namespace:
+                      description: 'Its namespace. Default: this HelmChart''s.'
+                      maxLength: 63
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
               dockerRegistrySecret:
                 description: A Secret with `.dockerconfigjson`, for an OCI registry.
                 properties:
@@ -253,6 +290,35 @@ spec:
                 required:
                 - name
                 type: object
+              driftIgnore:
+                description: What may differ without being drift.
+                items:
+                  properties:
+                    kind:
+                      description: Only objects of this kind.
+                      type: string
+                    name:
+                      description: Only objects of this name.
+                      type: string
+                    paths:
+                      description: 'JSON Pointers, such as `/spec/replicas`. Default:
+                        the whole object.'
+                      items:
+                        pattern: ^\/
+                        type: string
+                      maxItems: 64
+                      type: array
+                  type: object
+                maxItems: 64
+                type: array
+              driftPolicy:
+                description: 'What each check does about objects that differ from
+                  the release. Needs `interval`. Default: `Ignore`.'
+                enum:
+                - Ignore
+                - Detect
+                - Correct
+                type: string
               driver:
                 description: 'Where Helm stores the release. It cannot be changed.
                   Default: `secret`.'
@@ -296,6 +362,13 @@ spec:
               insecureSkipTLSVerify:
                 description: 'Accept any certificate from the source. Default: false.'
                 type: boolean
+              interval:
+                description: 'How often to look for a newer chart and for drift: from
+                  the controller''s `MIN_INTERVAL` to 24h. Default: never.'
+                maxLength: 32
+                minimum: 1
+                pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                x-kubernetes-int-or-string: true
               job:
                 description: Settings of the Job's pod, above the controller's `JOB_DEFAULTS`.
                 properties:
@@ -498,6 +571,10 @@ spec:
                 maxLength: 63
                 pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
                 type: string
+              test:
+                description: 'Run `helm test` after each install or upgrade. Its failure
+                  follows `failurePolicy`. Default: false.'
+                type: boolean
               timeout:
                 description: 'How long Helm waits for each step: whole seconds or
                   a duration such as `10m`, at most 24h. Default: the controller''s
@@ -599,6 +676,9 @@ spec:
             x-kubernetes-validations:
             - message: spec.chart or spec.chartContent is required
               rule: has(self.chart) || has(self.chartContent)
+            - message: spec.driftPolicy needs spec.interval, which says how often
+                to check
+              rule: '!has(self.driftPolicy) || self.driftPolicy == ''Ignore'' || has(self.interval)'
             - message: 'spec.driver cannot be changed: Helm would no longer find the
                 release'
               rule: '(has(self.driver) ? self.driver : ''secret'') == (has(oldSelf.driver)
@@ -619,6 +699,30 @@ spec:
                     enum:
                     - Apply
                     - Uninstall
+                    - Plan
+                    - Check
+                    - Rollback
+                    type: string
+                  approved:
+                    description: The plan that it applies.
+                    properties:
+                      chartDigest:
+                        description: The digest of its archive.
+                        type: string
+                      chartVersion:
+                        description: The chart version that was planned.
+                        type: string
+                      id:
+                        description: What to set the `helm.kubedex.com/approve` annotation
+                          to.
+                        type: string
+                    required:
+                    - id
+                    - chartVersion
+                    type: object
+                  base:
+                    description: 'For a Plan or a Check: the inputs that the release
+                      is at.'
                     type: string
                   digest:
                     description: The digest of the inputs that the Job applies.
@@ -679,6 +783,10 @@ spec:
                     - name
                     - namespace
                     type: object
+                  rollback:
+                    description: The `helm.kubedex.com/rollback` annotation when it
+                      began.
+                    type: string
                   run:
                     description: A digest of the last `helm.kubedex.com/run` annotation
                       seen.
@@ -697,6 +805,37 @@ spec:
                 - generation
                 - release
                 - startedAt
+                type: object
+              check:
+                description: The last check that `interval` ran.
+                properties:
+                  at:
+                    description: When it ended.
+                    format: date-time
+                    type: string
+                  drift:
+                    description: What it found, if `driftPolicy` had it look.
+                    properties:
+                      corrected:
+                        description: Whether they were repaired.
+                        type: boolean
+                      count:
+                        description: How many objects had drifted.
+                        type: integer
+                      objects:
+                        description: The first of them, each with its fields.
+                        items:
+                          type: string
+                        type: array
+                    required:
+                    - count
+                    - objects
+                    type: object
+                  error:
+                    description: Why it failed.
+                    type: string
+                required:
+                - at
                 type: object
               conditions:
                 description: The conditions, as kstatus defines them.
@@ -723,7 +862,8 @@ spec:
                       - Unknown
                       type: string
                     type:
-                      description: '`Ready`, `Reconciling`, `Stalled` or `Failed`.'
+                      description: '`Ready`, `Reconciling`, `Stalled`, `Failed` or
+                        `Drifted`.'
                       type: string
                   required:
                   - type
@@ -750,6 +890,9 @@ spec:
                       enum:
                       - Apply
                       - Uninstall
+                      - Plan
+                      - Check
+                      - Rollback
                       type: string
                     chartVersion:
                       description: The chart version that a success deployed.
@@ -788,6 +931,69 @@ spec:
               observedGeneration:
                 description: The generation that this status describes.
                 type: integer
+              plan:
+                description: 'With `approval: Manual`, what the pending change would
+                  do.'
+                properties:
+                  add:
+                    description: How many objects would be added.
+                    type: integer
+                  change:
+                    description: How many would be changed.
+                    type: integer
+                  changes:
+                    description: The first of them, removals first. The Job's log
+                      has all.
+                    items:
+                      properties:
+                        action:
+                          description: What would happen to it.
+                          enum:
+                          - Add
+                          - Change
+                          - Remove
+                          type: string
+                        destructive:
+                          description: True for the removal of a PersistentVolumeClaim,
+                            a CRD or a namespace.
+                          type: boolean
+                        object:
+                          description: Its kind and name.
+                          type: string
+                      required:
+                      - action
+                      - object
+                      type: object
+                    type: array
+                  chartDigest:
+                    description: The digest of its archive.
+                    type: string
+                  chartVersion:
+                    description: The chart version that was planned.
+                    type: string
+                  id:
+                    description: What to set the `helm.kubedex.com/approve` annotation
+                      to.
+                    type: string
+                  jobName:
+                    description: The Job whose log has the diff.
+                    type: string
+                  remove:
+                    description: How many would be removed.
+                    type: integer
+                  request:
+                    description: A digest of the generation and inputs that were planned.
+                    type: string
+                required:
+                - id
+                - chartVersion
+                - jobName
+                - request
+                - add
+                - change
+                - remove
+                - changes
+                type: object
               release:
                 description: The release that this HelmChart deployed or may have
                   touched.
@@ -808,6 +1014,13 @@ spec:
                   namespace:
                     description: The namespace of the release.
                     type: string
+                  outdated:
+                    description: Set when a check has found another chart, or no release,
+                      until that is applied.
+                    enum:
+                    - Chart
+                    - Release
+                    type: string
                   revision:
                     description: The deployed revision. A plain Helm image does not
                       report it.
@@ -821,7 +1034,7 @@ spec:
                 type: object
               status:
                 description: '`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`,
-                  `Ignored` or `Uninstalling`.'
+                  `Ignored`, `AwaitingApproval`, `RolledBack` or `Uninstalling`.'
                 type: string
             type: object
         required:
@@ -998,6 +1211,8 @@ spec:
               value: "helm-runner"
             - name: HELM_TIMEOUT
               value: "5m"
+            - name: MIN_INTERVAL
+              value: "1m"
             - name: MAX_CONCURRENT_JOBS
               value: "10"
             - name: STABLE_REPO_URL

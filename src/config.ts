@@ -62,6 +62,12 @@ const settings = z.object({
     .pipe(z.number(TIMEOUT_RULE))
     .prefault('5m')
     .describe('How long Helm waits for each step, for charts that set no timeout.'),
+  minInterval: z
+    .string()
+    .transform(parseTimeout)
+    .pipe(z.number(TIMEOUT_RULE))
+    .prefault('1m')
+    .describe("The shortest time between two checks. A chart's shorter interval is raised to it."),
   maxConcurrentJobs: wholeNumber(1, 10_000).prefault('10').describe('How many Jobs may run at once.'),
   stableRepoUrl: z
     .url({ protocol: /^https?$/, error: 'must be an http or https URL' })

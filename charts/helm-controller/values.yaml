@@ -76,6 +76,9 @@ bootstrap:
 # How long each step of a Helm run may take, for HelmCharts that set no `timeout`. Whole seconds or a Go duration.
 helmTimeout: 5m
 
+# The shortest time between two checks of a chart. A shorter `interval` is raised to it.
+minInterval: 1m
+
 # How many Jobs may run at once. Further HelmCharts wait with the status Queued.
 maxConcurrentJobs: 10
 

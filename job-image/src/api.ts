@@ -70,6 +70,23 @@ export class Api {
     return (list.items ?? []).map((item) => item.metadata);
   }
 
+  /** A server-side apply that takes any field it needs. The API server reads the YAML just as Helm does. */
+  async apply<T>(path: string, yaml: string, { manager, dryRun }: { manager: string; dryRun?: boolean }): Promise<T> {
+    const query = `fieldManager=${manager}&force=true${dryRun ? '&dryRun=All' : ''}`;
+    return JSON.parse(
+      await this.#call('PATCH', `${path}?${query}`, { 'Content-Type': 'application/apply-patch+yaml' }, yaml),
+    ) as T;
+  }
+
+  async patch(path: string, operations: object[]): Promise<void> {
+    await this.#call(
+      'PATCH',
+      `${path}?fieldManager=helm`,
+      { 'Content-Type': 'application/json-patch+json' },
+      JSON.stringify(operations),
+    );
+  }
+
   async merge(path: string, patch: object): Promise<void> {
     await this.#call('PATCH', path, { 'Content-Type': 'application/merge-patch+json' }, JSON.stringify(patch));
   }

@@ -1,65 +1,61 @@
 import { LABEL } from '../../src/api/names.js';
-import type { RunnerRequest } from '../../src/api/runner.js';
+import { withLocalChart } from './chart.js';
+import { applyCrds } from './crds.js';
 import { diagnose } from './diagnosis.js';
 import { Failure } from './failure.js';
-import { applyMethodFlags, checkSupport, sharedFlags, withWaitStrategy } from './flags.js';
+import { applyMethodFlags, sharedFlags, withWaitStrategy } from './flags.js';
 import type { Revision } from './history.js';
 import { overrideManagers, warnOfLeftovers } from './managers.js';
-import { checkNoOtherOwner, checkSameChart, isOurs, labelsCameFrom, standing } from './ownership.js';
-import { unlock } from './recovery.js';
+import { isOurs, standing } from './ownership.js';
+import { change, prepare } from './release.js';
 import { tryTo, warn, type Run } from './run.js';
 
-export async function apply(run: Run): Promise<void> {
-  const { request, history, report } = run;
-  checkSupport(run);
-  const revisions = await history.list();
+export async function apply(given: Run): Promise<void> {
+  const { options } = given.request;
+  const { revisions, current } = await prepare(given);
   const [latest] = revisions;
-  // A person's upgrade inherits the digest, whatever values it used.
-  const current = latest && isCurrent(latest, request) && !labelsCameFrom(latest, revisions) ? latest : undefined;
+  const run = current ? given : await withExactChart(given);
 
-  const held = standing(revisions);
-  if (held && !isOurs(held, request)) {
-    await checkNoOtherOwner(run, held);
-    if (!current) await checkSameChart(run, held);
-  }
-  await unlock(run, revisions);
-
-  // From here on the release may change, so it is unknown whose it is until we have looked again.
-  report.owned = undefined;
-  try {
-    await (current ? keep(run, current) : upgrade(run, latest));
-  } catch (error) {
-    await tryTo(run, 'read the release', describeRelease(run));
-    throw error;
-  }
-  const deployed = await describeRelease(run);
-  if (deployed && request.options.takeOwnership) await tryTo(run, 'look for leftovers', warnOfLeftovers(run, deployed));
+  const deployed = await change(run, async () => {
+    const failure = (await (current ? keep(run, current) : upgrade(run, latest))) ?? (await testFailure(run));
+    if (failure) await followFailurePolicy(run, failure, latest);
+  });
+  if (deployed && options.takeOwnership) await tryTo(run, 'look for leftovers', warnOfLeftovers(run, deployed));
 }
 
-/** This is why a HelmChart that has lost its status, or has been renamed, costs no revision. */
-function isCurrent({ status, labels }: Revision, request: RunnerRequest): boolean {
-  const matches = (name: string): boolean => !(name in request.labels) || labels[name] === request.labels[name];
-  return status === 'deployed' && matches(LABEL.digest) && matches(LABEL.run);
+/** Downloads the chart first where more than one step has to see the very same one. */
+async function withExactChart(run: Run): Promise<Run> {
+  const { chartDigest, options } = run.request;
+  if (!chartDigest && options.crdPolicy !== 'Update') return run;
+  const local = await withLocalChart(run);
+  if (chartDigest && local.digest !== chartDigest)
+    throw new Failure('The chart has changed since it was planned', 'PlanOutdated');
+  return local.run;
 }
 
-async function keep(run: Run, revision: Revision): Promise<void> {
-  const { history, request } = run;
-  run.log.info(`Revision ${revision.number} was made from these inputs: nothing to upgrade.`);
+async function keep({ history, log, request }: Run, revision: Revision): Promise<undefined> {
+  log.info(`Revision ${revision.number} was made from these inputs: nothing to upgrade.`);
   if (!isOurs(revision, request)) await history.label(revision, request.labels);
 }
 
-async function upgrade(run: Run, latest: Revision | undefined): Promise<void> {
-  const method = await applyMethodFlags(run, latest);
-  const args = [...withWaitStrategy(run, run.args), ...method];
+async function upgrade(run: Run, latest: Revision | undefined): Promise<Failure | undefined> {
+  const args = [...withWaitStrategy(run, run.args), ...(await applyMethodFlags(run, latest))];
+  if (run.request.options.crdPolicy === 'Update') await applyCrds(run);
   await overrideManagers(run, args);
-  const failure = await failureOf(run, args, latest);
-  if (!failure) return;
+  return failureOf(run, args, latest);
+}
 
+/** `before` is the revision that was the newest when this Job began. */
+async function followFailurePolicy(run: Run, failure: Failure, before: Revision | undefined): Promise<void> {
   const revisions = await run.history.list();
-  const deployed = revisions.find(({ status }) => status === 'deployed');
+  // A revision that fails its tests is deployed, and has superseded the last good one.
+  const lastGood = revisions
+    .slice(1)
+    .find(({ status }) => status === (failure.reason === 'TestFailed' ? 'superseded' : 'deployed'));
   const { failurePolicy } = run.request.options;
-  if (failurePolicy === 'rollback' && deployed) throw await rollBack(run, failure, deployed, method);
-  if (failurePolicy === 'reinstall' && latest && isOurs(standing(revisions), run.request))
+  if (failurePolicy === 'rollback' && lastGood)
+    throw await rollBack(run, failure, lastGood, await applyMethodFlags(run, revisions[0]));
+  if (failurePolicy === 'reinstall' && before && isOurs(standing(revisions), run.request))
     return reinstall(run, failure);
   throw failure;
 }
@@ -99,16 +95,20 @@ async function rollBack(run: Run, failure: Failure, { number }: Revision, method
 async function reinstall(run: Run, cause: Failure): Promise<void> {
   warn(run, 'Reinstalling', `Uninstalling the release, as failurePolicy asks, after: ${cause.message}`);
   await run.helm.run(['uninstall', run.request.release.name, ...sharedFlags(run)]);
-  const failure = await failureOf(run, [...withWaitStrategy(run, run.args), ...(await applyMethodFlags(run))]);
+  const failure = (await upgrade(run, undefined)) ?? (await testFailure(run));
   if (failure) throw failure;
 }
 
-/** Reports the release as it is now, and returns its deployed revision if that is ours. */
-async function describeRelease({ request, history, report }: Run): Promise<Revision | undefined> {
-  const revision = standing(await history.list());
-  report.owned = isOurs(revision, request);
-  if (!report.owned || revision?.status !== 'deployed') return undefined;
-  const { version, appVersion } = (await history.read(revision)).chart.metadata;
-  report.deployed = { revision: revision.number, chartVersion: version, appVersion };
-  return revision;
+async function testFailure(run: Run): Promise<Failure | undefined> {
+  const { helm, history, request } = run;
+  if (!request.options.test) return undefined;
+  try {
+    await helm.run(['test', request.release.name, ...sharedFlags(run).filter((flag) => !flag.startsWith('--wait'))]);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Failure) || error.reason === 'JobInterrupted') throw error;
+    const failure = new Failure(error.message, 'TestFailed');
+    const [latest] = await history.list();
+    return latest ? diagnose(run, failure, latest) : failure;
+  }
 }

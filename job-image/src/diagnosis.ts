@@ -18,17 +18,23 @@ interface Workload extends LiveObject {
 
 /** The failure, with its root cause added if one can be found. */
 export async function diagnose(run: Run, failure: Failure, revision: Revision): Promise<Failure> {
-  if (failure.reason) return failure;
+  if (failure.reason && failure.reason !== 'TestFailed') return failure;
   return (await tryTo(run, 'look for the cause', findCause(run, failure, revision))) ?? failure;
 }
 
 async function findCause(run: Run, failure: Failure, revision: Revision): Promise<Failure | undefined> {
   const { manifest = '', hooks = [] } = await run.history.read(revision);
   const hook = hooks.filter(isUnfinished).sort((a, b) => startOf(b) - startOf(a))[0];
-  if (hook && (HOOK_FAILED.test(failure.message) || run.request.action === 'Uninstall')) {
-    return new Failure([failure.message, ...(await hookFindings(run, hook))].join('\n'), 'HookFailed');
+  if (
+    hook &&
+    (failure.reason === 'TestFailed' || HOOK_FAILED.test(failure.message) || run.request.action === 'Uninstall')
+  ) {
+    return new Failure(
+      [failure.message, ...(await hookFindings(run, hook))].join('\n'),
+      failure.reason ?? 'HookFailed',
+    );
   }
-  if (!TIMED_OUT.test(failure.message)) return undefined;
+  if (failure.reason || !TIMED_OUT.test(failure.message)) return undefined;
   const findings: string[] = [];
   for (const workload of await workloadsIn(run, manifest)) {
     const problem = findings.length < MAX_FINDINGS && problemOfWorkload(workload, await podsOf(run, workload));

@@ -12,7 +12,13 @@ export interface Revision {
 
 /** The fields of Helm's record that the runner reads. */
 export interface ReleaseRecord {
-  chart: { metadata: { name: string; version: string; appVersion?: string } };
+  chart: {
+    metadata: { name: string; version: string; appVersion?: string };
+    templates?: ChartFile[] | null;
+    files?: ChartFile[] | null;
+    values?: unknown;
+  };
+
   info: { status: string; description?: string };
   /** The values that it was given. */
   config?: object;
@@ -20,6 +26,11 @@ export interface ReleaseRecord {
   hooks?: Hook[];
   /** Helm 4 writes `ssa` here if it applied the revision server-side. */
   apply_method?: string;
+}
+
+export interface ChartFile {
+  name: string;
+  data: string | null;
 }
 
 export interface Hook {

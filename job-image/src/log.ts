@@ -26,6 +26,10 @@ export class Log {
     this.#redactor.hide(secretsIn('values.json', JSON.stringify(values)));
   }
 
+  redact(text: string): string {
+    return this.#redactor.redact(text);
+  }
+
   info(text: string): void {
     console.log(this.#redactor.redact(text));
   }

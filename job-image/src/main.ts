@@ -3,14 +3,21 @@ import { writeFileSync } from 'node:fs';
 import { FOLDER, REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
 import { Api } from './api.js';
 import { apply } from './apply.js';
+import { check } from './check.js';
 import { decrypt } from './decrypt.js';
 import { Failure } from './failure.js';
 import { withoutNeedlessCreate } from './flags.js';
 import { Helm } from './helm.js';
 import { History } from './history.js';
 import { Log } from './log.js';
+import { plan } from './plan.js';
 import { serialize } from './report.js';
+import { rollback } from './rollback.js';
 import { uninstall } from './uninstall.js';
+
+const ACTIONS = new Map(
+  Object.entries({ Apply: apply, Uninstall: uninstall, Plan: plan, Check: check, Rollback: rollback }),
+);
 
 async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const stopping = new AbortController();
@@ -43,7 +50,9 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
       history: new History(api, request.release, env.HELM_DRIVER),
       report,
     };
-    await (request.action === 'Apply' ? apply(run) : uninstall(run));
+    const action = ACTIONS.get(request.action);
+    if (!action) throw new Failure(`this image's runner is too old for a ${request.action}`, 'Unsupported');
+    await action(run);
   } catch (error) {
     report.error = { reason: error instanceof Failure ? error.reason : undefined, message: (error as Error).message };
     log.error(`The Job failed: ${report.error.message}`);

@@ -1,5 +1,6 @@
 /** Fields that other tools set on the release's objects. An apply removes only the fields of its own manager. */
 import { ApiError, type FieldSet, type ManagedFields } from './api.js';
+import { dryRun } from './chart.js';
 import type { Revision } from './history.js';
 import { liveObjects, nameOf, type Found, type LiveObject } from './objects.js';
 import { warn, type Run } from './run.js';
@@ -13,13 +14,11 @@ const MAX_TRIES = 5;
 
 /** Makes the named managers' fields Helm's, so that the upgrade removes those that the chart does not set. */
 export async function overrideManagers(run: Run, upgrade: string[]): Promise<void> {
-  const { api, helm, request } = run;
+  const { api, request } = run;
   const managers = request.options.overrideManagers ?? [];
   if (managers.length === 0) return;
   // The dry run also fails, before anything is changed, on an object that is not ours to take.
-  const output = await helm.read([...upgrade, '--dry-run=server', '--output=json']);
-  // A registry's "Pulled:" lines may come first.
-  const { manifest = '' } = JSON.parse(output.slice(output.search(/^\{/m))) as { manifest?: string };
+  const { manifest = '' } = await dryRun(run, upgrade);
   for (const found of await liveObjects(api, manifest, request.release.namespace)) await handOver(run, found, managers);
 }
 

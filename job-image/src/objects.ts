@@ -18,6 +18,12 @@ interface Discovery {
   resources: { name: string; kind: string; namespaced: boolean }[];
 }
 
+/** An object as a manifest has it. */
+export interface Named {
+  object: LiveObject;
+  yaml: string;
+}
+
 /** Those that exist, of the objects that the manifest names and `isWanted` picks by kind. */
 export async function liveObjects<T extends LiveObject>(
   api: Api,
@@ -25,31 +31,49 @@ export async function liveObjects<T extends LiveObject>(
   defaultNamespace: string,
   isWanted: (kind: string) => boolean = () => true,
 ): Promise<Found<T>[]> {
-  const discovered = new Map<string, Discovery | undefined>();
+  const wanted = (await namedIn(manifest)).filter(({ object }) => isWanted(object.kind));
   const found: Found<T>[] = [];
-  for (const { apiVersion, kind, metadata } of await namedIn(manifest)) {
-    if (!isWanted(kind)) continue;
-    const root = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
-    if (!discovered.has(root)) discovered.set(root, await api.find<Discovery>(root));
-    const resource = discovered.get(root)?.resources.find((each) => each.kind === kind && !each.name.includes('/'));
-    if (!resource) continue;
-    const scope = resource.namespaced ? `/namespaces/${metadata.namespace || defaultNamespace}` : '';
-    const path = `${root}${scope}/${resource.name}/${encodeURIComponent(metadata.name)}`;
+  for (const { path } of await locate(api, wanted, defaultNamespace)) {
     const object = await api.find<T>(path);
     if (object) found.push({ path, object });
   }
   return found;
 }
 
+/** Adds each object's path on the API server, and leaves out those of a kind that it does not serve. */
+export async function locate(
+  api: Api,
+  objects: Named[],
+  defaultNamespace: string,
+): Promise<(Named & { path: string })[]> {
+  const discovered = new Map<string, Discovery | undefined>();
+  const located = [];
+  for (const named of objects) {
+    const { apiVersion, kind, metadata } = named.object;
+    const root = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+    if (!discovered.has(root)) discovered.set(root, await api.find<Discovery>(root));
+    const resource = discovered.get(root)?.resources.find((each) => each.kind === kind && !each.name.includes('/'));
+    if (!resource) continue;
+    const scope = resource.namespaced ? `/namespaces/${metadata.namespace || defaultNamespace}` : '';
+    located.push({ ...named, path: `${root}${scope}/${resource.name}/${encodeURIComponent(metadata.name)}` });
+  }
+  return located;
+}
+
 export function nameOf({ kind, metadata }: LiveObject): string {
   return `${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`;
 }
 
-async function namedIn(manifest: string): Promise<LiveObject[]> {
+export async function namedIn(manifest: string): Promise<Named[]> {
   // Loaded late: an ordinary run never gets here.
   const { parseAllDocuments } = await import('yaml');
-  return parseAllDocuments(manifest, { uniqueKeys: false })
-    .map((document) => document.toJS({ maxAliasCount: -1 }) as Document)
-    .flatMap((object): Document[] => (object?.kind?.endsWith('List') && object.items) || [object])
-    .filter((object): object is LiveObject => !!(object?.apiVersion && object.kind && object.metadata?.name));
+  const named = (object: Document, yaml: string): Named[] =>
+    object?.apiVersion && object.kind && object.metadata?.name ? [{ object: object as LiveObject, yaml }] : [];
+  return parseAllDocuments(manifest, { uniqueKeys: false }).flatMap((document) => {
+    const object = document.toJS({ maxAliasCount: -1 }) as Document;
+    const items = object?.kind?.endsWith('List') && object.items;
+    return items
+      ? items.flatMap((item) => named(item, JSON.stringify(item)))
+      : named(object, manifest.slice(document.range[0], document.range[2]));
+  });
 }

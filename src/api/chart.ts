@@ -38,3 +38,29 @@ export function owns({ metadata, status }: HelmChart, release: Place): boolean {
   const isManaged = metadata.finalizers?.includes(FINALIZER) ?? false;
   return isManaged && !!status?.release?.digest && keyOf(status.release) === keyOf(release);
 }
+
+/** What a chart's status says of its current generation. */
+export function healthOf({
+  metadata,
+  status,
+}: HelmChart): Place & Record<'isReady' | 'isStalled' | 'isIgnored', boolean> {
+  const holds = (type: string): boolean =>
+    !!status?.conditions?.some(
+      (each) => each.type === type && each.status === 'True' && each.observedGeneration === metadata.generation,
+    );
+  const { namespace, name } = metadata;
+  return {
+    namespace,
+    name,
+    isReady: holds('Ready'),
+    isStalled: holds('Stalled'),
+    isIgnored: status?.status === 'Ignored',
+  };
+}
+
+/** The keys of the HelmCharts in its `dependsOn`. */
+export function dependenciesOf({ metadata, spec }: HelmChart): string[] {
+  return (spec.dependsOn ?? []).map(({ name, namespace }) =>
+    keyOf({ name, namespace: namespace || metadata.namespace }),
+  );
+}

@@ -21,7 +21,7 @@ export const STATE_REASONS = {
     meaning: 'A Job is due, and waits for a free slot or for an earlier Helm process to end.',
     remedy: 'Wait, or raise `MAX_CONCURRENT_JOBS`.',
   },
-  JobRunning: { meaning: 'A Job is installing or upgrading the release.' },
+  JobRunning: { meaning: 'A Job is installing, upgrading, planning or rolling back the release.' },
   Uninstalling: { meaning: 'A Job is uninstalling the release.' },
   JobBlocked: {
     meaning: "The Job's pod cannot be created, scheduled or started. The message has the cause.",
@@ -40,6 +40,29 @@ export const STATE_REASONS = {
   NotAllowed: {
     meaning: "The spec asks for an account, an image or a privilege that the controller's admin has not allowed.",
     remedy: 'Remove the field, or ask the admin.',
+  },
+  DependencyNotReady: {
+    meaning: 'A HelmChart in `dependsOn` is not Ready at its current generation, or is being deleted.',
+  },
+  DependencyMissing: {
+    meaning: 'A HelmChart in `dependsOn` does not exist, or this controller does not watch it.',
+    remedy: 'Create it: the chart then goes on by itself.',
+  },
+  DependencyCycle: {
+    meaning: 'The chart depends on itself, directly or through others.',
+    remedy: 'Remove one of the entries.',
+  },
+  DependentsExist: {
+    meaning: 'The HelmChart is deleted, but others still depend on its release.',
+    remedy: 'Delete them, or take this one out of their `dependsOn`.',
+  },
+  AwaitingApproval: {
+    meaning: 'A change is planned, and `approval` is Manual.',
+    remedy: "To apply it, set the `helm.kubedex.com/approve` annotation to the plan's id.",
+  },
+  RolledBack: {
+    meaning: 'The release was rolled back on request, and differs from the spec.',
+    remedy: 'It stays so until the source, the values or the `helm.kubedex.com/run` annotation change.',
   },
   DeletionProtected: {
     meaning:
@@ -98,7 +121,7 @@ export const FAILURE_REASONS = {
   },
   Unsupported: {
     meaning: "The spec asks for something that the Job's Helm cannot do. Nothing was changed.",
-    remedy: 'Use an image with Helm 4, or remove the field.',
+    remedy: 'Use an image with the runner and Helm 4, or remove the field.',
     retry: 'never',
   },
   ReleaseConflict: {
@@ -119,6 +142,19 @@ export const FAILURE_REASONS = {
   Forbidden: {
     meaning: "The Job's ServiceAccount, a quota or an admission policy does not allow what the chart needs.",
     remedy: 'Grant what the message names, or leave it out of the chart.',
+  },
+  TestFailed: {
+    meaning: "The release was deployed, but one of the chart's tests failed.",
+    remedy: 'Fix what the test reports.',
+  },
+  PlanOutdated: {
+    meaning: 'The source now gives another chart than was approved. Nothing was applied, and a new plan is made.',
+    retry: 'always',
+  },
+  RevisionNotFound: {
+    meaning: 'The release has no such revision.',
+    remedy: 'Choose one from `helm history`, or remove the annotation.',
+    retry: 'never',
   },
   HookFailed: {
     meaning: 'A hook of the chart failed or did not finish in time.',

@@ -1,7 +1,7 @@
 /** What the controller and the runner in the job image say to each other. Either may be older than the other. */
 import type { FailureReason } from './reasons.js';
 import type { Spec } from './spec.js';
-import type { Place } from './status.js';
+import type { Attempt, Changes, Drift, Place, Release } from './status.js';
 
 /** The environment variable that holds the request, as JSON. */
 export const REQUEST_VARIABLE = 'HELM_CONTROLLER_REQUEST';
@@ -17,21 +17,30 @@ export const FOLDER = {
 /** In `FOLDER.secrets`. */
 export const AGE_KEYS_FILE = 'age-keys';
 
-export type RunnerOptions = Pick<
-  Spec,
-  | 'failurePolicy'
-  | 'waitStrategy'
-  | 'serverSide'
-  | 'forceConflicts'
-  | 'takeOwnership'
-  | 'overrideManagers'
-  | 'insecureSkipTLSVerify'
-  | 'helmVersion'
->;
+/** The fields of the spec that the runner is given as they are. */
+export const RUNNER_OPTIONS = [
+  'failurePolicy',
+  'waitStrategy',
+  'serverSide',
+  'forceConflicts',
+  'takeOwnership',
+  'overrideManagers',
+  'insecureSkipTLSVerify',
+  'helmVersion',
+  'crdPolicy',
+  'test',
+  'driftPolicy',
+  'driftIgnore',
+] as const;
+
+export type RunnerOptions = Pick<Spec, (typeof RUNNER_OPTIONS)[number]>;
+
+/** On the command line of a Plan and a Check. */
+export const DRY_RUN_FLAGS = ['--dry-run=server', '--hide-secret'];
 
 /** What the runner needs to know beyond Helm's command line. */
 export interface RunnerRequest {
-  action: 'Apply' | 'Uninstall';
+  action: Attempt['action'];
   /** The HelmChart, as `namespace/name`. */
   chart: string;
   release: Place;
@@ -45,6 +54,12 @@ export interface RunnerRequest {
   /** For an uninstall: some of the release's values are secret, so its output must show none. */
   hideValues?: boolean;
   options: RunnerOptions;
+  /** Upgrade even if the deployed revision was made from these inputs. */
+  force?: boolean;
+  /** The digest that the chart's archive had when it was planned. */
+  chartDigest?: string;
+  /** For a Check: whether the source can give another chart than it did. */
+  sourceMayMove?: boolean;
   /** The environment variables from `job.env` whose values come from Secrets. */
   secretVariables?: string[];
 }
@@ -64,6 +79,11 @@ export interface RunnerReport {
   deployed?: DeployedRevision;
   /** Whether a rollback was begun. The controller then tries no more, so that the release does not flap. */
   rolledBack?: boolean;
+  /** From a Plan, unless the release was made from these inputs already. */
+  plan?: Changes & { chartVersion: string; chartDigest?: string };
+  /** From a Check. */
+  outdated?: Release['outdated'];
+  drift?: Drift;
   /** Without a reason, the controller finds one from the message. */
   error?: { reason?: FailureReason; message: string };
   /** Things that the user should hear of, as Warning events. */

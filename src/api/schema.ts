@@ -1,5 +1,6 @@
 /** Building blocks that say the same thing to zod and to the API server. */
 import { z } from 'zod';
+import { DURATION } from './duration.js';
 
 /** A CEL rule, for `.meta()`: the API server checks it when a manifest is applied. */
 export function rules(...list: { rule: string; message: string }[]): Record<string, unknown> {
@@ -20,3 +21,10 @@ export const dnsName = z
   .regex(/^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$/);
 
 export const timestamp = z.string().meta({ format: 'date-time' });
+
+/** Whole seconds, or a Go duration. */
+export const duration = z
+  .union([z.int(), z.string()])
+  .meta({ 'x-kubernetes-int-or-string': true, pattern: DURATION.source, maxLength: 32, minimum: 1 });
+
+export const objectName = dnsName.min(1).describe("Its name, in the HelmChart's namespace.");

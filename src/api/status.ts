@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { timestamp } from './schema.js';
 
 const condition = z.object({
-  type: z.string().describe('`Ready`, `Reconciling`, `Stalled` or `Failed`.'),
+  type: z.string().describe('`Ready`, `Reconciling`, `Stalled`, `Failed` or `Drifted`.'),
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
   reason: z.string().describe('Why, in one word.'),
   message: z.string().describe('Why, in full.'),
@@ -21,6 +21,10 @@ const release = place.extend({
   appVersion: z.string().optional().describe('The `appVersion` of the deployed chart.'),
   digest: z.string().optional().describe('The digest of the inputs last deployed. Absent until a Job succeeds.'),
   sourceDigest: z.string().optional().describe('The digest of the source that resolved to `chartVersion`.'),
+  outdated: z
+    .enum(['Chart', 'Release'])
+    .optional()
+    .describe('Set when a check has found another chart, or no release, until that is applied.'),
 });
 
 const outcome = z.object({
@@ -34,7 +38,49 @@ const outcome = z.object({
   quietAt: timestamp.optional().describe('If Helm was not seen to exit: when it must have been killed.'),
 });
 
-const action = z.enum(['Apply', 'Uninstall']).describe('Apply installs or upgrades.');
+const action = z.enum(['Apply', 'Uninstall', 'Plan', 'Check', 'Rollback']).describe('Apply installs or upgrades.');
+
+const plannedChart = z.object({
+  id: z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.'),
+  chartVersion: z.string().describe('The chart version that was planned.'),
+  chartDigest: z.string().optional().describe('The digest of its archive.'),
+});
+
+export const changesSchema = z.object({
+  add: z.int().describe('How many objects would be added.'),
+  change: z.int().describe('How many would be changed.'),
+  remove: z.int().describe('How many would be removed.'),
+  changes: z
+    .array(
+      z.object({
+        action: z.enum(['Add', 'Change', 'Remove']).describe('What would happen to it.'),
+        object: z.string().describe('Its kind and name.'),
+        destructive: z
+          .boolean()
+          .optional()
+          .describe('True for the removal of a PersistentVolumeClaim, a CRD or a namespace.'),
+      }),
+    )
+    .describe("The first of them, removals first. The Job's log has all."),
+});
+
+const plan = plannedChart.extend({
+  jobName: z.string().describe('The Job whose log has the diff.'),
+  request: z.string().describe('A digest of the generation and inputs that were planned.'),
+  ...changesSchema.shape,
+});
+
+export const driftSchema = z.object({
+  count: z.int().describe('How many objects had drifted.'),
+  objects: z.array(z.string()).describe('The first of them, each with its fields.'),
+  corrected: z.boolean().optional().describe('Whether they were repaired.'),
+});
+
+const check = z.object({
+  at: timestamp.describe('When it ended.'),
+  error: z.string().optional().describe('Why it failed.'),
+  drift: driftSchema.optional().describe('What it found, if `driftPolicy` had it look.'),
+});
 
 export const attemptSchema = z.object({
   number: z.int().describe("Counts the HelmChart's Jobs."),
@@ -49,6 +95,9 @@ export const attemptSchema = z.object({
     .optional()
     .describe('Changes with the credentials, keys and overlay, so that fixing those retries at once.'),
   run: z.string().optional().describe('A digest of the last `helm.kubedex.com/run` annotation seen.'),
+  rollback: z.string().optional().describe('The `helm.kubedex.com/rollback` annotation when it began.'),
+  base: z.string().optional().describe('For a Plan or a Check: the inputs that the release is at.'),
+  approved: plannedChart.optional().describe('The plan that it applies.'),
   startedAt: timestamp.describe('When the attempt began.'),
   outcome: outcome.optional().describe('How it ended. Absent while it runs.'),
 });
@@ -66,7 +115,11 @@ const historyEntry = z.object({
 export const statusSchema = z
   .object({
     observedGeneration: z.int().describe('The generation that this status describes.'),
-    status: z.string().describe('`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored` or `Uninstalling`.'),
+    status: z
+      .string()
+      .describe(
+        '`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored`, `AwaitingApproval`, `RolledBack` or `Uninstalling`.',
+      ),
     conditions: z
       .array(condition)
       .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })
@@ -74,6 +127,8 @@ export const statusSchema = z
     jobName: z.string().describe('The latest Job, for `kubectl logs job/NAME`.'),
     release: release.describe('The release that this HelmChart deployed or may have touched.'),
     attempt: attemptSchema.describe('The latest attempt. It is recorded before its Job is created.'),
+    plan: plan.describe('With `approval: Manual`, what the pending change would do.'),
+    check: check.describe('The last check that `interval` ran.'),
     failures: z.int().describe('How many attempts in a row have failed since the last change.'),
     nextRetryAt: timestamp.describe('When a failed attempt is tried again.'),
     history: z.array(historyEntry).describe('The last few results, newest first.'),
@@ -88,3 +143,6 @@ export type Release = z.infer<typeof release>;
 export type Attempt = z.infer<typeof attemptSchema>;
 export type Outcome = z.infer<typeof outcome>;
 export type HistoryEntry = z.infer<typeof historyEntry>;
+export type ProposedPlan = z.infer<typeof plan>;
+export type Changes = z.infer<typeof changesSchema>;
+export type Drift = z.infer<typeof driftSchema>;

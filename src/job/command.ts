@@ -1,11 +1,11 @@
 /** The Helm command line of an attempt. It uses only flags that Helm 3.17 and Helm 4 both have. */
 import { keyOf, type HelmChart } from '../api/chart.js';
 import { parseTimeout, TIMEOUT_RULE } from '../api/duration.js';
-import { LABEL } from '../api/names.js';
-import type { RunnerOptions, RunnerRequest } from '../api/runner.js';
+import { ANNOTATION, LABEL } from '../api/names.js';
+import { DRY_RUN_FLAGS, type RunnerRequest } from '../api/runner.js';
 import type { DeletionPolicy, Spec } from '../api/spec.js';
 import type { Attempt, Release } from '../api/status.js';
-import { fetchOf } from './fetch.js';
+import { archiveOf, fetchOf } from './fetch.js';
 import { InvalidInput, type Warning } from './invalid.js';
 import { checkLimits, type Limits } from './limits.js';
 import { chartLabel } from './names.js';
@@ -13,6 +13,8 @@ import type { PodDefaults } from './pod.js';
 import { proxySupplies } from './proxy.js';
 import { hasSecretValues, type Related } from './related.js';
 import { setFlags } from './set.js';
+import { runnerOptions } from './runner-fields.js';
+import { isFloating, resolveSource, writtenSource } from './source.js';
 import { combine, literal, type Supplies } from './supplies.js';
 import { valuesOf } from './values.js';
 import { deliver } from './values-delivery.js';
@@ -25,6 +27,7 @@ export interface Defaults extends PodDefaults, Limits {
 
   helmTimeout: number;
   stableRepoUrl: string;
+  minInterval: number;
   defaultDeletionPolicy: DeletionPolicy;
   /** The proxy variables of the controller's environment. */
   proxy: Record<string, string>;
@@ -74,22 +77,62 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
       HELM_DRIVER: chart.spec.driver ?? 'secret',
     },
   };
-  if (attempt.action === 'Uninstall') {
-    const args = ['uninstall', attempt.release.name, ...common, '--ignore-not-found'];
+  if (attempt.action === 'Uninstall' || attempt.action === 'Rollback') {
+    const args =
+      attempt.action === 'Uninstall'
+        ? ['uninstall', attempt.release.name, ...common, '--ignore-not-found']
+        : ['rollback', attempt.release.name, revisionOf(attempt), ...common, historyFlag(chart.spec)];
     return { ...combine(names, proxySupplies(defaults.proxy)), image, request, args, warnings: [] };
   }
 
-  const pin = known?.sourceDigest === attempt.sourceDigest ? known?.chartVersion : undefined;
-  const fetch = fetchOf(chart.spec, related, defaults.stableRepoUrl, pin);
+  const fetch = fetchOf(chart.spec, related, defaults.stableRepoUrl, pinOf(attempt, known));
   const values = deliver(valuesOf(chart.spec, related), chart.spec, related);
-  const flags = [...common, ...upgradeFlags(chart, request), ...values.args, ...setFlags(chart.spec)];
+  // Even in an image without the runner, a Plan or a Check changes nothing.
+  const dryRun = attempt.action === 'Apply' ? [] : DRY_RUN_FLAGS;
+  const flags = [...common, ...upgradeFlags(chart, request), ...dryRun, ...values.args, ...setFlags(chart.spec)];
   return {
     ...combine(names, proxySupplies(defaults.proxy), fetch, values),
     image,
-    request: { ...request, chartArgCount: fetch.args.length, decrypt: values.decrypt },
+    request: {
+      ...request,
+      chartArgCount: fetch.args.length,
+      decrypt: values.decrypt,
+      force: known?.outdated && true,
+      chartDigest: attempt.approved?.chartDigest,
+      sourceMayMove: attempt.action === 'Check' ? sourceMayMove(chart.spec, defaults) : undefined,
+    },
     args: ['upgrade', '--install', attempt.release.name, ...fetch.args, ...flags.map(literal)],
     warnings: values.warnings,
   };
+}
+
+/** The version to use if the source names none exactly. An edit of a value must not bring a newer chart with it. */
+function pinOf({ action, approved, sourceDigest }: Attempt, known: Release | undefined): string | undefined {
+  if (approved) return approved.chartVersion;
+  const looksForNewer = action === 'Check' || known?.outdated === 'Chart';
+  return !looksForNewer && known?.sourceDigest === sourceDigest ? known?.chartVersion : undefined;
+}
+
+/** An exact version in a repository's index is taken never to change. A tag or a URL may. */
+function sourceMayMove(spec: Spec, { stableRepoUrl }: Defaults): boolean {
+  if (archiveOf(spec)) return false;
+  const source = resolveSource(writtenSource(spec), stableRepoUrl);
+  return source.repo ? isFloating(source) : !source.chart.includes('@sha256:');
+}
+
+function revisionOf({ rollback = '' }: Attempt): string {
+  const revision = /^([1-9]\d{0,8})(@|$)/.exec(rollback)?.[1];
+  if (!revision)
+    throw new InvalidInput(
+      'InvalidSpec',
+      `the annotation ${ANNOTATION.rollback}`,
+      'must be a revision, such as "3", or "3@again" to ask once more',
+    );
+  return revision;
+}
+
+function historyFlag({ maxHistory = DEFAULT_MAX_HISTORY }: Spec): string {
+  return `--history-max=${maxHistory}`;
 }
 
 export function timeoutOf({ spec }: HelmChart, defaults: Defaults): number {
@@ -107,34 +150,6 @@ export function imageFor(
   return (!needsRunner && spec.jobImage?.trim()) || defaults.jobImage;
 }
 
-/** The fields of this spec that do nothing in an image without the runner. */
-export function fieldsNeedingRunner(spec: Spec): string[] {
-  const needs = {
-    failurePolicy: spec.failurePolicy === 'rollback' || spec.failurePolicy === 'reinstall',
-    waitStrategy: spec.waitStrategy === 'legacy',
-    serverSide: (spec.serverSide ?? 'auto') !== 'auto',
-    forceConflicts: spec.forceConflicts,
-    overrideManagers: spec.overrideManagers?.length,
-    decryption: spec.decryption,
-  };
-  return Object.entries(needs).flatMap(([field, isNeeded]) => (isNeeded ? [`spec.${field}`] : []));
-}
-
-function runnerOptions(spec: Spec): RunnerOptions {
-  const { failurePolicy, waitStrategy, serverSide, forceConflicts } = spec;
-  const { takeOwnership, overrideManagers, insecureSkipTLSVerify, helmVersion } = spec;
-  return {
-    failurePolicy,
-    waitStrategy,
-    serverSide,
-    forceConflicts,
-    takeOwnership,
-    overrideManagers,
-    insecureSkipTLSVerify,
-    helmVersion,
-  };
-}
-
 function upgradeFlags({ metadata, spec }: HelmChart, { release, labels }: RunnerRequest): string[] {
   if (spec.timeout !== undefined && parseTimeout(spec.timeout) === undefined) {
     throw new InvalidInput('InvalidSpec', 'spec.timeout', TIMEOUT_RULE);
@@ -144,7 +159,8 @@ function upgradeFlags({ metadata, spec }: HelmChart, { release, labels }: Runner
     ...(mayBeMissing && spec.createNamespace !== false ? ['--create-namespace'] : []),
     // Without this, an upgrade with no values at all would keep the previous ones.
     '--reset-values',
-    `--history-max=${spec.maxHistory ?? DEFAULT_MAX_HISTORY}`,
+    historyFlag(spec),
+    ...(spec.crdPolicy === 'Skip' ? ['--skip-crds'] : []),
     ...(spec.takeOwnership ? ['--take-ownership'] : []),
     `--labels=${Object.entries(labels)
       .map((label) => label.join('='))

@@ -81,7 +81,8 @@ function inBase64(entries: [string, string | Buffer][]): Record<string, string> 
 
 /** Helm's timeout bounds each step (hooks before, the wait, hooks after), and the pod may start late. */
 function deadlineSeconds({ timeoutSeconds, options }: RunnerRequest): number {
-  const helmRuns = { retry: 1, abort: 1, rollback: 2, reinstall: 3 }[options.failurePolicy ?? 'retry'];
+  const helmRuns =
+    { retry: 1, abort: 1, rollback: 2, reinstall: 3 }[options.failurePolicy ?? 'retry'] + Number(!!options.test);
   return (3 * helmRuns + 1) * timeoutSeconds + 180;
 }
 

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { isFailureReason, type FailureReason } from '../api/reasons.js';
 import type { RunnerReport } from '../api/runner.js';
+import { changesSchema, driftSchema } from '../api/status.js';
 import { parseJson } from './json.js';
 import type { HelmProcess } from './views.js';
 
@@ -15,6 +16,9 @@ const reportSchema = z.object({
   runner: z.literal(1),
   owned: z.boolean().optional(),
   rolledBack: z.boolean().optional(),
+  plan: changesSchema.extend({ chartVersion: z.string(), chartDigest: z.string().optional() }).optional(),
+  outdated: z.enum(['Chart', 'Release']).optional(),
+  drift: driftSchema.optional(),
   deployed: z.object({ revision: z.int(), chartVersion: z.string(), appVersion: z.string().optional() }).optional(),
   error: z.object({ reason: z.string().optional(), message: z.string() }).optional(),
   warnings: z.array(z.object({ reason: z.string(), message: z.string() })).optional(),

@@ -1,6 +1,6 @@
 /** The controller's copy of the cluster, kept current by informers. */
-import { keyOf, placeOf, type HelmChart, type HelmChartConfig } from '../api/chart.js';
-import { ANNOTATION } from '../api/names.js';
+import { dependenciesOf, keyOf, placeOf, type HelmChart, type HelmChartConfig } from '../api/chart.js';
+import { GROUP } from '../api/names.js';
 import { referencesOf, type Reference, type Variables } from '../job/related.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';
 import { Store, type Versioned } from '../runtime/store.js';
@@ -36,11 +36,16 @@ export class Cache {
         },
       );
     this.charts = new Store(
-      (chart) => [...releasesOf(chart), ...needsOf(chart)],
+      (chart) => [...releasesOf(chart), ...needsOf(chart), ...dependenciesOf(chart).map(dependentsOf)],
       (chart) => {
         touch(keyOf(chart.metadata));
         // Which of the charts that name its release owns it may have changed.
         releasesOf(chart).forEach(touchGroup);
+        touchGroup(dependentsOf(keyOf(chart.metadata)));
+        // One that is being deleted may have been waiting for this one.
+        dependenciesOf(chart)
+          .filter((key) => this.charts.get(key)?.metadata.deletionTimestamp)
+          .forEach((key) => touch(key));
       },
     );
     this.configs = new Store(needsOf, ({ metadata }) => touch(keyOf(metadata)));
@@ -58,7 +63,7 @@ export class Cache {
     return this.variableDocuments.all()[0]?.variables ?? this.noVariables;
   }
 
-  factsAbout(chart: HelmChart): Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'secrets'> {
+  factsAbout(chart: HelmChart): Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'secrets' | 'charts'> {
     const key = keyOf(chart.metadata);
     const ours = <T extends OwnedView>(store: Store<T>): T[] =>
       store.group(key).filter((view) => view.chart.uid === chart.metadata.uid);
@@ -68,8 +73,16 @@ export class Cache {
       pods: this.pods.group(key),
       configMaps: ours(this.configMaps),
       secrets: ours(this.secrets),
+      charts: {
+        get: (other) => this.charts.get(other),
+        dependentsOf: (other) => this.charts.group(dependentsOf(other)),
+      },
     };
   }
+}
+
+function dependentsOf(key: string): string {
+  return `HelmChart ${key}`;
 }
 
 function releasesOf(chart: HelmChart): string[] {
@@ -89,8 +102,9 @@ export function viewConfig({ metadata: { name, namespace, resourceVersion }, spe
 export function viewChart({ metadata, spec, status }: HelmChart): HelmChart {
   const { name, namespace, uid, resourceVersion, generation, creationTimestamp, deletionTimestamp, finalizers } =
     metadata;
-  const run = metadata.annotations?.[ANNOTATION.run];
-  const annotations = run ? { [ANNOTATION.run]: run } : undefined;
+  const annotations = Object.fromEntries(
+    Object.entries(metadata.annotations ?? {}).filter(([key]) => key.startsWith(`${GROUP}/`)),
+  );
   return {
     metadata: {
       name,

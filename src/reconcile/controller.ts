@@ -1,6 +1,6 @@
 /** The loop: a change puts a HelmChart's key in the queue, and a worker observes, decides and acts. */
 import type { Logger } from 'pino';
-import { keyOf, type HelmChart } from '../api/chart.js';
+import { healthOf, keyOf, type HelmChart } from '../api/chart.js';
 import type { Defaults } from '../job/command.js';
 import type { Cluster } from '../kube/cluster.js';
 import { hasCode } from '../kube/transport.js';
@@ -11,7 +11,7 @@ import { act } from './act.js';
 import { Cache } from './cache.js';
 import { decide } from './decide.js';
 import { observe } from './observe.js';
-import { healthOf } from './status.js';
+
 import type { Plan } from './step.js';
 import { Turns } from './turns.js';
 import { Watches, type Scope } from './watches.js';

@@ -9,7 +9,8 @@ import { iso, record, type Ledger } from './ledger.js';
 import { noticesOfProgress, noticesOfState, releaseLeft } from './notices.js';
 import type { Observed } from './observed.js';
 import { progressOf } from './progress.js';
-import { lingering, stateOf, type State } from './state.js';
+import { lingering, stateOf } from './schedule.js';
+import type { State } from './state.js';
 import { statusOf, summarize } from './status.js';
 import type { Claim, Notice, Plan, Step } from './step.js';
 import { tidy } from './tidy.js';
@@ -46,7 +47,12 @@ function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[
     case 'Due': {
       // The status write comes first. It fails if the chart was stale, and records the Job's name before it exists.
       const manifests = manifestsFor(chart, state.attempt, state.command, defaults);
-      const steps = [...write, ...creationOf(manifests), ...notify, ...tidy(observed, ledger.attempt, manifests).steps];
+      const steps = [
+        ...write,
+        ...creationOf(manifests),
+        ...notify,
+        ...tidy(observed, ledger.attempt, { ...manifests, attempt: state.attempt }).steps,
+      ];
       return { steps, claim: hold(state.attempt), wakeAt: nextPoll(state.attempt, now) };
     }
     case 'Running':
@@ -64,14 +70,16 @@ function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[
     case 'Superseded':
       // In this order, a crash leaves a Lost attempt, which assumes that Helm ran. That is the safe mistake.
       return { steps: [{ kind: 'DeleteJob', job: state.job, foreground: true }, ...write], claim: hold(state.attempt) };
+    case 'Deployed':
     case 'Waiting':
       return atRest(observed, ledger, { steps: [...write, ...notify], wakeAt: state.until });
     case 'Queued':
       return atRest(observed, ledger, { steps: [...write, ...notify], claim: state.claim });
     case 'Failed':
       return atRest(observed, ledger, { steps: [...write, ...notify], wakeAt: state.retry.at });
-    case 'Deployed':
     case 'Ignored':
+    case 'AwaitingApproval':
+    case 'RolledBack':
     case 'Stalled':
     case 'Unmet':
       return atRest(observed, ledger, { steps: [...write, ...notify] });
@@ -111,12 +119,18 @@ function hold({ release }: Attempt): Claim {
 
 function ledgerAfter(state: State, ledger: Ledger, now: number): Ledger {
   if (state.kind === 'Due') {
-    return { ...ledger, attempt: state.attempt, failures: state.isRetry ? ledger.failures : undefined };
+    const { attempt, isRetry } = state;
+    return {
+      ...ledger,
+      attempt,
+      failures: isRetry ? ledger.failures : undefined,
+      plan: attempt.approved && ledger.plan,
+    };
   }
   if (state.kind === 'Superseded') {
     return { ...ledger, attempt: { ...state.attempt, outcome: { result: 'Cancelled', at: iso(now) } } };
   }
-  return ledger;
+  return state.kind === 'Deployed' ? { ...ledger, plan: undefined, failures: undefined } : ledger;
 }
 
 function letGo(

@@ -1,28 +1,50 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
 import { placeOf } from '../api/chart.js';
+import { ANNOTATION } from '../api/names.js';
 import type { Attempt } from '../api/status.js';
+import { digest } from '../job/digest.js';
 import { digestsOf, runOf } from '../job/inputs.js';
 import type { Ledger } from './ledger.js';
 import type { Observed } from './observed.js';
 
 export type Goal = Omit<Attempt, 'number' | 'jobName' | 'startedAt' | 'outcome'>;
 
-/** Throws InvalidInput if the values cannot be gathered, which an uninstall does not need. */
-export function goalOf({ chart, related }: Observed, { attempt, release }: Ledger): Goal {
-  const { generation, deletionTimestamp } = chart.metadata;
-  if (!deletionTimestamp)
-    return { action: 'Apply', generation, release: placeOf(chart), ...digestsOf(chart, related, attempt?.run) };
-  const { name, namespace } = release ?? placeOf(chart);
-  return { action: 'Uninstall', generation, release: { name, namespace }, run: runOf(chart, attempt?.run) };
+/** To deploy the spec. Throws InvalidInput if its values cannot be gathered. */
+export function applyGoal(observed: Observed, ledger: Ledger): Goal {
+  const { chart, related } = observed;
+  return {
+    ...recordedGoal('Apply', observed, ledger),
+    release: placeOf(chart),
+    ...digestsOf(chart, related, ledger.attempt?.run),
+  };
 }
 
-export function hasSameInputs(attempt: Attempt, goal: Goal): boolean {
-  return attempt.action === goal.action && attempt.digest === goal.digest && attempt.run === goal.run;
+/** To work on the release that status records, which needs nothing from the spec. */
+export function recordedGoal(action: Goal['action'], { chart }: Observed, { attempt, release }: Ledger): Goal {
+  const { name, namespace } = release ?? placeOf(chart);
+  const { generation, annotations } = chart.metadata;
+  const rollback = annotations?.[ANNOTATION.rollback]?.trim().slice(0, 64) || undefined;
+  return { action, generation, release: { name, namespace }, run: runOf(chart, attempt?.run), rollback };
+}
+
+/** Equal for two attempts that deploy the same thing, for the same `run` annotation. */
+export function inputsOf({ digest = '', run }: Goal): string {
+  return run ? `${digest}.${run}` : digest;
+}
+
+/** Also changes with any edit, which is what voids a plan. */
+export function requestOf(goal: Goal): string {
+  return digest([goal.generation, inputsOf(goal)]);
+}
+
+/** The inputs that the release is known to be at after this attempt. Any that may have changed it in part leaves none. */
+export function appliedBy(attempt: Attempt | undefined): string | undefined {
+  return attempt?.action === 'Apply' && attempt.outcome?.result === 'Succeeded' ? inputsOf(attempt) : attempt?.base;
 }
 
 /** Any edit, even of something that shapes no release, may be the fix for a Job that failed or cannot start. */
 export function isSameRequest(attempt: Attempt, goal: Goal): boolean {
-  return (
-    hasSameInputs(attempt, goal) && attempt.generation === goal.generation && attempt.accessDigest === goal.accessDigest
-  );
+  const identify = (each: Goal): string =>
+    String([each.action, requestOf(each), each.accessDigest, each.action === 'Rollback' && each.rollback]);
+  return identify(attempt) === identify(goal);
 }

@@ -2,10 +2,11 @@
 import { keyOf } from '../api/chart.js';
 import type { Warning } from '../job/invalid.js';
 import type { Ledger } from './ledger.js';
+import { deployed, drifted, failure } from './messages.js';
 import type { Observed } from './observed.js';
 import type { Progress } from './progress.js';
 import type { State } from './state.js';
-import { deployed, failure, type Summary } from './status.js';
+import type { Summary } from './status.js';
 import type { Notice } from './step.js';
 
 const warning = ({ reason, message }: Warning): Notice => ({ type: 'Warning', reason, message });
@@ -19,23 +20,37 @@ function outcomeNotices(progress: Progress, ledger: Ledger): Notice[] {
   if (progress.kind !== 'Ended') return [];
   const { attempt, result } = progress;
   const warnings = (result.report?.warnings ?? []).map(warning);
-  if (result.failure) return [...warnings, warning(failure(ledger))];
-  if (attempt.action === 'Apply')
-    return [...warnings, { type: 'Normal', reason: 'Deployed', message: deployed(ledger) }];
-  const message = `Release ${keyOf(attempt.release)} is uninstalled.`;
-  return warnings.length > 0 ? warnings : [{ type: 'Normal', reason: 'Uninstalled', message }];
+  if (ledger.attempt?.outcome?.result === 'Failed') return [...warnings, warning(failure(ledger))];
+  switch (attempt.action) {
+    case 'Apply':
+      return [...warnings, { type: 'Normal', reason: 'Deployed', message: deployed(ledger) }];
+    case 'Uninstall':
+      return warnings.length > 0
+        ? warnings
+        : [{ type: 'Normal', reason: 'Uninstalled', message: `Release ${keyOf(attempt.release)} is uninstalled.` }];
+    case 'Check':
+      return ledger.check?.drift?.count ? [...warnings, warning(drifted(ledger))] : warnings;
+    case 'Plan':
+    case 'Rollback':
+      return warnings;
+  }
 }
 
 export function noticesOfState({ chart }: Observed, state: State, summary: Summary): Notice[] {
   const before = chart.status?.conditions?.find(({ type }) => type === 'Ready');
   const isNews = before?.reason !== summary.reason || before.observedGeneration !== chart.metadata.generation;
-  if (['Blocked', 'Stalled', 'Unmet'].includes(state.kind)) return isNews ? [warning(summary)] : [];
+  if ('isBackground' in state && state.isBackground) return [];
+  // Waiting in line for others, or for a person, is the normal course of things.
+  const isExpected = ['DependencyNotReady', 'DependentsExist', 'AwaitingApproval'].includes(summary.reason);
+  if (['Blocked', 'Stalled', 'Unmet', 'AwaitingApproval', 'RolledBack'].includes(state.kind)) {
+    return isNews ? [{ ...warning(summary), type: isExpected ? 'Normal' : 'Warning' }] : [];
+  }
   if (state.kind !== 'Due') return [];
 
   const notices: Notice[] = [{ type: 'Normal', reason: summary.reason, message: summary.message }];
   if (state.isRetry) return notices;
   const earlier = chart.status?.release;
-  if (earlier && keyOf(earlier) !== keyOf(state.attempt.release)) {
+  if (earlier && state.attempt.action === 'Apply' && keyOf(earlier) !== keyOf(state.attempt.release)) {
     notices.push(releaseLeft(keyOf(earlier), 'it never deployed, and the spec now names another'));
   }
   return [...notices, ...state.command.warnings.map(warning)];

@@ -3,6 +3,7 @@ import type { Place } from '../api/status.js';
 import type { Defaults } from '../job/command.js';
 import type { Related } from '../job/related.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';
+import type { Charts } from './dependencies.js';
 
 /** Everything that a decision about one HelmChart rests on. */
 export interface Observed {
@@ -15,6 +16,8 @@ export interface Observed {
   configMaps: OwnedView[];
   secrets: OwnedView[];
   related: Related;
+  /** The other HelmCharts. */
+  charts: Charts;
   /** The latest Warning event of a Job or pod that has not started. */
   startWarning?: string;
   /** Why the API server has just refused to create the latest attempt's objects. */
@@ -32,4 +35,6 @@ export interface Turn {
   /** Whether another HelmChart is waiting for it. */
   releaseIsWanted: boolean;
   slotIsFree: boolean;
+  /** Whether a slot could go to a check, and still leave room for real changes. */
+  slotIsSpare: boolean;
 }

@@ -18,6 +18,7 @@ export function retryOf(spec: Spec, action: Attempt['action'], outcome: Outcome,
   const kind = isFailureReason(reason) ? failureInfo(reason).retry : undefined;
   if (outcome.rolledBack) return { notBecause: 'the release would flap between two revisions' };
   if (kind === 'never') return { notBecause: 'it would fail in the same way' };
+  if (kind !== 'always' && action === 'Rollback') return { notBecause: 'a rollback is tried once' };
   if (kind !== 'always' && spec.failurePolicy === 'abort') return { notBecause: 'failurePolicy is abort' };
   if (failures > (spec.backOffLimit ?? Infinity))
     return { notBecause: `backOffLimit (${spec.backOffLimit}) is used up` };

@@ -1,12 +1,22 @@
 /** Says a state in the words of status. */
-import { keyOf, type HelmChart } from '../api/chart.js';
-import { FAILURE_REASONS, isFailureReason, STATE_REASONS, type Reason, type ReasonInfo } from '../api/reasons.js';
-import type { Attempt, Condition, Place, Status } from '../api/status.js';
+import type { HelmChart } from '../api/chart.js';
+import type { Reason } from '../api/reasons.js';
+import type { Attempt, Condition, Status } from '../api/status.js';
 import { iso, type Ledger } from './ledger.js';
-import type { State } from './state.js';
+import { deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
+import type { AtRest, AtWork } from './state.js';
 
 export interface Summary {
-  word: 'Queued' | 'Running' | 'Blocked' | 'Succeeded' | 'Failed' | 'Ignored' | 'Uninstalling';
+  word:
+    | 'Queued'
+    | 'Running'
+    | 'Blocked'
+    | 'Succeeded'
+    | 'Failed'
+    | 'Ignored'
+    | 'AwaitingApproval'
+    | 'RolledBack'
+    | 'Uninstalling';
   ready: Condition['status'];
   /** Whether the controller is at work, has given up until something changes, or has nothing to do. */
   activity: 'Reconciling' | 'Stalled' | 'Idle';
@@ -14,9 +24,17 @@ export interface Summary {
   message: string;
 }
 
-const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
+export function summarize(state: AtRest | AtWork, ledger: Ledger): Summary {
+  return 'attempt' in state ? summarizeWork(state, ledger) : summarizeRest(state, ledger);
+}
 
-export function summarize(state: Exclude<State, { kind: 'Finished' }>, ledger: Ledger): Summary {
+function summarizeWork(state: AtWork, ledger: Ledger): Summary {
+  if (state.isBackground) {
+    return ready(
+      ledger,
+      state.kind === 'Blocked' ? `Job ${state.attempt.jobName}, a check, cannot start: ${state.cause}` : undefined,
+    );
+  }
   switch (state.kind) {
     case 'Due':
     case 'Running':
@@ -27,11 +45,27 @@ export function summarize(state: Exclude<State, { kind: 'Finished' }>, ledger: L
     }
     case 'Superseded':
       return queued(`Replacing Job ${state.attempt.jobName}, which could not start`);
+  }
+}
+
+function summarizeRest(state: AtRest, ledger: Ledger): Summary {
+  switch (state.kind) {
     case 'Waiting':
     case 'Queued':
       return queued(state.message);
     case 'Deployed':
-      return { word: 'Succeeded', ready: 'True', activity: 'Idle', reason: 'Deployed', message: deployed(ledger) };
+      return ready(ledger, state.remark);
+    case 'AwaitingApproval':
+      return {
+        word: state.kind,
+        ready: 'False',
+        activity: 'Reconciling',
+        ...explained(state.kind, planned(state.plan)),
+      };
+    case 'RolledBack': {
+      const message = `${deployed(ledger)} That is a rollback to revision ${parseInt(ledger.attempt?.rollback ?? '')}, and differs from the spec`;
+      return { word: state.kind, ready: 'False', activity: 'Stalled', ...explained(state.kind, message) };
+    }
     case 'Ignored': {
       const message = `${state.because}. ${state.isDeployed ? deployed(ledger) : 'This spec has not been applied.'}`;
       return {
@@ -85,6 +119,7 @@ export function statusOf(
     summary.activity === 'Reconciling' && !!ledger.failures && ledger.attempt?.generation === generation;
   const earlier = chart.status?.conditions?.find(({ type, status }) => type === 'Failed' && status === 'True');
   const hasFailed = summary.word === 'Failed';
+  const drift = (chart.spec.driftPolicy ?? 'Ignore') === 'Ignore' ? undefined : drifted(ledger);
 
   return {
     ...ledger,
@@ -97,67 +132,30 @@ export function statusOf(
       flag('Reconciling', summary.activity === 'Reconciling'),
       flag('Stalled', summary.activity === 'Stalled'),
       isRetrying && earlier && !hasFailed ? condition('Failed', 'True', earlier) : flag('Failed', hasFailed),
+      ...(drift ? [condition('Drifted', drift.status, drift)] : []),
     ],
   };
 }
 
-export function deployed({ release, attempt }: Ledger): string {
-  const revision = release?.revision ? ` at revision ${release.revision}, chart version ${release.chartVersion}` : '';
-  return sentences(`Release ${release && keyOf(release)} is deployed${revision}`, attempt?.outcome?.message);
+function ready(ledger: Ledger, remark: string | undefined): Summary {
+  const failedCheck = ledger.check?.error && `The last check failed: ${ledger.check.error}`;
+  return {
+    word: 'Succeeded',
+    ready: 'True',
+    activity: 'Idle',
+    reason: 'Deployed',
+    message: sentences(deployed(ledger), remark ?? failedCheck),
+  };
 }
 
-export function failure({ attempt }: Ledger): Pick<Summary, 'reason' | 'message'> {
-  const { reason = '', message } = attempt?.outcome ?? {};
-  const why = explained(isFailureReason(reason) ? reason : 'HelmFailed', `Job ${attempt?.jobName} failed: ${message}`);
-  const wayOut = 'To delete the HelmChart and leave the release, set `deletionPolicy: Orphan`.';
-  return attempt?.action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
-}
-
-function explained(reason: Reason, message: string): Pick<Summary, 'reason' | 'message'> {
-  return { reason, message: sentences(message, REASONS[reason].remedy) };
-}
-
-function running({ action, jobName, generation, release }: Attempt, { failures }: Ledger): Summary {
-  const retry = failures ? `, attempt ${failures + 1}` : '';
-  const common = { ready: 'Unknown', activity: 'Reconciling' } as const;
-  return action === 'Apply'
-    ? {
-        ...common,
-        word: 'Running',
-        reason: 'JobRunning',
-        message: `Job ${jobName} is applying generation ${generation}${retry}`,
-      }
-    : {
-        ...common,
-        word: 'Uninstalling',
-        reason: 'Uninstalling',
-        message: `Job ${jobName} is uninstalling ${keyOf(release)}${retry}`,
-      };
+function running(attempt: Attempt, { failures }: Ledger): Summary {
+  const message = `Job ${attempt.jobName} is ${doing(attempt)}${failures ? `, attempt ${failures + 1}` : ''}`;
+  const common = { ready: 'Unknown', activity: 'Reconciling', message } as const;
+  return attempt.action === 'Uninstall'
+    ? { ...common, word: 'Uninstalling', reason: 'Uninstalling' }
+    : { ...common, word: 'Running', reason: 'JobRunning' };
 }
 
 function queued(message: string): Summary {
   return { word: 'Queued', ready: 'Unknown', activity: 'Reconciling', reason: 'Queued', message };
-}
-
-function sentences(first: string, second?: string): string {
-  return [first.replace(/\.?$/, '.'), second].filter(Boolean).join(' ');
-}
-
-/** What a chart's status says of its current generation. */
-export function healthOf({
-  metadata,
-  status,
-}: HelmChart): Place & Record<'isReady' | 'isStalled' | 'isIgnored', boolean> {
-  const holds = (type: string): boolean =>
-    !!status?.conditions?.some(
-      (each) => each.type === type && each.status === 'True' && each.observedGeneration === metadata.generation,
-    );
-  const { namespace, name } = metadata;
-  return {
-    namespace,
-    name,
-    isReady: holds('Ready'),
-    isStalled: holds('Stalled'),
-    isIgnored: status?.status === 'Ignored',
-  };
 }

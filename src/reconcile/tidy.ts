@@ -10,13 +10,24 @@ const JOBS_KEPT = 3;
 /** Time for a sidecar that ships logs to finish and exit by itself. */
 const SIDECAR_GRACE_MS = 10_000;
 
+const isCheck = (attempt?: Attempt): boolean => attempt?.action === 'Check';
+
 /** For when the latest attempt, `last`, has ended. `next` is about to be created. */
-export function tidy(observed: Observed, last: Attempt | undefined, next?: Manifests): Pick<Plan, 'steps' | 'wakeAt'> {
+export function tidy(
+  observed: Observed,
+  last: Attempt | undefined,
+  next?: Manifests & { attempt: Attempt },
+): Pick<Plan, 'steps' | 'wakeAt'> {
   const { jobs, pods, configMaps, secrets, now } = observed;
   const newestFirst = jobs
     .filter((job) => !job.deletedAt)
     .sort((a, b) => (b.attempt?.number ?? 0) - (a.attempt?.number ?? 0));
-  const kept = newestFirst.slice(0, next ? JOBS_KEPT - 1 : JOBS_KEPT);
+  // Checks are counted apart, or they would soon push out every Job whose log is worth reading.
+  const newest = (ofChecks: boolean, count: number): JobView[] =>
+    newestFirst
+      .filter((job) => isCheck(job.attempt) === ofChecks)
+      .slice(0, count - Number(!!next && isCheck(next.attempt) === ofChecks));
+  const kept = [...newest(false, JOBS_KEPT), ...newest(true, 1)];
 
   const isHeldBySidecar = ({ attempt }: JobView): boolean =>
     !!attempt && pods.filter(carries(attempt)).some((pod) => pod.helm.kind === 'Exited' && pod.hasRunningSidecar);

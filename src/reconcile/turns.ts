@@ -44,6 +44,7 @@ export class Turns {
       releaseIsFree: !slot || slot.isFreeFor(key) || this.#isReservedFor(key, release),
       releaseIsWanted: !!slot?.waiting,
       slotIsFree: this.#jobs.isFreeFor(key),
+      slotIsSpare: this.#jobs.isHalfEmpty,
     };
   }
 

@@ -24,6 +24,7 @@ export const defaults: Defaults = {
   stableRepoUrl: 'https://stable.example.test',
   defaultDeletionPolicy: 'Uninstall',
   proxy: {},
+  minInterval: 60,
   jobDefaults: {},
   bootstrapApiServer: '',
   allowedServiceAccounts: [],
@@ -89,11 +90,21 @@ export function anObserved(chart: HelmChart): Observed {
     secrets: [],
     related: unrelated,
     ...aTurn(),
+    charts: { get: () => undefined, dependentsOf: () => [] },
   };
 }
 
 export function aTurn(turn: Partial<Turn> = {}): Pick<Observed, 'turnFor'> {
-  return { turnFor: () => ({ owners: [], releaseIsFree: true, releaseIsWanted: false, slotIsFree: true, ...turn }) };
+  return {
+    turnFor: () => ({
+      owners: [],
+      releaseIsFree: true,
+      releaseIsWanted: false,
+      slotIsFree: true,
+      slotIsSpare: true,
+      ...turn,
+    }),
+  };
 }
 
 export const noFreeSlot = aTurn({ slotIsFree: false });

@@ -41,6 +41,8 @@ spec:
               value: {{ .Values.runner.serviceAccountName | quote }}
             - name: HELM_TIMEOUT
               value: {{ .Values.helmTimeout | quote }}
+            - name: MIN_INTERVAL
+              value: {{ .Values.minInterval | quote }}
             - name: MAX_CONCURRENT_JOBS
               value: {{ .Values.maxConcurrentJobs | quote }}
             - name: STABLE_REPO_URL

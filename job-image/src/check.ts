@@ -1,0 +1,52 @@
+/** Looks for a newer chart and for drift. It never makes a revision: the controller starts an upgrade if one is due. */
+import { isDeepStrictEqual } from 'node:util';
+import { dryRun } from './chart.js';
+import { checkDrift } from './drift.js';
+import { Failure } from './failure.js';
+import type { ChartFile, ReleaseRecord } from './history.js';
+import { lockOf } from './recovery.js';
+import { describeRelease } from './release.js';
+import { tryTo, warn, type Run } from './run.js';
+
+export async function check(run: Run): Promise<void> {
+  const { history, log, report, request } = run;
+  const { driftPolicy = 'Ignore' } = request.options;
+  const revisions = await history.list();
+  if ((revisions[0]?.status ?? 'uninstalled') === 'uninstalled') {
+    if (driftPolicy === 'Ignore') throw new Failure('The release has been uninstalled', 'HelmFailed');
+    report.drift = { count: 1, objects: ['the release: uninstalled'] };
+    report.outdated = driftPolicy === 'Correct' ? 'Release' : undefined;
+    return;
+  }
+  if (lockOf(revisions, request, Date.now()).kind !== 'None')
+    throw new Failure(`The release is ${revisions[0]?.status}`, 'ReleaseLocked');
+  const revision = await describeRelease(run);
+  if (!revision) throw new Failure("No revision of this HelmChart's is deployed", 'ReleaseConflict');
+  const deployed = await history.read(revision);
+
+  // First, so that a repository that is down does not keep drift from being repaired.
+  if (driftPolicy !== 'Ignore') report.drift = await checkDrift(run, deployed.manifest ?? '');
+  if (!request.sourceMayMove) return;
+  const next = await (report.drift
+    ? tryTo(run, 'look for a newer chart', dryRun(run, run.args))
+    : dryRun(run, run.args));
+  if (!next)
+    return warn(run, 'SourceUnavailable', 'The check could not look for a newer chart. Its log has the cause.');
+  if (isSameChart(deployed.chart, next.chart)) return log.info('The source gives the chart that is deployed.');
+  log.info(`The source now gives another chart, of version ${next.chart.metadata.version}.`);
+  report.outdated = 'Chart';
+}
+
+/** By its content and not by what it renders, which may be random. Helm does not store subcharts, so they are not seen. */
+function isSameChart(a: ReleaseRecord['chart'], b: ReleaseRecord['chart']): boolean {
+  const filesOf = (files?: ChartFile[] | null): object =>
+    Object.fromEntries((files ?? []).map(({ name, data }) => [name, data]));
+  const contentOf = ({ metadata, templates, files, values }: ReleaseRecord['chart']): unknown[] => [
+    metadata.version,
+    metadata.appVersion,
+    filesOf(templates),
+    filesOf(files),
+    values,
+  ];
+  return isDeepStrictEqual(contentOf(a), contentOf(b));
+}

@@ -1,0 +1,97 @@
+/** The difference between two revisions' objects, for a person to read. */
+import { isDeepStrictEqual } from 'node:util';
+import type { Changes } from '../../src/api/status.js';
+import { nameOf, type LiveObject } from './objects.js';
+
+export type Change = { before?: undefined; after: LiveObject } | { before: LiveObject; after?: LiveObject };
+
+type Redact = (text: string) => string;
+type SecretData = Partial<Record<'data' | 'stringData', Record<string, unknown> | null>>;
+
+const HOLDS_DATA = ['PersistentVolumeClaim', 'CustomResourceDefinition', 'Namespace'];
+/** The whole report has to fit a termination message. */
+const MAX_LISTED = 25;
+
+export function compare(before: LiveObject[], after: LiveObject[], defaultNamespace: string): Change[] {
+  // Not by version: moving to another version of an API keeps the object.
+  const identify = ({ apiVersion, kind, metadata }: LiveObject): string =>
+    [apiVersion.replace(/[^/]*$/, ''), kind, metadata.namespace || defaultNamespace, metadata.name].join(' ');
+  const old = new Map(before.map((object) => [identify(object), object]));
+  const kept = new Set(after.map(identify));
+  const isRemoved = (object: LiveObject): boolean =>
+    !kept.has(identify(object)) && object.metadata.annotations?.['helm.sh/resource-policy'] !== 'keep';
+  return [
+    ...before.filter(isRemoved).map((object) => ({ before: object })),
+    ...after
+      .map((object): Change => ({ before: old.get(identify(object)), after: object }))
+      .filter((change) => !isDeepStrictEqual(change.before, change.after)),
+  ];
+}
+
+export function summarize(changes: Change[]): Changes {
+  const listed = changes.map((change): Changes['changes'][number] => {
+    if (!change.before) return { action: 'Add', object: nameOf(change.after) };
+    const object = nameOf(change.before);
+    return change.after
+      ? { action: 'Change', object }
+      : { action: 'Remove', object, destructive: HOLDS_DATA.includes(change.before.kind) || undefined };
+  });
+  const count = (action: string): number => listed.filter((each) => each.action === action).length;
+  const weight = ({ action, destructive }: (typeof listed)[number]): number =>
+    Number(action === 'Remove') + Number(!!destructive);
+  return {
+    add: count('Add'),
+    change: count('Change'),
+    remove: count('Remove'),
+    changes: listed.sort((a, b) => weight(b) - weight(a)).slice(0, MAX_LISTED),
+  };
+}
+
+export async function unifiedDiff({ before, after }: Change, redact: Redact): Promise<string> {
+  const [{ stringify }, { createTwoFilesPatch }] = await Promise.all([import('yaml'), import('diff')]);
+  // Each string is redacted before it is quoted or folded, which would disguise a secret.
+  const print = (object?: object): string =>
+    object
+      ? stringify(object, (_key, value: unknown) => (typeof value === 'string' ? redact(value) : value), {
+          lineWidth: 0,
+          aliasDuplicateObjects: false,
+        })
+      : '';
+  const title = (object?: LiveObject): string => (object ? nameOf(object) : '/dev/null');
+  const patch = createTwoFilesPatch(
+    title(before),
+    title(after),
+    print(masked(before)),
+    print(masked(after, before)),
+    undefined,
+    undefined,
+    { context: 3 },
+  );
+  return patch.slice(patch.indexOf('--- '));
+}
+
+/** A Secret without its data, but still showing which entries differ from `former`. */
+function masked(object?: LiveObject & SecretData, former?: LiveObject & SecretData): object | undefined {
+  if (object?.kind !== 'Secret') return object;
+  const mask = (field: keyof SecretData): object | undefined => {
+    const isChanged = (key: string): boolean =>
+      former?.[field]?.[key] !== undefined && former[field][key] !== object[field]?.[key];
+    const keys = Object.keys(object[field] ?? {});
+    return keys.length > 0
+      ? Object.fromEntries(keys.map((key) => [key, isChanged(key) ? '(hidden, changed)' : '(hidden)']))
+      : undefined;
+  };
+  return { ...object, data: mask('data'), stringData: mask('stringData') };
+}
+
+/** The deployed revision's values that may have come from a Secret: those whose successor does, or that have none. */
+export function formerSecrets(before: unknown, after: unknown, redact: Redact): string[] {
+  if (typeof before === 'object' && before !== null) {
+    return Object.entries(before).flatMap(([key, value]) =>
+      formerSecrets(value, (after as Record<string, unknown> | undefined)?.[key], redact),
+    );
+  }
+  if (typeof before !== 'string' && typeof before !== 'number') return [];
+  const successor = ['string', 'number', 'boolean'].includes(typeof after) ? String(after) : undefined;
+  return successor !== undefined && redact(successor) === successor ? [] : [String(before)];
+}

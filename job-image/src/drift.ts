@@ -1,0 +1,126 @@
+/**
+ * An object has drifted if applying its stored manifest would change it. The API server answers that in a dry run,
+ * so defaults, units and fields that the chart never set do not count.
+ */
+import { isDeepStrictEqual } from 'node:util';
+import type { Drift } from '../../src/api/status.js';
+import type { Api } from './api.js';
+import { locate, namedIn, nameOf, type LiveObject, type Named } from './objects.js';
+import type { Run } from './run.js';
+
+type Located = Named & { path: string };
+
+export interface Operation {
+  op: 'add' | 'replace' | 'remove';
+  path: string;
+  value?: unknown;
+}
+
+/** Not Helm's manager, under which the apply would also drop the labels that Helm adds. */
+const PROBE_MANAGER = 'helm-controller-drift';
+const MAX_OBJECTS = 10;
+const MAX_FIELDS = 5;
+
+export async function checkDrift(run: Run, manifest: string): Promise<Drift> {
+  const { api, log, request } = run;
+  const findings: string[] = [];
+  for (const each of await locate(api, await namedIn(manifest), request.release.namespace)) {
+    const name = nameOf(each.object);
+    const finding = await checkObject(run, each).catch((error: Error) => {
+      throw new Error(`${name}: ${error.message}`);
+    });
+    if (finding) findings.push(`${name}: ${finding}`);
+  }
+  log.info(findings.map((finding) => `Drifted: ${finding}`).join('\n') || 'Nothing has drifted.');
+  const corrected = findings.length > 0 && request.options.driftPolicy === 'Correct';
+  return { count: findings.length, objects: findings.slice(0, MAX_OBJECTS), corrected };
+}
+
+/** Says how the object has drifted, by the names of fields and never their values, and repairs it if asked to. */
+async function checkObject(run: Run, named: Located): Promise<string | undefined> {
+  const { api, request } = run;
+  const { kind, metadata } = named.object;
+  const repairs = request.options.driftPolicy === 'Correct';
+  const ignored = (request.options.driftIgnore ?? [])
+    .filter((rule) => (rule.kind ?? kind) === kind && (rule.name ?? metadata.name) === metadata.name)
+    .flatMap(({ paths = [''] }) => paths);
+  if (ignored.includes('')) return undefined;
+
+  const preview = await previewApply(api, named, PROBE_MANAGER);
+  // A finished Job is often removed on purpose, and creating it again would run it again.
+  if (!preview && kind === 'Job') return undefined;
+  if (!preview) {
+    if (repairs) await recreate(run, named);
+    return 'deleted';
+  }
+  const allowed = preview.isAutoscaled ? [...ignored, '/spec/replicas'] : ignored;
+  const operations = differences(preview.live, preview.wanted).filter(
+    ({ path }) => !allowed.some((prefix) => `${path}/`.startsWith(`${prefix}/`)),
+  );
+  if (operations.length === 0) return undefined;
+  // Only the drifted fields are written, so the ignored ones keep their values.
+  if (repairs)
+    await api.patch(named.path, [
+      { op: 'replace', path: '/metadata/resourceVersion', value: preview.version },
+      ...operations,
+    ]);
+  const paths = operations.map(({ path }) => path);
+  return (
+    paths.slice(0, MAX_FIELDS).join(', ') +
+    (paths.length > MAX_FIELDS ? `, and ${paths.length - MAX_FIELDS} more fields` : '')
+  );
+}
+
+interface Preview {
+  live: LiveObject;
+  wanted: LiveObject;
+  version: string;
+  isAutoscaled: boolean;
+}
+
+/** The object as it is and as an apply would leave it, without what the API server keeps. Undefined if it is missing. */
+export async function previewApply(api: Api, named: Located, manager: string, tries = 5): Promise<Preview | undefined> {
+  const live = await api.find<LiveObject>(named.path);
+  if (!live) return undefined;
+  const wanted = await api.apply<LiveObject>(named.path, named.yaml, { manager, dryRun: true });
+  const { resourceVersion: version, managedFields = [] } = live.metadata;
+  // Someone wrote it between the two requests, and that change would look like drift.
+  if (wanted.metadata.resourceVersion !== version && tries > 1) return previewApply(api, named, manager, tries - 1);
+  const isAutoscaled = managedFields.some(
+    (entry) => entry.subresource === 'scale' && !entry.manager.startsWith('kubectl'),
+  );
+  return { live: content(live), wanted: content(wanted), version, isAutoscaled };
+}
+
+/** The JSON Patch that turns `live` into `wanted`. */
+export function differences(live: unknown, wanted: unknown, path = ''): Operation[] {
+  if (isDeepStrictEqual(live, wanted)) return [];
+  if (wanted === undefined) return [{ op: 'remove', path }];
+  if (live === undefined) return [{ op: 'add', path, value: wanted }];
+  const sizeOf = (value: unknown): number => (Array.isArray(value) ? value.length : -1);
+  if (!isContainer(live) || !isContainer(wanted) || sizeOf(live) !== sizeOf(wanted))
+    return [{ op: 'replace', path, value: wanted }];
+  return Object.keys({ ...live, ...wanted }).flatMap((key) =>
+    differences(live[key], wanted[key], `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`),
+  );
+}
+
+function isContainer(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}
+
+function content(object: LiveObject): LiveObject {
+  const { name, namespace, labels, annotations } = object.metadata;
+  return JSON.parse(
+    JSON.stringify({ ...object, metadata: { name, namespace, labels, annotations }, status: undefined }),
+  ) as LiveObject;
+}
+
+async function recreate({ api, request }: Run, { path, yaml }: Located): Promise<void> {
+  await api.apply(path, yaml, { manager: 'helm' });
+  const annotations = {
+    'meta.helm.sh/release-name': request.release.name,
+    'meta.helm.sh/release-namespace': request.release.namespace,
+  };
+  await api.merge(path, { metadata: { labels: { 'app.kubernetes.io/managed-by': 'Helm' }, annotations } });
+}

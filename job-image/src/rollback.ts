@@ -1,0 +1,31 @@
+import { LABEL } from '../../src/api/names.js';
+import { diagnose } from './diagnosis.js';
+import { Failure } from './failure.js';
+import { applyMethodFlags, withWaitStrategy } from './flags.js';
+import { isOurs, standing } from './ownership.js';
+import { unlock } from './recovery.js';
+import { change } from './release.js';
+import type { Run } from './run.js';
+
+/** A rollback that the user asked for. The arguments are `rollback NAME REVISION ...`. */
+export async function rollback(run: Run): Promise<void> {
+  const { args, helm, history, request } = run;
+  const revisions = await history.list();
+  if (!revisions.some(({ number }) => String(number) === args[2])) {
+    const known = revisions.map(({ number }) => number).join(', ') || 'none';
+    throw new Failure(`There is no revision ${args[2]}. The release has: ${known}`, 'RevisionNotFound');
+  }
+  if (!isOurs(standing(revisions), request))
+    throw new Failure("The deployed revision is not this HelmChart's", 'ReleaseConflict');
+  await unlock(run, revisions);
+
+  await change(run, async () => {
+    const failure = await helm
+      .run([...withWaitStrategy(run, args), ...(await applyMethodFlags(run, revisions[0]))])
+      .catch((error: Error) => error);
+    const [made] = await history.list();
+    if (failure) throw failure instanceof Failure && made ? await diagnose(run, failure, made) : failure;
+    // It has the labels of the old revision, which may be from before an adoption. It is ours, but of no known inputs.
+    if (made) await history.label(made, { ...request.labels, [LABEL.digest]: 'rolled-back' });
+  });
+}

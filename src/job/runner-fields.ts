@@ -1,0 +1,22 @@
+/** The fields of a spec that the runner carries out, since Helm's command line cannot. */
+import { RUNNER_OPTIONS, type RunnerOptions } from '../api/runner.js';
+import type { Spec } from '../api/spec.js';
+
+export function runnerOptions(spec: Spec): RunnerOptions {
+  return Object.fromEntries(RUNNER_OPTIONS.map((field) => [field, spec[field]]));
+}
+
+/** The fields of this spec that do nothing in an image without the runner. */
+export function fieldsNeedingRunner(spec: Spec): string[] {
+  const needs = {
+    failurePolicy: spec.failurePolicy === 'rollback' || spec.failurePolicy === 'reinstall',
+    waitStrategy: spec.waitStrategy === 'legacy',
+    serverSide: (spec.serverSide ?? 'auto') !== 'auto',
+    forceConflicts: spec.forceConflicts,
+    overrideManagers: spec.overrideManagers?.length,
+    decryption: spec.decryption,
+    crdPolicy: spec.crdPolicy === 'Update',
+    test: spec.test,
+  };
+  return Object.entries(needs).flatMap(([field, isNeeded]) => (isNeeded ? [`spec.${field}`] : []));
+}

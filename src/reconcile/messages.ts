@@ -1,0 +1,56 @@
+/** The sentences that status and events share. */
+import { keyOf } from '../api/chart.js';
+import { FAILURE_REASONS, isFailureReason, STATE_REASONS, type Reason, type ReasonInfo } from '../api/reasons.js';
+import type { Attempt, Condition, ProposedPlan } from '../api/status.js';
+import type { Ledger } from './ledger.js';
+
+const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
+
+export function explained(reason: Reason, message: string): { reason: Reason; message: string } {
+  return { reason, message: sentences(message, REASONS[reason].remedy) };
+}
+
+export function sentences(first: string, second?: string): string {
+  return [first.replace(/\.?$/, '.'), second].filter(Boolean).join(' ');
+}
+
+export function doing({ action, generation, release, rollback = '' }: Attempt): string {
+  const activities = {
+    Apply: `applying generation ${generation}`,
+    Plan: `planning generation ${generation}`,
+    Check: `checking ${keyOf(release)}`,
+    Rollback: `rolling back to revision ${parseInt(rollback)}`,
+    Uninstall: `uninstalling ${keyOf(release)}`,
+  };
+  return activities[action];
+}
+
+export function deployed({ release, attempt }: Ledger): string {
+  const revision = release?.revision ? ` at revision ${release.revision}, chart version ${release.chartVersion}` : '';
+  const remark = attempt?.outcome?.result === 'Succeeded' ? attempt.outcome.message : undefined;
+  return sentences(`Release ${release && keyOf(release)} is deployed${revision}`, remark);
+}
+
+export function failure({ attempt }: Ledger): { reason: Reason; message: string } {
+  const { reason = '', message } = attempt?.outcome ?? {};
+  const why = explained(isFailureReason(reason) ? reason : 'HelmFailed', `Job ${attempt?.jobName} failed: ${message}`);
+  const wayOut = 'To delete the HelmChart and leave the release, set `deletionPolicy: Orphan`.';
+  return attempt?.action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
+}
+
+export function planned({ id, jobName, chartVersion, add, change, remove, changes }: ProposedPlan): string {
+  const destroyed = changes.filter(({ destructive }) => destructive).map(({ object }) => object);
+  const warning = destroyed.length > 0 ? ` IT DELETES ${destroyed.join(', ')}.` : '';
+  return `Plan ${id}, chart version ${chartVersion}: ${add} to add, ${change} to change, ${remove} to remove.${warning} The log of Job ${jobName} has the diff`;
+}
+
+export function drifted({ check }: Ledger): Pick<Condition, 'status' | 'reason' | 'message'> {
+  if (check?.error) return { status: 'Unknown', reason: 'CheckFailed', message: check.error };
+  if (!check?.drift) return { status: 'Unknown', reason: 'NotChecked', message: 'No check has looked for drift yet.' };
+  const { count, objects, corrected } = check.drift;
+  if (count === 0) return { status: 'False', reason: 'NoDrift', message: '' };
+  const list = objects.join('; ') + (count > objects.length ? `; and ${count - objects.length} more` : '');
+  return corrected
+    ? { status: 'False', reason: 'DriftCorrected', message: `Repaired ${list}` }
+    : { status: 'True', reason: 'DriftDetected', message: list };
+}
