@@ -34,11 +34,14 @@ test.concurrent('a HelmChart goes although its target namespace went first', asy
   await expect(namespace.get('namespace', target.name)).rejects.toThrow('NotFound');
 });
 
-test.concurrent('an uninstall needs neither the repository nor a valid spec, and ignore does not stop it', async () => {
+test.concurrent('an uninstall needs no repository, Secret or valid spec, and ignore does not stop it', async () => {
   const repository = await startRepository();
   await repository.publish('1.0.0');
-  const chart = await namespace.installChart('ignored', { repo: repository.url });
+  await namespace.kubectl('create', 'secret', 'generic', 'fleeting', '--from-literal=values.yaml=colour: red');
+  const valuesSecrets = [{ name: 'fleeting', keys: ['values.yaml'] }];
+  const chart = await namespace.installChart('ignored', { repo: repository.url, valuesSecrets });
   repository.goDown();
+  await namespace.kubectl('delete', 'secret', 'fleeting');
   await chart.apply({ ignore: true, valuesContent: 'a: b: c' });
   await chart.reaches('Ignored');
 
