@@ -51,7 +51,8 @@ function wasLeftByOurJob([latest, ...older]: Revision[], request: RunnerRequest)
     case 'uninstalling':
       return isOurs(latest, request) && (request.action === 'Uninstall' || failurePolicy === 'reinstall');
     default:
-      return wasMadeByOurJob(latest, older, request);
+      // Kubernetes may give one Job a second pod, so a lock in this very Job's name may have a holder.
+      return latest.labels[LABEL.job] !== request.labels[LABEL.job] && wasMadeByOurJob(latest, older, request);
   }
 }
 

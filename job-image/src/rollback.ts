@@ -17,6 +17,10 @@ export async function rollback(run: Run): Promise<void> {
   }
   if (!isOurs(standing(revisions), request))
     throw new Failure("The deployed revision is not this HelmChart's", 'ReleaseConflict');
+  // A rollback gets no Secret, so it cannot tell which of the revisions' values came from one.
+  const involved = revisions.filter(({ number }, index) => index === 0 || String(number) === args[2]);
+  for (const revision of request.hideValues ? involved : [])
+    await run.log.hideValues((await history.read(revision)).config ?? {});
   await unlock(run, revisions);
 
   await change(run, async () => {

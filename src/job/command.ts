@@ -59,7 +59,8 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
     timeoutSeconds: timeoutOf(chart, defaults),
     chartArgCount: 0,
     decrypt: [],
-    ...(attempt.action === 'Uninstall' && hasSecretValues(chart.spec, related) && { hideValues: true }),
+    ...(['Uninstall', 'Rollback'].includes(attempt.action) &&
+      hasSecretValues(chart.spec, related) && { hideValues: true }),
     options: runnerOptions(chart.spec),
   };
   const common = [

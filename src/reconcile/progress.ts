@@ -73,7 +73,9 @@ function mayRunHelm({ helm, deletedAt = Infinity }: PodView, { now, chart, defau
 
 /** The container's exit shows seconds before the Job's condition does, and says more. */
 function endOf(job: JobView | undefined, pods: PodView[]): { result: Result; sawExit: boolean } | undefined {
-  for (const { helm, disruption } of pods) {
+  // Kubernetes may give one Job a second pod, and then stop it. That must not hide the first one's success.
+  const succeeded = pods.filter(({ helm }) => helm.kind === 'Exited' && helm.code === 0);
+  for (const { helm, disruption } of [...succeeded, ...pods]) {
     if (helm.kind === 'Exited') return { result: resultOf(helm, disruption), sawExit: true };
   }
   if (job?.ended?.succeeded) return { result: {}, sawExit: true };
