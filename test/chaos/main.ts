@@ -107,6 +107,7 @@ function printFaults() {
 async function check() {
   const notReady = await settle();
   console.log(`Stopped waiting for the charts at ${elapsed()}, having seen ${processes.seen.size} Helm processes`);
+  console.log(`Jobs that Kubernetes gave a spare pod: ${world.sparePods.size}`);
   const checks = {
     'every fault landed': landed.length === faults ? [] : [`only ${landed.length} did within --seconds`],
     'every chart is Ready': notReady,

@@ -27,6 +27,8 @@ export class World {
   /** The first UID that each claim was seen with. */
   readonly firstClaims = new Map<string, string>();
   readonly overlaps = new Set<string>();
+  /** Two pods of one Job, of which at most one ran. */
+  readonly sparePods = new Set<string>();
   private readonly transport = new Transport(loadKubeConfig(), ignore);
   private readonly closing = new AbortController();
 
@@ -82,13 +84,12 @@ export class World {
 
   private noteOverlap(chart?: string) {
     const pods = chart ? this.helmPods(chart) : [];
-    if (pods.length > 1)
-      this.overlaps.add(
-        pods
-          .map(({ metadata }) => metadata.name)
-          .sort()
-          .join(' and '),
-      );
+    if (pods.length < 2) return;
+    // Kubernetes itself may create a Job's pod twice when the API server dies, and deletes the spare one.
+    const jobs = new Set(pods.map(({ metadata }) => metadata.labels['job-name']));
+    const running = pods.filter(({ status }) => status.containerStatuses?.[0]?.state?.running);
+    const names = pods.map(({ metadata }) => metadata.name).sort();
+    (jobs.size > 1 || running.length > 1 ? this.overlaps : this.sparePods).add(names.join(' and '));
   }
 
   private pathOf({ metadata }: Pod) {

@@ -37,6 +37,7 @@ test.each<[string, string, string, RunnerRequest]>([
   ['our rollback', 'Abandoned', 'deployed@a failed@b pending-rollback@a', rollback],
   ['our uninstall', 'Abandoned', 'uninstalling@a', uninstalling],
   ['our reinstall', 'Abandoned', 'deployed@a uninstalling@b', reinstall],
+  ['another pod of this very Job', 'Held', `pending-install@${applying().labels[LABEL.job]}`, applying()],
   ["a person's install", 'Held', 'pending-install', applying()],
   ["a person's upgrade, which inherits our labels,", 'Held', 'deployed@a pending-upgrade@a', applying()],
   ["a person's rollback of a good revision", 'Held', 'superseded@a deployed@b pending-rollback@a', rollback],
