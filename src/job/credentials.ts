@@ -12,7 +12,9 @@ export function credentialsOf(spec: Spec, related: Related, url: string): Fetch[
   const kinds = isS3 ? [s3Keys] : [basic, clientCertificate];
   const data = spec.authSecret && requireData('spec.authSecret', related, secret(spec.authSecret));
   if (data && !kinds.some((kind) => kind(data))) {
-    const wanted = isS3 ? 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY' : 'username and password, or tls.crt and tls.key';
+    const wanted = isS3
+      ? 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY'
+      : 'username and password, or tls.crt and tls.key';
     throw new InvalidInput(
       'ReferenceMissing',
       'spec.authSecret',

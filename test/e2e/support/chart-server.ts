@@ -1,0 +1,56 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
+import { createServer as createTlsServer, type ServerOptions } from 'node:https';
+import { basename, join } from 'node:path';
+import { run } from './command.js';
+import { inCheckout } from './environment.js';
+import { scratchDirectory } from './scratch.js';
+import { listen } from './server.js';
+
+export interface Login {
+  username: string;
+  password: string;
+}
+
+export const base64 = (content: string | Buffer) => Buffer.from(content).toString('base64');
+
+export const basic = ({ username, password }: Login) => `Basic ${base64(`${username}:${password}`)}`;
+
+/** A folder with an index and these versions of the `echo` fixture. */
+export async function packageEcho(...versions: string[]) {
+  const directory = scratchDirectory();
+  for (const version of versions) {
+    const flags = [`--version=${version}`, `--destination=${directory}`];
+    await run('helm', ['package', inCheckout('test/fixtures/charts/echo'), ...flags]);
+  }
+  await run('helm', ['repo', 'index', directory]);
+  return directory;
+}
+
+/** A folder with only the index of `directory`, which says that the archives are at `url`. */
+export async function indexPointingTo(directory: string, url: string) {
+  const index = await readFile(join(directory, 'index.yaml'), 'utf8');
+  const other = scratchDirectory();
+  await writeFile(join(other, 'index.yaml'), index.replaceAll('- echo-', `- ${url}/echo-`));
+  return other;
+}
+
+/** Serves a folder, only to requests with this Authorization header if one is given. */
+export async function serveCharts(directory: string, options: { authorization?: string; tls?: ServerOptions } = {}) {
+  const { authorization, tls } = options;
+  const requests: IncomingMessage[] = [];
+  const answer: RequestListener = (request, response) => {
+    requests.push(request);
+    if (authorization && request.headers.authorization !== authorization) return void response.writeHead(401).end();
+    readFile(join(directory, basename(request.url))).then(
+      (content) => response.end(content),
+      () => response.writeHead(404).end(),
+    );
+  };
+  const host = await listen(tls ? createTlsServer(tls, answer) : createServer(answer));
+  return { host, url: `${tls ? 'https' : 'http'}://${host}`, requests };
+}
+
+export function withLogin(url: string, { username, password }: Login) {
+  return url.replace('://', () => `://${encodeURIComponent(username)}:${encodeURIComponent(password)}@`);
+}

@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { readFile, writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { selfSignedCertificate } from './certificate.js';
+import { packageEcho, type Login } from './chart-server.js';
+import { run } from './command.js';
+import { freePort, startDaemon } from './daemon.js';
+import { NODE_ADDRESS } from './environment.js';
+import { scratchDirectory } from './scratch.js';
+
+/** An OCI registry that wants this login, over TLS and over plain HTTP, with these versions of `charts/echo`. */
+export async function startRegistry({ username, password }: Login, ...versions: string[]) {
+  const directory = scratchDirectory();
+  const { cert, key } = await selfSignedCertificate();
+  const htpasswd = await run('htpasswd', ['-niB', username], { input: password });
+  for (const [name, text] of Object.entries({ cert, key, htpasswd })) await writeFile(join(directory, name), text);
+
+  async function serve(tls?: object) {
+    const port = await freePort();
+    const config = {
+      version: 0.1,
+      storage: { filesystem: { rootdirectory: directory } },
+      auth: { htpasswd: { realm: 'charts', path: 'htpasswd' } },
+      http: { addr: `${NODE_ADDRESS}:${port}`, tls },
+    };
+    await writeFile(join(directory, `${port}.json`), JSON.stringify(config));
+    await startDaemon('docker-registry', ['serve', `${port}.json`], directory, () =>
+      once(connect(port, NODE_ADDRESS).end().resume(), 'connect'),
+    );
+    return config.http.addr;
+  }
+
+  const [host, plainHost, charts] = await Promise.all([
+    serve({ certificate: 'cert', key: 'key' }),
+    serve(),
+    packageEcho(...versions),
+  ]);
+  const access = [`--ca-file=${directory}/cert`, `--username=${username}`, `--password=${password}`];
+  for (const version of versions) {
+    await run('helm', ['push', `${charts}/echo-${version}.tgz`, `oci://${host}/charts`, ...access]);
+  }
+
+  const tags = join(directory, 'docker/registry/v2/repositories/charts/echo/_manifests/tags');
+  const digestOf = (version: string) => readFile(join(tags, version, 'current/link'), 'utf8');
+  return { host, plainHost, ca: cert, digestOf };
+}
