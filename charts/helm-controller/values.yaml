@@ -25,18 +25,30 @@ watchNamespaces: []
 # Reconcile HelmCharts in every namespace, through a ClusterRole. Cannot be combined with `watchNamespaces`.
 watchAllNamespaces: false
 
+rbac:
+  # Create nothing cluster-scoped, so that an account with rights in one namespace can install the chart. The runner is
+  # bound in its own namespace only, and an admin applies crds/ beforehand.
+  namespaced: false
+  # Install two ClusterRoles for people: helmcharts-view, which is aggregated into `view`, and helmcharts-edit, which is
+  # bound to nobody. They come with the CRDs, so they need `crds.install`.
+  userRoles: true
+
 # A Job runs in its HelmChart's namespace, as this account. Whoever can create a HelmChart or a pod in one of
 # `namespaces` can therefore use all the rights of `clusterRole`.
 runner:
+  # False creates no account and no binding: for a second release, such as a shard, that shares the first one's.
+  create: true
   serviceAccountName: helm-runner
   # Where the account is created. Empty means the release's namespace. In any other watched namespace, Jobs stay
   # blocked until you create an account of this name there.
   namespaces: []
-  # Bound to each of those accounts across the whole cluster. Empty binds nothing, so that you can bind your own roles.
-  clusterRole: cluster-admin
+  # Bound to each of those accounts: across the cluster or, with `rbac.namespaced`, in its own namespace. Null means
+  # cluster-admin or, with `rbac.namespaced`, admin. '' binds nothing, so that you can bind your own roles.
+  clusterRole: null
 
 crds:
   # Install and upgrade the CRDs with the release. Uninstalling keeps them. Only one release in a cluster can own them.
+  # Ignored with `rbac.namespaced`.
   install: true
 
 deletionProtection:
@@ -70,8 +82,15 @@ limits:
 job: {}
 
 bootstrap:
-  # Where bootstrap Jobs find the API server, as HOST:PORT. Empty means the `kubernetes` Service.
+  # Run the controller on the host's network, even of a node that is not ready, so that it can install the CNI. The
+  # CNI's HelmChart needs `bootstrap: true`, and its namespace in `limits.privilegedNamespaces`.
+  enabled: false
+  # Where bootstrap Jobs, and the controller if `enabled`, find the API server, as HOST:PORT. Empty means the
+  # `kubernetes` Service.
   apiServer: ''
+
+# The port of the health checks and the metrics. With `bootstrap.enabled`, it must be free on the node.
+port: 8080
 
 # How long each step of a Helm run may take, for HelmCharts that set no `timeout`. Whole seconds or a Go duration.
 helmTimeout: 5m
@@ -106,3 +125,47 @@ nodeSelector: {}
 tolerations: []
 affinity: {}
 priorityClassName: ''
+
+# The controller always serves /metrics on port 8080. These add the objects that collect and show it.
+metrics:
+  service:
+    # Create a Service for /metrics. `serviceMonitor.enabled` creates it too.
+    enabled: false
+    # Annotations of the Service, such as prometheus.io/scrape.
+    annotations: {}
+  serviceMonitor:
+    # Create a ServiceMonitor. Needs the Prometheus Operator's CRDs.
+    enabled: false
+    # The labels by which your Prometheus selects ServiceMonitors.
+    labels: {}
+    # How often to scrape.
+    interval: 30s
+  prometheusRule:
+    # Create a PrometheusRule with the alerts in docs/operations.md. Needs the Prometheus Operator's CRDs.
+    enabled: false
+    # The labels by which your Prometheus selects PrometheusRules.
+    labels: {}
+  dashboard:
+    # Create a ConfigMap that holds a Grafana dashboard.
+    enabled: false
+    # The labels by which Grafana's sidecar finds dashboards.
+    labels:
+      grafana_dashboard: '1'
+
+podDisruptionBudget:
+  # Create a PodDisruptionBudget, so that a drain evicts only some of the replicas at once.
+  enabled: false
+  # How many replicas may be down, as a number or a percentage.
+  maxUnavailable: 1
+
+# For the controller's pods only: what a Job must reach depends on its chart.
+networkPolicy:
+  # Create a NetworkPolicy that lets in only scrapes, and lets out only requests to the API server.
+  enabled: false
+  # Who may reach port 8080, as in an ingress rule's `from`. Empty means nobody; the kubelet's probes are not affected.
+  metricsFrom: []
+  apiServer:
+    # Where the API server is, as in an egress rule's `to`. Empty means any address.
+    to: []
+    # Its ports. Most network plugins see the port behind the `kubernetes` Service.
+    ports: [443, 6443]
