@@ -1,6 +1,6 @@
 import type { FailureReason } from '../../src/api/reasons.js';
 
-/** Why the Job fails. Without a reason, the controller finds one from the message. */
+/** Why the Job fails. Without a reason, one is found from the message. */
 export class Failure extends Error {
   readonly reason: FailureReason | undefined;
 

@@ -1,5 +1,6 @@
 /** The job image's entrypoint. It takes Helm's arguments, and adds what the controller's request asks for. */
 import { writeFileSync } from 'node:fs';
+import { classify } from '../../src/api/helm-errors.js';
 import { FOLDER, REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
 import { Api } from './api.js';
 import { apply } from './apply.js';
@@ -54,7 +55,8 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
     if (!action) throw new Failure(`this image's runner is too old for a ${request.action}`, 'Unsupported');
     await action(run);
   } catch (error) {
-    report.error = { reason: error instanceof Failure ? error.reason : undefined, message: (error as Error).message };
+    const { message } = error as Error;
+    report.error = { reason: (error instanceof Failure && error.reason) || classify(message), message };
     log.error(`The Job failed: ${report.error.message}`);
   }
   writeFileSync('/dev/termination-log', serialize(log.redacted(report)));

@@ -7,6 +7,8 @@ const SHARED_ERRORS: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'a value cannot hold ": " unless it is in quotes, and keys of one map must line up',
 };
 const MAX_DOTTED_KEYS = 3;
+/** Each costs time and memory that all charts share, so the rest of a longer text is left to Helm. */
+const MAX_LEXEMES = 50_000;
 
 /** Throws if Helm would certainly refuse the text. Returns what Helm would take but the user cannot have meant. */
 export function checkValues(field: string, written: string): Warning[] {
@@ -33,7 +35,9 @@ export function checkValues(field: string, written: string): Warning[] {
 function* tokens(field: string, text: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (++count > MAX_LEXEMES) return;
     yield* parser.next(lexeme);
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > MAX_NESTING + 2) throw tooDeep(field);

@@ -1,10 +1,12 @@
 /** Puts each values file where the Job can read it and no one else should. */
-import { parseDocument } from 'yaml';
+import { z } from 'zod';
+
 import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
-import { checkSize, InvalidInput, type Warning } from './invalid.js';
+import { InvalidInput, type Warning } from './invalid.js';
+import { parseJson } from './json.js';
 import { requireData, secret, type Related } from './related.js';
-import { MAX_FILES_BYTES, type Supplies } from './supplies.js';
+import type { Supplies } from './supplies.js';
 import { checkValues } from './values-check.js';
 import type { ValuesFile } from './values.js';
 
@@ -18,8 +20,8 @@ export interface Delivery extends Pick<Supplies, 'files' | 'secrets'> {
 
 export function deliver(values: ValuesFile[], spec: Spec, related: Related): Delivery {
   const delivery: Delivery = { files: {}, secrets: {}, args: [], decrypt: [], warnings: [] };
+
   for (const [index, { field, content, isSecret, isJson }] of values.entries()) {
-    checkSize(field, Buffer.byteLength(content), MAX_FILES_BYTES);
     const warnings = isJson ? [] : checkValues(field, content.toString());
     // A warning quotes a key.
     if (!isSecret) delivery.warnings.push(...warnings);
@@ -54,8 +56,16 @@ function withLastLineKept(content: string | Buffer): string | Buffer {
 /** Only by the `sops` key at the top: one further down belongs to a document that the chart passes on. */
 function isEncrypted(text: string): boolean {
   if (!text.includes('ENC[')) return false;
-  const mac: unknown = parseDocument(text, { uniqueKeys: false, prettyErrors: false }).getIn(['sops', 'mac']);
-  return typeof mac === 'string' && mac.startsWith('ENC[');
+  const json = parseJson(z.object({ sops: z.object({ mac: z.string() }) }), text.trim());
+  if (json) return json.sops.mac.startsWith('ENC[');
+  // Not by parsing: that can take a thousand times the text's size in memory.
+  const lines = text
+    .replace(/^\ufeff/, '')
+    .split(/\r\n?|\n/)
+    .filter((line) => !/^\s*(#|---|%|$)/.test(line));
+  const indent = /^ */.exec(lines[0] ?? '')?.[0];
+  const start = lines.findIndex((line) => line.trimEnd() === `${indent}sops:`);
+  return start >= 0 && lines.slice(start).some((line) => /^\s+mac: +["']?ENC\[/.test(line));
 }
 
 function ageKeys(field: string, { decryption }: Spec, related: Related): string {

@@ -1,8 +1,9 @@
 /** A HelmChart's values files, lowest first. Helm merges them; the controller never does. */
 import type { ConfigSpec, Spec } from '../api/spec.js';
 import { canonicalJson } from './digest.js';
-import { checkNesting } from './invalid.js';
+import { checkNesting, checkSize } from './invalid.js';
 import { entryOf, find, requireEntry, secret, type Reference, type Related } from './related.js';
+import { MAX_FILES_BYTES } from './supplies.js';
 import { renderValues } from './templates.js';
 
 export interface ValuesFile {
@@ -31,6 +32,7 @@ export function valuesOf(spec: Spec, related: Related): ValuesFile[] {
     ...inline('HelmChartConfig spec', config),
     ...fromSecrets('HelmChartConfig spec', config, related),
   ];
+  checkSizes(files);
   return files.filter(({ content }) => content.length > 0);
 }
 
@@ -68,4 +70,12 @@ function asYaml(json: string): string {
     .replace(/"[^"\\]*(?:\\.[^"\\]*)*":?/g, (text) =>
       text.endsWith(':') && text.length > MAX_PLAIN_KEY ? `? ${text}` : text,
     );
+}
+
+/** Before anything reads them: one large entry may be named a thousand times. */
+function checkSizes(files: ValuesFile[]): void {
+  for (const { field, content } of files) checkSize(field, Buffer.byteLength(content), MAX_FILES_BYTES);
+  const bytes = files.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
+  // Half from ConfigMaps and the spec, and half from Secrets.
+  checkSize('all values together', bytes, 2 * MAX_FILES_BYTES);
 }

@@ -11,6 +11,9 @@ import type { Cache } from './cache.js';
 import type { Observed } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
 
+/** Parsing more could take memory that all charts share. The runner has no such limit. */
+const MAX_REDACTED_BYTES = 100_000;
+
 export async function readRelated({ metadata, spec }: HelmChart, cache: Cache, cluster: Cluster): Promise<Related> {
   const config = cache.configs.get(keyOf(metadata))?.spec;
   const wanted = metadata.deletionTimestamp ? [] : [...referencesOf(spec), ...referencesOf(config ?? {})];
@@ -39,6 +42,8 @@ async function redact(message: string, { secret, metadata }: PodView, cluster: C
   // The Job's own copy, since the user's Secrets may have changed since.
   const files = secret ? (await read({ kind: 'Secret', name: secret }, metadata.namespace, cluster))?.data : {};
   if (!files) return "its output is withheld, since the Job's Secret is gone and it cannot be redacted";
+  const bytes = Object.values(files).reduce((sum, content) => sum + content.length, 0);
+  if (bytes > MAX_REDACTED_BYTES) return "its output is withheld, since the Job's secrets are too large to redact here";
   const redactor = new Redactor();
   for (const [name, content] of Object.entries(files)) redactor.hide(secretsIn(name, content));
   // The kubelet keeps only the end of the log, and may cut a character in two.

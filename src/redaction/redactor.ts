@@ -70,6 +70,11 @@ function formsOf(secret: string): string[] {
     // As YAML writes it in single quotes.
     secret.replaceAll("'", "''"),
     encodeURIComponent(bytes.toString()),
+    // As Go's query escaping and %q write it.
+    encodeURIComponent(bytes.toString())
+      .replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`)
+      .replaceAll('%20', '+'),
+    quoted(secret).replaceAll('\\u00', '\\x'),
     bytes.toString('base64'),
     ...[0, 1, 2].map((offset) => base64Within(bytes, offset)),
   ];

@@ -14,6 +14,7 @@ const HELPERS = new Map([
 const BLOCKS = ['if', 'unless'];
 const LITERALS = ['StringLiteral', 'NumberLiteral', 'BooleanLiteral', 'NullLiteral'];
 const MAX_DEPTH = 10;
+const MAX_OPENINGS = 100;
 
 type Node = hbs.AST.Node;
 type Call = Pick<hbs.AST.MustacheStatement, 'path' | 'params' | 'loc'> & { hash?: hbs.AST.Hash };
@@ -23,6 +24,10 @@ type Call = Pick<hbs.AST.MustacheStatement, 'path' | 'params' | 'loc'> & { hash?
  * `variable` and each tag is printed by the helper `print`. Handlebars itself would let an unknown argument pass.
  */
 export function parse(source: string): hbs.AST.Program {
+  // Handlebars takes quadratic time over deep nesting, so the depth cannot wait to be checked on its result.
+  if ((source.match(/\(|\{\{~?\s*(#|\^|else)/g)?.length ?? 0) > MAX_OPENINGS) {
+    throw new TemplateError(`more than the limit of ${MAX_OPENINGS} blocks and parentheses in one string`);
+  }
   try {
     return program(Handlebars.parse(source), 0);
   } catch (error) {

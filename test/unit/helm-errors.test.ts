@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { problemOfPod } from '../../job-image/src/diagnosis.js';
-import { classify, resultOf } from '../../src/job/result.js';
+import { classify } from '../../src/api/helm-errors.js';
+import { resultOf } from '../../src/job/result.js';
 import type { V1ContainerStatus } from '../../src/kube/types.js';
 import { anExit } from './builders.js';
 

@@ -66,3 +66,12 @@ test('a key is no secret', () => expect(secretsIn('values.yaml', 'password: x'))
 test("of a proxy's URL, only the password is a secret", () => {
   expect(secretsIn('HTTPS_PROXY', 'http://me:hunter2@proxy.test')).toEqual(['hunter2']);
 });
+
+test.each([
+  ['pass! word', 'pass%21+word'],
+  ['ab\u0001cdefgh', String.raw`ab\x01cdefgh`],
+])('the secret %j is hidden as Go escapes it', (secret, printed) => {
+  const redactor = new Redactor();
+  redactor.hide([secret]);
+  expect(redactor.redact(`<${printed}>`)).toBe('<[redacted]>');
+});

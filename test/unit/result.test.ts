@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { classify, resultOf } from '../../src/job/result.js';
+import { classify } from '../../src/api/helm-errors.js';
+import { resultOf } from '../../src/job/result.js';
 import { anExit } from './builders.js';
 
 test.each([
