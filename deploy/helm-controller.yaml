@@ -730,6 +730,10 @@ spec:
                   generation:
                     description: The generation that the Job was made from.
                     type: integer
+                  held:
+                    description: 'For a Rollback: the annotation of an earlier one,
+                      which holds if this fails.'
+                    type: string
                   jobName:
                     description: The Job.
                     type: string
@@ -1051,6 +1055,37 @@ spec:
       status: {}
 
 ---
+# Source: helm-controller/templates/user-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: helmcharts-view
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [helm.kubedex.com]
+    resources: [helmcharts, helmchartconfigs]
+    verbs: [get, list, watch]
+---
+# Source: helm-controller/templates/user-roles.yaml
+# Aggregated into nothing: whoever writes a HelmChart has the rights of the account that its Job runs as.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: helmcharts-edit
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [helm.kubedex.com]
+    resources: [helmcharts, helmchartconfigs]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+
+---
 # Source: helm-controller/templates/runner.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -1241,6 +1276,8 @@ spec:
               value: "default"
             - name: LOG_LEVEL
               value: "info"
+            - name: LISTEN_PORT
+              value: "8080"
           ports:
             - name: http
               containerPort: 8080
@@ -1273,91 +1310,3 @@ spec:
             requests:
               cpu: 50m
               memory: 128Mi
-
----
-# Source: helm-controller/templates/deletion-protection.yaml
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: deletion-protection.helm.kubedex.com
-  labels:
-    app.kubernetes.io/name: helm-controller
-    app.kubernetes.io/instance: "helm-controller"
-    app.kubernetes.io/version: "0.1.0"
-spec:
-  matchConstraints:
-    resourceRules:
-      - apiGroups: [helm.kubedex.com]
-        apiVersions: [v1]
-        resources: [helmcharts]
-        operations: [DELETE]
-  validations:
-    # A refusal could not save a namespace that is being deleted, only leave it Terminating for ever.
-    - expression: >-
-        !has(oldObject.spec.deletionProtection) || !oldObject.spec.deletionProtection ||
-        has(namespaceObject.metadata.deletionTimestamp)
-      message: This HelmChart is protected. Set spec.deletionProtection to false before deleting it.
-      reason: Forbidden
----
-# Source: helm-controller/templates/deletion-protection.yaml
-# Kubernetes empties a namespace in no set order. If the controller's Role went before the HelmCharts, nobody could
-# remove their finalizers, and the namespace would stay Terminating for ever.
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: namespace-deletion.helm.kubedex.com
-  labels:
-    app.kubernetes.io/name: helm-controller
-    app.kubernetes.io/instance: "helm-controller"
-    app.kubernetes.io/version: "0.1.0"
-spec:
-  # Without the CRD there is nothing to wait for.
-  failurePolicy: Ignore
-  paramKind:
-    apiVersion: helm.kubedex.com/v1
-    kind: HelmChart
-  matchConstraints:
-    objectSelector:
-      matchLabels:
-        app.kubernetes.io/name: helm-controller
-    resourceRules:
-      - apiGroups: [rbac.authorization.k8s.io]
-        apiVersions: [v1]
-        resources: [roles, rolebindings]
-        operations: [DELETE]
-  validations:
-    - expression: >-
-        !has(namespaceObject.metadata.deletionTimestamp) || !has(params.metadata.finalizers) ||
-        !('finalizer.helm.kubedex.com' in params.metadata.finalizers)
-      message: helm-controller needs this until the namespace's HelmCharts are gone.
-      reason: Forbidden
----
-# Source: helm-controller/templates/deletion-protection.yaml
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: deletion-protection.helm.kubedex.com
-  labels:
-    app.kubernetes.io/name: helm-controller
-    app.kubernetes.io/instance: "helm-controller"
-    app.kubernetes.io/version: "0.1.0"
-spec:
-  policyName: deletion-protection.helm.kubedex.com
-  validationActions: [Deny]
----
-# Source: helm-controller/templates/deletion-protection.yaml
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: namespace-deletion.helm.kubedex.com
-  labels:
-    app.kubernetes.io/name: helm-controller
-    app.kubernetes.io/instance: "helm-controller"
-    app.kubernetes.io/version: "0.1.0"
-spec:
-  policyName: namespace-deletion.helm.kubedex.com
-  validationActions: [Deny]
-  # Each HelmChart in the namespace of the request.
-  paramRef:
-    selector: {}
-    parameterNotFoundAction: Allow

@@ -29,11 +29,11 @@ for (const crd of crds) {
 emit('docs/reference.md', fieldReference(crds));
 emit('docs/troubleshooting.md', troubleshooting());
 
-const manifests = execFileSync('helm', [
-  'template',
-  'helm-controller',
-  CHART,
-  '--namespace=default',
-  '--kube-version=1.34.0',
-]).toString();
-emit('deploy/helm-controller.yaml', `# Generated from ${CHART} by \`npm run generate\`.\n${manifests}`);
+function emitRendered(path: string, flag: string): void {
+  const args = ['template', 'helm-controller', CHART, '--namespace=default', '--kube-version=1.34.0', flag];
+  emit(path, `# Generated from ${CHART} by \`npm run generate\`.\n${execFileSync('helm', args).toString()}`);
+}
+
+emitRendered('deploy/helm-controller.yaml', '--set=deletionProtection.policy=false');
+// Apart, since Kubernetes 1.29 has no admission policies. The name sorts last, so kubectl applies the CRDs first.
+emitRendered('deploy/policies.yaml', '--show-only=templates/deletion-protection.yaml');

@@ -23,8 +23,24 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- define "helm-controller.watchNamespaces" -}}
 {{- if not .Values.watchAllNamespaces -}}
 {{- .Values.watchNamespaces | default (list .Release.Namespace) | uniq | join "," -}}
+{{- else if .Values.rbac.namespaced -}}
+{{- fail "watchAllNamespaces needs a ClusterRole, which rbac.namespaced rules out" -}}
 {{- else if .Values.watchNamespaces -}}
 {{- fail "Set watchNamespaces or watchAllNamespaces, not both" -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Not empty if this release owns the CRDs, and with them what a cluster has only one of. */}}
+{{- define "helm-controller.ownsCRDs" -}}
+{{- if and .Values.crds.install (not .Values.rbac.namespaced) }}true{{ end -}}
+{{- end -}}
+
+{{/* Not cluster-admin in a namespace: that could lift the namespace's own quota and PodSecurity labels. */}}
+{{- define "helm-controller.runnerRole" -}}
+{{- if kindIs "string" .Values.runner.clusterRole -}}
+{{- .Values.runner.clusterRole -}}
+{{- else -}}
+{{- .Values.rbac.namespaced | ternary "admin" "cluster-admin" -}}
 {{- end -}}
 {{- end -}}
 

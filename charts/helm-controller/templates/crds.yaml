@@ -1,5 +1,5 @@
 {{- /* A template, because Helm never upgrades what is in a chart's crds/ folder. */ -}}
-{{- if .Values.crds.install }}
+{{- if include "helm-controller.ownsCRDs" . }}
 {{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
 {{- $crd := $.Files.Get $path | fromYaml }}
 {{- /* Deleting a CRD deletes every resource of its kind. */ -}}

@@ -1,4 +1,4 @@
-{{- if and .Values.crds.install .Values.deletionProtection.policy (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) -}}
+{{- if and (include "helm-controller.ownsCRDs" .) .Values.deletionProtection.policy (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

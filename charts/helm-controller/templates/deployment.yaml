@@ -7,6 +7,13 @@ metadata:
     {{- include "helm-controller.labels" . | nindent 4 }}
 spec:
   replicas: {{ .Values.replicas }}
+  {{- if .Values.bootstrap.enabled }}
+  # On a single node, a new pod cannot start until the old one has given up the host's port.
+  strategy:
+    rollingUpdate:
+      maxSurge: 0
+      maxUnavailable: 1
+  {{- end }}
   selector:
     matchLabels:
       {{- include "helm-controller.selectorLabels" . | nindent 6 }}
@@ -24,6 +31,10 @@ spec:
     spec:
       serviceAccountName: {{ include "helm-controller.fullname" . }}
       enableServiceLinks: false
+      {{- if .Values.bootstrap.enabled }}
+      hostNetwork: true
+      dnsPolicy: Default
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         seccompProfile:
@@ -71,12 +82,20 @@ spec:
               value: {{ .Release.Namespace | quote }}
             - name: LOG_LEVEL
               value: {{ .Values.logLevel | quote }}
+            - name: LISTEN_PORT
+              value: {{ .Values.port | quote }}
+            {{- with and .Values.bootstrap.enabled .Values.bootstrap.apiServer }}
+            - name: KUBERNETES_SERVICE_HOST
+              value: {{ regexReplaceAll ":[0-9]+$" . "" | trimAll "[]" | quote }}
+            - name: KUBERNETES_SERVICE_PORT
+              value: {{ regexFind "[0-9]+$" . | quote }}
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
           ports:
             - name: http
-              containerPort: 8080
+              containerPort: {{ .Values.port }}
           # Probes every second until the controller is up, so that a rollout does not wait out a long period.
           startupProbe:
             httpGet:
@@ -104,7 +123,21 @@ spec:
           resources:
             {{- toYaml . | nindent 12 }}
           {{- end }}
-      {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" }}
+      {{- if or .Values.bootstrap.enabled .Values.tolerations }}
+      tolerations:
+        {{- if .Values.bootstrap.enabled }}
+        - { operator: Exists, key: node.kubernetes.io/not-ready }
+        - { operator: Exists, key: node.kubernetes.io/network-unavailable }
+        - { operator: Exists, key: node.cloudprovider.kubernetes.io/uninitialized }
+        - { operator: Exists, key: node-role.kubernetes.io/control-plane }
+        - { operator: Exists, key: node-role.kubernetes.io/etcd }
+        - { operator: Exists, key: CriticalAddonsOnly }
+        {{- end }}
+        {{- with .Values.tolerations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- end }}
+      {{- range $field := list "imagePullSecrets" "nodeSelector" "affinity" }}
       {{- with get $.Values $field }}
       {{ $field }}:
         {{- toYaml . | nindent 8 }}

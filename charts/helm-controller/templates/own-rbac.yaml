@@ -1,4 +1,7 @@
 {{- $name := include "helm-controller.fullname" . -}}
+{{- $lease := $name -}}
+{{- /* As the controller names a shard's Lease. */ -}}
+{{- with trim .Values.chartSelector }}{{ $lease = printf "%s-%s" $name (toJson . | sha256sum | trunc 8) }}{{ end -}}
 # What the controller needs in its own namespace, whether or not it watches that one.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -14,7 +17,7 @@ rules:
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [{{ $name }}]
+    resourceNames: [{{ $lease }}]
     verbs: [get, update]
   - apiGroups: [""]
     resources: [configmaps]

@@ -1,4 +1,6 @@
 {{- $runner := .Values.runner }}
+{{- $role := include "helm-controller.runnerRole" . }}
+{{- if $runner.create }}
 {{- range $namespace := $runner.namespaces | default (list .Release.Namespace) | uniq }}
 ---
 apiVersion: v1
@@ -12,22 +14,26 @@ metadata:
 imagePullSecrets:
   {{- toYaml . | nindent 2 }}
 {{- end }}
-{{- if $runner.clusterRole }}
+{{- if $role }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
+kind: {{ $.Values.rbac.namespaced | ternary "RoleBinding" "ClusterRoleBinding" }}
 metadata:
   # The role is in the name because a binding's roleRef cannot be changed.
-  name: {{ $runner.serviceAccountName }}:{{ $namespace }}:{{ $runner.clusterRole }}
+  name: {{ $runner.serviceAccountName }}:{{ $namespace }}:{{ $role }}
+  {{- if $.Values.rbac.namespaced }}
+  namespace: {{ $namespace | quote }}
+  {{- end }}
   labels:
     {{- include "helm-controller.labels" $ | nindent 4 }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: {{ $runner.clusterRole }}
+  name: {{ $role }}
 subjects:
   - kind: ServiceAccount
     name: {{ $runner.serviceAccountName }}
     namespace: {{ $namespace | quote }}
+{{- end }}
 {{- end }}
 {{- end }}
