@@ -65,7 +65,9 @@ function isEncrypted(text: string): boolean {
     .filter((line) => !/^\s*(#|---|%|$)/.test(line));
   const indent = /^ */.exec(lines[0] ?? '')?.[0];
   const start = lines.findIndex((line) => line.trimEnd() === `${indent}sops:`);
-  return start >= 0 && lines.slice(start).some((line) => /^\s+mac: +["']?ENC\[/.test(line));
+  const rest = start < 0 ? [] : lines.slice(start + 1);
+  const end = rest.findIndex((line) => !line.startsWith(`${indent} `));
+  return rest.slice(0, end < 0 ? undefined : end).some((line) => /^ +mac: +["']?ENC\[/.test(line));
 }
 
 function ageKeys(field: string, { decryption }: Spec, related: Related): string {
