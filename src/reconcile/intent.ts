@@ -71,13 +71,16 @@ function whenDeployed({ chart, charts, now, defaults }: Observed, { attempt }: L
 function whenRollingBack(observed: Observed, ledger: Ledger, wanted: Goal | undefined): Intent | undefined {
   const { attempt, release } = ledger;
   if (!attempt || !release?.digest) return undefined;
-  const goal: Goal = { ...wanted, ...recordedGoal('Rollback', observed, ledger) };
+  const isCurrent = attempt.action === 'Rollback' && (!wanted || inputsOf(attempt) === inputsOf(wanted));
+  const succeeded = attempt.outcome?.result === 'Succeeded';
+  // A later request that fails, and is withdrawn, must not bring back the spec that the first one escaped.
+  const held = isCurrent ? (succeeded ? attempt.rollback : attempt.held) : undefined;
+  const goal: Goal = { ...wanted, ...recordedGoal('Rollback', observed, ledger), held };
   if (ownerOf(observed, ledger, goal)) return undefined;
   if (goal.rollback && goal.rollback !== attempt.rollback) return { kind: 'Run', goal };
 
-  if (attempt.action !== 'Rollback' || (wanted && inputsOf(attempt) !== inputsOf(wanted))) return undefined;
-  if (attempt.outcome?.result === 'Succeeded') return { kind: 'RolledBack' };
-  return goal.rollback ? { kind: 'Run', goal } : undefined;
+  if (isCurrent && !succeeded && goal.rollback) return { kind: 'Run', goal };
+  return held ? { kind: 'RolledBack', to: held } : undefined;
 }
 
 function whenDeleted(observed: Observed, ledger: Ledger): Intent {

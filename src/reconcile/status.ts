@@ -63,7 +63,7 @@ function summarizeRest(state: AtRest, ledger: Ledger): Summary {
         ...explained(state.kind, planned(state.plan)),
       };
     case 'RolledBack': {
-      const message = `${deployed(ledger)} That is a rollback to revision ${parseInt(ledger.attempt?.rollback ?? '')}, and differs from the spec`;
+      const message = `${deployed(ledger)} That is a rollback to revision ${parseInt(state.to)}, and differs from the spec`;
       return { word: state.kind, ready: 'False', activity: 'Stalled', ...explained(state.kind, message) };
     }
     case 'Ignored': {
