@@ -21,7 +21,8 @@ const deployments = {
   },
 };
 
-const manifests = readdirSync(inCheckout('examples')).filter((name) => name.endsWith('.yaml'));
+// dependencies.test.ts runs the stack.
+const manifests = readdirSync(inCheckout('examples')).filter((name) => name.endsWith('.yaml') && name !== 'stack.yaml');
 
 test.concurrent.each(manifests)('examples/%s installs as written', async (file) => {
   const filename = `--filename=${inCheckout(`examples/${file}`)}`;
