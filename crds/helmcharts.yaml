@@ -658,6 +658,9 @@ spec:
                     rollback:
                       description: The `helm.kubedex.com/rollback` annotation when it began.
                       type: string
+                    held:
+                      description: "For a Rollback: the annotation of an earlier one, which holds if this fails."
+                      type: string
                     base:
                       description: "For a Plan or a Check: the inputs that the release is at."
                       type: string

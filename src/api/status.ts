@@ -96,6 +96,7 @@ export const attemptSchema = z.object({
     .describe('Changes with the credentials, keys and overlay, so that fixing those retries at once.'),
   run: z.string().optional().describe('A digest of the last `helm.kubedex.com/run` annotation seen.'),
   rollback: z.string().optional().describe('The `helm.kubedex.com/rollback` annotation when it began.'),
+  held: z.string().optional().describe('For a Rollback: the annotation of an earlier one, which holds if this fails.'),
   base: z.string().optional().describe('For a Plan or a Check: the inputs that the release is at.'),
   approved: plannedChart.optional().describe('The plan that it applies.'),
   startedAt: timestamp.describe('When the attempt began.'),

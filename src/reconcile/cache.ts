@@ -42,6 +42,8 @@ export class Cache {
         // Which of the charts that name its release owns it may have changed.
         releasesOf(chart).forEach(touchGroup);
         touchGroup(dependentsOf(keyOf(chart.metadata)));
+        // A cycle concerns all its members, and those between may have no change of status to pass the news on.
+        if (this.#mayChangeCycle(chart)) this.#allDependentsOf(keyOf(chart.metadata)).forEach((key) => touch(key));
         // One that is being deleted may have been waiting for this one.
         dependenciesOf(chart)
           .filter((key) => this.charts.get(key)?.metadata.deletionTimestamp)
@@ -78,6 +80,19 @@ export class Cache {
         dependentsOf: (other) => this.charts.group(dependentsOf(other)),
       },
     };
+  }
+
+  /** For a chart that is new, or for the version of one that has just been replaced or removed. */
+  #mayChangeCycle({ metadata, status }: HelmChart): boolean {
+    return !status || this.charts.get(keyOf(metadata))?.metadata.generation !== metadata.generation;
+  }
+
+  #allDependentsOf(key: string): Set<string> {
+    const found = new Set([key]);
+    for (const each of found) {
+      for (const { metadata } of this.charts.group(dependentsOf(each))) found.add(keyOf(metadata));
+    }
+    return found;
   }
 }
 

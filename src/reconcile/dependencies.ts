@@ -30,8 +30,11 @@ export function unmetDependency(chart: HelmChart, charts: Charts): { reason: Rea
 
 /** The charts that have to go before this one's release may. In a cycle that is being deleted, none could go first. */
 export function blockingDependents(chart: HelmChart, charts: Charts): string[] {
+  // A cycle with a live member has an order still: that member needs all the others.
+  const deleted = (key: string): HelmChart | undefined =>
+    charts.get(key)?.metadata.deletionTimestamp ? charts.get(key) : undefined;
   const isInDyingCycle = ({ metadata }: HelmChart): boolean =>
-    !!metadata.deletionTimestamp && !!pathTo(keyOf(metadata), chart, charts);
+    !!metadata.deletionTimestamp && !!pathTo(keyOf(metadata), chart, { get: deleted });
   const hasLetGo = ({ metadata }: HelmChart): boolean =>
     !!metadata.deletionTimestamp && !metadata.finalizers?.includes(FINALIZER);
   return charts
@@ -42,7 +45,7 @@ export function blockingDependents(chart: HelmChart, charts: Charts): string[] {
 }
 
 /** The shortest chain of dependencies from the chart to the target, without the chart itself. */
-function pathTo(target: string, from: HelmChart, charts: Charts): string[] | undefined {
+function pathTo(target: string, from: HelmChart, charts: Pick<Charts, 'get'>): string[] | undefined {
   // A Map visits the entries that are added while it is iterated, which makes this a breadth-first search.
   const paths = new Map(dependenciesOf(from).map((key) => [key, [key]]));
   for (const [key, path] of paths) {

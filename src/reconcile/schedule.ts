@@ -20,7 +20,9 @@ export function stateOf(observed: Observed, progress: Progress, ledger: Ledger):
   const intent = intentOf(observed, ledger);
   const isBackground =
     ledger.attempt?.action === 'Check' &&
-    (intent.kind === 'Deployed' || (intent.kind === 'Run' && intent.goal.action === 'Check'));
+    (intent.kind === 'Deployed' ||
+      (intent.kind === 'Ignored' && intent.isDeployed) ||
+      (intent.kind === 'Run' && intent.goal.action === 'Check'));
   switch (progress.kind) {
     case 'Starting':
     case 'Running':

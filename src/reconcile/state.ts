@@ -14,7 +14,7 @@ export type AtRest =
   | { kind: 'Deployed'; remark?: string; until?: number }
   | { kind: 'Ignored'; because: string; isDeployed: boolean }
   | { kind: 'AwaitingApproval'; plan: ProposedPlan }
-  | { kind: 'RolledBack' }
+  | { kind: 'RolledBack'; to: string }
   /** Something that the chart needs is not there yet, or not gone yet. */
   | { kind: 'Unmet'; reason: Reason; message: string }
   /** No Job can help: the user has to change something. */
