@@ -12,6 +12,7 @@ const LAYERS = {
   'src/template': [],
   'src/job': ['api/', 'kube/types', 'template/'],
   'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/', 'telemetry/'],
+  'src/cli': ['api/', 'job/digest', 'kube/'],
   // Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
   'job-image/src': ['../src/api/', '../src/kube/types', '../src/redaction/'],
 };

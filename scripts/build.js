@@ -6,8 +6,8 @@ const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'wa
 await Promise.all([
   build({
     ...common,
-    entryPoints: ['src/main.ts'],
-    outfile: 'dist/helm-controller.js',
+    entryPoints: { 'helm-controller': 'src/main.ts', 'kubectl-helmchart': 'src/cli/main.ts' },
+    outdir: 'dist',
     format: 'esm',
     // Node keeps the source text in memory for as long as it runs.
     minifyWhitespace: true,

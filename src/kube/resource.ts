@@ -6,6 +6,8 @@ const PAGE_SIZE = 250;
 /** Watches are short, so that one whose connection has frozen is noticed soon. */
 const WATCH_SECONDS = 30;
 const WATCH_GRACE_SECONDS = 5;
+/** A log is silent for as long as Helm waits, which may be a day. */
+const LOG_TIMEOUT_MS = 86_400_000;
 
 /** Once its signal is aborted, no request is sent and those under way are dropped. It is read anew for each. */
 export interface Session {
@@ -77,6 +79,19 @@ export class Resource<T> {
         { op: 'add', path: pointer, value },
       ],
     });
+  }
+
+  /** A JSON merge patch. If it names a resourceVersion, it fails with 409 unless the object is still at that one. */
+  merge({ namespace, name }: Ref, body: unknown): Promise<T> {
+    const headers = { 'Content-Type': 'application/merge-patch+json' };
+    return this.#request({ method: 'PATCH', path: this.#path(namespace, name), headers, body });
+  }
+
+  /** The lines of a pod's log. */
+  log({ namespace, name }: Ref, container: string, follow: boolean): AsyncGenerator<string> {
+    const request = { path: `${this.#path(namespace, name)}/log`, query: { container, follow: String(follow) } };
+    const deadline = { resource: this.#plural, signal: this.#session.signal, timeoutMs: LOG_TIMEOUT_MS };
+    return this.#transport.stream({ ...request, ...deadline }, String);
   }
 
   /** Deletes this very object, never a later one of the same name. One that is already gone is no error. */

@@ -83,13 +83,13 @@ export class Transport {
     }
   }
 
-  /** A response that is one JSON document a line. */
-  async *stream<T>(request: Request): AsyncGenerator<T> {
+  /** A response that is one JSON document a line, or whatever `parse` reads. */
+  async *stream<T>(request: Request, parse: (line: string) => T = JSON.parse): AsyncGenerator<T> {
     const deadline = this.#deadline(request);
     let response: http.IncomingMessage | undefined;
     try {
       response = await this.#open({ ...request, signal: deadline.signal });
-      for await (const line of createInterface({ input: response })) yield JSON.parse(line) as T;
+      for await (const line of createInterface({ input: response })) yield parse(line);
     } catch (error) {
       throw deadline.signal.reason ?? error;
     } finally {

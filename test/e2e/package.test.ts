@@ -41,17 +41,19 @@ async function install(source) {
   const prefix = scratchDirectory();
   const npmInstall = ['npm', 'install', `--prefix=${prefix}`, '--prefer-offline', '--no-audit', '--no-fund', source];
   await run(inCheckout('test/cluster/outside'), npmInstall);
-  return join(prefix, 'node_modules/.bin/helm-controller');
+  return join(prefix, 'node_modules/.bin');
 }
 
 test.concurrent.each([
   ['npm pack', tarball, useNamespace('pack')],
   ['a git URL', gitUrl, useNamespace('git')],
-])('the package installed from %s does the main job', async (_, source, namespace) => {
+])('the package installed from %s does the main job, and has the kubectl plugin', async (_, source, namespace) => {
   const [bin] = await Promise.all([source().then(install), createRunnerAccount(namespace)]);
-  const controller = startController(bin, ['--watch-namespace', namespace.name]);
+  const controller = startController(join(bin, 'helm-controller'), ['--watch-namespace', namespace.name]);
 
   await doMainJob(namespace, 'hello');
 
+  const withPlugin = [`PATH=${bin}:${process.env.PATH}`, 'kubectl', 'helmchart'];
+  expect(await run('env', [...withPlugin, '--help'])).toContain('rollback NAME REVISION');
   expect(await controller.terminate()).toMatchObject({ code: 0 });
 });

@@ -1,0 +1,37 @@
+/** Reading and annotating the HelmChart that a command names. */
+import type { HelmChart } from '../api/chart.js';
+import { GROUP } from '../api/names.js';
+import type { Cluster } from '../kube/cluster.js';
+import type { Ref } from '../kube/resource.js';
+import type { Invocation } from './command.js';
+import { json } from './text.js';
+
+/** Also takes what `kubectl get -o name` prints. */
+export function refOf({ namespace, args: [name = ''] }: Invocation): Ref {
+  return { namespace, name: name.replace(/^helmcharts?(\.[a-z.]+)?\/(?=.)/, '') };
+}
+
+export function notFound({ namespace, name }: Ref): Error {
+  return new Error(`there is no HelmChart "${name}" in namespace "${namespace}"`);
+}
+
+export async function getChart({ charts }: Cluster, ref: Ref): Promise<HelmChart> {
+  const chart = await charts.get(ref);
+  if (!chart) throw notFound(ref);
+  return chart;
+}
+
+export function refuseIfDeleted({ metadata }: HelmChart): void {
+  if (metadata.deletionTimestamp) throw new Error(`${metadata.name} is being deleted`);
+}
+
+/** Patches the chart's metadata, and says so as kubectl does. */
+export async function amend(
+  { connect, flags, print }: Invocation,
+  { metadata }: HelmChart,
+  patch: Partial<HelmChart['metadata']>,
+  done: string,
+): Promise<void> {
+  const chart = await connect().charts.merge(metadata, { metadata: patch });
+  print(flags.output ? json(chart) : `helmchart.${GROUP}/${metadata.name} ${done}`);
+}

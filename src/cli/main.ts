@@ -1,0 +1,46 @@
+#!/usr/bin/env node
+/** `kubectl helmchart`. The only file of the plugin that touches the process. */
+import { connect } from '../kube/cluster.js';
+import { chooseKubeConfig } from '../kube/kubeconfig.js';
+import { currentNamespace, Transport } from '../kube/transport.js';
+import { commandIn, parse } from './arguments.js';
+import { errorLine } from './errors.js';
+import { painter, wantsColour } from './text.js';
+
+const { stdout, stderr, env } = process;
+
+async function main(argv: string[]): Promise<number> {
+  const request = parse(argv);
+  if (request.kind === 'Help') {
+    stdout.write(`${request.text}\n`);
+    return 0;
+  }
+  const { command, args, flags } = request;
+  const config = chooseKubeConfig(flags, env.KUBECONFIG);
+  const transport = new Transport(config, () => undefined);
+  return command.run({
+    args,
+    flags,
+    namespace: flags.namespace || currentNamespace(config),
+    connect: (signal = new AbortController().signal) => connect(transport, { signal }),
+    screen: {
+      paint: painter(wantsColour(stdout.isTTY, env)),
+      width: stdout.columns || Infinity,
+    },
+    print: (text) => stdout.write(`${text}\n`),
+    note: (text) => stderr.write(`${text}\n`),
+  });
+}
+
+const argv = process.argv.slice(2);
+const errorCode = commandIn(argv)?.errorCode ?? 1;
+stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` has seen enough. A shell reports 141 for a program that SIGPIPE ended.
+  if (error.code === 'EPIPE') process.exit(141);
+  stderr.write(`error: ${errorLine(error)}\n`);
+  process.exit(errorCode);
+});
+process.exitCode = await main(argv).catch((error: unknown) => {
+  stderr.write(`${painter(wantsColour(stderr.isTTY, env))('red', 'error:')} ${errorLine(error)}\n`);
+  return errorCode;
+});

@@ -1,0 +1,63 @@
+/** A plan, for a person to read. */
+import type { HelmChart } from '../api/chart.js';
+import type { Changes, ProposedPlan } from '../api/status.js';
+import { explain, standingOf } from './standing.js';
+import type { Paint, Style } from './text.js';
+
+const MARKS = { Add: ['green', '+'], Change: ['yellow', '~'], Remove: ['red', '-'] } as const;
+const DIFF_STYLES: [RegExp, Style][] = [
+  [/^(---|\+\+\+) /, 'bold'],
+  [/^@@/, 'cyan'],
+  [/^\+/, 'green'],
+  [/^-/, 'red'],
+];
+
+export function sizeOf({ add, change, remove }: Changes): number {
+  return add + change + remove;
+}
+
+export function counts({ add, change, remove }: Changes): string {
+  return `${add} to add, ${change} to change, ${remove} to remove`;
+}
+
+export function noPlan(chart: HelmChart): string {
+  const { name } = chart.metadata;
+  const why = chart.spec.approval === 'Manual' ? explain(standingOf(chart)) : 'Its spec.approval is not Manual.';
+  return `${name} has no pending plan. ${why}`;
+}
+
+/** The objects that status lists. */
+export function listChanges(plan: Changes, paint: Paint): string {
+  const lines = plan.changes.map(({ action, object, destructive }) => {
+    const [style, mark] = MARKS[action];
+    return paint(style, `${mark} ${object}${destructive ? ' (DELETES DATA)' : ''}`);
+  });
+  const unlisted = sizeOf(plan) - lines.length;
+  return [...lines, ...(unlisted > 0 ? [`and ${unlisted} more`] : [])].join('\n');
+}
+
+/** The part of a plan Job's log that is the diff, unless rotation has taken some of it. */
+export function diffIn(log: string[], plan: Changes): string[] | undefined {
+  const starts = log.flatMap((line, at) => (line.startsWith('--- ') && log[at + 1]?.startsWith('+++ ') ? [at] : []));
+  if (starts.length < sizeOf(plan)) return undefined;
+  const lines = log.slice(starts[0] ?? log.length);
+  return lines.slice(0, lines.findLastIndex(Boolean) + 1);
+}
+
+export function paintDiff(lines: string[], paint: Paint): string {
+  const painted = (line: string): string => {
+    const style = DIFF_STYLES.find(([pattern]) => pattern.test(line))?.[1];
+    return style ? paint(style, line) : line;
+  };
+  return lines.map(painted).join('\n');
+}
+
+/** `where` is the flags that chose the chart's cluster and namespace. */
+export function planFooter(name: string, plan: ProposedPlan, where: string[]): string {
+  const destroyed = plan.changes.filter(({ destructive }) => destructive);
+  return [
+    `Plan ${plan.id}, chart version ${plan.chartVersion}: ${counts(plan)}.`,
+    ...destroyed.map(({ object }) => `warning: it deletes ${object}, and the data in it.`),
+    `To apply it: ${['kubectl helmchart approve', name, plan.id, ...where].join(' ')}`,
+  ].join('\n');
+}

@@ -1,0 +1,76 @@
+/** Where a HelmChart stands, once all that its status says of an earlier request is set aside. */
+import type { HelmChart } from '../api/chart.js';
+import { ANNOTATION } from '../api/names.js';
+import type { Condition, ProposedPlan } from '../api/status.js';
+import { digest } from '../job/digest.js';
+import type { Style } from './text.js';
+
+export interface Standing {
+  /** A `Held` chart does as it was told, and will not become Ready by itself. */
+  phase: 'Ready' | 'Progressing' | 'Held' | 'Failed';
+  /** A condition's reason, or `Pending` if status has yet to answer the latest request. */
+  reason: string;
+  message: string;
+}
+
+export const STYLE_OF: Record<Standing['phase'], Style> = {
+  Ready: 'green',
+  Progressing: 'yellow',
+  Held: 'cyan',
+  Failed: 'red',
+};
+
+export function standingOf(chart: HelmChart): Standing {
+  const { generation, annotations } = chart.metadata;
+  const { conditions = [], attempt, plan } = chart.status ?? {};
+  const current = conditions.filter(({ observedGeneration }) => observedGeneration === generation);
+  const holding = (type: string): Condition | undefined =>
+    current.find((each) => each.type === type && each.status === 'True');
+  const ready = current.find(({ type }) => type === 'Ready');
+  if (!ready) return pending(`generation ${generation}`);
+
+  // Failed stays True while a retry runs, and keeps the cause.
+  const failure = holding('Stalled') ?? holding('Failed');
+  const unanswered = unansweredIn(chart);
+  if (ready.reason === 'Ignored') return standing(ready.status === 'True' && !unanswered ? 'Ready' : 'Held', ready);
+  if (unanswered) {
+    // What keeps any Job from starting, such as an invalid spec, holds for the new request too.
+    const isOfLastJob = [...RESULTS_OF_A_JOB, attempt?.outcome?.reason].includes(ready.reason);
+    return isOfLastJob ? pending(unanswered) : standing(holding('Stalled') ? 'Failed' : 'Progressing', ready);
+  }
+  if (ready.reason === 'AwaitingApproval') {
+    return annotations?.[ANNOTATION.approve]?.trim() === plan?.id ? pending('the approval') : standing('Held', ready);
+  }
+  if (ready.reason === 'RolledBack') return standing('Held', ready);
+  if (failure || ready.reason === 'JobBlocked') return standing('Failed', failure ?? ready);
+  return standing(ready.status === 'True' ? 'Ready' : 'Progressing', ready);
+}
+
+/** The plan that an approval would apply now. Status also keeps one that is void, or is being applied. */
+export function pendingPlan(chart: HelmChart): ProposedPlan | undefined {
+  return standingOf(chart).reason === 'AwaitingApproval' ? chart.status?.plan : undefined;
+}
+
+export function explain({ reason, message }: Standing): string {
+  return `${reason}: ${message}`;
+}
+
+const RESULTS_OF_A_JOB = ['Deployed', 'RolledBack', 'AwaitingApproval', 'JobBlocked'];
+
+/** An annotation changes no generation, so only the attempt shows whether it was taken up. */
+function unansweredIn({ metadata, status = {} }: HelmChart): string | undefined {
+  const { attempt, release } = status;
+  if (metadata.deletionTimestamp) return undefined;
+  const run = metadata.annotations?.[ANNOTATION.run];
+  const rollback = metadata.annotations?.[ANNOTATION.rollback]?.trim().slice(0, 64);
+  if (rollback && release?.digest && rollback !== attempt?.rollback) return 'the rollback';
+  return run && digest(run) !== attempt?.run ? 'the run' : undefined;
+}
+
+function standing(phase: Standing['phase'], { reason, message }: Condition): Standing {
+  return { phase, reason, message };
+}
+
+function pending(request: string): Standing {
+  return { phase: 'Progressing', reason: 'Pending', message: `The controller has yet to take up ${request}.` };
+}
