@@ -1274,6 +1274,10 @@ spec:
               value: helm-controller
             - name: LEASE_NAMESPACE
               value: "default"
+            - name: POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
             - name: LOG_LEVEL
               value: "info"
             - name: LISTEN_PORT

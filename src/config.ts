@@ -130,7 +130,7 @@ const settings = z.object({
 
 const PROXY_VARIABLE = /^(https?|all|no)_proxy$|^(HTTPS?|ALL|NO)_PROXY$/;
 
-export type Config = z.output<typeof settings> & { proxy: Record<string, string> };
+export type Config = z.output<typeof settings> & { proxy: Record<string, string>; podName?: string };
 export type Invocation = { kind: 'Run'; config: Config } | { kind: 'Print'; text: string };
 
 const flagOf = (setting: string): string => setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -154,7 +154,8 @@ export function readConfig(args: string[], env: NodeJS.ProcessEnv): Invocation {
   const proxy = Object.entries(env).filter(
     (entry): entry is [string, string] => PROXY_VARIABLE.test(entry[0]) && !!entry[1],
   );
-  if (parsed.success) return { kind: 'Run', config: { ...parsed.data, proxy: Object.fromEntries(proxy) } };
+  if (parsed.success)
+    return { kind: 'Run', config: { ...parsed.data, proxy: Object.fromEntries(proxy), podName: env.POD_NAME } };
   const faults = parsed.error.issues.map(({ path, message }) => {
     const name = String(path[0]);
     const setting = `${variableOf(name)} (--${flagOf(name)})`;

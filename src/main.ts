@@ -27,7 +27,8 @@ async function run(config: Config): Promise<void> {
   const namespace = config.leaseNamespace || config.watchNamespace[0] || currentNamespace(kubeConfig);
   const shard = config.chartSelector && `-${digest(config.chartSelector).slice(0, 8)}`;
   const lock = leaseLock(transport, { namespace, name: config.leaseName + shard });
-  const identity = `${hostname()}_${randomUUID().slice(0, 8)}`;
+  // On the host's network, the hostname is the node's.
+  const identity = `${config.podName || hostname()}_${randomUUID().slice(0, 8)}`;
   // Jobs carry on without a leader; whichever comes next reads their results.
   const election = new Election({
     lock,

@@ -80,6 +80,10 @@ spec:
               value: {{ include "helm-controller.fullname" . }}
             - name: LEASE_NAMESPACE
               value: {{ .Release.Namespace | quote }}
+            - name: POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
             - name: LOG_LEVEL
               value: {{ .Values.logLevel | quote }}
             - name: LISTEN_PORT
