@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import { stringify } from 'yaml';
 import { crds } from '../src/api/crd.js';
 import { fieldReference, troubleshooting } from './reference.js';
+import { valuesSchema } from './values-schema.js';
 
 const CHART = 'charts/helm-controller';
 
@@ -28,6 +29,7 @@ for (const crd of crds) {
 }
 emit('docs/reference.md', fieldReference(crds));
 emit('docs/troubleshooting.md', troubleshooting());
+emit(`${CHART}/values.schema.json`, valuesSchema());
 
 function emitRendered(path: string, flag: string): void {
   const args = ['template', 'helm-controller', CHART, '--namespace=default', '--kube-version=1.34.0', flag];

@@ -126,7 +126,7 @@ tolerations: []
 affinity: {}
 priorityClassName: ''
 
-# The controller always serves /metrics on port 8080. These add the objects that collect and show it.
+# The controller always serves /metrics on `port`. These add the objects that collect and show it.
 metrics:
   service:
     # Create a Service for /metrics. `serviceMonitor.enabled` creates it too.
@@ -162,7 +162,7 @@ podDisruptionBudget:
 networkPolicy:
   # Create a NetworkPolicy that lets in only scrapes, and lets out only requests to the API server.
   enabled: false
-  # Who may reach port 8080, as in an ingress rule's `from`. Empty means nobody; the kubelet's probes are not affected.
+  # Who may reach `port`, as in an ingress rule's `from`. Empty means nobody; the kubelet's probes are not affected.
   metricsFrom: []
   apiServer:
     # Where the API server is, as in an egress rule's `to`. Empty means any address.
