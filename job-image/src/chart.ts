@@ -4,6 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DRY_RUN_FLAGS } from '../../src/api/runner.js';
+import { Failure } from './failure.js';
 import type { ReleaseRecord } from './history.js';
 import type { Run } from './run.js';
 
@@ -40,4 +41,29 @@ export async function dryRun({ helm }: Run, upgrade: string[]): Promise<ReleaseR
   ]);
   // A registry's "Pulled:" lines may come first.
   return JSON.parse(output.slice(output.search(/^\{/m))) as ReleaseRecord;
+}
+
+/** Whether a dry run failed on a kind that the cluster does not serve, as it does before a chart's own CRDs are in. */
+export function lacksKind(error: unknown): boolean {
+  return error instanceof Failure && error.message.includes('no matches for kind');
+}
+
+export async function versionOf(run: Run): Promise<string> {
+  const { parse } = await import('yaml');
+  const text = await run.helm.read(['show', 'chart', ...chartArgs(run)]);
+  return (parse(text, { schema: 'failsafe' }) as { version: string }).version;
+}
+
+/** The manifest, without hooks, as rendered with no cluster to check it against. It must not be printed either. */
+export async function renderOffline({ api, args, helm }: Run, isUpgrade: boolean): Promise<string> {
+  const { gitVersion } = await api.get<{ gitVersion: string }>('/version');
+  const isForUpgrade = (arg: string): boolean =>
+    [...DRY_RUN_FLAGS, '--reset-values'].includes(arg) || arg.startsWith('--history-max=');
+  return helm.read([
+    'template',
+    ...args.slice(CHART_AT - 1).filter((arg) => !isForUpgrade(arg)),
+    '--no-hooks',
+    `--is-upgrade=${isUpgrade}`,
+    `--kube-version=${gitVersion}`,
+  ]);
 }

@@ -1,6 +1,6 @@
 /** Looks for a newer chart and for drift. It never makes a revision: the controller starts an upgrade if one is due. */
 import { isDeepStrictEqual } from 'node:util';
-import { dryRun } from './chart.js';
+import { dryRun, lacksKind, versionOf } from './chart.js';
 import { checkDrift } from './drift.js';
 import { Failure } from './failure.js';
 import type { ChartFile, ReleaseRecord } from './history.js';
@@ -27,14 +27,24 @@ export async function check(run: Run): Promise<void> {
   // First, so that a repository that is down does not keep drift from being repaired.
   if (driftPolicy !== 'Ignore') report.drift = await checkDrift(run, deployed.manifest ?? '');
   if (!request.sourceMayMove) return;
-  const next = await (report.drift
-    ? tryTo(run, 'look for a newer chart', dryRun(run, run.args))
-    : dryRun(run, run.args));
-  if (!next)
-    return warn(run, 'SourceUnavailable', 'The check could not look for a newer chart. Its log has the cause.');
-  if (isSameChart(deployed.chart, next.chart)) return log.info('The source gives the chart that is deployed.');
-  log.info(`The source now gives another chart, of version ${next.chart.metadata.version}.`);
-  report.outdated = 'Chart';
+  const looking = lookForAnotherChart(run, deployed.chart);
+  if (!(await (report.drift ? tryTo(run, 'look for a newer chart', looking) : looking)))
+    warn(run, 'SourceUnavailable', 'The check could not look for a newer chart. Its log has the cause.');
+}
+
+async function lookForAnotherChart(run: Run, deployed: ReleaseRecord['chart']): Promise<true> {
+  const isSame = await dryRun(run, run.args).then(
+    ({ chart }) => isSameChart(deployed, chart),
+    async (error: unknown) => {
+      // The upgrade applies the new chart's CRDs first, which a dry run cannot.
+      const mayBringKind = lacksKind(error) && run.request.options.crdPolicy === 'Update';
+      if (mayBringKind && (await versionOf(run)) !== deployed.metadata.version) return false;
+      throw error;
+    },
+  );
+  run.log.info(isSame ? 'The source gives the chart that is deployed.' : 'The source now gives another chart.');
+  if (!isSame) run.report.outdated = 'Chart';
+  return true;
 }
 
 /** By its content and not by what it renders, which may be random. Helm does not store subcharts, so they are not seen. */

@@ -12,12 +12,24 @@ interface Crd {
 }
 
 export async function crdsOf(run: Run): Promise<(Named & { path: string })[]> {
-  const named = await namedIn(await run.helm.read(['show', 'crds', ...chartArgs(run)]));
+  const named = await namedIn(separated(await run.helm.read(['show', 'crds', ...chartArgs(run)])));
   return locate(
     run.api,
     named.filter(({ object }) => object.kind === 'CustomResourceDefinition'),
     '',
   );
+}
+
+/** Helm 3 prints the files with nothing between them, so only a repeated top-level key shows where the next begins. */
+export function separated(files: string): string {
+  const keys = new Set<string>();
+  return files.replace(/^(?:---|\{|\w+:)/gm, (start) => {
+    const beginsFile = keys.has(start) || keys.has('{') || (start === '{' && keys.size > 0);
+    if (beginsFile || start === '---') keys.clear();
+    if (start === '---') return start;
+    keys.add(start);
+    return beginsFile ? `---\n${start}` : start;
+  });
 }
 
 export async function applyCrds(run: Run): Promise<void> {

@@ -28,10 +28,10 @@ export function compare(before: LiveObject[], after: LiveObject[], defaultNamesp
   ];
 }
 
-export function summarize(changes: Change[]): Changes {
+export function summarize(changes: Change[], redact: Redact): Changes {
   const listed = changes.map((change): Changes['changes'][number] => {
-    if (!change.before) return { action: 'Add', object: nameOf(change.after) };
-    const object = nameOf(change.before);
+    if (!change.before) return { action: 'Add', object: redact(nameOf(change.after)) };
+    const object = redact(nameOf(change.before));
     return change.after
       ? { action: 'Change', object }
       : { action: 'Remove', object, destructive: HOLDS_DATA.includes(change.before.kind) || undefined };

@@ -29,7 +29,7 @@ export async function checkDrift(run: Run, manifest: string): Promise<Drift> {
     const finding = await checkObject(run, each).catch((error: Error) => {
       throw new Error(`${name}: ${error.message}`);
     });
-    if (finding) findings.push(`${name}: ${finding}`);
+    if (finding) findings.push(log.redact(`${name}: ${finding}`));
   }
   log.info(findings.map((finding) => `Drifted: ${finding}`).join('\n') || 'Nothing has drifted.');
   const corrected = findings.length > 0 && request.options.driftPolicy === 'Correct';
@@ -101,8 +101,12 @@ export function differences(live: unknown, wanted: unknown, path = ''): Operatio
   if (!isContainer(live) || !isContainer(wanted) || sizeOf(live) !== sizeOf(wanted))
     return [{ op: 'replace', path, value: wanted }];
   return Object.keys({ ...live, ...wanted }).flatMap((key) =>
-    differences(live[key], wanted[key], `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`),
+    differences(own(live, key), own(wanted, key), `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`),
   );
+}
+
+function own(container: Record<string, unknown>, key: string): unknown {
+  return Object.hasOwn(container, key) ? container[key] : undefined;
 }
 
 function isContainer(value: unknown): value is Record<string, unknown> {

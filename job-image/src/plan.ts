@@ -1,12 +1,15 @@
 /** Works out what an upgrade would do, and changes no object. */
-import { dryRun, withLocalChart } from './chart.js';
+import { dryRun, lacksKind, renderOffline, versionOf, withLocalChart } from './chart.js';
 import { crdsOf } from './crds.js';
 import { compare, formerSecrets, summarize, unifiedDiff, type Change } from './diff.js';
 import { previewApply } from './drift.js';
+import type { ReleaseRecord } from './history.js';
 import { namedIn, nameOf, type LiveObject } from './objects.js';
 import { isOurs } from './ownership.js';
 import { describeRelease, prepare } from './release.js';
-import type { Run } from './run.js';
+import { warn, type Run } from './run.js';
+
+type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'> & { version: string };
 
 export async function plan(given: Run): Promise<void> {
   const { history, log, report, request } = given;
@@ -19,24 +22,43 @@ export async function plan(given: Run): Promise<void> {
   }
 
   const { run, digest } = await withLocalChart(given);
-  const next = await dryRun(run, run.args);
   // The revision that Helm itself would compare with.
   const base = revisions.find(({ status }) => status === 'deployed') ?? revisions[0];
   const last = base && base.status !== 'uninstalled' ? await history.read(base) : undefined;
-  log.hide(formerSecrets(last?.config, next.config, (text) => log.redact(text)));
+  const crds = await crdChanges(run, !last);
+  const next = await render(run, !!last, crds.length > 0);
 
   const objectsOf = async (manifest = ''): Promise<LiveObject[]> =>
     (await namedIn(manifest)).map(({ object }) => object);
   const changes = [
-    ...(await crdChanges(run, !last)),
+    ...crds,
     ...compare(await objectsOf(last?.manifest), await objectsOf(next.manifest), request.release.namespace),
   ];
-  for (const change of changes) log.info(await unifiedDiff(change, (text) => log.redact(text)));
+  const redact = (text: string): string => log.redact(text);
+  // Before the former values are hidden, since that is a guess which would blank the names of what is removed.
+  report.plan = { ...summarize(changes, redact), chartVersion: next.version, chartDigest: digest };
+
+  log.hide(formerSecrets(last?.config, next.config, redact));
+  for (const change of changes) log.info(await unifiedDiff(change, redact));
   if (changes.length === 0) log.info('No object changes.');
   for (const hook of await namedIn((next.hooks ?? []).map(({ manifest }) => manifest).join('\n---\n'))) {
     log.info(`The chart has a hook, which is not compared: ${nameOf(hook.object)}`);
   }
-  report.plan = { ...summarize(changes), chartVersion: next.chart.metadata.version, chartDigest: digest };
+}
+
+async function render(run: Run, isUpgrade: boolean, bringsCrds: boolean): Promise<Rendered> {
+  try {
+    const record = await dryRun(run, run.args);
+    return { ...record, version: record.chart.metadata.version };
+  } catch (error) {
+    if (!bringsCrds || !lacksKind(error)) throw error;
+    warn(
+      run,
+      'PlanApproximate',
+      'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
+    );
+    return { manifest: await renderOffline(run, isUpgrade), version: await versionOf(run) };
+  }
 }
 
 async function crdChanges(run: Run, isInstall: boolean): Promise<Change[]> {
