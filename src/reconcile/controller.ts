@@ -5,13 +5,11 @@ import type { Defaults } from '../job/command.js';
 import type { Cluster } from '../kube/cluster.js';
 import { hasCode } from '../kube/transport.js';
 import { KeyedQueue } from '../runtime/queue.js';
-
 import type { Metrics, Snapshot } from '../telemetry/metrics.js';
 import { act } from './act.js';
 import { Cache } from './cache.js';
 import { decide } from './decide.js';
 import { observe } from './observe.js';
-
 import type { Plan } from './step.js';
 import { Turns } from './turns.js';
 import { Watches, type Scope } from './watches.js';
@@ -118,11 +116,11 @@ export class Controller {
 
     const context = { cluster, cache: this.#cache, log: log.child({ chart: key }) };
     const done = await act(chart, plan.steps, context);
+    this.#measure(key, plan, now);
     if (done.refusal) return this.#reconcile(key, done.chart, done.refusal);
 
     // Only now, with its result in status, may another chart judge whose the release is.
     this.#turns.set(key, plan.claim);
-    this.#measure(key, plan, now);
     return plan.wakeAt;
   }
 

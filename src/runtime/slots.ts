@@ -39,9 +39,7 @@ export class Slots {
     if (this.#holders.has(key)) return;
     this.#leaveLine(key);
     this.#holders.add(key);
-    const group = this.#groupOf(key);
-    const line = this.#lines.get(group);
-    if (line && this.#lines.delete(group)) this.#lines.set(group, line);
+    this.#sendGroupBack(key);
     // That may have changed whose turn it is for the other free slots.
     this.#wakeFront();
   }
@@ -49,12 +47,25 @@ export class Slots {
   wait(key: string): void {
     const group = this.#groupOf(key);
     this.#lines.set(group, (this.#lines.get(group) ?? new Set<string>()).add(key));
-    this.#holders.delete(key);
+    this.#vacate(key);
     this.#wakeFront();
   }
 
   leave(key: string): void {
-    if (this.#holders.delete(key) || this.#leaveLine(key)) this.#wakeFront();
+    if (this.#vacate(key) || this.#leaveLine(key)) this.#wakeFront();
+  }
+
+  #vacate(key: string): boolean {
+    if (!this.#holders.delete(key)) return false;
+    // Its group's line may have formed only after it took the slot.
+    this.#sendGroupBack(key);
+    return true;
+  }
+
+  #sendGroupBack(key: string): void {
+    const group = this.#groupOf(key);
+    const line = this.#lines.get(group);
+    if (line && this.#lines.delete(group)) this.#lines.set(group, line);
   }
 
   #leaveLine(key: string): boolean {

@@ -1,9 +1,18 @@
 import { expect, test } from '@jest/globals';
+import { IMAGES } from './support/environment.js';
 import { startGate } from './support/gate.js';
 import { condition } from './support/helm-chart.js';
-import { useSandbox } from './support/sandbox.js';
+import { fromPod, total } from './support/metrics.js';
+import { useController, useNamespace } from './support/sandbox.js';
 
-const { namespace } = useSandbox('queue', { maxConcurrentJobs: 1 });
+const namespace = useNamespace('queue');
+const neighbour = useNamespace('neighbour');
+const watched = [namespace.name, neighbour.name];
+const controller = useController(namespace, {
+  maxConcurrentJobs: 1,
+  watchNamespaces: watched,
+  runner: { namespaces: watched },
+});
 
 test('charts beyond the cap on Jobs say that they are queued, and then run one at a time', async () => {
   const gate = await startGate();
@@ -26,4 +35,37 @@ test('charts beyond the cap on Jobs say that they are queued, and then run one a
   const finished = pods.map((pod) => Date.parse(pod.status.containerStatuses[0].state.terminated.finishedAt));
   expect(created[1]).toBeGreaterThanOrEqual(finished[0]);
   expect(created[2]).toBeGreaterThanOrEqual(finished[1]);
+});
+
+test('pods that cannot start hold no slot, and a corrected `job` replaces its pod', async () => {
+  const [unpullable, unschedulable] = await Promise.all([
+    namespace.applyChart('unpullable', { jobImage: IMAGES.missing }),
+    namespace.applyChart('unschedulable', { job: { nodeSelector: { 'example.test/pool': 'none' } } }),
+  ]);
+  await Promise.all([unpullable.reaches('JobBlocked'), unschedulable.reaches('JobBlocked')]);
+
+  await neighbour.installChart('unhindered');
+
+  await unschedulable.apply({ job: undefined });
+  await unschedulable.ready();
+});
+
+test("a free slot goes to another namespace before it goes to the last holder's backlog", async () => {
+  const [gate, shut] = await Promise.all([startGate(), startGate()]);
+  await namespace.applyChart('holder', gate.spec);
+  await gate.reached();
+  // If it got the slot first, it would keep it.
+  const backlog = await namespace.applyChart('backlog', shut.spec);
+  await backlog.reaches('Queued');
+  const latecomer = await neighbour.applyChart('latecomer');
+  await latecomer.reaches('Queued');
+
+  gate.open();
+  await latecomer.ready();
+
+  await shut.reached();
+  const metrics = await (await fromPod(await controller.pod(), '/metrics')).text();
+  expect(total(metrics, 'jobs_running')).toBe(1);
+  expect(total(metrics, 'job_queue_wait_seconds_count')).toBeGreaterThanOrEqual(2);
+  shut.open();
 });
