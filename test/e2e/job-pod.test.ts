@@ -6,13 +6,12 @@ import { useController, useNamespace } from './support/sandbox.js';
 import { injectSidecars } from './support/sidecar-injector.js';
 import { KUBECTL_TIMEOUT } from './support/wait.js';
 
-// Each of these obstacles affects a whole namespace.
 const plain = useNamespace('pod');
+// Each of these obstacles affects a whole namespace.
 const full = useNamespace('quota');
-const limited = useNamespace('limits');
 const meshed = useNamespace('mesh');
 const accountless = useNamespace('no-account');
-const withAccount = [plain, full, limited, meshed].map(({ name }) => name);
+const withAccount = [plain, full, meshed].map(({ name }) => name);
 useController(plain, { watchNamespaces: [...withAccount, accountless.name], runner: { namespaces: withAccount } });
 
 test.concurrent(
@@ -71,7 +70,7 @@ test.concurrent(
   'when Helm runs out of memory, status points at the limit, and lifting it heals the chart',
   async () => {
     const job = { resources: { limits: { memory: '128Mi' } } };
-    const chart = await limited.applyChart('greedy', { chart: 'greedy', job });
+    const chart = await plain.applyChart('greedy', { chart: 'greedy', job });
 
     expect((await chart.reaches('OutOfMemory')).message).toContain('job.resources.limits.memory');
 
