@@ -1,8 +1,9 @@
 import { ANNOTATION } from '../api/names.js';
 import { hasCode } from '../kube/transport.js';
+import { counts } from './changes.js';
 import { amend, getChart, refOf } from './charts.js';
 import type { Command } from './command.js';
-import { counts, noPlan } from './plan-view.js';
+import { noPlan } from './plan-view.js';
 import { pendingPlan } from './standing.js';
 
 export const approve: Command = {

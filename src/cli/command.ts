@@ -30,6 +30,7 @@ export interface Invocation {
   print: (text: string) => void;
   /** Writes what is only for a person, to stderr. */
   note: (text: string) => void;
+  warn: (text: string) => void;
 }
 
 export interface Command {

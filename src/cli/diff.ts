@@ -1,11 +1,12 @@
 import type { HelmChart } from '../api/chart.js';
 import type { ProposedPlan } from '../api/status.js';
 import type { Cluster } from '../kube/cluster.js';
+import { sizeOf } from './changes.js';
 import { getChart, refOf } from './charts.js';
 import type { Command } from './command.js';
 import { errorLine } from './errors.js';
 import { logOf } from './job-log.js';
-import { diffIn, listChanges, noPlan, paintDiff, planFooter, sizeOf } from './plan-view.js';
+import { diffIn, listChanges, noPlan, paintDiff, planFooter } from './plan-view.js';
 import { pendingPlan, standingOf } from './standing.js';
 import { json } from './text.js';
 
@@ -19,7 +20,7 @@ Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
   errorCode: 2,
 
   async run(invocation) {
-    const { flags, screen, print, note } = invocation;
+    const { flags, screen, print, note, warn } = invocation;
     const cluster = invocation.connect();
     const chart = await getChart(cluster, refOf(invocation));
     const plan = pendingPlan(chart);
@@ -32,7 +33,7 @@ Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
     }
 
     const lines = await readDiff(cluster, chart, plan).catch((error: unknown) => {
-      note(`warning: only the objects are listed, without their diff: ${errorLine(error)}`);
+      warn(`only the objects are listed, without their diff: ${errorLine(error)}`);
     });
     if (flags.output) {
       print(json({ ...plan, diff: lines?.join('\n') }));

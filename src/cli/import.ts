@@ -16,7 +16,7 @@ export const importRelease: Command = {
 Helm does not store where a chart came from, so --repo is required.
 Nothing is changed until you apply it. From then on, deleting the HelmChart uninstalls the release.`,
 
-  async run({ args: [name = ''], flags, namespace, connect, print, note }) {
+  async run({ args: [name = ''], flags, namespace, connect, print, warn }) {
     if (!flags.repo) throw new Error('Helm does not store where a chart came from: pass --repo URL');
     if (!/^[a-z][a-z0-9+]*:\/\/./.test(flags.repo))
       throw new Error('--repo must be a URL, not a name: "helm repo list" has the URLs');
@@ -26,7 +26,7 @@ Nothing is changed until you apply it. From then on, deleting the HelmChart unin
     const chart = helmChartFor(release, flags.repo);
     // Only the last line break: those before it may belong to the values.
     print(flags.output ? json(chart) : toYaml(chart).replace(/\n$/, ''));
-    for (const warning of warningsFor(release, newest)) note(`warning: ${warning}`);
+    for (const warning of warningsFor(release, newest)) warn(warning);
     return 0;
   },
 };

@@ -5,9 +5,14 @@ import { chooseKubeConfig } from '../kube/kubeconfig.js';
 import { currentNamespace, Transport } from '../kube/transport.js';
 import { commandIn, parse } from './arguments.js';
 import { errorLine } from './errors.js';
-import { painter, wantsColour } from './text.js';
+import { beside, painter, wantsColour, type Style } from './text.js';
 
 const { stdout, stderr, env } = process;
+
+function complain(style: Style, label: string, text: string): void {
+  const paint = painter(wantsColour(stderr.isTTY, env));
+  stderr.write(`${beside(`${paint(style, label)} `, text, stderr.columns || Infinity)}\n`);
+}
 
 async function main(argv: string[]): Promise<number> {
   const request = parse(argv);
@@ -29,6 +34,7 @@ async function main(argv: string[]): Promise<number> {
     },
     print: (text) => stdout.write(`${text}\n`),
     note: (text) => stderr.write(`${text}\n`),
+    warn: (text) => complain('yellow', 'warning:', text),
   });
 }
 
@@ -37,10 +43,10 @@ const errorCode = commandIn(argv)?.errorCode ?? 1;
 stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader such as `head` has seen enough. A shell reports 141 for a program that SIGPIPE ended.
   if (error.code === 'EPIPE') process.exit(141);
-  stderr.write(`error: ${errorLine(error)}\n`);
+  complain('red', 'error:', errorLine(error));
   process.exit(errorCode);
 });
 process.exitCode = await main(argv).catch((error: unknown) => {
-  stderr.write(`${painter(wantsColour(stderr.isTTY, env))('red', 'error:')} ${errorLine(error)}\n`);
+  complain('red', 'error:', errorLine(error));
   return errorCode;
 });

@@ -1,6 +1,7 @@
 /** A plan, for a person to read. */
 import type { HelmChart } from '../api/chart.js';
 import type { Changes, ProposedPlan } from '../api/status.js';
+import { headline, sizeOf } from './changes.js';
 import { explain, standingOf } from './standing.js';
 import type { Paint, Style } from './text.js';
 
@@ -11,14 +12,6 @@ const DIFF_STYLES: [RegExp, Style][] = [
   [/^\+/, 'green'],
   [/^-/, 'red'],
 ];
-
-export function sizeOf({ add, change, remove }: Changes): number {
-  return add + change + remove;
-}
-
-export function counts({ add, change, remove }: Changes): string {
-  return `${add} to add, ${change} to change, ${remove} to remove`;
-}
 
 export function noPlan(chart: HelmChart): string {
   const { name } = chart.metadata;
@@ -54,10 +47,5 @@ export function paintDiff(lines: string[], paint: Paint): string {
 
 /** `where` is the flags that chose the chart's cluster and namespace. */
 export function planFooter(name: string, plan: ProposedPlan, where: string[]): string {
-  const destroyed = plan.changes.filter(({ destructive }) => destructive);
-  return [
-    `Plan ${plan.id}, chart version ${plan.chartVersion}: ${counts(plan)}.`,
-    ...destroyed.map(({ object }) => `warning: it deletes ${object}, and the data in it.`),
-    `To apply it: ${['kubectl helmchart approve', name, plan.id, ...where].join(' ')}`,
-  ].join('\n');
+  return `${headline(plan)}\nTo apply it: ${['kubectl helmchart approve', name, plan.id, ...where].join(' ')}`;
 }

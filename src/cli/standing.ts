@@ -3,6 +3,7 @@ import type { HelmChart } from '../api/chart.js';
 import { ANNOTATION } from '../api/names.js';
 import type { Condition, ProposedPlan } from '../api/status.js';
 import { digest } from '../job/digest.js';
+import { headline } from './changes.js';
 import type { Style } from './text.js';
 
 export interface Standing {
@@ -20,9 +21,11 @@ export const STYLE_OF: Record<Standing['phase'], Style> = {
   Failed: 'red',
 };
 
+const RESULTS_OF_A_JOB = ['Deployed', 'RolledBack', 'AwaitingApproval', 'JobBlocked'];
+
 export function standingOf(chart: HelmChart): Standing {
-  const { generation, annotations } = chart.metadata;
-  const { conditions = [], attempt, plan } = chart.status ?? {};
+  const { generation } = chart.metadata;
+  const { conditions = [], attempt } = chart.status ?? {};
   const current = conditions.filter(({ observedGeneration }) => observedGeneration === generation);
   const holding = (type: string): Condition | undefined =>
     current.find((each) => each.type === type && each.status === 'True');
@@ -38,9 +41,7 @@ export function standingOf(chart: HelmChart): Standing {
     const isOfLastJob = [...RESULTS_OF_A_JOB, attempt?.outcome?.reason].includes(ready.reason);
     return isOfLastJob ? pending(unanswered) : standing(holding('Stalled') ? 'Failed' : 'Progressing', ready);
   }
-  if (ready.reason === 'AwaitingApproval') {
-    return annotations?.[ANNOTATION.approve]?.trim() === plan?.id ? pending('the approval') : standing('Held', ready);
-  }
+  if (ready.reason === 'AwaitingApproval') return whenPlanned(chart, ready);
   if (ready.reason === 'RolledBack') return standing('Held', ready);
   if (failure || ready.reason === 'JobBlocked') return standing('Failed', failure ?? ready);
   return standing(ready.status === 'True' ? 'Ready' : 'Progressing', ready);
@@ -55,8 +56,6 @@ export function explain({ reason, message }: Standing): string {
   return `${reason}: ${message}`;
 }
 
-const RESULTS_OF_A_JOB = ['Deployed', 'RolledBack', 'AwaitingApproval', 'JobBlocked'];
-
 /** An annotation changes no generation, so only the attempt shows whether it was taken up. */
 function unansweredIn({ metadata, status = {} }: HelmChart): string | undefined {
   const { attempt, release } = status;
@@ -65,6 +64,14 @@ function unansweredIn({ metadata, status = {} }: HelmChart): string | undefined 
   const rollback = metadata.annotations?.[ANNOTATION.rollback]?.trim().slice(0, 64);
   if (rollback && release?.digest && rollback !== attempt?.rollback) return 'the rollback';
   return run && digest(run) !== attempt?.run ? 'the run' : undefined;
+}
+
+/** The controller's own message tells of the Job's log and the annotation, which the plugin is there to spare. */
+function whenPlanned({ metadata, status }: HelmChart, ready: Condition): Standing {
+  const plan = status?.plan;
+  if (!plan) return standing('Held', ready);
+  if (metadata.annotations?.[ANNOTATION.approve]?.trim() === plan.id) return pending('the approval');
+  return standing('Held', { ...ready, message: `${headline(plan)} Read it with "diff", then "approve" it.` });
 }
 
 function standing(phase: Standing['phase'], { reason, message }: Condition): Standing {

@@ -22,7 +22,7 @@ export const wait: Command = {
 A result from before the latest edit, run, rollback or approval does not count.`,
 
   async run(invocation) {
-    const { flags, screen, print, note } = invocation;
+    const { flags, screen, print, warn } = invocation;
     const { for: wanted = 'Ready', timeout = '10m' } = flags;
     const goal = GOALS.find((each) => each.toLowerCase() === wanted.toLowerCase().replace(/^condition=/, ''));
     if (!goal) throw new Error(`--for takes ${GOALS.join(', ')}, not "${wanted}"`);
@@ -33,7 +33,7 @@ A result from before the latest edit, run, rollback or approval does not count.`
     const startedAt = Date.now();
     const signal = AbortSignal.timeout(1000 * seconds);
     let last = '';
-    for await (const chart of follow(invocation.connect(signal), ref, signal, note)) {
+    for await (const chart of follow(invocation.connect(signal), ref, signal, warn)) {
       if (!chart) throw last ? new Error(`${ref.name} was deleted`) : notFound(ref);
       const standing = standingOf(chart);
       const verdict = verdictOn(chart, goal);
@@ -50,7 +50,7 @@ A result from before the latest edit, run, rollback or approval does not count.`
   },
 };
 
-export function progressLine({ phase, reason, message }: Standing, elapsedMs: number, screen: Screen): string {
+function progressLine({ phase, reason, message }: Standing, elapsedMs: number, screen: Screen): string {
   const time = screen.paint('dim', `${Math.floor(elapsedMs / 1000)}s`.padStart(4));
   return beside(`${time}  ${screen.paint(STYLE_OF[phase], reason.padEnd(18))}  `, message, screen.width);
 }
@@ -60,7 +60,7 @@ async function* follow(
   { charts }: Cluster,
   { namespace, name }: Ref,
   signal: AbortSignal,
-  note: (text: string) => void,
+  warn: (text: string) => void,
 ): AsyncGenerator<HelmChart | undefined> {
   const source = charts.source(namespace, { fieldSelector: `metadata.name=${name}` });
   async function* versions(): AsyncGenerator<HelmChart | undefined> {
@@ -82,7 +82,7 @@ async function* follow(
     } catch (error) {
       if (signal.aborted) return;
       if (state === 'New' || (state === 'Connected' && hasCode(error, 401, 403))) throw error;
-      if (state === 'Connected') note(`warning: reconnecting after: ${errorLine(error)}`);
+      if (state === 'Connected') warn(`reconnecting after: ${errorLine(error)}`);
       state = 'Lost';
       await sleep(RECONNECT_MS);
     }

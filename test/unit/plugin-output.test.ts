@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import { keyOf } from '../../src/api/chart.js';
 import type { Changes } from '../../src/api/status.js';
+import { headline } from '../../src/cli/changes.js';
 import { helmChartFor, warningsFor, type StoredRelease } from '../../src/cli/import-view.js';
 import { diffIn, listChanges, paintDiff } from '../../src/cli/plan-view.js';
 import { age, beside, painter, table, wantsColour, type Paint } from '../../src/cli/text.js';
@@ -82,6 +83,12 @@ test('a list of changes flags lost data, and counts what status had no room for'
   expect(listChanges({ ...changes(2), remove: 1, changes: [removal] }, tagged)).toBe(
     '<red>- Namespace a (DELETES DATA)\nand 2 more',
   );
+});
+
+test("a plan's headline names the data that it deletes", () => {
+  const removal = { action: 'Remove', object: 'Namespace a', destructive: true } as const;
+  const plan = { ...changes(0), remove: 1, changes: [removal], id: 'p', chartVersion: '1', jobName: '', request: '' };
+  expect(headline(plan)).toBe('Plan p, chart version 1: 0 to add, 0 to change, 1 to remove. IT DELETES Namespace a.');
 });
 
 test.each([

@@ -40,7 +40,7 @@ function chartThat(said: keyof typeof SAID, edit: Edit, attempt: Partial<Attempt
   const ledger = {
     attempt: anAttempt(aChart(), { outcome, ...attempt }),
     release: { name: 'web', namespace: 'apps', digest: 'd' },
-    plan: { id: 'p1' } as ProposedPlan,
+    plan: { id: 'p1', changes: [] } as unknown as ProposedPlan,
   };
   const status = statusOf(aChart(), { word, ready, activity, reason, message: 'Why.' }, ledger, { now: START });
   return { ...aChart({}, edit), status };

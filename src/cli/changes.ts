@@ -1,0 +1,16 @@
+/** A plan's changes, in a few words. */
+import type { Changes, ProposedPlan } from '../api/status.js';
+
+export function sizeOf({ add, change, remove }: Changes): number {
+  return add + change + remove;
+}
+
+export function counts({ add, change, remove }: Changes): string {
+  return `${add} to add, ${change} to change, ${remove} to remove`;
+}
+
+export function headline(plan: ProposedPlan): string {
+  const destroyed = plan.changes.filter(({ destructive }) => destructive).map(({ object }) => object);
+  const warning = destroyed.length > 0 ? ` IT DELETES ${destroyed.join(', ')}.` : '';
+  return `Plan ${plan.id}, chart version ${plan.chartVersion}: ${counts(plan)}.${warning}`;
+}
