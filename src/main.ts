@@ -9,12 +9,13 @@ import { currentNamespace, loadKubeConfig, Transport } from './kube/transport.js
 import { Controller } from './reconcile/controller.js';
 import { Election } from './runtime/election.js';
 
-import { createLogger } from './telemetry/log.js';
+import { createLogger, logProcessWarnings } from './telemetry/log.js';
 import { Metrics } from './telemetry/metrics.js';
 import { serve } from './telemetry/server.js';
 
 async function run(config: Config): Promise<void> {
   const log = createLogger(config.logLevel);
+  logProcessWarnings(log);
   const stopping = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
 
