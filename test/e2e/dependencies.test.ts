@@ -18,11 +18,16 @@ test.concurrent(
   async () => {
     const filename = `--filename=${inCheckout('examples/stack.yaml')}`;
     const { jobs } = stack;
+    // One at a time, since a single timeout would have to cover all three steps.
+    const waitFor = async (what: string, names: string[]) => {
+      for (const name of names) await stack.kubectl('wait', `--for=${what}`, `helmchart/${name}`, KUBECTL_TIMEOUT);
+    };
     await stack.kubectl('apply', filename);
-    await stack.kubectl('wait', '--for=condition=Ready', filename, KUBECTL_TIMEOUT);
+    await waitFor('condition=Ready', ['database', 'backend', 'frontend']);
     expect((await stack.list('deployments')).map(({ status }) => status.readyReplicas)).toEqual([1, 1, 1]);
 
-    await stack.kubectl('delete', filename, KUBECTL_TIMEOUT);
+    await stack.kubectl('delete', filename, '--wait=false');
+    await waitFor('delete', ['frontend', 'backend', 'database']);
 
     // One Job for each step, so none failed and was retried.
     const steps = jobs.seen.map(
