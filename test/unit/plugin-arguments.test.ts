@@ -57,3 +57,10 @@ test.each([
 ])('%j never falls back to another cluster', (choice, path, message) =>
   expect(() => chooseKubeConfig(choice, path)).toThrow(message),
 );
+
+test('a broken kubeconfig is named, and not quoted', () => {
+  const path = join(folder, 'broken');
+  writeFileSync(path, 'token: hunter2\n  users: [');
+  expect(() => chooseKubeConfig({ kubeconfig: path })).toThrow(`the kubeconfig ${path} cannot be read`);
+  expect(() => chooseKubeConfig({ kubeconfig: path })).not.toThrow('hunter2');
+});
