@@ -9,6 +9,7 @@ import { overrideManagers, warnOfLeftovers } from './managers.js';
 import { isOurs, standing } from './ownership.js';
 import { change, prepare } from './release.js';
 import { tryTo, warn, type Run } from './run.js';
+import { secretKeysFlags } from './secret-keys.js';
 
 export async function apply(given: Run): Promise<void> {
   const { options } = given.request;
@@ -39,7 +40,11 @@ async function keep({ history, log, request }: Run, revision: Revision): Promise
 }
 
 async function upgrade(run: Run, latest: Revision | undefined): Promise<Failure | undefined> {
-  const args = [...withWaitStrategy(run, run.args), ...(await applyMethodFlags(run, latest))];
+  const args = [
+    ...withWaitStrategy(run, run.args),
+    ...(await applyMethodFlags(run, latest)),
+    ...(await secretKeysFlags(run, latest)),
+  ];
   if (run.request.options.crdPolicy === 'Update') await applyCrds(run);
   await overrideManagers(run, args);
   return failureOf(run, args, latest);

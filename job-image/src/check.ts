@@ -9,7 +9,7 @@ import { describeRelease } from './release.js';
 import { tryTo, warn, type Run } from './run.js';
 
 export async function check(run: Run): Promise<void> {
-  const { history, log, report, request } = run;
+  const { history, report, request } = run;
   const { driftPolicy = 'Ignore' } = request.options;
   const revisions = await history.list();
   if ((revisions[0]?.status ?? 'uninstalled') === 'uninstalled') {

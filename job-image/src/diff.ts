@@ -84,14 +84,18 @@ function masked(object?: LiveObject & SecretData, former?: LiveObject & SecretDa
   return { ...object, data: mask('data'), stringData: mask('stringData') };
 }
 
-/** The deployed revision's values that may have come from a Secret: those whose successor does, or that have none. */
-export function formerSecrets(before: unknown, after: unknown, redact: Redact): string[] {
+/**
+ * The deployed revision's values that may have come from a Secret: those whose successor does, or that have none.
+ * If the secrets have `moved` to other keys, a plain successor proves nothing, and so any that changes may have.
+ */
+export function formerSecrets(before: unknown, after: unknown, redact: Redact, moved = false): string[] {
   if (typeof before === 'object' && before !== null) {
     return Object.entries(before).flatMap(([key, value]) =>
-      formerSecrets(value, (after as Record<string, unknown> | undefined)?.[key], redact),
+      formerSecrets(value, (after as Record<string, unknown> | undefined)?.[key], redact, moved),
     );
   }
   if (typeof before !== 'string' && typeof before !== 'number') return [];
   const successor = ['string', 'number', 'boolean'].includes(typeof after) ? String(after) : undefined;
+  if (moved && successor !== String(before)) return [String(before)];
   return successor !== undefined && redact(successor) === successor ? [] : [String(before)];
 }

@@ -8,6 +8,7 @@ import { namedIn, nameOf, type LiveObject } from './objects.js';
 import { isOurs } from './ownership.js';
 import { describeRelease, prepare } from './release.js';
 import { warn, type Run } from './run.js';
+import { secretsHaveMoved } from './secret-keys.js';
 
 type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'> & { version: string };
 
@@ -38,7 +39,7 @@ export async function plan(given: Run): Promise<void> {
   // Before the former values are hidden, since that is a guess which would blank the names of what is removed.
   report.plan = { ...summarize(changes, redact), chartVersion: next.version, chartDigest: digest };
 
-  log.hide(formerSecrets(last?.config, next.config, redact));
+  log.hide(formerSecrets(last?.config, next.config, redact, await secretsHaveMoved(run, base)));
   for (const change of changes) log.info(await unifiedDiff(change, redact));
   if (changes.length === 0) log.info('No object changes.');
   for (const hook of await namedIn((next.hooks ?? []).map(({ manifest }) => manifest).join('\n---\n'))) {

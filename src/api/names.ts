@@ -17,6 +17,8 @@ export const LABEL = {
   run: `${GROUP}/run`,
   /** On releases: the Job that made the revision. */
   job: `${GROUP}/job`,
+  /** On releases: a digest of the keys, never the values, in the revision's secret values files. */
+  secretKeys: `${GROUP}/secret-keys`,
 } as const;
 
 export const ANNOTATION = {

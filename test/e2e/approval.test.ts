@@ -84,6 +84,10 @@ test.concurrent.each([
   await expectNoTrace(chart, controller, 'old-marker-51c7', 'new-marker-9e02');
   expect(install.log + upgrade.log).not.toContain('made-by-the-chart');
   expect([await objects(), await revisionsOf(namespace, name)]).toEqual([installed, ['deployed']]);
+
+  await chart.apply({ values: { colour: 'blue', password: 'now-plain' }, valuesSecrets: undefined });
+  expect((await planOf(chart, upgrade)).log).toContain('+  url: db://app:now-plain@db');
+  await expectNoTrace(chart, controller, 'old-marker-51c7');
 });
 
 test.concurrent('an approval of a plan that an edit has voided applies nothing', async () => {

@@ -54,6 +54,10 @@ test.each<[string, unknown, unknown, string[]]>([
   expect(formerSecrets(before, after, redact)).toEqual(expected);
 });
 
+test('once the secrets have moved to other keys, every former value that changes is hidden', () => {
+  expect(formerSecrets({ a: 'old', b: 'same' }, { a: 'plain', b: 'same' }, redact, true)).toEqual(['old']);
+});
+
 test.each<[string, unknown, unknown, object[]]>([
   ['equal objects', { a: [1], b: {} }, { b: {}, a: [1] }, []],
   ['a changed field', { a: { b: 1, c: 1 } }, { a: { b: 2, c: 1 } }, [{ op: 'replace', path: '/a/b', value: 2 }]],

@@ -1,0 +1,36 @@
+/** Helm does not record which values were secret. A label on each revision lets a plan tell whether that has changed. */
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { LABEL } from '../../src/api/names.js';
+import { FOLDER } from '../../src/api/runner.js';
+import type { Revision } from './history.js';
+import type { Run } from './run.js';
+
+const NONE = 'none';
+
+/** Helm copies labels from one revision to the next, so one that no longer holds has to be overwritten. */
+export async function secretKeysFlags(run: Run, latest: Revision | undefined): Promise<string[]> {
+  const keys = await secretKeysOf(run);
+  return keys === NONE && !latest?.labels[LABEL.secretKeys] ? [] : [`--labels=${LABEL.secretKeys}=${keys}`];
+}
+
+/** Whether a value that was secret in this revision may be plain now. */
+export async function secretsHaveMoved(run: Run, revision: Revision | undefined): Promise<boolean> {
+  const before = revision?.labels[LABEL.secretKeys] ?? NONE;
+  return before !== NONE && before !== (await secretKeysOf(run));
+}
+
+async function secretKeysOf({ args }: Run): Promise<string> {
+  const files = args
+    .filter((arg) => [FOLDER.secrets, FOLDER.decrypted].some((folder) => arg.startsWith(`--values=${folder}/`)))
+    .map((arg) => readFileSync(arg.slice('--values='.length), 'utf8'));
+  if (files.length === 0) return NONE;
+  const { isScalar, parseAllDocuments, visit } = await import('yaml');
+  const hash = createHash('sha256');
+  for (const document of files.flatMap((text) => parseAllDocuments(text, { uniqueKeys: false }))) {
+    visit(document, {
+      Pair: (_, { key }, path) => void hash.update(`${path.length} ${isScalar(key) && key.source}\n`),
+    });
+  }
+  return hash.digest('hex').slice(0, 16);
+}
