@@ -1,6 +1,7 @@
 /** The difference between two revisions' objects, for a person to read. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Changes } from '../../src/api/status.js';
+import { printed } from '../../src/redaction/redactor.js';
 import { nameOf, type LiveObject } from './objects.js';
 
 export type Change = { before?: undefined; after: LiveObject } | { before: LiveObject; after?: LiveObject };
@@ -96,6 +97,6 @@ export function formerSecrets(before: unknown, after: unknown, redact: Redact, m
   }
   if (typeof before !== 'string' && typeof before !== 'number') return [];
   const successor = ['string', 'number', 'boolean'].includes(typeof after) ? String(after) : undefined;
-  if (moved && successor !== String(before)) return [String(before)];
-  return successor !== undefined && redact(successor) === successor ? [] : [String(before)];
+  if (moved && successor !== String(before)) return printed(before);
+  return successor !== undefined && redact(successor) === successor ? [] : printed(before);
 }

@@ -34,7 +34,7 @@ export function inputsOf({ digest = '', run }: Goal): string {
 
 /** Also changes with any edit, which is what voids a plan. */
 export function requestOf(goal: Goal): string {
-  return digest([goal.generation, inputsOf(goal)]);
+  return digest([goal.generation, inputsOf(goal), goal.accessDigest]);
 }
 
 /** The inputs that the release is known to be at after this attempt. Any that may have changed it in part leaves none. */
@@ -45,6 +45,6 @@ export function appliedBy(attempt: Attempt | undefined): string | undefined {
 /** Any edit, even of something that shapes no release, may be the fix for a Job that failed or cannot start. */
 export function isSameRequest(attempt: Attempt, goal: Goal): boolean {
   const identify = (each: Goal): string =>
-    String([each.action, requestOf(each), each.accessDigest, each.action === 'Rollback' && each.rollback]);
+    String([each.action, requestOf(each), each.action === 'Rollback' && each.rollback]);
   return identify(attempt) === identify(goal);
 }

@@ -40,6 +40,12 @@ function whenChanged({ chart, charts }: Observed, { attempt, plan }: Ledger, goa
   const unmet = unmetDependency(chart, charts);
   if (unmet) return { kind: unmet.reason === 'DependencyCycle' ? 'Stalled' : 'Unmet', ...unmet };
   if (chart.spec.approval !== 'Manual') return { kind: 'Run', goal };
+  if (chart.spec.failurePolicy === 'reinstall') {
+    return stalled(
+      'InvalidSpec',
+      'spec.failurePolicy: reinstall would delete objects that no plan showed, so it cannot go with approval: Manual',
+    );
+  }
 
   if (plan?.request !== requestOf(goal))
     return { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(attempt) } };

@@ -84,3 +84,9 @@ function formsOf(secret: string): string[] {
 function base64Within(bytes: Buffer, offset: number): string {
   return bytes.subarray(offset, bytes.length - ((bytes.length - offset) % 3)).toString('base64');
 }
+
+/** Helm holds every number as a float, and prints a large one with an exponent. */
+export function printed(value: unknown): string[] {
+  if (typeof value !== 'number') return [String(value)];
+  return Math.abs(value) < 1e6 ? [String(value)] : [String(value), value.toExponential().replace(/e\+(\d)$/, 'e+0$1')];
+}

@@ -1,4 +1,5 @@
 import { isAlias, isPair, isScalar, parseAllDocuments, visit } from 'yaml';
+import { printed } from './redactor.js';
 
 /** What to hide of one of a Job's secret files. */
 export function secretsIn(fileName: string, content: string | Buffer): string[] {
@@ -32,12 +33,6 @@ function valuesIn(text: string): string[] {
     });
   }
   return values;
-}
-
-/** Helm holds every number as a float, and prints a large one with an exponent. */
-function printed(value: unknown): string[] {
-  if (typeof value !== 'number') return [String(value)];
-  return Math.abs(value) < 1e6 ? [String(value)] : [String(value), value.toExponential().replace(/e\+(\d)$/, 'e+0$1')];
 }
 
 /** A Docker config may hold a login only as the base64 of `user:password`. */

@@ -76,3 +76,7 @@ test.each([
   ['files that are apart already', '---\na: 1\n---\na: 2', '---\na: 1\n---\na: 2'],
   ['JSON among YAML', 'a: 1\n{"a": 2}\n{"a": 3}\na: 4', 'a: 1\n---\n{"a": 2}\n---\n{"a": 3}\n---\na: 4'],
 ])('CRDs in %s end up a document each', (_, printed, expected) => expect(separated(printed)).toBe(expected));
+
+test('a former secret that is a large number is also hidden as Helm prints it', () => {
+  expect(formerSecrets({ pin: 73519842 }, {}, redact)).toEqual(['73519842', '7.3519842e+07']);
+});
