@@ -27,7 +27,7 @@ export function progressOf(observed: Observed): Progress {
 
   const live = pods.find((pod) => mayRunHelm(pod, observed));
   if (live && (live.helm.kind === 'Running' || !job)) return { kind: 'Running', attempt };
-  const ended = !live && endOf(job, pods);
+  const ended = !live && endOf(attempt, job, pods);
   if (ended) return { kind: 'Ended', attempt, ...ended };
   if (!job)
     return observed.refusal ? { kind: 'Refused', attempt, message: observed.refusal } : { kind: 'Lost', attempt };
@@ -72,13 +72,21 @@ function mayRunHelm({ helm, deletedAt = Infinity }: PodView, { now, chart, defau
 }
 
 /** The container's exit shows seconds before the Job's condition does, and says more. */
-function endOf(job: JobView | undefined, pods: PodView[]): { result: Result; sawExit: boolean } | undefined {
+function endOf(
+  { action }: Attempt,
+  job: JobView | undefined,
+  pods: PodView[],
+): { result: Result; sawExit: boolean } | undefined {
   // Kubernetes may give one Job a second pod, and then stop it. That must not hide the first one's success.
   const succeeded = pods.filter(({ helm }) => helm.kind === 'Exited' && helm.code === 0);
   for (const { helm, disruption } of [...succeeded, ...pods]) {
     if (helm.kind === 'Exited') return { result: resultOf(helm, disruption), sawExit: true };
   }
-  if (job?.ended?.succeeded) return { result: {}, sawExit: true };
+  if (job?.ended?.succeeded) {
+    // A plan or a check is nothing but its report, which went with the pod.
+    const failure = { reason: 'JobInterrupted', message: 'its pod was deleted before its report was read' } as const;
+    return { result: action === 'Plan' || action === 'Check' ? { failure } : {}, sawExit: true };
+  }
   const message = pods[0] ? (pods[0].disruption ?? 'its pod was lost') : job?.ended?.message;
   return message ? { result: { failure: { reason: 'JobInterrupted', message } }, sawExit: false } : undefined;
 }
