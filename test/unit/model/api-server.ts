@@ -19,6 +19,8 @@ export function perform(world: World, seen: HelmChart, step: Step, plan: Plan): 
 /** Stores a HelmChart, which then goes if it is deleted and no finalizer holds it. */
 export function putChart(world: World, chart: HelmChart, changes?: Partial<HelmChart['metadata']>): HelmChart {
   const stored = put(world, 'charts', chart, changes);
+  const { metadata, status } = stored;
+  if (status?.plan) world.planIds.set(metadata.name, new Set(world.planIds.get(metadata.name)).add(status.plan.id));
   if (stored.metadata.deletionTimestamp && !stored.metadata.finalizers?.length) remove(world, 'charts', stored);
   return stored;
 }
@@ -67,6 +69,6 @@ function describe(step: Step): string {
   if (step.kind !== 'SetStatus') return `${step.kind} ${'job' in step ? step.job.metadata?.name : ''}`.trim();
   const { conditions, attempt, release } = step.status;
   const deployed = release?.digest ? 'deployed' : 'touched';
-  const memory = `attempt ${attempt?.number} ${attempt?.outcome?.result ?? 'open'}, ${release ? deployed : 'no release'}`;
+  const memory = `${attempt?.action} ${attempt?.number} ${attempt?.outcome?.result ?? 'open'}, ${release ? deployed : 'no release'}`;
   return `SetStatus ${conditions?.[0]?.reason} (${memory})`;
 }

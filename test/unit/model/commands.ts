@@ -9,10 +9,14 @@ import { all, NAMESPACE, newUid, timestamp, type Kind, type World } from './worl
 
 /** `which` counts from the newest, and wraps around. A command with nothing to act on does nothing. */
 export type Command =
-  | { kind: 'Create'; chart: string; release: string }
+  | { kind: 'Create'; chart: string; release: string; spec?: Partial<Spec> }
   | { kind: 'Edit'; chart: string; change: Partial<Spec> }
   | { kind: 'AskForRun' | 'Annotate' | 'Delete' | 'LoseStatus'; chart: string }
-  | { kind: 'DeleteCrd' }
+  | { kind: 'Approve'; chart: string; which: number }
+  /** Without a revision, the annotation is removed. */
+  | { kind: 'RollBack'; chart: string; revision?: number }
+  | { kind: 'Publish'; what: keyof World['published'] }
+  | { kind: 'DeleteCrd' | 'FinishAll' }
   | { kind: 'DeleteJob' | 'EvictPod' | 'ForceDeletePod'; which: number }
   | { kind: 'EndHelm'; which: number; ending: Ending }
   | { kind: 'BlockPods' | 'RefuseCreates'; on: boolean }
@@ -27,13 +31,26 @@ export function execute(world: World, command: Exclude<Command, { kind: 'Crash' 
   };
   switch (command.kind) {
     case 'Create':
-      return create(world, command.chart, command.release);
+      return create(world, command.chart, { releaseName: command.release, ...command.spec });
     case 'Edit':
       return onChart(command.chart, (chart) => edit(world, chart, command.change));
     case 'AskForRun':
+      return onChart(command.chart, (chart) => annotate(world, chart, ANNOTATION.run, String(world.version)));
+    case 'Approve':
       return onChart(command.chart, (chart) =>
-        putChart(world, chart, { annotations: { [ANNOTATION.run]: String(world.version) } }),
+        onOne([...(world.planIds.get(command.chart) ?? [])], command.which, (id) => {
+          if (chart.status?.plan && chart.status.plan.id !== id) world.reached.add('a stale approval');
+          annotate(world, chart, ANNOTATION.approve, id);
+        }),
       );
+    case 'RollBack':
+      return onChart(command.chart, (chart) =>
+        annotate(world, chart, ANNOTATION.rollback, command.revision ? `${command.revision}@${world.version}` : ''),
+      );
+    case 'Publish':
+      return void world.published[command.what]++;
+    case 'FinishAll':
+      return world.helms.forEach((run) => exit(world, run, 'Succeeds'));
     case 'Annotate':
       return onChart(command.chart, (chart) => putChart(world, chart));
     case 'Delete':
@@ -66,12 +83,17 @@ function onOne<T>(items: T[], which: number, act: (item: T) => void): void {
   if (item) act(item);
 }
 
-function create(world: World, name: string, releaseName: string): void {
+function annotate(world: World, chart: HelmChart, name: string, value: string): void {
+  const annotations = Object.entries({ ...chart.metadata.annotations, [name]: value }).filter(([, text]) => text);
+  putChart(world, chart, { annotations: Object.fromEntries(annotations) });
+}
+
+function create(world: World, name: string, spec: Partial<Spec>): void {
   if (world.objects.charts.has(name) || world.crdDeletedAt) return;
   const identity = { name, namespace: NAMESPACE, uid: newUid(world), creationTimestamp: timestamp(world.now) };
   putChart(world, {
     metadata: { ...identity, resourceVersion: '', generation: 1 },
-    spec: { chart: 'oci://charts.example.com/app', version: '1.0.0', releaseName, valuesContent: `owner: ${name}` },
+    spec: { chart: 'oci://charts.example.com/app', version: '1.0.0', valuesContent: `owner: ${name}`, ...spec },
   });
 }
 

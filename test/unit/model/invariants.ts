@@ -1,15 +1,18 @@
 /** What must hold. Each judges by the world and its own memory, never by the controller's reasoning. */
-import { keyOf, owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
-import { ANNOTATION } from '../../../src/api/names.js';
-import type { Attempt, Status } from '../../../src/api/status.js';
-import { all, inputsOf, type Happening, type World } from './world.js';
-
-/** Each check returns what is wrong, if anything is. */
-type Verdict = string | false | undefined;
-export interface Invariant {
-  after?: (happening: Happening) => Verdict;
-  whenSettled?: () => Verdict;
-}
+import { keyOf, type HelmChart } from '../../../src/api/chart.js';
+import { unconverged } from './convergence.js';
+import {
+  isReady,
+  newAttempt,
+  notApplied,
+  outdatedIn,
+  requestOf,
+  rivalsOwning,
+  statusWrite,
+  type Invariant,
+} from './facts.js';
+import { WORKFLOW_INVARIANTS } from './workflow-invariants.js';
+import { all, type World } from './world.js';
 
 export const INVARIANTS = {
   'never two Helm processes on a release': (world) => ({
@@ -56,19 +59,24 @@ export const INVARIANTS = {
   'no Job without a cause': () => {
     /** By UID, the request whose success status has recorded. */
     const fulfilled = new Map<string, string>();
-    const requestOf = ({ spec, metadata }: HelmChart): string =>
-      [inputsOf(spec), spec.releaseName, metadata.annotations?.[ANNOTATION.run]].join();
+    const placedRequestOf = (chart: HelmChart): string => `${requestOf(chart)} ${chart.spec.releaseName}`;
+    const outdated = new Set<string | undefined>();
     return {
       after(happening) {
         if (happening.kind === 'StatusLost') fulfilled.delete(happening.chart.metadata.uid);
+        outdated.add(outdatedIn(happening));
         const { chart, status } = statusWrite(happening) ?? {};
         if (!chart) return undefined;
         const { uid, name } = chart.metadata;
-        if (isReady(chart, status)) fulfilled.set(uid, requestOf(chart));
-        if (newAttempt(happening)?.attempt.action !== 'Apply') return undefined;
+        if (isReady(chart, status)) fulfilled.set(uid, placedRequestOf(chart));
+        const action = newAttempt(happening)?.attempt.action;
+        if (!action || action === 'Uninstall') return undefined;
         if (chart.spec.ignore) return `${name} is ignored`;
-        if (fulfilled.get(uid) === requestOf(chart)) return `${name} was Ready with the same inputs`;
-        fulfilled.delete(uid);
+        if (action === 'Check') return !chart.spec.interval && `${name} has no interval`;
+        const hasCause = action === 'Rollback' || outdated.has(uid) || fulfilled.get(uid) !== placedRequestOf(chart);
+        if (!hasCause) return `${name} was Ready with the same inputs`;
+        if (action !== 'Plan') fulfilled.delete(uid);
+        if (action === 'Apply') outdated.delete(uid);
         return undefined;
       },
     };
@@ -96,50 +104,6 @@ export const INVARIANTS = {
       },
     };
   },
+
+  ...WORKFLOW_INVARIANTS,
 } satisfies Record<string, (world: World) => Invariant>;
-
-function unconverged(world: World, chart: HelmChart): Verdict {
-  const { metadata, spec, status } = chart;
-  const { reason } = status?.conditions?.find(({ type }) => type === 'Ready') ?? {};
-  const stuck = `${metadata.name} is left at ${reason}`;
-  if (status?.observedGeneration !== metadata.generation) return `${stuck}, of an earlier generation`;
-  if (metadata.deletionTimestamp) return !(spec.deletionProtection && !world.crdDeletedAt) && `${stuck}, deleted`;
-  if (isReady(chart, status)) return notApplied(world, chart);
-  if (spec.ignore) return reason !== 'Ignored' && stuck;
-  if (reason === 'ReleaseMoved') return status.release?.name === spec.releaseName && stuck;
-  if (reason === 'ReleaseConflict' && rivalsOwning(world, chart, placeOf(chart)).length > 0) return undefined;
-
-  const hasFailed = status.attempt?.generation === metadata.generation && status.attempt.outcome?.result === 'Failed';
-  const mayGiveUp =
-    reason === 'ImmutableField' ||
-    (spec.failurePolicy === 'abort' && (reason === 'WorkloadNotReady' || reason === 'HelmFailed')) ||
-    (status.failures ?? 0) > (spec.backOffLimit ?? Infinity);
-  return !(hasFailed && mayGiveUp) && stuck;
-}
-
-function notApplied(world: World, chart: HelmChart): Verdict {
-  const held = world.releases.get(keyOf(placeOf(chart)))?.inputs;
-  const wanted = inputsOf(chart.spec);
-  return held !== wanted && `${chart.metadata.name} is Ready for "${wanted}", but the release holds "${held}"`;
-}
-
-function isReady({ metadata }: HelmChart, status?: Status): boolean {
-  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
-  return ready?.status === 'True' && ready.observedGeneration === metadata.generation;
-}
-
-function rivalsOwning(world: World, chart: HelmChart, release: Attempt['release']): HelmChart[] {
-  return all(world, 'charts').filter((other) => other.metadata.uid !== chart.metadata.uid && owns(other, release));
-}
-
-function statusWrite(happening: Happening): { chart: HelmChart; status: Status } | undefined {
-  if (happening.kind !== 'Wrote' || happening.step.kind !== 'SetStatus' || !happening.chart) return undefined;
-  return { chart: happening.chart, status: happening.step.status };
-}
-
-/** The attempt that a write begins, unlike one that it carries on or recovers from a Job. */
-function newAttempt(happening: Happening): { chart: HelmChart; attempt: Attempt } | undefined {
-  const { chart, status } = statusWrite(happening) ?? {};
-  const isNew = happening.kind === 'Wrote' && happening.plan.steps.some(({ kind }) => kind === 'CreateJob');
-  return isNew && chart && status?.attempt ? { chart, attempt: status.attempt } : undefined;
-}

@@ -10,6 +10,7 @@ import { Turns } from '../../../src/reconcile/turns.js';
 import type { Store, Versioned } from '../../../src/runtime/store.js';
 import { defaults, unrelated } from '../builders.js';
 import { perform } from './api-server.js';
+import { attemptBegunBy } from './facts.js';
 import { all, KINDS, type Kind, type Move, type Objects, type World } from './world.js';
 
 export type Decide = (observed: Observed) => Plan;
@@ -36,6 +37,7 @@ export class Leader {
   readonly #decide: Decide;
   readonly #queue = new Set<string>();
   readonly #working = new Map<string, Work>();
+  readonly #inLine = new Set<string>();
   readonly #cache = new Cache((key) => this.#queue.add(key));
   readonly #turns: Turns;
 
@@ -90,9 +92,10 @@ export class Leader {
 
   /** Follows `Controller` and `act`. */
   *#reconcile(key: string, chart: HelmChart | undefined, refusal?: string): Work {
-    if (!chart) return void this.#turns.set(key, undefined);
+    if (!chart) return void this.#claim(key, undefined);
     const plan = this.#decide({ ...this.#observe(chart), refusal, turnFor: (release) => this.#turns.of(key, release) });
-    if (plan.claim?.kind === 'Hold') this.#turns.set(key, plan.claim);
+    if (plan.claim?.kind === 'Hold') this.#claim(key, plan.claim);
+    this.#announce(chart, plan);
     if (plan.claim) this.#world.reached.add(`the claim ${plan.claim.kind}`);
 
     for (const step of plan.steps) {
@@ -105,8 +108,20 @@ export class Leader {
       this.#cache.charts.wrote(chart, written);
       chart = written;
     }
-    this.#turns.set(key, plan.claim);
+    this.#claim(key, plan.claim);
     return plan.wakeAt;
+  }
+
+  #claim(key: string, claim: Plan['claim']): void {
+    this.#turns.set(key, claim);
+    this.#inLine[claim?.kind === 'WaitForSlot' ? 'add' : 'delete'](key);
+  }
+
+  #announce(chart: HelmChart, plan: Plan): void {
+    const attempt = attemptBegunBy(plan);
+    if (!attempt) return;
+    const inLine = [...this.#inLine];
+    this.#world.happenings.push({ kind: 'Decided', chart, attempt, cached: this.#cache.charts.all(), inLine });
   }
 
   /** Follows `observe`. */

@@ -10,6 +10,8 @@ import { simulate } from './simulation.js';
 const SITUATIONS = [
   ...['Deployed', 'Ignored', 'Queued', 'Uninstalling', 'DeletionProtected', 'ReleaseConflict', 'ReleaseMoved']
     .concat('JobBlocked', 'JobRejected', 'JobInterrupted', 'WorkloadNotReady', 'ImmutableField')
+    .concat('DependencyNotReady', 'DependencyMissing', 'DependencyCycle', 'DependentsExist')
+    .concat('AwaitingApproval', 'RolledBack', 'RevisionNotFound')
     .map((reason) => `the reason ${reason}`),
   ...['Succeeded', 'Failed', 'Cancelled', 'Lost'].map((result) => `the result ${result}`),
   ...['WaitForRelease', 'WaitForSlot'].map((claim) => `the claim ${claim}`),
@@ -19,6 +21,11 @@ const SITUATIONS = [
   'a live read overtakes the cache',
   'a release is uninstalled',
   'Helm outlives its pod',
+  ...['finds nothing', 'finds another chart', 'fails'].map((result) => `a check ${result}`),
+  'a stale approval',
+  'an approved plan is applied',
+  'an approved chart has changed',
+  'an uninstall in a cycle',
 ];
 
 describe('the model', () => {

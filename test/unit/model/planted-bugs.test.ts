@@ -1,12 +1,15 @@
 /** A model that cannot fail proves nothing. Each bug here must be found, and by the invariant that it breaks. */
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import type { HelmChart } from '../../../src/api/chart.js';
+import { ANNOTATION } from '../../../src/api/names.js';
 import type { Spec } from '../../../src/api/spec.js';
 import { digestsOf } from '../../../src/job/inputs.js';
 import { decide } from '../../../src/reconcile/decide.js';
 import type { Observed, Turn } from '../../../src/reconcile/observed.js';
+import { attemptBegunBy } from './facts.js';
 import type { Decide } from './leader.js';
-import { scenarios } from './scenarios.js';
+import { FAMILIES } from './scenarios.js';
 import { simulate, Violation, type Rule } from './simulation.js';
 
 const withSpec =
@@ -29,7 +32,34 @@ const withAttempt =
     return decide({ ...observed, chart: { ...chart, status: { ...chart.status, attempt } } });
   };
 
-const BUGS: [string, Rule, Decide][] = [
+const withCharts =
+  (change: (charts: Observed['charts']) => Partial<Observed['charts']>): Decide =>
+  (observed) =>
+    decide({ ...observed, charts: { ...observed.charts, ...change(observed.charts) } });
+
+const withChart =
+  (change: (chart: HelmChart) => Partial<HelmChart>): Decide =>
+  (observed) =>
+    decide({ ...observed, chart: { ...observed.chart, ...change(observed.chart) } });
+
+/** Changes the text of each Job that is created. */
+const withJob =
+  (from: RegExp, to: string): Decide =>
+  (observed) => {
+    const plan = decide(observed);
+    const steps = plan.steps.map((step) => {
+      if (step.kind !== 'CreateJob') return step;
+      const job = structuredClone(step.job);
+      for (const entry of job.spec?.template.spec?.containers[0]?.env ?? [])
+        entry.value = entry.value?.replace(from, to);
+      return { ...step, job };
+    });
+    return { ...plan, steps };
+  };
+
+type Bug = [string, Rule, Decide];
+
+const CORE: Bug[] = [
   ['a release that always seems free', 'never two Helm processes on a release', withTurn({ releaseIsFree: true })],
   [
     'no wait for a pod that was deleted by force',
@@ -62,8 +92,81 @@ const BUGS: [string, Rule, Decide][] = [
   ['no uninstall at all', 'a deleted HelmChart takes its release along', withSpec({ deletionPolicy: 'Orphan' })],
 ];
 
-describe('a planted bug', () => {
-  it.each(BUGS)('%s breaks "%s"', (_bug, rule, buggy) => {
+const ORDER: Bug[] = [
+  ['an unread dependsOn', 'nothing is applied or planned before its dependencies', withSpec({ dependsOn: undefined })],
+  [
+    'unseen dependents',
+    'no uninstall while a dependent needs the release',
+    withCharts(() => ({ dependentsOf: () => [] })),
+  ],
+  [
+    'an unseen cycle',
+    'a deletion always ends',
+    (observed) =>
+      observed.chart.metadata.deletionTimestamp ? withSpec({ dependsOn: undefined })(observed) : decide(observed),
+  ],
+];
+
+const APPROVAL: Bug[] = [
+  [
+    'an approval that counts for any plan',
+    'under Manual, only the approved plan is applied',
+    withChart(({ metadata, status }) => {
+      if (!metadata.annotations?.[ANNOTATION.approve] || !status?.plan) return {};
+      return {
+        metadata: { ...metadata, annotations: { ...metadata.annotations, [ANNOTATION.approve]: status.plan.id } },
+      };
+    }),
+  ],
+  [
+    "a Job that is not told the plan's chart",
+    'under Manual, only the approved plan is applied',
+    withJob(/"chartDigest"/, '"unread"'),
+  ],
+  [
+    'an unread approval',
+    'always convergence to the last spec',
+    withChart(({ metadata }) => ({
+      metadata: { ...metadata, annotations: { ...metadata.annotations, [ANNOTATION.approve]: '' } },
+    })),
+  ],
+];
+
+const ROLLBACK: Bug[] = [
+  ['a request that is forgotten', 'a rollback happens once per request', withAttempt(() => ({ rollback: undefined }))],
+  [
+    'a rollback that is forgotten',
+    'a rollback holds until the inputs change',
+    withAttempt(({ chart }) => (chart.status?.attempt?.action === 'Rollback' ? { digest: undefined } : {})),
+  ],
+];
+
+const CHECKS: Bug[] = [
+  ['a check that upgrades', 'a check makes no revision', withJob(/"action":"Check"/, '"force":true,"action":"Apply"')],
+  [
+    'a failed check that counts as a failed upgrade',
+    'a check leaves an up-to-date chart Ready',
+    withAttempt(({ chart }) => (chart.status?.check?.error ? { base: undefined } : {})),
+  ],
+  [
+    'a check that jumps the line',
+    'a check yields to real changes',
+    (observed) => {
+      const plan = withTurn({ slotIsSpare: true, slotIsFree: true })(observed);
+      return attemptBegunBy(plan)?.action === 'Check' ? plan : decide(observed);
+    },
+  ],
+  ['an unread interval', 'always convergence to the last spec', withSpec({ interval: undefined })],
+];
+
+describe.each([
+  ['the core', FAMILIES.core, CORE],
+  ['dependsOn', FAMILIES.order, ORDER],
+  ['approval', FAMILIES.approval, APPROVAL],
+  ['rollback', FAMILIES.rollback, ROLLBACK],
+  ['checks', FAMILIES.checks, CHECKS],
+])('a planted bug in %s', (_family, scenarios, bugs) => {
+  it.each(bugs)('%s breaks "%s"', (_bug, rule, buggy) => {
     const holds = fc.property(scenarios, (scenario) => {
       try {
         simulate(scenario, buggy);

@@ -11,6 +11,16 @@ const loseStatus: Beat = { kind: 'LoseStatus', chart: 'a', moves };
 const upgrade: Beat = { kind: 'Edit', chart: 'a', change: { version: '2.0.0' }, moves };
 const revert: Beat = { kind: 'Edit', chart: 'a', change: { version: '1.0.0' } };
 
+const finishAll: Beat = { kind: 'FinishAll', moves };
+const dependOn = (chart: string, ...names: string[]): Beat => ({
+  kind: 'Edit',
+  chart,
+  change: { dependsOn: names.map((name) => ({ name })) },
+  moves,
+});
+const ring = [dependOn('a', 'b'), dependOn('b', 'c'), dependOn('c', 'a')];
+const rollBack = (revision?: number): Beat => ({ kind: 'RollBack', chart: 'a', revision, moves });
+
 const CASES: Record<string, Scenario> = {
   'two charts that wait for a slot do not pass their release back and forth': {
     maxJobs: 1,
@@ -31,6 +41,52 @@ const CASES: Record<string, Scenario> = {
     maxJobs: 1,
     releases: ['x'],
     beats: [start, succeed, upgrade, succeed, { kind: 'DeleteJob', which: 0, moves }, revert, loseStatus],
+  },
+  'a cycle that is only partly deleted keeps every release that its live member needs': {
+    maxJobs: 3,
+    releases: ['x', 'y', 'z'],
+    beats: [start, finishAll, ...ring, { kind: 'Delete', chart: 'c', moves }, { kind: 'Delete', chart: 'b', moves }],
+  },
+  'a chart hears that its cycle is broken, even if the chart between has nothing new to say': {
+    maxJobs: 3,
+    releases: ['x', 'y', 'z'],
+    beats: [
+      start,
+      finishAll,
+      { kind: 'Edit', chart: 'b', change: { ignore: true }, moves },
+      ...ring,
+      upgrade,
+      dependOn('c'),
+    ],
+  },
+  'withdrawing a second rollback that failed leaves the first one holding': {
+    maxJobs: 1,
+    releases: ['x'],
+    beats: [start, succeed, upgrade, succeed, rollBack(1), succeed, rollBack(99), succeed, rollBack()],
+  },
+  'a plan whose pod goes before its report is read is made again': {
+    maxJobs: 1,
+    releases: ['x'],
+    specs: [{ approval: 'Manual' }],
+    beats: [
+      { kind: 'Lag', watches: ['pods'], moves },
+      upgrade,
+      succeed,
+      lag,
+      succeed,
+      { kind: 'ForceDeletePod', which: 0, moves },
+    ],
+  },
+  'a chart that is ignored during a check stays Ready': {
+    maxJobs: 1,
+    releases: ['x'],
+    specs: [{ interval: 110 }],
+    beats: [
+      start,
+      succeed,
+      { kind: 'Tick', ms: 130_000, moves },
+      { kind: 'Edit', chart: 'a', change: { ignore: true }, moves },
+    ],
   },
 };
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import type { Spec } from '../../../src/api/spec.js';
 import type { Command } from './commands.js';
 import { ENDINGS } from './helm.js';
-import { KINDS } from './world.js';
+import { KINDS, RANGE } from './world.js';
 
 /** After its command, the controller and Kubernetes make up to `moves` moves, in an order that `order` seeds. */
 export type Beat = Command & { moves?: number; order?: number };
@@ -12,6 +12,8 @@ export interface Scenario {
   maxJobs: number;
   /** The release that each HelmChart names at first. They are called a, b and c. */
   releases: string[];
+  /** What each adds to its first spec. */
+  specs?: Partial<Spec>[];
   beats: Beat[];
 }
 
@@ -72,18 +74,93 @@ const THEMES: Command['kind'][][] = [
   ['Crash', 'RefuseCreates', 'Lag', 'Tick', 'Delete'],
 ];
 
-function beatsFavouring(theme: Command['kind'][]): fc.Arbitrary<Beat[]> {
-  const mix = BEATS.map(({ kind, weight, arbitrary }) => ({ weight: theme.includes(kind) ? 50 : weight, arbitrary }));
+function beatsFavouring(theme: Command['kind'][], beats = BEATS): fc.Arbitrary<Beat[]> {
+  const mix = beats.map(({ kind, weight, arbitrary }) => ({ weight: theme.includes(kind) ? 50 : weight, arbitrary }));
   return fc.array(fc.oneof(...mix), { maxLength: 50, size: 'max' });
 }
 
-export const scenarios: fc.Arbitrary<Scenario> = fc.record(
+/** HelmCharts that use no workflow field, and often name the same release. */
+const core: fc.Arbitrary<Scenario> = fc.record(
   {
     maxJobs: fc.integer({ min: 1, max: 2 }),
     releases: fc.array(release, { minLength: 2, maxLength: 3 }),
-    beats: fc.oneof(...THEMES.map(beatsFavouring)),
+    beats: fc.oneof(...THEMES.map((theme) => beatsFavouring(theme))),
   },
   { noNullPrototype: true },
+);
+
+/** Shorter than the longest Tick, jitter included. */
+const interval = 110;
+const anyChart = fc.constantFrom(...CHARTS);
+const needing = (...names: string[]): Partial<Spec> => ({ dependsOn: names.map((name) => ({ name })) });
+/** There is never a HelmChart d. */
+const dependencies = fc.oneof(
+  { weight: 1, arbitrary: fc.constant(needing()) },
+  { weight: 2, arbitrary: fc.subarray([...CHARTS, 'd'], { maxLength: 2 }).map((names) => needing(...names)) },
+);
+const workflowSetting = fc.constantFrom<Partial<Spec>[]>(
+  ...(['Manual', 'Automatic'] as const).map((approval) => ({ approval })),
+  ...[interval, undefined].map((interval) => ({ interval })),
+  ...[true, false].map((ignore) => ({ ignore })),
+  { version: RANGE },
+);
+
+const WORKFLOW_BEATS = [
+  ...BEATS.map((beat) => ({ ...beat, weight: Math.ceil(beat.weight / 2) })),
+  weigh(40, 'FinishAll'),
+  weigh(10, 'Tick', { ms: fc.constant(130_000) }),
+  weigh(6, 'Edit', { chart, change: workflowSetting }),
+  weigh(4, 'Approve', { chart, which }),
+  weigh(3, 'RollBack', { chart, revision: fc.constantFrom(1, 1, 2, 99, undefined, undefined) }),
+  weigh(4, 'Publish', { what: fc.constantFrom('Version', 'Tag') }),
+];
+const rewire = (weight: number) => weigh(weight, 'Edit', { chart: anyChart, change: dependencies });
+const ring = (names: string[]): Beat[] =>
+  CHARTS.map((chart, index) => ({ kind: 'Edit', chart, change: needing(names[index]!), moves: 30 }));
+const INSTALL: Beat[] = [{ kind: 'Tick', ms: 100 } as const, ...CHARTS.map(() => ({ kind: 'FinishAll' }) as const)].map(
+  (command) => ({ ...command, moves: 80 }),
+);
+
+/** Most of the workflow begins after a first install, so half of the runs start with one that meets no fault. */
+function workflow(
+  specs: fc.Arbitrary<Partial<Spec>[]>,
+  more: typeof BEATS,
+  openings = [[], INSTALL],
+): fc.Arbitrary<Scenario> {
+  const beats = beatsFavouring([], [...WORKFLOW_BEATS, rewire(2), ...more]);
+  return fc.record(
+    {
+      maxJobs: fc.integer({ min: 1, max: 3 }),
+      releases: fc.constantFrom(['x', 'y', 'z'], ['x', 'y', 'z'], ['x', 'y'], ['x', 'y', 'x']),
+      specs,
+      beats: fc.tuple(fc.constantFrom(...openings), beats).map((parts) => parts.flat()),
+    },
+    { noNullPrototype: true },
+  );
+}
+
+const more = (...kinds: Command['kind'][]) =>
+  WORKFLOW_BEATS.filter(({ kind }) => kinds.includes(kind)).map((beat) => ({ ...beat, weight: 25 }));
+const following = { version: RANGE, interval };
+
+export const FAMILIES = {
+  core,
+  order: workflow(
+    fc.constantFrom([needing('b'), needing('c')], [needing('b'), needing('a')], []),
+    [rewire(25), weigh(15, 'Delete', { chart: anyChart })],
+    [[], INSTALL, [...INSTALL, ...ring(['b', 'c', 'a'])]],
+  ),
+  approval: workflow(
+    fc.constantFrom<Partial<Spec>[][]>([{ approval: 'Manual' }], [{ approval: 'Manual', ...following }]),
+    more('Approve', 'Publish'),
+    [[], INSTALL, [...INSTALL, { kind: 'AskForRun', chart: 'a', moves: 80 }, ...INSTALL]],
+  ),
+  rollback: workflow(fc.constantFrom<Partial<Spec>[][]>([], [following]), more('RollBack')),
+  checks: workflow(fc.constantFrom<Partial<Spec>[][]>([following], [following, { interval }]), more('Tick', 'Publish')),
+};
+
+export const scenarios = fc.oneof(
+  ...Object.values(FAMILIES).map((arbitrary) => ({ arbitrary, weight: arbitrary === core ? 4 : 1 })),
 );
 
 export const SEED = Number(process.env.MODEL_SEED ?? 1);

@@ -1,12 +1,14 @@
 /** Plays a scenario, lets the world settle, and throws at the first invariant that breaks. */
+import { ANNOTATION } from '../../../src/api/names.js';
 import { decide as realDecide } from '../../../src/reconcile/decide.js';
 import { execute } from './commands.js';
 import { EXCLUSIONS } from './exclusions.js';
-import { INVARIANTS, type Invariant } from './invariants.js';
+import { isReady, reasonOf, type Invariant } from './facts.js';
+import { INVARIANTS } from './invariants.js';
 import { chores, exit, tick } from './kubernetes.js';
 import { Leader, type Decide } from './leader.js';
 import { CHARTS, type Beat, type Scenario } from './scenarios.js';
-import { newWorld, note, type Happening, type Move, type World } from './world.js';
+import { all, newWorld, note, type Happening, type Move, type World } from './world.js';
 
 export type Rule = keyof typeof INVARIANTS | 'a settled world makes no writes';
 
@@ -21,13 +23,15 @@ export class Violation extends Error {
 
 class Excluded extends Error {}
 
-/** Longer than the longest backoff. A HelmChart that only polls for this long has nothing left to do. */
+/** Longer than the longest backoff. A HelmChart that only polls or checks for this long has nothing left to do. */
 const QUIET_MS = 320_000;
-const MAX_SETTLING_MOVES = 1500;
+const MAX_SETTLING_MOVES = 3000;
 
 export function simulate(scenario: Scenario, decide: Decide = realDecide): World {
   const simulation = new Simulation(scenario.maxJobs, decide);
-  scenario.releases.forEach((release, index) => simulation.play({ kind: 'Create', chart: CHARTS[index]!, release }));
+  scenario.releases.forEach((release, index) =>
+    simulation.play({ kind: 'Create', chart: CHARTS[index]!, release, spec: scenario.specs?.[index] }),
+  );
   try {
     for (const beat of scenario.beats) simulation.play(beat);
     simulation.finish();
@@ -36,6 +40,13 @@ export function simulate(scenario: Scenario, decide: Decide = realDecide): World
     simulation.world.reached.add('an exclusion').add(error.message);
   }
   return simulation.world;
+}
+
+/** The checks of a Ready chart go on for ever, and do not count as unrest. */
+function isRoutine({ chart, step }: Happening & { kind: 'Wrote' }): boolean {
+  if (!chart?.spec.interval || chart.spec.ignore || !isReady(chart)) return false;
+  const status = step.kind === 'SetStatus' ? step.status : chart.status;
+  return status?.attempt?.action === 'Check' && isReady(chart, status);
 }
 
 class Simulation {
@@ -86,22 +97,33 @@ class Simulation {
     if (this.#writes > writes) throw new Violation('a settled world makes no writes', 'it made some', world);
   }
 
-  /** Nothing prods the controller here: it runs only for a cache event or a time that it asked for. */
+  /** Nothing prods the controller here: it runs only for a cache event or a time that it asked for. Plans get approved. */
   #settle(): void {
     const { world } = this;
     let changedAt = world.now;
     for (let count = 0; count < MAX_SETTLING_MOVES; count++) {
-      const { version } = world;
+      const writes = this.#writes;
       const possible = this.#moves();
       const run = world.helms.find(({ killAt }) => !killAt);
       const next = Math.min(...this.#leader.timers.values(), ...world.helms.map(({ killAt = Infinity }) => killAt));
       if (possible.length > 0) this.#make(possible[count % possible.length]!);
-      else if (run) exit(world, run, 'Succeeds');
-      else if (next <= changedAt + QUIET_MS) tick(world, next - world.now);
+      else if (run) this.#make(() => exit(world, run, 'Succeeds'));
+      else if (this.#approve()) continue;
+      else if (next <= changedAt + QUIET_MS) this.#make(() => tick(world, next - world.now));
       else return;
-      if (world.version !== version) changedAt = world.now;
+      if (this.#writes > writes) changedAt = world.now;
     }
     throw new Violation('always convergence to the last spec', 'the world never comes to rest', world);
+  }
+
+  #approve(): boolean {
+    const chart = all(this.world, 'charts').find(
+      (each) =>
+        reasonOf(each) === 'AwaitingApproval' &&
+        each.metadata.annotations?.[ANNOTATION.approve] !== each.status?.plan?.id,
+    );
+    if (chart) this.play({ kind: 'Approve', chart: chart.metadata.name, which: 0 });
+    return !!chart;
   }
 
   #moves(): Move[] {
@@ -129,7 +151,7 @@ class Simulation {
     reached.add(happening.kind);
     if (helms.some(({ pod }) => !objects.pods.has(pod.metadata.name))) reached.add('Helm outlives its pod');
     if (happening.kind !== 'Wrote') return;
-    this.#writes++;
+    if (!isRoutine(happening)) this.#writes++;
     reached.add(happening.step.kind);
     if (happening.step.kind !== 'SetStatus') return;
     const { conditions, attempt } = happening.step.status;

@@ -1,10 +1,13 @@
 /** The cluster as plain data. Objects are replaced, never changed, so a watch event keeps what it saw. */
 import type { HelmChart } from '../../../src/api/chart.js';
-import type { RunnerRequest } from '../../../src/api/runner.js';
+import type { RunnerReport, RunnerRequest } from '../../../src/api/runner.js';
+import type { Attempt } from '../../../src/api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Pod } from '../../../src/kube/types.js';
 import type { Plan, Step } from '../../../src/reconcile/step.js';
 
 export const NAMESPACE = 'apps';
+/** The one version range. It gives the newest 3.N.0. */
+export const RANGE = '3.x';
 export const KINDS = ['charts', 'jobs', 'pods', 'configMaps'] as const;
 export type Kind = (typeof KINDS)[number];
 
@@ -18,18 +21,33 @@ export interface Objects {
   configMaps: Stored<V1ConfigMap>;
 }
 
+export interface Archive {
+  chartVersion: string;
+  chartDigest: string;
+}
+
+export interface Revision extends Archive {
+  /** What it was made from, as `inputsOf` writes it. */
+  inputs: string;
+  /** Those of the request that made it. A rollback has none. */
+  labels?: Record<string, string>;
+}
+
 export interface Release {
   /** The key of the HelmChart on its labels. */
   owner: string;
-  /** What its newest revision was made from, as `inputsOf` writes it. Absent if that revision is not deployed. */
-  inputs?: string;
+  /** Oldest first. One that failed is undefined. */
+  revisions: (Revision | undefined)[];
   wasDeployed: boolean;
-  revision: number;
 }
 
 export interface HelmRun {
   pod: Pod;
   request: RunnerRequest;
+  /** What the controller took this Job for. */
+  attempt: Attempt;
+  args: string[];
+  version: string;
   inputs: string;
   /** The end of its grace period, once its pod is deleted. */
   killAt?: number;
@@ -40,6 +58,9 @@ export type Happening =
   /** `chart` is the HelmChart as the API server held it just before the write. */
   | { kind: 'Wrote'; step: Step; plan: Plan; chart?: HelmChart }
   | { kind: 'HelmStarted'; run: HelmRun }
+  | { kind: 'HelmEnded'; run: HelmRun; report: RunnerReport; madeRevision: boolean }
+  /** A plan that creates a Job, with the cached HelmCharts and those in line for a slot as it was decided. */
+  | { kind: 'Decided'; chart: HelmChart; attempt: Attempt; cached: HelmChart[]; inLine: string[] }
   | { kind: 'PodDeleted' }
   | { kind: 'StatusLost'; chart: HelmChart }
   | { kind: 'DeletedWithCrd'; chart: HelmChart };
@@ -52,6 +73,10 @@ export interface World {
   watches: { [K in Kind]: { object: Objects[K]; isGone: boolean }[] };
   lagging: Set<Kind>;
   releases: Map<string, Release>;
+  /** How often a new version was published, and how often every tag was moved. */
+  published: { Version: number; Tag: number };
+  /** By HelmChart name, the id of each plan that status has shown. */
+  planIds: Map<string, Set<string>>;
   helms: HelmRun[];
   /** The UIDs of the Jobs that have made their one pod. */
   spentJobs: Set<string>;
@@ -75,6 +100,8 @@ export function newWorld(): World {
     watches: { charts: [], jobs: [], pods: [], configMaps: [] },
     lagging: new Set(),
     releases: new Map(),
+    published: { Version: 0, Tag: 0 },
+    planIds: new Map(),
     helms: [],
     spentJobs: new Set(),
     blocksPods: false,
@@ -115,7 +142,13 @@ export function timestamp(time: number): string {
 
 /** What shapes a release, worked out without the controller's digest. */
 export function inputsOf({ version = '', valuesContent = '' }: { version?: string; valuesContent?: string }): string {
-  return `${version} ${valuesContent}`;
+  return `${version.startsWith('3.') ? RANGE : version} ${valuesContent}`;
+}
+
+/** What the registry gives for a version now. */
+export function fetchChart({ published }: World, version = ''): Archive {
+  const chartVersion = version === RANGE ? `3.${published.Version}.0` : version;
+  return { chartVersion, chartDigest: `${chartVersion}#${published.Tag}` };
 }
 
 export function note(world: World, text: string): void {

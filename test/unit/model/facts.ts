@@ -1,0 +1,88 @@
+/** What invariants ask of the world and of a happening. */
+import { keyOf, owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
+import { ANNOTATION, LABEL } from '../../../src/api/names.js';
+import type { Attempt, Status } from '../../../src/api/status.js';
+import type { Plan } from '../../../src/reconcile/step.js';
+import { all, inputsOf, type Happening, type Revision, type World } from './world.js';
+
+/** Each check returns what is wrong, if anything is. */
+export type Verdict = string | false | undefined;
+export interface Invariant {
+  after?: (happening: Happening) => Verdict;
+  whenSettled?: () => Verdict;
+}
+
+export function isReady({ metadata, status: own }: HelmChart, status = own): boolean {
+  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  return ready?.status === 'True' && ready.observedGeneration === metadata.generation;
+}
+
+export function reasonOf({ status }: Pick<HelmChart, 'status'>): string | undefined {
+  return status?.conditions?.find(({ type }) => type === 'Ready')?.reason;
+}
+
+/** All that the user can change to ask for an upgrade. */
+export function requestOf({ spec, metadata }: HelmChart): string {
+  return [inputsOf(spec), metadata.annotations?.[ANNOTATION.run]].join();
+}
+
+/** The newest revision of the release that the spec names, unless it failed. */
+export function revisionOf(world: World, chart: HelmChart): Revision | undefined {
+  return world.releases.get(keyOf(placeOf(chart)))?.revisions.at(-1);
+}
+
+export function notApplied(world: World, chart: HelmChart): Verdict {
+  const held = revisionOf(world, chart)?.inputs;
+  const wanted = inputsOf(chart.spec);
+  return held !== wanted && `${chart.metadata.name} is Ready for "${wanted}", but the release holds "${held}"`;
+}
+
+export function rivalsOwning(world: World, chart: HelmChart, release: Attempt['release']): HelmChart[] {
+  return all(world, 'charts').filter((other) => other.metadata.uid !== chart.metadata.uid && owns(other, release));
+}
+
+export function needs({ spec }: HelmChart, { metadata }: HelmChart): boolean {
+  return !!spec.dependsOn?.some(({ name }) => name === metadata.name);
+}
+
+/** Those of `charts` that depend on the chart, directly or through others of them. */
+export function allDependents(chart: HelmChart, charts: HelmChart[]): HelmChart[] {
+  const found = new Set(charts.filter((other) => needs(other, chart)));
+  for (const each of found) for (const other of charts) if (needs(other, each)) found.add(other);
+  return [...found];
+}
+
+/** The first name in `dependsOn` that is not a Ready HelmChart. */
+export function unreadyDependency({ spec }: HelmChart, charts: HelmChart[]): string | undefined {
+  const usable = charts.filter((chart) => isReady(chart) && !chart.metadata.deletionTimestamp);
+  return spec.dependsOn?.find(({ name }) => !usable.some(({ metadata }) => metadata.name === name))?.name;
+}
+
+/** The UID of the HelmChart whose check has just found another chart. */
+export function outdatedIn(happening: Happening): string | undefined {
+  if (happening.kind !== 'HelmEnded' || !happening.report.outdated) return undefined;
+  return happening.run.pod.metadata.labels?.[LABEL.chartUid];
+}
+
+export function statusWrite(happening: Happening): { chart: HelmChart; status: Status } | undefined {
+  if (happening.kind !== 'Wrote' || happening.step.kind !== 'SetStatus' || !happening.chart) return undefined;
+  return { chart: happening.chart, status: happening.step.status };
+}
+
+/** The rollback whose success a write records. The same write may begin the next attempt. */
+export function recordedRollback(happening: Happening): Attempt | undefined {
+  const ended = happening.kind === 'Wrote' && statusWrite(happening) ? happening.plan.ended : undefined;
+  return ended?.action === 'Rollback' && ended.outcome?.result === 'Succeeded' ? ended : undefined;
+}
+
+export function attemptBegunBy({ steps }: Plan): Attempt | undefined {
+  if (!steps.some(({ kind }) => kind === 'CreateJob')) return undefined;
+  return steps.find((step) => step.kind === 'SetStatus')?.status.attempt;
+}
+
+/** The attempt that a write begins, unlike one that it carries on or recovers from a Job. */
+export function newAttempt(happening: Happening): { chart: HelmChart; attempt: Attempt } | undefined {
+  const { chart } = statusWrite(happening) ?? {};
+  const attempt = chart && happening.kind === 'Wrote' && attemptBegunBy(happening.plan);
+  return chart && attempt ? { chart, attempt } : undefined;
+}
