@@ -6,7 +6,7 @@ import { Failure } from './failure.js';
 import { applyMethodFlags, sharedFlags, withWaitStrategy } from './flags.js';
 import type { Revision } from './history.js';
 import { overrideManagers, warnOfLeftovers } from './managers.js';
-import { isOurs, standing } from './ownership.js';
+import { isOurs, labelsCameFrom, standing } from './ownership.js';
 import { change, prepare } from './release.js';
 import { tryTo, warn, type Run } from './run.js';
 import { secretKeysFlags } from './secret-keys.js';
@@ -19,6 +19,8 @@ export async function apply(given: Run): Promise<void> {
 
   const deployed = await change(run, async () => {
     const failure = (await (current ? keep(run, current) : upgrade(run, latest))) ?? (await testFailure(run));
+    // With no new revision there is nothing to undo, however flaky a test is.
+    if (failure && current) throw failure;
     if (failure) await followFailurePolicy(run, failure, latest);
   });
   if (deployed && options.takeOwnership) await tryTo(run, 'look for leftovers', warnOfLeftovers(run, deployed));
@@ -78,23 +80,32 @@ async function failureOf(run: Run, args: string[], before?: Revision): Promise<F
     if (!(error instanceof Failure) || error.reason === 'JobInterrupted') throw error;
     const [latest] = (await tryTo(run, 'read the release', history.list())) ?? [];
     if (latest?.status !== 'failed' || latest.labels[LABEL.job] !== request.labels[LABEL.job]) throw error;
-    // A Job that was lost hands its name on, so the label alone does not prove that this run made the revision.
+    // A Job may have had a second pod, so the label alone does not prove that this process made the revision.
     if (latest.metadata.uid === before?.metadata.uid) throw error;
     return diagnose(run, error, latest);
   }
 }
 
-async function rollBack(run: Run, failure: Failure, { number }: Revision, method: string[]): Promise<Failure> {
+async function rollBack(run: Run, failure: Failure, target: Revision, method: string[]): Promise<Failure> {
+  const { number } = target;
   const args = ['rollback', run.request.release.name, String(number), ...sharedFlags(run, '--history-max'), ...method];
   let result = `Rolled back to revision ${number}`;
   try {
     await run.helm.run(args);
+    await tryTo(run, 'label the rollback', vouchForCopy(run, target));
   } catch (error) {
     if (!(error instanceof Failure) || error.reason === 'JobInterrupted') throw error;
     result = `The rollback to revision ${number} failed too: ${error.message}`;
   }
   run.report.rolledBack = true;
   return new Failure(`${failure.message}\n${result}`, failure.reason);
+}
+
+/** A rollback copies its target's labels, as a person's upgrade does. A Job label of its own says that they are true. */
+async function vouchForCopy({ history, request }: Run, target: Revision): Promise<void> {
+  const revisions = await history.list();
+  if (!revisions[0] || !isOurs(target, request) || labelsCameFrom(target, revisions)) return;
+  await history.label(revisions[0], { [LABEL.job]: `${request.labels[LABEL.job]}r` });
 }
 
 async function reinstall(run: Run, cause: Failure): Promise<void> {

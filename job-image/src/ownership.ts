@@ -28,9 +28,10 @@ export function labelsCameFrom({ number, labels }: Revision, revisions: Revision
   return job ? revisions.findLast((other) => other.number < number && other.labels[LABEL.job] === job) : undefined;
 }
 
-/** Whether the revision carries this HelmChart's name. */
+/** Whether the revision is this HelmChart's, and not that of an earlier one of the same name. */
 export function isOurs(revision: Revision | undefined, request: RunnerRequest): boolean {
-  return [LABEL.chart, LABEL.chartNamespace].every((name) => revision?.labels[name] === request.labels[name]);
+  const proof = [LABEL.chart, LABEL.chartNamespace, ...(request.hasDeployed ? [] : [LABEL.chartUid])];
+  return proof.every((name) => revision?.labels[name] === request.labels[name]);
 }
 
 /** Throws if the revision is that of a HelmChart which still exists, under another controller perhaps. */

@@ -7,7 +7,7 @@ export const FINALIZER = `finalizer.${GROUP}`;
 export const LABEL = {
   /** On Jobs, pods, ConfigMaps and releases: the HelmChart's name, shortened to fit a label. */
   chart: `${GROUP}/chart`,
-  /** On Jobs, pods and ConfigMaps: the HelmChart's UID, which proves that the controller made them. */
+  /** On Jobs, pods, ConfigMaps and releases: the HelmChart's UID, which proves that the controller made them. */
   chartUid: `${GROUP}/chart-uid`,
   /** On releases: the HelmChart's namespace. */
   chartNamespace: `${GROUP}/chart-namespace`,

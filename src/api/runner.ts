@@ -46,6 +46,8 @@ export interface RunnerRequest {
   release: Place;
   /** The labels that mark a revision as made by this HelmChart, these inputs and this Job. */
   labels: Record<string, string>;
+  /** Whether status says that this HelmChart has deployed the release, perhaps under another UID before a restore. */
+  hasDeployed?: boolean;
   timeoutSeconds: number;
   /** How many arguments, after `upgrade --install NAME`, name the chart and say how to fetch it. */
   chartArgCount: number;

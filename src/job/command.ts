@@ -5,6 +5,7 @@ import { ANNOTATION, LABEL } from '../api/names.js';
 import { DRY_RUN_FLAGS, type RunnerRequest } from '../api/runner.js';
 import type { DeletionPolicy, Spec } from '../api/spec.js';
 import type { Attempt, Release } from '../api/status.js';
+import { digest } from './digest.js';
 import { archiveOf, fetchOf } from './fetch.js';
 import { InvalidInput, type Warning } from './invalid.js';
 import { checkLimits, type Limits } from './limits.js';
@@ -56,6 +57,7 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
     chart: keyOf(chart.metadata),
     release: attempt.release,
     labels: releaseLabels(chart, attempt),
+    hasDeployed: !!known?.digest,
     timeoutSeconds: timeoutOf(chart, defaults),
     chartArgCount: 0,
     decrypt: [],
@@ -173,7 +175,9 @@ function releaseLabels({ metadata }: HelmChart, attempt: Attempt): Record<string
   return {
     [LABEL.chart]: chartLabel(metadata.name),
     [LABEL.chartNamespace]: metadata.namespace,
-    [LABEL.job]: attempt.jobName,
+    [LABEL.chartUid]: metadata.uid,
+    // A Job that was lost hands its name on, so the name alone could stand for two runs.
+    [LABEL.job]: `${attempt.jobName}.${digest(attempt.startedAt).slice(0, 6)}`,
     ...(attempt.digest && { [LABEL.digest]: attempt.digest }),
     ...(attempt.run && { [LABEL.run]: attempt.run }),
   };

@@ -197,3 +197,14 @@ test.concurrent('a deployed release cannot be moved, and is uninstalled from whe
   await chart.delete();
   await expectUninstalled(namespace, 'rooted');
 });
+
+test.concurrent('a new HelmChart of an old name that never deploys removes nothing', async () => {
+  const earlier = await namespace.installChart('reborn', { deletionPolicy: 'Orphan' });
+  await earlier.delete();
+
+  const later = await namespace.applyChart('reborn', { chart: 'no-such-chart' });
+  await later.reaches('ChartNotFound');
+  await later.delete();
+
+  await expectUntouched(namespace, 'reborn');
+});

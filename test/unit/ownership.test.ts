@@ -52,3 +52,11 @@ test.each([
 ])('whether a revision made by %s is ours', (_, labels, expected) => {
   expect(isOurs({ labels } as Revision, { labels: mine } as unknown as RunnerRequest)).toBe(expected);
 });
+
+test.each([
+  [false, false],
+  [true, true],
+])('if status records a deployment is %s, that a revision under another UID is ours is %s', (hasDeployed, expected) => {
+  const request = { labels: { ...mine, [LABEL.chartUid]: 'new' }, hasDeployed } as unknown as RunnerRequest;
+  expect(isOurs({ labels: { ...mine, [LABEL.chartUid]: 'old' } } as unknown as Revision, request)).toBe(expected);
+});
