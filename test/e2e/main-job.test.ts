@@ -33,6 +33,6 @@ test.concurrent.each([
 ])('an image that holds only %s does the same, and status says that it has no runner', async (_, jobImage) => {
   const status = await doMainJob(namespace, newName(), { jobImage });
 
-  expect(status.message).toContain('without the runner');
+  expect(status.message).toContain('has no runner');
   expect(status.release).not.toHaveProperty('revision');
 });
