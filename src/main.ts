@@ -4,8 +4,9 @@ import { hostname } from 'node:os';
 import { readConfig, type Config } from './config.js';
 import { digest } from './job/digest.js';
 import { connect } from './kube/cluster.js';
+import { currentNamespace, loadKubeConfig } from './kube/kubeconfig.js';
 import { leaseLock } from './kube/lease.js';
-import { currentNamespace, loadKubeConfig, Transport } from './kube/transport.js';
+import { Transport } from './kube/transport.js';
 import { Controller } from './reconcile/controller.js';
 import { Election } from './runtime/election.js';
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 /** `kubectl helmchart`. The only file of the plugin that touches the process. */
 import { connect } from '../kube/cluster.js';
-import { chooseKubeConfig } from '../kube/kubeconfig.js';
-import { currentNamespace, Transport } from '../kube/transport.js';
+import { currentNamespace, loadKubeConfig } from '../kube/kubeconfig.js';
+import { Transport } from '../kube/transport.js';
 import { commandIn, parse } from './arguments.js';
 import { errorLine } from './errors.js';
 import { beside, painter, wantsColour, type Style } from './text.js';
@@ -21,7 +21,8 @@ async function main(argv: string[]): Promise<number> {
     return 0;
   }
   const { command, args, flags } = request;
-  const config = chooseKubeConfig(flags, env.KUBECONFIG);
+  const hint = 'select a context with kubectl, or pass --context or --kubeconfig';
+  const config = loadKubeConfig({ ...flags, hint }, env.KUBECONFIG);
   const transport = new Transport(config, () => undefined);
   return command.run({
     args,

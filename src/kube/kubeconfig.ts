@@ -1,31 +1,42 @@
-/** Chooses the cluster that kubectl would. */
+/** Chooses the cluster that kubectl would: that of a kubeconfig or, if there is none, the one that this pod is in. */
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { KubeConfig } from '@kubernetes/client-node';
+import { findHomeDir, KubeConfig } from '@kubernetes/client-node';
 
-export interface Choice {
+interface Choice {
   kubeconfig?: string;
   context?: string;
+  /** What to tell the user if no cluster is found. */
+  hint?: string;
 }
 
-/** `searchPath` is the value of KUBECONFIG. */
-export function chooseKubeConfig({ kubeconfig, context }: Choice, searchPath = ''): KubeConfig {
+const DEFAULT_HINT = 'set KUBECONFIG, select a context with kubectl, or run in a pod';
+
+export function loadKubeConfig(
+  { kubeconfig, context, hint = DEFAULT_HINT }: Choice = {},
+  searchPath = process.env.KUBECONFIG,
+): KubeConfig {
   if (kubeconfig && !existsSync(kubeconfig)) throw new Error(`there is no kubeconfig ${kubeconfig}`);
-  const home = join(homedir(), '.kube', 'config');
+  // Not `os.homedir`, which throws for a user with no home, as a container's may be.
+  const home = findHomeDir();
+  const inHome = home && join(home, '.kube', 'config');
   const config = new KubeConfig();
   if (kubeconfig) config.loadFromOptions(merged([kubeconfig]));
   else if (searchPath) config.loadFromOptions(merged(searchPath.split(delimiter).filter(existsSync)));
-  else if (existsSync(home)) config.loadFromOptions(merged([home]));
+  else if (inHome && existsSync(inHome)) config.loadFromOptions(merged([inHome]));
   else config.loadFromDefault();
 
   if (context && !config.getContextObject(context)) throw new Error(`the kubeconfig has no context "${context}"`);
   if (context) config.setCurrentContext(context);
   // The library invents a context of this name, for localhost:8080, when it finds nothing.
   if (config.getCurrentContext() === 'loaded-context' || !config.getCurrentCluster()) {
-    throw new Error('no cluster to connect to: select a context with kubectl, or pass --context or --kubeconfig');
+    throw new Error(`no cluster to connect to: ${hint}`);
   }
   return config;
+}
+
+export function currentNamespace(config: KubeConfig): string {
+  return config.getContextObject(config.getCurrentContext())?.namespace || 'default';
 }
 
 /** In kubectl the first file wins. The library lets the last one choose the context, and refuses a repeated name. */

@@ -7,7 +7,7 @@ import https from 'node:https';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KubeConfig, type V1Status } from '@kubernetes/client-node';
+import type { KubeConfig, V1Status } from '@kubernetes/client-node';
 
 const REQUEST_TIMEOUT_MS = 15_000;
 const THROTTLE_RETRIES = 3;
@@ -45,21 +45,6 @@ export class ApiError extends Error {
 
 export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
-}
-
-/** The current kubeconfig, or the pod's own account. */
-export function loadKubeConfig(): KubeConfig {
-  const config = new KubeConfig();
-  config.loadFromDefault();
-  // The library invents a context of this name, for localhost:8080, when it finds nothing.
-  if (config.getCurrentContext() === 'loaded-context' || !config.getCurrentCluster()) {
-    throw new Error('no cluster to connect to: set KUBECONFIG, select a context with kubectl, or run in a pod');
-  }
-  return config;
-}
-
-export function currentNamespace(config: KubeConfig): string {
-  return config.getContextObject(config.getCurrentContext())?.namespace || 'default';
 }
 
 export class Transport {

@@ -1,8 +1,9 @@
 /** The run's namespace. It uses the controller's own client, since a kubectl for each request would take a core. */
 import type { V1PersistentVolumeClaim, V1Pod } from '@kubernetes/client-node';
 import { pino } from 'pino';
+import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
 import { Resource } from '../../src/kube/resource.js';
-import { loadKubeConfig, Transport } from '../../src/kube/transport.js';
+import { Transport } from '../../src/kube/transport.js';
 import { inform } from '../../src/runtime/informer.js';
 import { Store, type Versioned } from '../../src/runtime/store.js';
 import { FIXTURE_REPO } from '../e2e/support/environment.js';

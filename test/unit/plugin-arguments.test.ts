@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { COMMANDS, parse } from '../../src/cli/arguments.js';
-import { chooseKubeConfig } from '../../src/kube/kubeconfig.js';
+import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
 
 test.each([
   ['-n apps status', { namespace: 'apps' }],
@@ -47,7 +47,7 @@ test.each([
   ['--context may be in any file', { context: 'second' }, 'second'],
   ['--kubeconfig replaces KUBECONFIG', { kubeconfig: kubeconfig('third') }, 'third'],
 ])('%s', (_, choice, host) =>
-  expect(chooseKubeConfig(choice, searchPath).getCurrentCluster()?.server).toBe(`https://${host}.test`),
+  expect(loadKubeConfig(choice, searchPath).getCurrentCluster()?.server).toBe(`https://${host}.test`),
 );
 
 test.each([
@@ -55,12 +55,12 @@ test.each([
   [{ kubeconfig: 'absent' }, searchPath, 'there is no kubeconfig absent'],
   [{}, join(folder, 'absent'), 'no cluster to connect to'],
 ])('%j never falls back to another cluster', (choice, path, message) =>
-  expect(() => chooseKubeConfig(choice, path)).toThrow(message),
+  expect(() => loadKubeConfig(choice, path)).toThrow(message),
 );
 
 test('a broken kubeconfig is named, and not quoted', () => {
   const path = join(folder, 'broken');
   writeFileSync(path, 'token: hunter2\n  users: [');
-  expect(() => chooseKubeConfig({ kubeconfig: path })).toThrow(`the kubeconfig ${path} cannot be read`);
-  expect(() => chooseKubeConfig({ kubeconfig: path })).not.toThrow('hunter2');
+  expect(() => loadKubeConfig({ kubeconfig: path })).toThrow(`the kubeconfig ${path} cannot be read`);
+  expect(() => loadKubeConfig({ kubeconfig: path })).not.toThrow('hunter2');
 });
