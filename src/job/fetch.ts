@@ -1,6 +1,7 @@
 /** The arguments that name a chart and let Helm fetch it. */
 import { FOLDER } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
+import type { Attempt, Release } from '../api/status.js';
 import { credentialsOf } from './credentials.js';
 import { checkSize, InvalidInput } from './invalid.js';
 import { requireData, type Related } from './related.js';
@@ -14,7 +15,7 @@ export type Fetch = Partial<Supplies> & { args: string[] };
 const API_SERVER = '%{KUBERNETES_API}%';
 const API_SERVER_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';
 
-/** `pin` is the version that this source resolved to before: an edit of a value must not bring a newer chart. */
+/** `pin` comes from `pinOf`. */
 export function fetchOf(spec: Spec, related: Related, stableRepoUrl: string, pin: string | undefined): Fetch {
   const archive = archiveOf(spec);
   if (archive) return { args: [`${FOLDER.files}/chart.tgz`], files: { 'chart.tgz': decode(archive) } };
@@ -35,6 +36,20 @@ export function fetchOf(spec: Spec, related: Related, stableRepoUrl: string, pin
     ...credentialsOf(spec, related, url),
   ];
   return { ...combine(...parts), args: parts.flatMap(({ args }) => args) };
+}
+
+/** The version to use if the source names none exactly. An edit of a value must not bring a newer chart with it. */
+export function pinOf({ action, approved, sourceDigest }: Attempt, known: Release | undefined): string | undefined {
+  if (approved) return approved.chartVersion;
+  const looksForNewer = action === 'Check' || known?.outdated === 'Chart';
+  return !looksForNewer && known?.sourceDigest === sourceDigest ? known?.chartVersion : undefined;
+}
+
+/** An exact version in a repository's index is taken never to change. A tag or a URL may. */
+export function sourceMayMove(spec: Spec, stableRepoUrl: string): boolean {
+  if (archiveOf(spec)) return false;
+  const source = resolveSource(writtenSource(spec), stableRepoUrl);
+  return source.repo ? isFloating(source) : !source.chart.includes('@sha256:');
 }
 
 /** `chartContent`, however it was wrapped. */

@@ -5,14 +5,8 @@ import { REQUEST_VARIABLE } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
 import type { V1Container, V1EnvVar, V1ObjectMeta, V1PodSpec, V1Volume } from '../kube/types.js';
 import type { Command } from './command.js';
+import type { Defaults } from './defaults.js';
 import { literal } from './supplies.js';
-
-export interface PodDefaults {
-  jobServiceAccount: string;
-  jobDefaults: JobDefaults;
-  /** `host:port`, or "" for the `kubernetes` Service. */
-  bootstrapApiServer: string;
-}
 
 export interface Mount {
   name: string;
@@ -52,7 +46,7 @@ export function podFor(
   spec: Spec,
   command: Command,
   mounts: Mount[],
-  defaults: PodDefaults,
+  defaults: Defaults,
 ): { metadata: V1ObjectMeta; spec: V1PodSpec } {
   const { podSecurityContext, securityContext } = spec;
   const layers = [
@@ -83,7 +77,7 @@ export function podFor(
   };
 }
 
-function bootstrap({ bootstrapApiServer }: PodDefaults): JobSettings {
+function bootstrap({ bootstrapApiServer }: Defaults): JobSettings {
   const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(bootstrapApiServer) ?? [];
   return {
     tolerations: BOOTSTRAP_TAINTS.map((key) => ({ key, operator: 'Exists' })),

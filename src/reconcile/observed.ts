@@ -1,6 +1,6 @@
 import type { HelmChart } from '../api/chart.js';
 import type { Place } from '../api/status.js';
-import type { Defaults } from '../job/command.js';
+import type { Defaults } from '../job/defaults.js';
 import type { Related } from '../job/related.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';
 import type { Charts } from './dependencies.js';

@@ -1,7 +1,7 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
 import { FINALIZER } from '../api/names.js';
 import type { Attempt } from '../api/status.js';
-import { timeoutOf } from '../job/command.js';
+import { timeoutOf } from '../job/defaults.js';
 import { resultOf, type Result } from '../job/result.js';
 import type { JobView, PodView } from '../job/views.js';
 import type { Observed } from './observed.js';

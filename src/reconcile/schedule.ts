@@ -1,6 +1,7 @@
 /** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
 import { keyOf } from '../api/chart.js';
-import { commandFor, imageFor, timeoutOf } from '../job/command.js';
+import { commandFor } from '../job/command.js';
+import { imageFor, timeoutOf } from '../job/defaults.js';
 import { InvalidInput, orInvalid } from '../job/invalid.js';
 import { jobName } from '../job/names.js';
 import { isSameRequest, type Goal } from './goal.js';

@@ -1,0 +1,44 @@
+/** The controller's settings that stand in for what a HelmChart leaves out. */
+import type { HelmChart } from '../api/chart.js';
+import { parseTimeout, TIMEOUT_RULE } from '../api/duration.js';
+import type { JobDefaults } from '../api/job-spec.js';
+import type { DeletionPolicy, Spec } from '../api/spec.js';
+import type { Attempt, Release } from '../api/status.js';
+import { InvalidInput } from './invalid.js';
+import type { Limits } from './limits.js';
+
+export interface Defaults extends Limits {
+  jobImage: string;
+  jobServiceAccount: string;
+  jobDefaults: JobDefaults;
+  /** `host:port`, or "" for the `kubernetes` Service. */
+  bootstrapApiServer: string;
+  helmTimeout: number;
+  stableRepoUrl: string;
+  minInterval: number;
+  defaultDeletionPolicy: DeletionPolicy;
+  /** The proxy variables of the controller's environment. */
+  proxy: Record<string, string>;
+}
+
+export function timeoutOf({ spec }: HelmChart, defaults: Defaults): number {
+  return parseTimeout(spec.timeout ?? '') ?? defaults.helmTimeout;
+}
+
+/** Apart from `timeoutOf`, since a bad timeout must not stop an uninstall or a rollback. */
+export function checkTimeout({ timeout }: Spec): void {
+  if (timeout !== undefined && parseTimeout(timeout) === undefined) {
+    throw new InvalidInput('InvalidSpec', 'spec.timeout', TIMEOUT_RULE);
+  }
+}
+
+export function imageFor(
+  { spec }: HelmChart,
+  action: Attempt['action'],
+  known: Release | undefined,
+  defaults: Defaults,
+): string {
+  // If no Job ever succeeded, a release of that name may be someone else's. The runner checks; a plain Helm would not.
+  const needsRunner = action === 'Uninstall' && !known?.digest;
+  return (!needsRunner && spec.jobImage?.trim()) || defaults.jobImage;
+}
