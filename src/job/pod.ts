@@ -6,6 +6,7 @@ import type { Spec } from '../api/spec.js';
 import type { V1Container, V1EnvVar, V1ObjectMeta, V1PodSpec, V1Volume } from '../kube/types.js';
 import type { Command } from './command.js';
 import type { Defaults } from './defaults.js';
+import { mergeLayers } from './pod-layers.js';
 import { literal } from './supplies.js';
 
 export interface Mount {
@@ -54,7 +55,7 @@ export function podFor(
     spec.bootstrap ? bootstrap(defaults) : {},
     { ...spec.job, podSecurityContext, securityContext },
   ];
-  const settings = layers.reduce<JobDefaults>(overlay, BUILT_IN);
+  const settings = layers.reduce<JobDefaults>(mergeLayers, BUILT_IN);
   const { labels, annotations, nodeSelector, tolerations, affinity, imagePullSecrets, volumes = [] } = settings;
   return {
     metadata: { labels, annotations },
@@ -87,47 +88,6 @@ function bootstrap({ bootstrapApiServer }: Defaults): JobSettings {
           { name: 'KUBERNETES_SERVICE_PORT', value: port },
         ]
       : [],
-  };
-}
-
-/** Maps are merged by key and lists are joined. Anything else is replaced. */
-function overlay(below: JobDefaults, above: JobDefaults): JobDefaults {
-  const joined = <T>(a: T[] = [], b: T[] = []): T[] => [...a, ...b];
-  return {
-    ...below,
-    ...above,
-    labels: { ...below.labels, ...above.labels },
-    annotations: { ...below.annotations, ...above.annotations },
-    nodeSelector: { ...below.nodeSelector, ...above.nodeSelector },
-    podSecurityContext: { ...below.podSecurityContext, ...implied(above.podSecurityContext) },
-    securityContext: { ...below.securityContext, ...implied(above.securityContext) },
-    tolerations: joined(below.tolerations, above.tolerations),
-    imagePullSecrets: joined(below.imagePullSecrets, above.imagePullSecrets),
-    env: joined(below.env, above.env),
-    resources: overlayResources(below.resources, above.resources),
-  };
-}
-
-/** Without these, the defaults underneath would contradict what was asked for. */
-function implied(context: Record<string, unknown> = {}): Record<string, unknown> {
-  return {
-    ...(context.runAsUser === 0 && { runAsNonRoot: false }),
-    ...(context.privileged === true && { allowPrivilegeEscalation: true }),
-    ...context,
-  };
-}
-
-/** A request and its limit go together: a lower limit must not meet a higher default request. */
-function overlayResources(
-  below: JobSettings['resources'] = {},
-  above: JobSettings['resources'] = {},
-): JobSettings['resources'] {
-  const named = { ...above.requests, ...above.limits };
-  const rest = (quantities = {}): object =>
-    Object.fromEntries(Object.entries(quantities).filter(([name]) => !(name in named)));
-  return {
-    requests: { ...rest(below.requests), ...above.requests },
-    limits: { ...rest(below.limits), ...above.limits },
   };
 }
 
