@@ -23,6 +23,17 @@ export class Helm {
     await this.#spawn(args, (line) => this.#log.info(line));
   }
 
+  /** Like `run`, but returns Helm's failure. An interruption is still thrown, since nothing may follow it. */
+  async failureOf(args: string[]): Promise<Failure | undefined> {
+    try {
+      await this.run(args);
+      return undefined;
+    } catch (error) {
+      if (error instanceof Failure && error.reason !== 'JobInterrupted') return error;
+      throw error;
+    }
+  }
+
   /** Like `run`, but returns the output instead of logging it. */
   async read(args: string[]): Promise<string> {
     const lines: string[] = [];
