@@ -48,10 +48,11 @@ export function lacksKind(error: unknown): boolean {
   return error instanceof Failure && error.message.includes('no matches for kind');
 }
 
-export async function versionOf(run: Run): Promise<string> {
+/** From its Chart.yaml. */
+export async function chartMetadata(run: Run): Promise<{ name: string; version: string }> {
   const { parse } = await import('yaml');
   const text = await run.helm.read(['show', 'chart', ...chartArgs(run)]);
-  return (parse(text, { schema: 'failsafe' }) as { version: string }).version;
+  return parse(text, { schema: 'failsafe' }) as { name: string; version: string };
 }
 
 /** The manifest, without hooks, as rendered with no cluster to check it against. It must not be printed either. */

@@ -1,6 +1,6 @@
 /** Looks for a newer chart and for drift. It never makes a revision: the controller starts an upgrade if one is due. */
 import { isDeepStrictEqual } from 'node:util';
-import { dryRun, lacksKind, versionOf } from './chart.js';
+import { chartMetadata, dryRun, lacksKind } from './chart.js';
 import { checkDrift } from './drift.js';
 import { Failure } from './failure.js';
 import type { ChartFile, ReleaseRecord } from './history.js';
@@ -38,7 +38,7 @@ async function lookForAnotherChart(run: Run, deployed: ReleaseRecord['chart']): 
     async (error: unknown) => {
       // The upgrade applies the new chart's CRDs first, which a dry run cannot.
       const mayBringKind = lacksKind(error) && run.request.options.crdPolicy === 'Update';
-      if (mayBringKind && (await versionOf(run)) !== deployed.metadata.version) return false;
+      if (mayBringKind && (await chartMetadata(run)).version !== deployed.metadata.version) return false;
       throw error;
     },
   );

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chartArgs } from './chart.js';
 import { Failure } from './failure.js';
-import { locate, nameOf, namedIn, type Named } from './objects.js';
+import { locate, nameOf, namedIn, type Located } from './objects.js';
 import type { Run } from './run.js';
 
 const POLL_MS = 100;
@@ -11,7 +11,7 @@ interface Crd {
   status?: { conditions?: { type: string; status: string }[] | null };
 }
 
-export async function crdsOf(run: Run): Promise<(Named & { path: string })[]> {
+export async function crdsOf(run: Run): Promise<Located[]> {
   const named = await namedIn(separated(await run.helm.read(['show', 'crds', ...chartArgs(run)])));
   return locate(
     run.api,

@@ -5,10 +5,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Drift } from '../../src/api/status.js';
 import type { Api } from './api.js';
-import { locate, namedIn, nameOf, type LiveObject, type Named } from './objects.js';
+import { locate, namedIn, nameOf, type LiveObject, type Located } from './objects.js';
 import type { Run } from './run.js';
-
-type Located = Named & { path: string };
 
 export interface Operation {
   op: 'add' | 'replace' | 'remove';

@@ -19,10 +19,13 @@ interface Discovery {
 }
 
 /** An object as a manifest has it. */
-export interface Named {
+interface Named {
   object: LiveObject;
   yaml: string;
 }
+
+/** With its path on the API server. */
+export type Located = Named & { path: string };
 
 /** Those that exist, of the objects that the manifest names and `isWanted` picks by kind. */
 export async function liveObjects<T extends LiveObject>(
@@ -41,11 +44,7 @@ export async function liveObjects<T extends LiveObject>(
 }
 
 /** Adds each object's path on the API server, and leaves out those of a kind that it does not serve. */
-export async function locate(
-  api: Api,
-  objects: Named[],
-  defaultNamespace: string,
-): Promise<(Named & { path: string })[]> {
+export async function locate(api: Api, objects: Named[], defaultNamespace: string): Promise<Located[]> {
   const discovered = new Map<string, Discovery | undefined>();
   const located = [];
   for (const named of objects) {

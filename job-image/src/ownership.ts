@@ -3,7 +3,7 @@ import { keyOf, owns, placeOf, type HelmChart } from '../../src/api/chart.js';
 import { API_VERSION, LABEL } from '../../src/api/names.js';
 import type { RunnerRequest } from '../../src/api/runner.js';
 import { ApiError } from './api.js';
-import { chartArgs } from './chart.js';
+import { chartMetadata } from './chart.js';
 import { Failure } from './failure.js';
 import type { Revision } from './history.js';
 import type { Run } from './run.js';
@@ -64,15 +64,10 @@ export async function checkNoOtherOwner({ api, request }: Run, { labels, status 
 
 /** Upgrading to another chart would delete all that the release holds now. */
 export async function checkSameChart(run: Run, revision: Revision): Promise<void> {
-  const { helm, history, request } = run;
+  const { history, request } = run;
   if (request.options.takeOwnership || revision.status === 'uninstalled') return;
-  const { parse } = await import('yaml');
   const held = (await history.read(revision)).chart.metadata.name;
-  const { name } = parse(await helm.read(['show', 'chart', ...chartArgs(run)]), {
-    schema: 'failsafe',
-  }) as {
-    name: string;
-  };
+  const { name } = await chartMetadata(run);
   if (name === held) return;
   throw new Failure(
     `Release ${keyOf(request.release)} exists and holds the chart ${held}, not ${name}`,

@@ -1,5 +1,5 @@
 /** Works out what an upgrade would do, and changes no object. */
-import { dryRun, lacksKind, renderOffline, versionOf, withLocalChart } from './chart.js';
+import { chartMetadata, dryRun, lacksKind, renderOffline, withLocalChart } from './chart.js';
 import { crdsOf } from './crds.js';
 import { compare, formerSecrets, summarize, unifiedDiff, type Change } from './diff.js';
 import { previewApply } from './drift.js';
@@ -58,7 +58,7 @@ async function render(run: Run, isUpgrade: boolean, bringsCrds: boolean): Promis
       'PlanApproximate',
       'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
     );
-    return { manifest: await renderOffline(run, isUpgrade), version: await versionOf(run) };
+    return { manifest: await renderOffline(run, isUpgrade), version: (await chartMetadata(run)).version };
   }
 }
 
