@@ -1,6 +1,6 @@
-import { FINALIZER } from './names.js';
+import { ANNOTATION, FINALIZER } from './names.js';
 import type { ConfigSpec, Spec } from './spec.js';
-import type { Place, Status } from './status.js';
+import type { Place, ProposedPlan, Status } from './status.js';
 
 export interface HelmChart {
   metadata: {
@@ -63,4 +63,13 @@ export function dependenciesOf({ metadata, spec }: HelmChart): string[] {
   return (spec.dependsOn ?? []).map(({ name, namespace }) =>
     keyOf({ name, namespace: namespace || metadata.namespace }),
   );
+}
+
+/** The rollback that its annotation asks for, as an attempt records it. */
+export function requestedRollback({ metadata }: HelmChart): string | undefined {
+  return metadata.annotations?.[ANNOTATION.rollback]?.trim().slice(0, 64) || undefined;
+}
+
+export function approves({ metadata }: HelmChart, plan: ProposedPlan): boolean {
+  return metadata.annotations?.[ANNOTATION.approve]?.trim() === plan.id;
 }

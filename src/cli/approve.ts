@@ -1,6 +1,6 @@
+import { counts } from '../api/changes.js';
 import { ANNOTATION } from '../api/names.js';
 import { hasCode } from '../kube/transport.js';
-import { counts } from './changes.js';
 import { amend, getChart, refOf } from './charts.js';
 import type { Command } from './command.js';
 import { noPlan } from './plan-view.js';

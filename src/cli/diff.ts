@@ -1,7 +1,7 @@
+import { sizeOf } from '../api/changes.js';
 import type { HelmChart } from '../api/chart.js';
 import type { ProposedPlan } from '../api/status.js';
 import type { Cluster } from '../kube/cluster.js';
-import { sizeOf } from './changes.js';
 import { getChart, refOf } from './charts.js';
 import type { Command } from './command.js';
 import { errorLine } from './errors.js';

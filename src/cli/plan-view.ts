@@ -1,7 +1,7 @@
 /** A plan, for a person to read. */
+import { headline, sizeOf } from '../api/changes.js';
 import type { HelmChart } from '../api/chart.js';
 import type { Changes, ProposedPlan } from '../api/status.js';
-import { headline, sizeOf } from './changes.js';
 import { explain, standingOf } from './standing.js';
 import type { Paint, Style } from './text.js';
 

@@ -1,9 +1,9 @@
 /** Where a HelmChart stands, once all that its status says of an earlier request is set aside. */
-import type { HelmChart } from '../api/chart.js';
+import { headline } from '../api/changes.js';
+import { approves, requestedRollback, type HelmChart } from '../api/chart.js';
 import { ANNOTATION } from '../api/names.js';
 import type { Condition, ProposedPlan } from '../api/status.js';
 import { digest } from '../job/digest.js';
-import { headline } from './changes.js';
 import type { Style } from './text.js';
 
 export interface Standing {
@@ -57,20 +57,21 @@ export function explain({ reason, message }: Standing): string {
 }
 
 /** An annotation changes no generation, so only the attempt shows whether it was taken up. */
-function unansweredIn({ metadata, status = {} }: HelmChart): string | undefined {
+function unansweredIn(chart: HelmChart): string | undefined {
+  const { metadata, status = {} } = chart;
   const { attempt, release } = status;
   if (metadata.deletionTimestamp) return undefined;
   const run = metadata.annotations?.[ANNOTATION.run];
-  const rollback = metadata.annotations?.[ANNOTATION.rollback]?.trim().slice(0, 64);
+  const rollback = requestedRollback(chart);
   if (rollback && release?.digest && rollback !== attempt?.rollback) return 'the rollback';
   return run && digest(run) !== attempt?.run ? 'the run' : undefined;
 }
 
 /** The controller's own message tells of the Job's log and the annotation, which the plugin is there to spare. */
-function whenPlanned({ metadata, status }: HelmChart, ready: Condition): Standing {
-  const plan = status?.plan;
+function whenPlanned(chart: HelmChart, ready: Condition): Standing {
+  const plan = chart.status?.plan;
   if (!plan) return standing('Held', ready);
-  if (metadata.annotations?.[ANNOTATION.approve]?.trim() === plan.id) return pending('the approval');
+  if (approves(chart, plan)) return pending('the approval');
   return standing('Held', { ...ready, message: `${headline(plan)} Read it with "diff", then "approve" it.` });
 }
 

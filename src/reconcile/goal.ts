@@ -1,6 +1,5 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
-import { placeOf } from '../api/chart.js';
-import { ANNOTATION } from '../api/names.js';
+import { placeOf, requestedRollback } from '../api/chart.js';
 import type { Attempt } from '../api/status.js';
 import { digest } from '../job/digest.js';
 import { digestsOf, runOf } from '../job/inputs.js';
@@ -22,8 +21,8 @@ export function applyGoal(observed: Observed, ledger: Ledger): Goal {
 /** To work on the release that status records, which needs nothing from the spec. */
 export function recordedGoal(action: Goal['action'], { chart }: Observed, { attempt, release }: Ledger): Goal {
   const { name, namespace } = release ?? placeOf(chart);
-  const { generation, annotations } = chart.metadata;
-  const rollback = annotations?.[ANNOTATION.rollback]?.trim().slice(0, 64) || undefined;
+  const { generation } = chart.metadata;
+  const rollback = requestedRollback(chart);
   return { action, generation, release: { name, namespace }, run: runOf(chart, attempt?.run), rollback };
 }
 

@@ -1,7 +1,6 @@
 /** What a HelmChart calls for. The order of the questions here is the controller's policy. */
-import { keyOf, type HelmChart } from '../api/chart.js';
+import { approves, keyOf, type HelmChart } from '../api/chart.js';
 import { parseTimeout, TIMEOUT_RULE } from '../api/duration.js';
-import { ANNOTATION } from '../api/names.js';
 import { digest } from '../job/digest.js';
 import { InvalidInput, orInvalid } from '../job/invalid.js';
 import { whyIgnored } from '../job/templates.js';
@@ -49,7 +48,7 @@ function whenChanged({ chart, charts }: Observed, { attempt, plan }: Ledger, goa
 
   if (plan?.request !== requestOf(goal))
     return { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(attempt) } };
-  if (chart.metadata.annotations?.[ANNOTATION.approve]?.trim() !== plan.id) return { kind: 'AwaitingApproval', plan };
+  if (!approves(chart, plan)) return { kind: 'AwaitingApproval', plan };
   const { id, chartVersion, chartDigest } = plan;
   return { kind: 'Run', goal: { ...goal, approved: { id, chartVersion, chartDigest } } };
 }

@@ -1,4 +1,5 @@
 /** The sentences that status and events share. */
+import { headline } from '../api/changes.js';
 import { keyOf } from '../api/chart.js';
 import { FAILURE_REASONS, isFailureReason, STATE_REASONS, type Reason, type ReasonInfo } from '../api/reasons.js';
 import type { Attempt, Condition, ProposedPlan } from '../api/status.js';
@@ -38,10 +39,8 @@ export function failure({ attempt }: Ledger): { reason: Reason; message: string 
   return attempt?.action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
 }
 
-export function planned({ id, jobName, chartVersion, add, change, remove, changes }: ProposedPlan): string {
-  const destroyed = changes.filter(({ destructive }) => destructive).map(({ object }) => object);
-  const warning = destroyed.length > 0 ? ` IT DELETES ${destroyed.join(', ')}.` : '';
-  return `Plan ${id}, chart version ${chartVersion}: ${add} to add, ${change} to change, ${remove} to remove.${warning} The log of Job ${jobName} has the diff`;
+export function planned(plan: ProposedPlan): string {
+  return `${headline(plan)} The log of Job ${plan.jobName} has the diff`;
 }
 
 export function drifted({ check }: Ledger): Pick<Condition, 'status' | 'reason' | 'message'> {

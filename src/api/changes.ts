@@ -1,5 +1,5 @@
-/** A plan's changes, in a few words. */
-import type { Changes, ProposedPlan } from '../api/status.js';
+/** A plan's changes, in a few words, for status and the plugin. */
+import type { Changes, ProposedPlan } from './status.js';
 
 export function sizeOf({ add, change, remove }: Changes): number {
   return add + change + remove;
