@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 /** What each folder may import from the others. Anything not listed here is refused. */
 const LAYERS = {
   'src/api': [],
-  'src/runtime': [],
+  'src/runtime': ['api/key'],
   'src/telemetry': [],
   'src/kube': ['api/', 'runtime/'],
   'src/redaction': [],

@@ -1,5 +1,6 @@
 /** Whose a release is. The controller settles this among the HelmCharts that it sees; only a Job sees the release. */
-import { keyOf, owns, placeOf, type HelmChart } from '../../src/api/chart.js';
+import { owns, placeOf, type HelmChart } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
 import { API_VERSION, LABEL } from '../../src/api/names.js';
 import type { RunnerRequest } from '../../src/api/runner.js';
 import { ApiError } from './api.js';

@@ -1,4 +1,4 @@
-import { keyOf } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
 import { diagnose } from './diagnosis.js';
 import { Failure } from './failure.js';
 import { withWaitStrategy } from './flags.js';

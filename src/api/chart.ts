@@ -1,3 +1,4 @@
+import { keyOf } from './key.js';
 import { ANNOTATION, FINALIZER } from './names.js';
 import type { ConfigSpec, Spec } from './spec.js';
 import type { Place, ProposedPlan, Status } from './status.js';
@@ -21,11 +22,6 @@ export interface HelmChart {
 export interface HelmChartConfig {
   metadata: { name: string; namespace: string; resourceVersion: string };
   spec?: ConfigSpec;
-}
-
-/** Identifies a HelmChart or a release. */
-export function keyOf({ namespace, name }: Place): string {
-  return `${namespace}/${name}`;
 }
 
 /** Where the spec asks for the release to be. */

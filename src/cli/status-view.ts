@@ -1,5 +1,6 @@
 /** What `status` prints. */
-import { dependenciesOf, keyOf, type HelmChart } from '../api/chart.js';
+import { dependenciesOf, type HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import type { HistoryEntry } from '../api/status.js';
 import { listChanges } from './plan-view.js';
 import { pendingPlan, standingOf, STYLE_OF } from './standing.js';

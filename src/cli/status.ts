@@ -1,4 +1,5 @@
-import { dependenciesOf, keyOf, type HelmChart } from '../api/chart.js';
+import { dependenciesOf, type HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import type { Cluster } from '../kube/cluster.js';
 import { hasCode } from '../kube/transport.js';
 import { getChart, refOf } from './charts.js';

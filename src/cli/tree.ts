@@ -1,5 +1,6 @@
 /** HelmCharts as the trees that `dependsOn` draws. */
-import { dependenciesOf, keyOf, type HelmChart } from '../api/chart.js';
+import { dependenciesOf, type HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 
 /** By key. A dependency that could not be read has the reason instead. */
 export type Known = Map<string, HelmChart | 'NotFound' | 'Forbidden'>;

@@ -1,5 +1,6 @@
 /** The Helm command line of an attempt. It uses only flags that Helm 3.17 and Helm 4 both have. */
-import { keyOf, type HelmChart } from '../api/chart.js';
+import type { HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { ANNOTATION, LABEL } from '../api/names.js';
 import { DRY_RUN_FLAGS, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';

@@ -1,5 +1,6 @@
 /** The controller's copy of the cluster, kept current by informers. */
-import { dependenciesOf, keyOf, placeOf, type HelmChart, type HelmChartConfig } from '../api/chart.js';
+import { dependenciesOf, placeOf, type HelmChart, type HelmChartConfig } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { GROUP } from '../api/names.js';
 import { referencesOf, type Reference, type Variables } from '../job/related.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';

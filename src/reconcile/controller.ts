@@ -1,6 +1,7 @@
 /** The loop: a change puts a HelmChart's key in the queue, and a worker observes, decides and acts. */
 import type { Logger } from 'pino';
-import { healthOf, keyOf, type HelmChart } from '../api/chart.js';
+import { healthOf, type HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import type { Defaults } from '../job/defaults.js';
 import type { Cluster } from '../kube/cluster.js';
 import { hasCode } from '../kube/transport.js';

@@ -1,5 +1,5 @@
 /** The pure core: from what is observed of one HelmChart to the writes that it needs. */
-import { keyOf } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { FINALIZER } from '../api/names.js';
 import type { Attempt } from '../api/status.js';
 import { digest } from '../job/digest.js';

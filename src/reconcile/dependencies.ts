@@ -1,5 +1,6 @@
 /** A HelmChart's place in the graph that `dependsOn` draws. */
-import { dependenciesOf, healthOf, keyOf, type HelmChart } from '../api/chart.js';
+import { dependenciesOf, healthOf, type HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { FINALIZER } from '../api/names.js';
 import type { Reason } from '../api/reasons.js';
 

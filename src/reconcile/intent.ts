@@ -1,6 +1,7 @@
 /** What a HelmChart calls for. The order of the questions here is the controller's policy. */
-import { approves, keyOf, type HelmChart } from '../api/chart.js';
+import { approves, type HelmChart } from '../api/chart.js';
 import { parseTimeout, TIMEOUT_RULE } from '../api/duration.js';
+import { keyOf } from '../api/key.js';
 import { digest } from '../job/digest.js';
 import { InvalidInput, orInvalid } from '../job/invalid.js';
 import { whyIgnored } from '../job/templates.js';

@@ -1,5 +1,5 @@
 /** The part of status that is the controller's memory, and how an attempt's end is entered in it. */
-import { keyOf } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import type { Spec } from '../api/spec.js';
 import type { Attempt, HistoryEntry, Outcome, Release, Status } from '../api/status.js';
 import { digest as digestOf } from '../job/digest.js';

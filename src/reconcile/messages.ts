@@ -1,6 +1,6 @@
 /** The sentences that status and events share. */
 import { headline } from '../api/changes.js';
-import { keyOf } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { FAILURE_REASONS, isFailureReason, STATE_REASONS, type Reason, type ReasonInfo } from '../api/reasons.js';
 import type { Attempt, Condition, ProposedPlan } from '../api/status.js';
 import type { Ledger } from './ledger.js';

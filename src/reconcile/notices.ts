@@ -1,5 +1,5 @@
 /** The events that go with a change of status. */
-import { keyOf } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import type { Warning } from '../job/invalid.js';
 import type { Ledger } from './ledger.js';
 import { deployed, drifted, failure } from './messages.js';

@@ -1,5 +1,5 @@
 /** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
-import { keyOf } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { commandFor } from '../job/command.js';
 import { imageFor, timeoutOf } from '../job/defaults.js';
 import { InvalidInput, orInvalid } from '../job/invalid.js';

@@ -1,5 +1,6 @@
 /** The only reads of a Secret's content. Each result lasts for one decision. */
-import { keyOf, type HelmChart } from '../api/chart.js';
+import type { HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { referencesOf, type Reference, type Related } from '../job/related.js';
 import { isReport } from '../job/result.js';
 import type { Files } from '../job/supplies.js';

@@ -1,5 +1,6 @@
 /** Who may run a Job now. It lives in the leader's memory only, and is rebuilt from the cluster at each start. */
-import { keyOf, owns } from '../api/chart.js';
+import { owns } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import type { Place } from '../api/status.js';
 import { Slots } from '../runtime/slots.js';
 import type { Cache } from './cache.js';

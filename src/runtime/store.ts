@@ -1,3 +1,5 @@
+import { keyOf } from '../api/key.js';
+
 export interface Versioned {
   metadata: { namespace: string; name: string; resourceVersion: string };
 }
@@ -31,7 +33,7 @@ export class Store<T extends Versioned> {
 
   /** Takes an object from a list or a watch. */
   put(object: T): void {
-    const key = keyOf(object);
+    const key = keyOf(object.metadata);
     if (this.#replaced.get(key)?.has(object.metadata.resourceVersion)) return;
     this.#replaced.delete(key);
     if (this.get(key)?.metadata.resourceVersion !== object.metadata.resourceVersion) this.#set(key, object);
@@ -39,7 +41,7 @@ export class Store<T extends Versioned> {
 
   /** Takes the result of a write that was conditional on `before`, so that the writer reads it back at once. */
   wrote(before: T, after: T): void {
-    const key = keyOf(before);
+    const key = keyOf(before.metadata);
     const version = before.metadata.resourceVersion;
     if (this.get(key)?.metadata.resourceVersion !== version || after.metadata.resourceVersion === version) return;
     this.#replaced.set(key, (this.#replaced.get(key) ?? new Set<string>()).add(version));
@@ -47,13 +49,13 @@ export class Store<T extends Versioned> {
   }
 
   delete(object: Versioned): void {
-    this.#replaced.delete(keyOf(object));
-    this.#set(keyOf(object), undefined);
+    this.#replaced.delete(keyOf(object.metadata));
+    this.#set(keyOf(object.metadata), undefined);
   }
 
   /** Takes a complete list of a namespace, or of all of them if that is "". */
   replace(namespace: string, objects: T[]): void {
-    const listed = new Set(objects.map(keyOf));
+    const listed = new Set(objects.map(({ metadata }) => keyOf(metadata)));
     for (const [key, object] of this.#objects) {
       if (!listed.has(key) && (!namespace || object.metadata.namespace === namespace)) this.delete(object);
     }
@@ -77,8 +79,4 @@ export class Store<T extends Versioned> {
     }
     for (const object of [before, after]) if (object) this.#onChange(object);
   }
-}
-
-function keyOf({ metadata }: Versioned): string {
-  return `${metadata.namespace}/${metadata.name}`;
 }

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { dependenciesOf, keyOf, type HelmChart } from '../../src/api/chart.js';
+import { dependenciesOf, type HelmChart } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
 import { blockingDependents, unmetDependency, type Charts } from '../../src/reconcile/dependencies.js';
 import { aChart, SEEDED } from './builders.js';
 

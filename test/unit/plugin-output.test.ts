@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { keyOf } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
 import type { Changes } from '../../src/api/status.js';
 import { headline } from '../../src/cli/changes.js';
 import { helmChartFor, warningsFor, type StoredRelease } from '../../src/cli/import-view.js';

@@ -1,5 +1,6 @@
 /** Situations in which the controller can promise nothing. A scenario ends, unjudged from there on, if it meets one. */
-import { keyOf, owns } from '../../../src/api/chart.js';
+import { owns } from '../../../src/api/chart.js';
+import { keyOf } from '../../../src/api/key.js';
 import { LABEL } from '../../../src/api/names.js';
 import { all, type Happening, type World } from './world.js';
 

@@ -1,5 +1,6 @@
 /** What invariants ask of the world and of a happening. */
-import { keyOf, owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
+import { owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
+import { keyOf } from '../../../src/api/key.js';
 import { ANNOTATION, LABEL } from '../../../src/api/names.js';
 import type { Attempt, Status } from '../../../src/api/status.js';
 import type { Plan } from '../../../src/reconcile/step.js';

@@ -1,5 +1,6 @@
 /** What a Job's container does to a release: the runner and Helm, reduced to their effects. */
-import { keyOf, owns } from '../../../src/api/chart.js';
+import { owns } from '../../../src/api/chart.js';
+import { keyOf } from '../../../src/api/key.js';
 import { LABEL } from '../../../src/api/names.js';
 import type { FailureReason } from '../../../src/api/reasons.js';
 import { REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../../src/api/runner.js';

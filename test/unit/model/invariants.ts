@@ -1,5 +1,6 @@
 /** What must hold. Each judges by the world and its own memory, never by the controller's reasoning. */
-import { keyOf, type HelmChart } from '../../../src/api/chart.js';
+import type { HelmChart } from '../../../src/api/chart.js';
+import { keyOf } from '../../../src/api/key.js';
 import { unconverged } from './convergence.js';
 import {
   isReady,

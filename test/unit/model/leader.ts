@@ -1,5 +1,6 @@
 /** One life of the controller: the real cache, turns and `decide`, in a loop that can pause between any two writes. */
-import { keyOf, type HelmChart } from '../../../src/api/chart.js';
+import type { HelmChart } from '../../../src/api/chart.js';
+import { keyOf } from '../../../src/api/key.js';
 import type { Defaults } from '../../../src/job/defaults.js';
 import { viewJob, viewOwned, viewPod } from '../../../src/job/views.js';
 import { Cache, viewChart } from '../../../src/reconcile/cache.js';

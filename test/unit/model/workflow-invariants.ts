@@ -1,5 +1,6 @@
 /** What must hold of `dependsOn`, `approval`, the rollback annotation and `interval`. */
-import { keyOf, type HelmChart } from '../../../src/api/chart.js';
+import type { HelmChart } from '../../../src/api/chart.js';
+import { keyOf } from '../../../src/api/key.js';
 import { ANNOTATION, FINALIZER } from '../../../src/api/names.js';
 import { allDependents, isReady, needs, newAttempt, outdatedIn, reasonOf, requestOf } from './facts.js';
 import { recordedRollback, rivalsOwning, statusWrite, unreadyDependency, type Invariant } from './facts.js';
