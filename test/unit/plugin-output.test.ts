@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
+import { headline } from '../../src/api/changes.js';
 import { keyOf } from '../../src/api/key.js';
 import type { Changes } from '../../src/api/status.js';
-import { headline } from '../../src/cli/changes.js';
 import { helmChartFor, warningsFor, type StoredRelease } from '../../src/cli/import-view.js';
 import { diffIn, listChanges, paintDiff } from '../../src/cli/plan-view.js';
 import { age, beside, painter, table, wantsColour, type Paint } from '../../src/cli/text.js';
