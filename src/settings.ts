@@ -2,14 +2,14 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import manifest from '../package.json' with { type: 'json' };
-import { parseTimeout, TIMEOUT_RULE } from './api/duration.js';
+import { DURATION_RULE, parseDuration } from './api/duration.js';
 import { jobDefaultsSchema } from './api/job-spec.js';
 import { dnsLabel, dnsName } from './api/schema.js';
 import { deletionPolicy } from './api/spec.js';
 
 const isValid = (schema: z.ZodType) => (value: string) => schema.safeParse(value).success;
 
-const seconds = z.string().transform(parseTimeout).pipe(z.number(TIMEOUT_RULE));
+const seconds = z.string().transform(parseDuration).pipe(z.number(DURATION_RULE));
 
 function wholeNumber(min: number, max: number): z.ZodType<number, string> {
   const isInRange = (text: string): boolean => /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max;

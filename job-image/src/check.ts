@@ -5,7 +5,7 @@ import { checkDrift } from './drift.js';
 import { Failure } from './failure.js';
 import type { ChartFile, ReleaseRecord } from './history.js';
 import { lockOf } from './recovery.js';
-import { describeRelease } from './release.js';
+import { reportRelease } from './release.js';
 import { tryTo, warn, type Run } from './run.js';
 
 export async function check(run: Run): Promise<void> {
@@ -20,7 +20,7 @@ export async function check(run: Run): Promise<void> {
   }
   if (lockOf(revisions, request, Date.now()).kind !== 'None')
     throw new Failure(`The release is ${revisions[0]?.status}`, 'ReleaseLocked');
-  const revision = await describeRelease(run);
+  const revision = await reportRelease(run);
   if (!revision) throw new Failure("No revision of this HelmChart's is deployed", 'ReleaseConflict');
   const deployed = await history.read(revision);
 

@@ -6,7 +6,7 @@ import { previewApply } from './drift.js';
 import type { ReleaseRecord } from './history.js';
 import { namedIn, nameOf, type LiveObject } from './objects.js';
 import { isOurs } from './ownership.js';
-import { describeRelease, prepare } from './release.js';
+import { prepare, reportRelease } from './release.js';
 import { warn, type Run } from './run.js';
 import { secretsHaveMoved } from './secret-keys.js';
 
@@ -18,7 +18,7 @@ export async function plan(given: Run): Promise<void> {
   // A revision that has yet to pass its tests is not done with.
   if (isOurs(current, request) && !request.options.test) {
     log.info(`Revision ${current?.number} was made from these inputs: nothing to approve.`);
-    await describeRelease(given);
+    await reportRelease(given);
     return;
   }
 

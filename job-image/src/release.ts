@@ -33,14 +33,14 @@ export async function change(run: Run, step: () => Promise<void>): Promise<Revis
   try {
     await step();
   } catch (error) {
-    await tryTo(run, 'read the release', describeRelease(run));
+    await tryTo(run, 'read the release', reportRelease(run));
     throw error;
   }
-  return describeRelease(run);
+  return reportRelease(run);
 }
 
 /** Reports the release as it is now, and returns its deployed revision if that is ours. */
-export async function describeRelease({ request, history, report }: Run): Promise<Revision | undefined> {
+export async function reportRelease({ request, history, report }: Run): Promise<Revision | undefined> {
   const revision = standing(await history.list());
   report.owned = isOurs(revision, request);
   if (!report.owned || revision?.status !== 'deployed') return undefined;

@@ -5,11 +5,11 @@ const DAY = 86_400;
 /** Whole seconds, or a Go duration such as `1h30m`. */
 export const DURATION = new RegExp(`^([0-9]+|(${PART})+)$`);
 
-export const TIMEOUT_RULE = 'must be whole seconds or a duration such as 10m, above zero and at most 24h';
+export const DURATION_RULE = 'must be whole seconds or a duration such as 10m, above zero and at most 24h';
 
-/** The timeout in whole seconds, or undefined if it breaks `TIMEOUT_RULE`. */
-export function parseTimeout(timeout: number | string): number | undefined {
-  const text = String(timeout);
+/** In whole seconds, or undefined if it breaks `DURATION_RULE`. */
+export function parseDuration(duration: number | string): number | undefined {
+  const text = String(duration);
   if (!DURATION.test(text)) return undefined;
   const parts = [...text.matchAll(new RegExp(PART, 'g'))];
   const seconds = parts.length

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HelmChart } from '../api/chart.js';
-import { parseTimeout, TIMEOUT_RULE } from '../api/duration.js';
+import { DURATION_RULE, parseDuration } from '../api/duration.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Ref } from '../kube/resource.js';
 import { hasCode } from '../kube/transport.js';
@@ -26,8 +26,8 @@ A result from before the latest edit, run, rollback or approval does not count.`
     const { for: wanted = 'Ready', timeout = '10m' } = flags;
     const goal = GOALS.find((each) => each.toLowerCase() === wanted.toLowerCase().replace(/^condition=/, ''));
     if (!goal) throw new Error(`--for takes ${GOALS.join(', ')}, not "${wanted}"`);
-    const seconds = parseTimeout(timeout);
-    if (!seconds) throw new Error(`--timeout ${TIMEOUT_RULE}`);
+    const seconds = parseDuration(timeout);
+    if (!seconds) throw new Error(`--timeout ${DURATION_RULE}`);
 
     const ref = refOf(invocation);
     const startedAt = Date.now();

@@ -1,6 +1,6 @@
 /** The controller's settings that stand in for what a HelmChart leaves out. */
 import type { HelmChart } from '../api/chart.js';
-import { parseTimeout, TIMEOUT_RULE } from '../api/duration.js';
+import { DURATION_RULE, parseDuration } from '../api/duration.js';
 import type { JobDefaults } from '../api/job-spec.js';
 import type { DeletionPolicy, Spec } from '../api/spec.js';
 import type { Attempt, Release } from '../api/status.js';
@@ -22,13 +22,13 @@ export interface Defaults extends Limits {
 }
 
 export function timeoutOf({ spec }: HelmChart, defaults: Defaults): number {
-  return parseTimeout(spec.timeout ?? '') ?? defaults.helmTimeout;
+  return parseDuration(spec.timeout ?? '') ?? defaults.helmTimeout;
 }
 
 /** Apart from `timeoutOf`, since a bad timeout must not stop an uninstall or a rollback. */
 export function checkTimeout({ timeout }: Spec): void {
-  if (timeout !== undefined && parseTimeout(timeout) === undefined) {
-    throw new InvalidInput('InvalidSpec', 'spec.timeout', TIMEOUT_RULE);
+  if (timeout !== undefined && parseDuration(timeout) === undefined) {
+    throw new InvalidInput('InvalidSpec', 'spec.timeout', DURATION_RULE);
   }
 }
 

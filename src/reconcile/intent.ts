@@ -1,6 +1,6 @@
 /** What a HelmChart calls for. The order of the questions here is the controller's policy. */
 import { approves, type HelmChart } from '../api/chart.js';
-import { parseTimeout, TIMEOUT_RULE } from '../api/duration.js';
+import { DURATION_RULE, parseDuration } from '../api/duration.js';
 import { keyOf } from '../api/key.js';
 import { digest } from '../job/digest.js';
 import { InvalidInput, orInvalid } from '../job/invalid.js';
@@ -58,8 +58,8 @@ function whenDeployed({ chart, charts, now, defaults }: Observed, { attempt }: L
   const unmet = unmetDependency(chart, charts);
   const remark = unmet?.reason === 'DependencyNotReady' ? undefined : unmet?.message;
   if (chart.spec.interval === undefined) return { kind: 'Deployed', remark };
-  const seconds = parseTimeout(chart.spec.interval);
-  if (!seconds) return stalled('InvalidSpec', `spec.interval: ${TIMEOUT_RULE}`);
+  const seconds = parseDuration(chart.spec.interval);
+  if (!seconds) return stalled('InvalidSpec', `spec.interval: ${DURATION_RULE}`);
 
   // Charts that were applied together drift apart, and by the same amount whenever this is computed.
   const jitter = MAX_JITTER * (parseInt(digest(attempt?.jobName ?? '').slice(0, 4), 16) / 0x10000);
