@@ -1,5 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import { createServer as createTlsServer, type ServerOptions } from 'node:https';
 import { basename, join } from 'node:path';
 import { run } from './command.js';
@@ -35,6 +35,13 @@ export async function indexPointingTo(directory: string, url: string) {
   return other;
 }
 
+export function sendFile(directory: string, request: IncomingMessage, response: ServerResponse) {
+  readFile(join(directory, basename(request.url))).then(
+    (content) => response.end(content),
+    () => response.writeHead(404).end(),
+  );
+}
+
 /** Serves a folder, only to requests with this Authorization header if one is given. */
 export async function serveCharts(directory: string, options: { authorization?: string; tls?: ServerOptions } = {}) {
   const { authorization, tls } = options;
@@ -42,10 +49,7 @@ export async function serveCharts(directory: string, options: { authorization?: 
   const answer: RequestListener = (request, response) => {
     requests.push(request);
     if (authorization && request.headers.authorization !== authorization) return void response.writeHead(401).end();
-    readFile(join(directory, basename(request.url))).then(
-      (content) => response.end(content),
-      () => response.writeHead(404).end(),
-    );
+    sendFile(directory, request, response);
   };
   const host = await listen(tls ? createTlsServer(tls, answer) : createServer(answer));
   return { host, url: `${tls ? 'https' : 'http'}://${host}`, requests };

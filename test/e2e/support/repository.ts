@@ -1,6 +1,7 @@
-import { cp, readFile, writeFile } from 'node:fs/promises';
+import { cp, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
+import { sendFile } from './chart-server.js';
 import { run } from './command.js';
 import { inCheckout } from './environment.js';
 import { scratchDirectory } from './scratch.js';
@@ -12,10 +13,7 @@ export async function startRepository() {
   let available = true;
   const server = createServer((request, response) => {
     if (!available) return void response.writeHead(503).end();
-    readFile(join(directory, basename(request.url))).then(
-      (content) => response.end(content),
-      () => response.writeHead(404).end(),
-    );
+    sendFile(directory, request, response);
   });
 
   return {

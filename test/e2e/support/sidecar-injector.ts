@@ -2,12 +2,11 @@ import { createServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { expect } from '@jest/globals';
 import { selfSignedCertificate } from './certificate.js';
+import { base64 } from './chart-server.js';
 import { IMAGES } from './environment.js';
 import type { Namespace } from './namespace.js';
 import { listen } from './server.js';
 import { eventually } from './wait.js';
-
-const base64 = (plain: string) => Buffer.from(plain).toString('base64');
 
 // It goes first, as some meshes put theirs, which catches code that takes Helm to be the first container.
 const sidecar = { name: 'sidecar', image: IMAGES.pause, securityContext: { runAsUser: 65534 } };

@@ -1,5 +1,6 @@
 /** The objects that a HelmChart takes values from. A text alone is the entry `values.yaml`. */
 import type { Spec } from './helm-chart.js';
+import { configMap } from './verbatim.js';
 
 type Entries = string | Record<string, string>;
 
@@ -12,12 +13,7 @@ export const valuesSecret = (name: string, given: Entries) => ({
   data: Object.fromEntries(Object.entries(entries(given)).map(([key, text]) => [key, btoa(text)])),
 });
 
-export const valuesConfigMap = (name: string, given: Entries) => ({
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  metadata: { name },
-  data: entries(given),
-});
+export const valuesConfigMap = (name: string, given: Entries) => configMap(name, entries(given));
 
 export const helmChartConfig = (name: string, spec: Spec) => ({
   apiVersion: 'helm.kubedex.com/v1',
