@@ -6,7 +6,7 @@ import { settings, type Settings } from './settings.js';
 const PROXY_VARIABLE = /^(https?|all|no)_proxy$|^(HTTPS?|ALL|NO)_PROXY$/;
 
 export type Config = Settings & { proxy: Record<string, string>; podName?: string };
-export type Invocation = { kind: 'Run'; config: Config } | { kind: 'Print'; text: string };
+type Invocation = { kind: 'Run'; config: Config } | { kind: 'Print'; text: string };
 
 const flagOf = (setting: string): string => setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const variableOf = (setting: string): string => flagOf(setting).replaceAll('-', '_').toUpperCase();

@@ -9,7 +9,6 @@ import { leaseLock } from './kube/lease.js';
 import { Transport } from './kube/transport.js';
 import { Controller } from './reconcile/controller.js';
 import { Election } from './runtime/election.js';
-
 import { createLogger, logProcessWarnings } from './telemetry/log.js';
 import { Metrics } from './telemetry/metrics.js';
 import { serve } from './telemetry/server.js';

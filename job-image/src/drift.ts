@@ -8,7 +8,7 @@ import type { Api } from './api.js';
 import { locate, namedIn, nameOf, type LiveObject, type Located } from './objects.js';
 import type { Run } from './run.js';
 
-export interface Operation {
+interface Operation {
   op: 'add' | 'replace' | 'remove';
   path: string;
   value?: unknown;

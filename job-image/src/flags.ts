@@ -1,4 +1,4 @@
-/** The flags that only Helm 4 has, and that the controller therefore cannot put on the command line. */
+/** What the runner changes on Helm's command line: mostly flags that only Helm 4 has, which the controller cannot use. */
 import type { RunnerRequest } from '../../src/api/runner.js';
 import { ApiError, type Api } from './api.js';
 import { Failure } from './failure.js';

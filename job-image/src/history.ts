@@ -18,7 +18,6 @@ export interface ReleaseRecord {
     files?: ChartFile[] | null;
     values?: unknown;
   };
-
   info: { status: string; description?: string };
   /** The values that it was given. */
   config?: object;
@@ -66,7 +65,6 @@ export class History {
 
   async read({ metadata }: Revision): Promise<ReleaseRecord> {
     const { data } = await this.#api.get<{ data: { release: string } }>(`${this.#path}/${metadata.name}`);
-
     const gzipped = Buffer.from(Buffer.from(data.release, this.#encoding).toString(), 'base64');
     return JSON.parse(gunzipSync(gzipped).toString()) as ReleaseRecord;
   }

@@ -1,4 +1,4 @@
-/** Finds the live objects of a rendered manifest. */
+/** The objects of a rendered manifest, and where they are on the API server. */
 import type { Api, Metadata } from './api.js';
 
 export interface LiveObject {

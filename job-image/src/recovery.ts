@@ -9,7 +9,7 @@ import { warn, type Run } from './run.js';
 /** The statuses that Helm can upgrade from. */
 const AT_REST = ['deployed', 'failed', 'superseded', 'uninstalled'];
 
-export type Lock =
+type Lock =
   { kind: 'None' } | { kind: 'Abandoned'; revision: Revision } | { kind: 'Held'; revision: Revision; until: Date };
 
 export function lockOf(revisions: Revision[], request: RunnerRequest, now: number): Lock {

@@ -22,14 +22,15 @@ export const LABEL = {
 } as const;
 
 export const ANNOTATION = {
-  /** On a HelmChart: a new value forces a run. */ run: `${GROUP}/run`,
+  /** On a HelmChart: a new value forces a run. */
+  run: `${GROUP}/run`,
   /** On a HelmChart: the id of the plan that may be applied. */
   approve: `${GROUP}/approve`,
   /** On a HelmChart: a new value, which starts with a revision's number, rolls back to it. */
   rollback: `${GROUP}/rollback`,
   /** On Jobs, pods and ConfigMaps: the HelmChart's whole name. */
   chart: `${GROUP}/chart`,
-  /** On Jobs: the attempt that the Job carries out, as JSON. */
+  /** On Jobs and pods: the attempt that the Job carries out, as JSON. */
   attempt: `${GROUP}/attempt`,
 } as const;
 

@@ -53,7 +53,7 @@ export interface RunnerRequest {
   chartArgCount: number;
   /** The values files that SOPS has encrypted. Helm's arguments name the decrypted ones. */
   decrypt: { field: string; from: string; to: string }[];
-  /** For an uninstall: some of the release's values are secret, so its output must show none. */
+  /** For an uninstall or a rollback: some of the release's values are secret, so its output must show none. */
   hideValues?: boolean;
   options: RunnerOptions;
   /** Upgrade even if the deployed revision was made from these inputs. */

@@ -12,7 +12,7 @@ import { wait } from './wait.js';
 
 export const COMMANDS = [status, wait, logs, diff, approve, run, rollback, importRelease];
 
-export type Request = { kind: 'Help'; text: string } | { kind: 'Run'; command: Command; args: string[]; flags: Flags };
+type Request = { kind: 'Help'; text: string } | { kind: 'Run'; command: Command; args: string[]; flags: Flags };
 
 // Not strict: Node's own errors run to several lines, and know nothing of which command takes which flag.
 const LENIENT = { options: FLAGS, strict: false, tokens: true } as const;

@@ -7,7 +7,7 @@ import { pendingPlan, standingOf, STYLE_OF } from './standing.js';
 import { age, beside, indent, table, type Screen } from './text.js';
 import { branchesOf, type Known } from './tree.js';
 
-export interface View extends Screen {
+interface View extends Screen {
   known: Known;
   /** Names in it are printed without it. */
   namespace: string;

@@ -5,7 +5,7 @@ import { keyOf } from '../api/key.js';
 /** By key. A dependency that could not be read has the reason instead. */
 export type Known = Map<string, HelmChart | 'NotFound' | 'Forbidden'>;
 
-export interface Branch {
+interface Branch {
   key: string;
   /** The lines that lead to it. */
   prefix: string;

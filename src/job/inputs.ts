@@ -8,7 +8,7 @@ import { accessReferences, find, type Related } from './related.js';
 import { writtenSource } from './source.js';
 import { valuesOf } from './values.js';
 
-export type Digests = Pick<Attempt, 'digest' | 'sourceDigest' | 'accessDigest' | 'run'>;
+type Digests = Pick<Attempt, 'digest' | 'sourceDigest' | 'accessDigest' | 'run'>;
 
 /** `lastRun` stands in for an annotation that was removed, since removing it asks for nothing. */
 export function runOf({ metadata }: HelmChart, lastRun: string | undefined): string | undefined {

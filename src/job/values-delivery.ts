@@ -1,6 +1,5 @@
 /** Puts each values file where the Job can read it and no one else should. */
 import { z } from 'zod';
-
 import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
 import { InvalidInput, type Warning } from './invalid.js';
@@ -12,7 +11,7 @@ import type { ValuesFile } from './values.js';
 
 const HELM_READ_BUFFER = 4096;
 
-export interface Delivery extends Pick<Supplies, 'files' | 'secrets'> {
+interface Delivery extends Pick<Supplies, 'files' | 'secrets'> {
   args: string[];
   decrypt: RunnerRequest['decrypt'];
   warnings: Warning[];

@@ -24,7 +24,7 @@ export interface Request {
   timeoutMs?: number;
 }
 
-export interface Exchange {
+interface Exchange {
   method: string;
   resource: string;
   /** 0 if no answer came. */

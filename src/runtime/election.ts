@@ -16,13 +16,13 @@ export interface Lock {
 }
 
 /** What runs while this process leads. */
-export interface Leader {
+interface Leader {
   readonly isSynced: boolean;
   start(): Promise<void>;
   stop(): Promise<void>;
 }
 
-export interface ElectionOptions<L extends Leader = Leader> {
+interface ElectionOptions<L extends Leader = Leader> {
   lock: Lock;
   identity: string;
   log: Logger;

@@ -10,9 +10,11 @@ export interface Snapshot {
 }
 
 const PREFIX = 'helm_controller_';
+/** Not `namespace`, which Prometheus sets to that of the controller's pod. */
+const CHART_LABELS = ['chart_namespace', 'chart'] as const;
 
 export class Metrics {
-  readonly registry = new Registry();
+  readonly #registry = new Registry();
   readonly jobs = this.#counter('jobs_total', 'Finished Jobs.', ['action', 'result']);
   readonly jobSeconds = this.#histogram(
     'job_duration_seconds',
@@ -47,26 +49,16 @@ export class Metrics {
   readonly watchErrors = this.#counter('watch_errors_total', 'Lists and watches that failed.', ['source']);
 
   readonly #leader = this.#gauge('leader', '1 on the replica that leads.', []);
-  // Not `namespace`, which Prometheus sets to that of the controller's pod.
-  readonly #ready = this.#gauge('chart_ready', '1 if the HelmChart is Ready at its current generation.', [
-    'chart_namespace',
-    'chart',
-  ]);
-  readonly #stalled = this.#gauge('chart_stalled', '1, for each HelmChart that is Stalled.', [
-    'chart_namespace',
-    'chart',
-  ]);
-  readonly #ignored = this.#gauge('chart_ignored', '1, for each HelmChart that is ignored.', [
-    'chart_namespace',
-    'chart',
-  ]);
+  readonly #ready = this.#gauge('chart_ready', '1 if the HelmChart is Ready at its current generation.', CHART_LABELS);
+  readonly #stalled = this.#gauge('chart_stalled', '1, for each HelmChart that is Stalled.', CHART_LABELS);
+  readonly #ignored = this.#gauge('chart_ignored', '1, for each HelmChart that is ignored.', CHART_LABELS);
   readonly #watchUp = this.#gauge('watch_up', '1 if the last list or watch worked.', ['source']);
   readonly #queueDepth = this.#gauge('queue_depth', 'HelmCharts waiting for a reconcile.', []);
   readonly #jobsRunning = this.#gauge('jobs_running', 'Slots in use.', []);
   readonly #jobsQueued = this.#gauge('jobs_queued', 'HelmCharts waiting for a slot.', []);
 
   constructor() {
-    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
+    collectDefaultMetrics({ register: this.#registry, eventLoopMonitoringPrecision: 100 });
   }
 
   /** A standby has no snapshot. */
@@ -84,18 +76,18 @@ export class Metrics {
     this.#queueDepth.set(queueDepth);
     this.#jobsRunning.set(jobsRunning);
     this.#jobsQueued.set(jobsQueued);
-    return this.registry.metrics();
+    return this.#registry.metrics();
   }
 
   #counter<L extends string>(name: string, help: string, labelNames: L[]): Counter<L> {
-    return new Counter({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
+    return new Counter({ name: PREFIX + name, help, labelNames, registers: [this.#registry] });
   }
 
-  #gauge<L extends string>(name: string, help: string, labelNames: L[]): Gauge<L> {
-    return new Gauge({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
+  #gauge<L extends string>(name: string, help: string, labelNames: readonly L[]): Gauge<L> {
+    return new Gauge({ name: PREFIX + name, help, labelNames, registers: [this.#registry] });
   }
 
   #histogram<L extends string>(name: string, help: string, labelNames: L[], buckets: number[]): Histogram<L> {
-    return new Histogram({ name: PREFIX + name, help, labelNames, buckets, registers: [this.registry] });
+    return new Histogram({ name: PREFIX + name, help, labelNames, buckets, registers: [this.#registry] });
   }
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 
-export interface Probes {
+interface Probes {
   isLive: () => boolean;
   isReady: () => boolean;
   metrics: () => Promise<string>;

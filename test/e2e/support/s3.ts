@@ -6,7 +6,7 @@ import { freePort, startDaemon } from './daemon.js';
 import { NODE_ADDRESS } from './environment.js';
 import { scratchDirectory } from './scratch.js';
 
-export interface S3Keys {
+interface S3Keys {
   AWS_ACCESS_KEY_ID: string;
   AWS_SECRET_ACCESS_KEY: string;
 }

@@ -5,7 +5,7 @@ import type { Plan, Step } from '../../../src/reconcile/step.js';
 import { deleteJob } from './kubernetes.js';
 import { newUid, note, put, remove, type Objects, type World } from './world.js';
 
-export type Answer = { kind: 'Done'; chart?: HelmChart } | { kind: 'Conflict' } | { kind: 'Refused' };
+type Answer = { kind: 'Done'; chart?: HelmChart } | { kind: 'Conflict' } | { kind: 'Refused' };
 
 export function perform(world: World, seen: HelmChart, step: Step, plan: Plan): Answer {
   const chart = world.objects.charts.get(seen.metadata.name);

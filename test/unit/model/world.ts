@@ -21,7 +21,7 @@ export interface Objects {
   configMaps: Stored<V1ConfigMap>;
 }
 
-export interface Archive {
+interface Archive {
   chartVersion: string;
   chartDigest: string;
 }
