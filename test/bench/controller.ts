@@ -1,0 +1,94 @@
+/** The controller of deploy/, seen from outside. */
+import { createReadStream, statSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { V1Pod } from '@kubernetes/client-node';
+import { kubectl } from '../e2e/support/command.js';
+import { fromPod, total } from '../e2e/support/metrics.js';
+import { pidIn, usageOf } from './processes.js';
+import { NAMESPACE, type Stage } from './stage.js';
+
+const POLL_MS = 100;
+const ACCOUNT = `system:serviceaccount:${NAMESPACE}:helm-controller`;
+
+export class Controller {
+  private pod: V1Pod;
+
+  private constructor(private readonly stage: Stage) {}
+
+  static async find(stage: Stage) {
+    const controller = new Controller(stage);
+    await controller.takenOver();
+    return controller;
+  }
+
+  /** After a scrape, as it would be where Prometheus runs. */
+  async usage() {
+    await this.metrics();
+    return usageOf(pidIn(this.pod.status.containerStatuses[0].containerID.split('//')[1]));
+  }
+
+  async setEnv(name: string, value: string) {
+    await kubectl(['set', 'env', 'deployment/helm-controller', `${name}=${value}`]);
+    await this.takenOver();
+  }
+
+  /** Deletes the pod, and returns the milliseconds until its successor leads and has looked at every chart. */
+  async restart() {
+    const start = performance.now();
+    await this.stage.transport.json({
+      method: 'DELETE',
+      path: `/api/v1/namespaces/${NAMESPACE}/pods/${this.pod.metadata.name}`,
+    });
+    await this.takenOver();
+    return performance.now() - start;
+  }
+
+  /** What the API server's audit log says that the controller wrote during `work`, other than its Lease. */
+  async writesDuring(work: () => Promise<unknown>) {
+    const path = process.env.CLUSTER_AUDIT_LOG;
+    const start = statSync(path).size;
+    await work();
+    const writes: string[] = [];
+    for await (const line of createInterface({ input: createReadStream(path, { start }) })) {
+      if (!line.includes(`"username":"${ACCOUNT}"`) || /"verb":"(get|list|watch)"/.test(line)) continue;
+      const { resource, subresource } = JSON.parse(line).objectRef;
+      if (resource !== 'leases') writes.push(subresource ?? resource);
+    }
+    return writes;
+  }
+
+  private async takenOver() {
+    const before = this.pod?.metadata.name;
+    const lease = `/apis/coordination.k8s.io/v1/namespaces/${NAMESPACE}/leases/helm-controller`;
+    const name = await until(async () => {
+      const { spec } = await this.stage.transport.json<{ spec: { holderIdentity?: string } }>({ path: lease });
+      const holder = spec.holderIdentity?.split('_')[0];
+      return holder !== before && holder;
+    });
+    this.pod = await until(async () => {
+      const pod = await this.stage.cluster.pods.get({ namespace: NAMESPACE, name });
+      return pod.status.containerStatuses?.[0]?.containerID && pod;
+    });
+    await until(async () => (await this.get('/readyz')).ok);
+    await until(async () => total(await this.metrics(), 'queue_depth') === 0);
+  }
+
+  private async metrics() {
+    return (await this.get('/metrics')).text();
+  }
+
+  private get(path: string) {
+    return fromPod({ status: { podIP: this.pod.status.podIP } }, path);
+  }
+}
+
+async function until<T>(look: () => Promise<T | false | '' | undefined>) {
+  const deadline = Date.now() + 120_000;
+  while (Date.now() < deadline) {
+    const found = await look();
+    if (found) return found;
+    await sleep(POLL_MS);
+  }
+  throw new Error('No new pod of the controller took over');
+}

@@ -1,0 +1,40 @@
+export interface Row {
+  what: string;
+  result: string;
+  target?: { text: string; isMet: boolean };
+}
+
+export interface Unit {
+  (value: number): string;
+}
+
+export function median(values: number[]) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}
+
+export const range = (length: number) => Array.from({ length }, (_, index) => index);
+
+export const count: Unit = (value) => value.toLocaleString('en');
+export const millis: Unit = (ms) => `${Math.round(ms)} ms`;
+export const seconds: Unit = (ms) => `${(ms / 1000).toFixed(ms < 10_000 ? 2 : 1)} s`;
+export const mebibytes: Unit = (bytes) => `${Math.round(bytes / MIB)} MiB`;
+export const MIB = 2 ** 20;
+
+export function figure(what: string, value: number, unit: Unit, limit?: number): Row {
+  return { what, result: unit(value), target: atMost(value, limit, unit) };
+}
+
+export function ratio(what: string, [value, base]: [number, number], unit: Unit, limit?: number): Row {
+  const result = `${unit(value)} / ${unit(base)} = ${(value / base).toFixed(2)}`;
+  return { what, result, target: atMost(value / base, limit, String) };
+}
+
+function atMost(value: number, limit: number | undefined, unit: Unit): Row['target'] {
+  if (limit === undefined) return undefined;
+  return { text: limit === 0 ? '0' : `at most ${unit(limit)}`, isMet: value <= limit };
+}
+
+/** Goes to stderr, so that stdout holds the tables alone. */
+export const progress = (text: string) => console.error(`${Math.round(process.uptime())} s: ${text}`);

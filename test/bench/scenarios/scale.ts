@@ -1,0 +1,79 @@
+/** Up to 5,000 charts in one namespace. No Helm runs: the pods' results are simulated. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { Controller } from '../controller.js';
+import { count, figure, mebibytes, MIB, millis, progress, range, ratio, seconds } from '../figures.js';
+import { sendJobsToSimulatedNode } from '../simulated-node.js';
+import type { Stage } from '../stage.js';
+
+const [FEW, SOME, MANY] = [50, 500, 5000];
+const EDITS = 50;
+/** Lets the writes that follow one edit finish before the next. */
+const BETWEEN_EDITS_MS = 200;
+/** Time for the writes that a restart should not cause. */
+const AFTER_RESTART_MS = 5000;
+
+export const title = 'Many charts, simulated';
+
+export async function measure(stage: Stage) {
+  const controller = await Controller.find(stage);
+  await sendJobsToSimulatedNode(stage, controller);
+
+  const first = await install(stage, 0, FEW);
+  const few = await edit(stage);
+  const some = { install: first + (await install(stage, FEW, SOME)), ...(await restart(controller)) };
+  const installMany = some.install + (await install(stage, SOME, MANY));
+  const worked = await controller.usage();
+  const edits = await edit(stage);
+  const many = await restart(controller);
+
+  const [size, linear] = [count(MANY), MANY / SOME];
+  const sizes = `${size} charts / ${SOME}`;
+  return [
+    figure(`${size} charts: memory once they are installed`, worked.memory, mebibytes, 200 * MIB),
+    figure(`${size} charts: memory after a restart`, many.memory, mebibytes, 200 * MIB),
+    figure(`${size} charts: peak memory`, Math.max(worked.peakMemory, many.peakMemory), mebibytes),
+    figure('Restart, until every chart has been looked at', many.time, seconds, 10_000),
+    figure('Jobs, status writes and other writes that it causes', many.writes, count, 0),
+    ratio(`One edit to Ready, median of ${EDITS}: among ${size} / ${FEW}`, [edits.toReady, few.toReady], millis, 1.2),
+    ratio("The controller's share of that", [edits.share, few.share], millis),
+    ratio(`Time to install them all: ${sizes}`, [installMany, some.install], seconds, linear),
+    ratio(`Time to restart: ${sizes}`, [many.time, some.time], seconds, linear),
+    ratio(`Memory after a restart: ${sizes}`, [many.memory, some.memory], mebibytes, linear),
+  ];
+}
+
+/** Creates the charts as fast as the API server takes them, and returns the milliseconds until all are Ready. */
+async function install(stage: Stage, from: number, to: number) {
+  progress(`installing charts ${from + 1} to ${to}`);
+  const start = performance.now();
+  const applies = range(to - from).map((index) => () => stage.apply(`chart-${from + index}`));
+  const runs = await new PQueue({ concurrency: 4 }).addAll(applies);
+  for (const run of runs) await stage.timeline.reach(run, 'ready');
+  const time = performance.now() - start;
+  for (const run of runs) await stage.timeline.reach(run, 'complete');
+  return time;
+}
+
+async function edit(stage: Stage) {
+  progress('editing');
+  const runs = [];
+  for (const index of range(EDITS)) {
+    runs.push(await stage.deploy(`chart-${index % FEW}`));
+    await sleep(BETWEEN_EDITS_MS);
+  }
+  return {
+    toReady: stage.median(runs, 'asked', 'ready'),
+    share: stage.median(runs, 'seen', 'job') + stage.median(runs, 'exit', 'ready'),
+  };
+}
+
+async function restart(controller: Controller) {
+  progress('restarting');
+  let time = NaN;
+  const writes = await controller.writesDuring(async () => {
+    time = await controller.restart();
+    await sleep(AFTER_RESTART_MS);
+  });
+  return { time, writes: writes.length, ...(await controller.usage()) };
+}

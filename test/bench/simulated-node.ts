@@ -1,0 +1,48 @@
+/** A node with no kubelet. Kubernetes makes and schedules each Job's pod as usual, and this reports its success. */
+import type { V1Pod } from '@kubernetes/client-node';
+import type { Controller } from './controller.js';
+import { NAMESPACE, type Stage } from './stage.js';
+
+const NODE = 'simulated';
+const KEY = 'example.test/simulated';
+const HEARTBEAT_MS = 10_000;
+const MERGE = { 'Content-Type': 'application/merge-patch+json' };
+
+export async function sendJobsToSimulatedNode(stage: Stage, controller: Controller) {
+  const { transport } = stage;
+  const room = { cpu: '1000', memory: '10Ti', pods: '100000' };
+  const heartbeat = () => {
+    const conditions = [{ type: 'Ready', status: 'True', lastHeartbeatTime: new Date() }];
+    const body = { status: { capacity: room, allocatable: room, conditions } };
+    return transport.json({ method: 'PATCH', path: `/api/v1/nodes/${NODE}/status`, headers: MERGE, body });
+  };
+  const node = {
+    metadata: { name: NODE, labels: { [KEY]: 'true' } },
+    spec: { taints: [{ key: KEY, effect: 'NoSchedule' }] },
+  };
+  await transport.json({ method: 'POST', path: '/api/v1/nodes', body: node });
+  await heartbeat();
+  setInterval(heartbeat, HEARTBEAT_MS);
+
+  const finished = new Set<string>();
+  stage.onPod = (pod) => {
+    const { name, uid } = pod.metadata;
+    if (pod.spec.nodeName !== NODE || finished.has(uid)) return;
+    finished.add(uid);
+    const path = `/api/v1/namespaces/${NAMESPACE}/pods/${name}/status`;
+    void transport.json({ method: 'PATCH', path, headers: MERGE, body: { status: successOf(pod) } });
+  };
+  const job = { nodeSelector: { [KEY]: 'true' }, tolerations: [{ operator: 'Exists' }] };
+  await controller.setEnv('JOB_DEFAULTS', JSON.stringify(job));
+}
+
+function successOf({ metadata, spec }: V1Pod) {
+  const [{ name, image }] = spec.containers;
+  const { generation } = JSON.parse(metadata.annotations['helm.kubedex.com/attempt']);
+  const report = { runner: 1, owned: true, deployed: { revision: generation, chartVersion: '0.1.0' } };
+  const terminated = { exitCode: 0, reason: 'Completed', message: JSON.stringify(report) };
+  return {
+    phase: 'Succeeded',
+    containerStatuses: [{ name, image, imageID: '', ready: false, restartCount: 0, state: { terminated } }],
+  };
+}

@@ -1,0 +1,99 @@
+/** The namespace that the deployed controller watches. It uses the controller's client: a kubectl would take a core. */
+import type { V1Job, V1Pod } from '@kubernetes/client-node';
+import { connect } from '../../src/kube/cluster.js';
+import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
+import { Transport } from '../../src/kube/transport.js';
+import type { Source } from '../../src/runtime/informer.js';
+import { FIXTURE_REPO } from '../e2e/support/environment.js';
+import { condition, helmChart, type Spec, type Status } from '../e2e/support/helm-chart.js';
+import { median } from './figures.js';
+import { runOf, Timeline, type Moment } from './timeline.js';
+
+export const NAMESPACE = 'default';
+/** Says which run a bare Job, or its pod, is for. */
+export const RUN_ANNOTATION = 'example.test/run';
+
+export const valuesFor = (revision: number) => `message: revision ${revision}\n`;
+
+export class Stage {
+  readonly transport = new Transport(loadKubeConfig(), () => undefined);
+  readonly cluster = connect(this.transport, { signal: new AbortController().signal });
+  readonly timeline = new Timeline();
+  /** Hears of each pod that is added or changed. */
+  onPod?: (pod: V1Pod) => void;
+  private readonly revisions = new Map<string, number>();
+
+  static async open() {
+    const stage = new Stage();
+    await stage.watch();
+    return stage;
+  }
+
+  /** The next run of a release: its install, and after that an upgrade. */
+  next(name: string) {
+    const revision = (this.revisions.get(name) ?? 0) + 1;
+    this.revisions.set(name, revision);
+    return { revision, run: runOf(name, revision) };
+  }
+
+  /** Creates a HelmChart or, if it exists, changes its values. Returns the run that this asks for. */
+  async apply(name: string, specFor: (revision: number) => Spec = () => ({})) {
+    const { revision, run } = this.next(name);
+    const spec = { chart: 'echo', repo: FIXTURE_REPO, valuesContent: valuesFor(revision), ...specFor(revision) };
+    this.timeline.mark(run, 'asked');
+    if (revision === 1) await this.cluster.charts.create(NAMESPACE, helmChart(name, spec));
+    else await this.cluster.charts.merge({ namespace: NAMESPACE, name }, { spec });
+    return run;
+  }
+
+  /** Like `apply`, and waits for Ready. */
+  async deploy(name: string, specFor?: (revision: number) => Spec) {
+    const run = await this.apply(name, specFor);
+    await this.timeline.reach(run, 'ready');
+    return run;
+  }
+
+  median(runs: string[], from: Moment, to: Moment) {
+    return median(runs.map((run) => this.timeline.between(run, from, to)));
+  }
+
+  private async watch() {
+    const { cluster, timeline } = this;
+    await follow(cluster.charts.source(NAMESPACE), ({ metadata: { name, generation }, status }) => {
+      timeline.mark(runOf(name, generation), 'seen');
+      const [ready, failed] = ['Ready', 'Failed'].map((type) => status && condition(status as Status, type));
+      if (failed?.status === 'True') throw new Error(`HelmChart ${name} failed: ${failed.message}`);
+      if (ready?.status === 'True') timeline.mark(runOf(name, ready.observedGeneration), 'ready');
+    });
+    await follow(cluster.jobs.source(NAMESPACE), (job) => {
+      const has = (wanted: string) => job.status?.conditions?.some(({ type }) => type === wanted);
+      if (has('Failed')) throw new Error(`Job ${job.metadata.name} failed`);
+      timeline.mark(runCarriedBy(job), has('Complete') ? 'complete' : 'job');
+    });
+    await follow(cluster.pods.source(NAMESPACE, { labelSelector: 'job-name' }), (pod) => {
+      if (pod.status.containerStatuses?.[0]?.state?.terminated) timeline.mark(runCarriedBy(pod), 'exit');
+      this.onPod?.(pod);
+    });
+    const deployed = cluster.secrets.metadataSource(NAMESPACE, { labelSelector: 'owner=helm,status=deployed' });
+    await follow(deployed, ({ metadata: { labels } }) => timeline.mark(runOf(labels.name, labels.version), 'deployed'));
+  }
+}
+
+function runCarriedBy({ metadata: { annotations } }: V1Job | V1Pod) {
+  const attempt = JSON.parse(annotations['helm.kubedex.com/attempt'] ?? 'null');
+  return attempt ? runOf(attempt.release.name, attempt.generation) : annotations[RUN_ANNOTATION];
+}
+
+/** An error ends the process: after a gap in a watch, no time could be trusted. */
+async function follow<T>(source: Source<T>, hear: (object: T) => void) {
+  let version = '';
+  for await (const page of source.list()) version = page.version;
+  void (async () => {
+    for (;;) {
+      for await (const event of source.watch(version)) {
+        version = event.version;
+        if (event.type === 'ADDED' || event.type === 'MODIFIED') hear(event.object);
+      }
+    }
+  })();
+}
