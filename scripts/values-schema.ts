@@ -1,5 +1,5 @@
 /** The chart's values.schema.json. values.yaml says what each value means. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { jobDefaultsSchema } from '../src/api/job-spec.js';
 import { dnsLabel, dnsName, duration, freeForm } from '../src/api/schema.js';
 import { deletionPolicy } from '../src/api/spec.js';

@@ -1,6 +1,6 @@
 /** The controller's settings: what each means, what it takes, and its default. */
 import { parseDocument } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import manifest from '../package.json' with { type: 'json' };
 import { DURATION_RULE, parseDuration } from './api/duration.js';
 import { jobDefaultsSchema } from './api/job-spec.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { GROUP } from './names.js';
 import { rules } from './schema.js';
 import { configSpecSchema, MAX_RELEASE_NAME, specSchema } from './spec.js';

@@ -1,5 +1,5 @@
 /** The Job's pod, as a HelmChart and the admin may shape it. None of it shapes a release, so none of it reruns one. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { dnsName, freeForm } from './schema.js';
 
 const strings = z.record(z.string(), z.string());

@@ -1,5 +1,5 @@
 /** Building blocks that say the same thing to zod and to the API server. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { DURATION } from './duration.js';
 
 /** A CEL rule, for `.meta()`: the API server checks it when a manifest is applied. */

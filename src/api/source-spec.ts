@@ -1,5 +1,5 @@
 /** The fields that say which chart, and how to fetch it. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { objectName, rules } from './schema.js';
 
 const reference = z.object({ name: objectName });

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { podFields } from './job-spec.js';
 import { dnsLabel, dnsName, duration, rules } from './schema.js';
 import { access, source } from './source-spec.js';

@@ -1,5 +1,5 @@
 /** The fields that give a chart its values, lowest first. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { freeForm, objectName } from './schema.js';
 
 const dataKey = z

@@ -1,5 +1,5 @@
 /** The fields that add steps before and after an upgrade. None of them shapes a release. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { dnsLabel, dnsName, duration } from './schema.js';
 
 const dependency = z.object({

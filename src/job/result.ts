@@ -1,5 +1,5 @@
 /** Reads what a Job's container left when it exited: the runner's report, or the end of a plain Helm's log. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { classify } from '../api/helm-errors.js';
 import { isFailureReason, type FailureReason } from '../api/reasons.js';
 import type { RunnerReport } from '../api/runner.js';

@@ -1,5 +1,5 @@
 /** Puts each values file where the Job can read it and no one else should. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
 import { InvalidInput, type Warning } from './invalid.js';

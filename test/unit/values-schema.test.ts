@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const read = (file: string) => readFileSync(new URL(`../../charts/helm-controller/${file}`, import.meta.url), 'utf8');
 const published = JSON.parse(read('values.schema.json'));
