@@ -35,3 +35,5 @@ export const ANNOTATION = {
 } as const;
 
 export const HELM_CONTAINER = 'helm';
+/** The volume of a Job's pod that holds the Secret made for it. */
+export const SECRETS_VOLUME = 'secrets';

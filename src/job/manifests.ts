@@ -1,6 +1,6 @@
 /** The Job of an attempt, and the ConfigMap and Secret that hold its files. */
 import type { HelmChart } from '../api/chart.js';
-import { ANNOTATION, API_VERSION, LABEL } from '../api/names.js';
+import { ANNOTATION, API_VERSION, LABEL, SECRETS_VOLUME } from '../api/names.js';
 import { FOLDER, type RunnerRequest } from '../api/runner.js';
 import type { Attempt } from '../api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Secret } from '../kube/types.js';
@@ -24,7 +24,7 @@ export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Comman
     volumes.push({ name: 'values', mountPath: FOLDER.files, source: { configMap: { name: configMap.metadata.name } } });
   if (secret)
     volumes.push({
-      name: 'secrets',
+      name: SECRETS_VOLUME,
       mountPath: FOLDER.secrets,
       source: { secret: { secretName: secret.metadata.name } },
     });

@@ -1,5 +1,5 @@
 /** The little that the controller needs to know of its Jobs, pods, ConfigMaps and Secrets. Only this is kept in memory. */
-import { ANNOTATION, HELM_CONTAINER, LABEL } from '../api/names.js';
+import { ANNOTATION, HELM_CONTAINER, LABEL, SECRETS_VOLUME } from '../api/names.js';
 import { attemptSchema, type Attempt } from '../api/status.js';
 import type { V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../kube/types.js';
 import { parseJson } from './json.js';
@@ -73,7 +73,7 @@ export function viewPod(pod: V1Pod): PodView {
     ...viewOwned(pod),
     attempt: attemptOn(pod.metadata),
     helm: helmProcess(pod),
-    secret: pod.spec?.volumes?.find(({ name }) => name === 'secrets')?.secret?.secretName,
+    secret: pod.spec?.volumes?.find(({ name }) => name === SECRETS_VOLUME)?.secret?.secretName,
     disruption: message ?? disruption?.message ?? (pod.metadata?.deletionTimestamp && 'its pod was deleted'),
     hasRunningSidecar: containerStatuses.some(({ name, state }) => name !== HELM_CONTAINER && !state?.terminated),
   };

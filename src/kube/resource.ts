@@ -14,7 +14,7 @@ export interface Session {
   readonly signal: AbortSignal;
 }
 
-export interface Selector {
+interface Selector {
   labelSelector?: string;
   fieldSelector?: string;
 }

@@ -1,4 +1,4 @@
-/** Carries out a plan's steps. */
+/** Carries out a decision's steps. */
 import type { Logger } from 'pino';
 import type { HelmChart } from '../api/chart.js';
 import { API_VERSION, LABEL } from '../api/names.js';
@@ -7,10 +7,9 @@ import type { Resource } from '../kube/resource.js';
 import { hasCode } from '../kube/transport.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { viewChart, type Cache } from './cache.js';
-
 import type { Notice, Step } from './step.js';
 
-export interface Context {
+interface Context {
   cluster: Cluster;
   cache: Cache;
   log: Logger;

@@ -11,11 +11,11 @@ import { act } from './act.js';
 import { Cache } from './cache.js';
 import { decide } from './decide.js';
 import { observe } from './observe.js';
-import type { Plan } from './step.js';
+import type { Decision } from './step.js';
 import { Turns } from './turns.js';
 import { Watches, type Scope } from './watches.js';
 
-export interface ControllerOptions {
+interface ControllerOptions {
   cluster: Cluster;
   config: Defaults & Scope & { maxConcurrentJobs: number };
   log: Logger;
@@ -106,26 +106,26 @@ export class Controller {
     const facts = await observe(chart, this.#cache, cluster, now);
 
     // Nothing is awaited between asking for a turn and taking it.
-    const plan = decide({
+    const decision = decide({
       ...facts,
       now,
       refusal,
       defaults: config,
       turnFor: (release) => this.#turns.of(key, release),
     });
-    if (plan.claim?.kind === 'Hold') this.#turns.set(key, plan.claim);
+    if (decision.claim?.kind === 'Hold') this.#turns.set(key, decision.claim);
 
     const context = { cluster, cache: this.#cache, log: log.child({ chart: key }) };
-    const done = await act(chart, plan.steps, context);
-    this.#measure(key, plan, now);
+    const done = await act(chart, decision.steps, context);
+    this.#measure(key, decision, now);
     if (done.refusal) return this.#reconcile(key, done.chart, done.refusal);
 
     // Only now, with its result in status, may another chart judge whose the release is.
-    this.#turns.set(key, plan.claim);
-    return plan.wakeAt;
+    this.#turns.set(key, decision.claim);
+    return decision.wakeAt;
   }
 
-  #measure(key: string, { claim, ended }: Plan, now: number): void {
+  #measure(key: string, { claim, ended }: Decision, now: number): void {
     const { metrics } = this.#options;
     const queuedAt = this.#queuedAt.get(key);
     if (claim?.kind === 'WaitForSlot') this.#queuedAt.set(key, queuedAt ?? now);

@@ -12,13 +12,13 @@ import { progressOf } from './progress.js';
 import { lingering, stateOf } from './schedule.js';
 import type { State } from './state.js';
 import { statusOf, summarize } from './status.js';
-import type { Claim, Notice, Plan, Step } from './step.js';
+import type { Claim, Decision, Notice, Step } from './step.js';
 import { tidy } from './tidy.js';
 
 /** How often to look again at what no watch reports: a Job's events, or a pod that is given up after a time. */
 const POLL_MS = { min: 2000, max: 15_000 };
 
-export function decide(seen: Observed): Plan {
+export function decide(seen: Observed): Decision {
   const observed = { ...seen, chart: withOverlay(seen.chart, seen.related) };
   const { finalizers = [], deletionTimestamp } = observed.chart.metadata;
   if (!finalizers.includes(FINALIZER)) {
@@ -30,10 +30,10 @@ export function decide(seen: Observed): Plan {
   const ledger = record(observed, progress);
   const state = stateOf(observed, progress, ledger);
   const ended = progress.kind === 'Ended' || progress.kind === 'Refused' ? ledger.attempt : undefined;
-  return { ...planFor(observed, state, ledger, noticesOfProgress(progress, ledger)), ended };
+  return { ...decisionFor(observed, state, ledger, noticesOfProgress(progress, ledger)), ended };
 }
 
-function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[]): Plan {
+function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Notice[]): Decision {
   const { chart, now, defaults } = observed;
   if (state.kind === 'Finished') return letGo(observed, state, ledger, news);
 
@@ -87,20 +87,20 @@ function planFor(observed: Observed, state: State, ledger: Ledger, news: Notice[
 }
 
 /** Adds what every chart needs between attempts. */
-function atRest(observed: Observed, ledger: Ledger, plan: Plan): Plan {
+function atRest(observed: Observed, ledger: Ledger, decision: Decision): Decision {
   const { chart, now } = observed;
   const tidying = tidy(observed, ledger.attempt);
   const wait = lingering(observed, ledger);
   const times = [
-    plan.wakeAt,
+    decision.wakeAt,
     tidying.wakeAt,
     wait && (wait.until ?? now + POLL_MS.min),
     // No watch would report the deletion of its namespace or of the CRD, which must not wait for it.
     chart.metadata.deletionTimestamp ? now + POLL_MS.max : undefined,
   ].filter((time) => time !== undefined);
   return {
-    steps: [...plan.steps, ...tidying.steps],
-    claim: wait && ledger.attempt ? hold(ledger.attempt) : plan.claim,
+    steps: [...decision.steps, ...tidying.steps],
+    claim: wait && ledger.attempt ? hold(ledger.attempt) : decision.claim,
     wakeAt: times.length > 0 ? Math.min(...times) : undefined,
   };
 }
@@ -138,7 +138,7 @@ function letGo(
   { leftBecause }: State & { kind: 'Finished' },
   { release }: Ledger,
   news: Notice[],
-): Plan {
+): Decision {
   const finalizers = (chart.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
   const notices = release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : news;
   return { steps: [{ kind: 'SetFinalizers', finalizers }, ...notices.map(toStep)] };

@@ -9,7 +9,7 @@ import type { Observed } from './observed.js';
 import { carries, isDoubtful, latestAttempt } from './progress.js';
 import { readRelated, withRedactedExits } from './secrets.js';
 
-export type Facts = Omit<Observed, 'now' | 'defaults' | 'refusal' | 'turnFor'>;
+type Facts = Omit<Observed, 'now' | 'defaults' | 'refusal' | 'turnFor'>;
 
 /** A new pod often has a passing Warning, such as a volume that the kubelet has not heard of yet. */
 const POD_WARNING_AFTER_MS = 10_000;

@@ -31,11 +31,11 @@ export interface Claim {
 }
 
 /** The steps run in order and stop at the first that fails. The controller may die between any two. */
-export interface Plan {
+export interface Decision {
   steps: Step[];
   claim?: Claim;
   /** When to look again, even if nothing changes. */
   wakeAt?: number;
-  /** The attempt whose outcome this plan is the first to record. */
+  /** The attempt whose outcome this decision is the first to record. */
   ended?: Attempt;
 }

@@ -4,7 +4,7 @@ import type { Manifests } from '../job/manifests.js';
 import type { JobView, OwnedView } from '../job/views.js';
 import type { Observed } from './observed.js';
 import { carries } from './progress.js';
-import type { Plan } from './step.js';
+import type { Decision } from './step.js';
 
 const JOBS_KEPT = 3;
 /** Time for a sidecar that ships logs to finish and exit by itself. */
@@ -17,7 +17,7 @@ export function tidy(
   observed: Observed,
   last: Attempt | undefined,
   next?: Manifests & { attempt: Attempt },
-): Pick<Plan, 'steps' | 'wakeAt'> {
+): Pick<Decision, 'steps' | 'wakeAt'> {
   const { jobs, pods, configMaps, secrets, now } = observed;
   const newestFirst = jobs
     .filter((job) => !job.deletedAt)

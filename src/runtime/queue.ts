@@ -4,7 +4,7 @@ import { backoff } from './backoff.js';
 /** Does the work for a key, and returns the time at which it wants to run again, if any. */
 export type Worker = (key: string) => Promise<number | undefined>;
 
-export interface QueueOptions {
+interface QueueOptions {
   concurrency: number;
   worker: Worker;
   /** Hears of a failure. The key is tried again after a growing delay. */

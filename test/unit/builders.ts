@@ -11,7 +11,7 @@ import { jobName } from '../../src/job/names.js';
 import type { Related } from '../../src/job/related.js';
 import type { HelmProcess } from '../../src/job/views.js';
 import type { Observed, Turn } from '../../src/reconcile/observed.js';
-import type { Plan } from '../../src/reconcile/step.js';
+import type { Decision } from '../../src/reconcile/step.js';
 
 export const START = Date.parse('2030-01-01T00:00:00Z');
 export const REPO = 'https://charts.example.test';
@@ -110,7 +110,7 @@ function aTurn(turn: Partial<Turn> = {}): Pick<Observed, 'turnFor'> {
 
 export const noFreeSlot = aTurn({ slotIsFree: false });
 
-export function slotOf({ claim }: Plan): 'Hold' | 'Wait' | 'None' {
+export function slotOf({ claim }: Decision): 'Hold' | 'Wait' | 'None' {
   if (!claim) return 'None';
   return claim.kind === 'Hold' ? 'Hold' : 'Wait';
 }

@@ -1,17 +1,17 @@
-/** How the API server answers each step of a plan. */
+/** How the API server answers each step of a decision. */
 import type { HelmChart } from '../../../src/api/chart.js';
 import type { V1ObjectMeta } from '../../../src/kube/types.js';
-import type { Plan, Step } from '../../../src/reconcile/step.js';
+import type { Decision, Step } from '../../../src/reconcile/step.js';
 import { deleteJob } from './kubernetes.js';
 import { newUid, note, put, remove, type Objects, type World } from './world.js';
 
 type Answer = { kind: 'Done'; chart?: HelmChart } | { kind: 'Conflict' } | { kind: 'Refused' };
 
-export function perform(world: World, seen: HelmChart, step: Step, plan: Plan): Answer {
+export function perform(world: World, seen: HelmChart, step: Step, decision: Decision): Answer {
   const chart = world.objects.charts.get(seen.metadata.name);
   const answer = answerTo(world, seen, step);
   if (step.kind !== 'Notify') note(world, `${seen.metadata.name}: ${describe(step)}: ${answer.kind}`);
-  if (answer.kind === 'Done') world.happenings.push({ kind: 'Wrote', step, plan, chart });
+  if (answer.kind === 'Done') world.happenings.push({ kind: 'Wrote', step, decision, chart });
   else world.reached.add(`a write is answered with ${answer.kind}`);
   return answer;
 }

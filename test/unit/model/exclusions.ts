@@ -39,9 +39,9 @@ export const EXCLUSIONS: Record<string, (world: World) => (happening: Happening)
     return (happening) => {
       if (happening.kind === 'StatusLost') forgetful.add(happening.chart.metadata.uid);
       if (happening.kind !== 'Wrote' || happening.step.kind !== 'SetStatus') return false;
-      const { chart, step, plan } = happening;
+      const { chart, step, decision } = happening;
       const release = step.status.attempt?.release;
-      if (!release || !plan.steps.some(({ kind }) => kind === 'CreateJob')) return false;
+      if (!release || !decision.steps.some(({ kind }) => kind === 'CreateJob')) return false;
       const held = world.releases.get(keyOf(release));
       const owner = all(world, 'charts').find(({ metadata }) => held?.wasDeployed && keyOf(metadata) === held.owner);
       const uid = owner?.metadata.uid ?? '';

@@ -3,7 +3,7 @@ import { owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
 import { keyOf } from '../../../src/api/key.js';
 import { ANNOTATION, LABEL } from '../../../src/api/names.js';
 import type { Attempt, Status } from '../../../src/api/status.js';
-import type { Plan } from '../../../src/reconcile/step.js';
+import type { Decision } from '../../../src/reconcile/step.js';
 import { all, inputsOf, type Happening, type Revision, type World } from './world.js';
 
 /** Each check returns what is wrong, if anything is. */
@@ -72,11 +72,11 @@ export function statusWrite(happening: Happening): { chart: HelmChart; status: S
 
 /** The rollback whose success a write records. The same write may begin the next attempt. */
 export function recordedRollback(happening: Happening): Attempt | undefined {
-  const ended = happening.kind === 'Wrote' && statusWrite(happening) ? happening.plan.ended : undefined;
+  const ended = happening.kind === 'Wrote' && statusWrite(happening) ? happening.decision.ended : undefined;
   return ended?.action === 'Rollback' && ended.outcome?.result === 'Succeeded' ? ended : undefined;
 }
 
-export function attemptBegunBy({ steps }: Plan): Attempt | undefined {
+export function attemptBegunBy({ steps }: Decision): Attempt | undefined {
   if (!steps.some(({ kind }) => kind === 'CreateJob')) return undefined;
   return steps.find((step) => step.kind === 'SetStatus')?.status.attempt;
 }
@@ -84,6 +84,6 @@ export function attemptBegunBy({ steps }: Plan): Attempt | undefined {
 /** The attempt that a write begins, unlike one that it carries on or recovers from a Job. */
 export function newAttempt(happening: Happening): { chart: HelmChart; attempt: Attempt } | undefined {
   const { chart } = statusWrite(happening) ?? {};
-  const attempt = chart && happening.kind === 'Wrote' && attemptBegunBy(happening.plan);
+  const attempt = chart && happening.kind === 'Wrote' && attemptBegunBy(happening.decision);
   return chart && attempt ? { chart, attempt } : undefined;
 }

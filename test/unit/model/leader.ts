@@ -6,7 +6,7 @@ import { viewJob, viewOwned, viewPod } from '../../../src/job/views.js';
 import { Cache, viewChart } from '../../../src/reconcile/cache.js';
 import type { Observed } from '../../../src/reconcile/observed.js';
 import { isDoubtful } from '../../../src/reconcile/progress.js';
-import type { Plan } from '../../../src/reconcile/step.js';
+import type { Decision } from '../../../src/reconcile/step.js';
 import { Turns } from '../../../src/reconcile/turns.js';
 import type { Store, Versioned } from '../../../src/runtime/store.js';
 import { defaults, unrelated } from '../builders.js';
@@ -14,7 +14,7 @@ import { perform } from './api-server.js';
 import { attemptBegunBy } from './facts.js';
 import { all, KINDS, type Kind, type Move, type Objects, type World } from './world.js';
 
-export type Decide = (observed: Observed) => Plan;
+export type Decide = (observed: Observed) => Decision;
 
 const DEFAULTS: Defaults = { ...defaults, jobImage: 'runner', helmTimeout: 60 };
 const RETRY_MS = 100;
@@ -53,7 +53,7 @@ export class Leader {
     this.#turns.resume();
   }
 
-  get isMidPlan(): boolean {
+  get isMidDecision(): boolean {
     return this.#working.size > 0;
   }
 
@@ -94,14 +94,18 @@ export class Leader {
   /** Follows `Controller` and `act`. */
   *#reconcile(key: string, chart: HelmChart | undefined, refusal?: string): Work {
     if (!chart) return void this.#claim(key, undefined);
-    const plan = this.#decide({ ...this.#observe(chart), refusal, turnFor: (release) => this.#turns.of(key, release) });
-    if (plan.claim?.kind === 'Hold') this.#claim(key, plan.claim);
-    this.#announce(chart, plan);
-    if (plan.claim) this.#world.reached.add(`the claim ${plan.claim.kind}`);
+    const decision = this.#decide({
+      ...this.#observe(chart),
+      refusal,
+      turnFor: (release) => this.#turns.of(key, release),
+    });
+    if (decision.claim?.kind === 'Hold') this.#claim(key, decision.claim);
+    this.#announce(chart, decision);
+    if (decision.claim) this.#world.reached.add(`the claim ${decision.claim.kind}`);
 
-    for (const step of plan.steps) {
+    for (const step of decision.steps) {
       yield;
-      const answer = perform(this.#world, chart, step, plan);
+      const answer = perform(this.#world, chart, step, decision);
       if (answer.kind === 'Conflict') return this.#world.now + RETRY_MS;
       if (answer.kind === 'Refused') return yield* this.#reconcile(key, chart, 'exceeded quota');
       if (!answer.chart) continue;
@@ -109,17 +113,17 @@ export class Leader {
       this.#cache.charts.wrote(chart, written);
       chart = written;
     }
-    this.#claim(key, plan.claim);
-    return plan.wakeAt;
+    this.#claim(key, decision.claim);
+    return decision.wakeAt;
   }
 
-  #claim(key: string, claim: Plan['claim']): void {
+  #claim(key: string, claim: Decision['claim']): void {
     this.#turns.set(key, claim);
     this.#inLine[claim?.kind === 'WaitForSlot' ? 'add' : 'delete'](key);
   }
 
-  #announce(chart: HelmChart, plan: Plan): void {
-    const attempt = attemptBegunBy(plan);
+  #announce(chart: HelmChart, decision: Decision): void {
+    const attempt = attemptBegunBy(decision);
     if (!attempt) return;
     const inLine = [...this.#inLine];
     this.#world.happenings.push({ kind: 'Decided', chart, attempt, cached: this.#cache.charts.all(), inLine });

@@ -17,7 +17,7 @@ const SITUATIONS = [
   ...['WaitForRelease', 'WaitForSlot'].map((claim) => `the claim ${claim}`),
   ...['StatusLost', 'DeletedWithCrd', 'DeleteJob', 'DeleteConfigMap'],
   'a write is answered with Conflict',
-  'a crash in the middle of a plan',
+  'a crash in the middle of a decision',
   'a live read overtakes the cache',
   'a release is uninstalled',
   'Helm outlives its pod',

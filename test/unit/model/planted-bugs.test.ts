@@ -46,15 +46,15 @@ const withChart =
 const withJob =
   (from: RegExp, to: string): Decide =>
   (observed) => {
-    const plan = decide(observed);
-    const steps = plan.steps.map((step) => {
+    const decision = decide(observed);
+    const steps = decision.steps.map((step) => {
       if (step.kind !== 'CreateJob') return step;
       const job = structuredClone(step.job);
       for (const entry of job.spec?.template.spec?.containers[0]?.env ?? [])
         entry.value = entry.value?.replace(from, to);
       return { ...step, job };
     });
-    return { ...plan, steps };
+    return { ...decision, steps };
   };
 
 type Bug = [string, Rule, Decide];
@@ -84,9 +84,9 @@ const CORE: Bug[] = [
     'an event at every look',
     'a settled world makes no writes',
     (observed) => {
-      const plan = decide(observed);
+      const decision = decide(observed);
       const notice = { type: 'Normal', reason: 'Seen', message: '' } as const;
-      return { ...plan, steps: [...plan.steps, { kind: 'Notify', notice }] };
+      return { ...decision, steps: [...decision.steps, { kind: 'Notify', notice }] };
     },
   ],
   ['no uninstall at all', 'a deleted HelmChart takes its release along', withSpec({ deletionPolicy: 'Orphan' })],
@@ -152,8 +152,8 @@ const CHECKS: Bug[] = [
     'a check that jumps the line',
     'a check yields to real changes',
     (observed) => {
-      const plan = withTurn({ slotIsSpare: true, slotIsFree: true })(observed);
-      return attemptBegunBy(plan)?.action === 'Check' ? plan : decide(observed);
+      const decision = withTurn({ slotIsSpare: true, slotIsFree: true })(observed);
+      return attemptBegunBy(decision)?.action === 'Check' ? decision : decide(observed);
     },
   ],
   ['an unread interval', 'always convergence to the last spec', withSpec({ interval: undefined })],

@@ -69,7 +69,7 @@ class Simulation {
     const { world } = this;
     note(world, `> ${JSON.stringify(command)}`);
     if (command.kind === 'Crash') {
-      if (this.#leader.isMidPlan) world.reached.add('a crash in the middle of a plan');
+      if (this.#leader.isMidDecision) world.reached.add('a crash in the middle of a decision');
       this.#leader = this.#elect();
     } else {
       this.#make(() => execute(world, command));

@@ -3,7 +3,7 @@ import type { HelmChart } from '../../../src/api/chart.js';
 import type { RunnerReport, RunnerRequest } from '../../../src/api/runner.js';
 import type { Attempt } from '../../../src/api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Pod } from '../../../src/kube/types.js';
-import type { Plan, Step } from '../../../src/reconcile/step.js';
+import type { Decision, Step } from '../../../src/reconcile/step.js';
 
 export const NAMESPACE = 'apps';
 /** The one version range. It gives the newest 3.N.0. */
@@ -56,7 +56,7 @@ export interface HelmRun {
 /** What the invariants get to hear of. */
 export type Happening =
   /** `chart` is the HelmChart as the API server held it just before the write. */
-  | { kind: 'Wrote'; step: Step; plan: Plan; chart?: HelmChart }
+  | { kind: 'Wrote'; step: Step; decision: Decision; chart?: HelmChart }
   | { kind: 'HelmStarted'; run: HelmRun }
   | { kind: 'HelmEnded'; run: HelmRun; report: RunnerReport; madeRevision: boolean }
   /** A plan that creates a Job, with the cached HelmCharts and those in line for a slot as it was decided. */
