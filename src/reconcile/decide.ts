@@ -21,16 +21,17 @@ const POLL_MS = { min: 2000, max: 15_000 };
 export function decide(seen: Observed): Decision {
   const observed = { ...seen, chart: withOverlay(seen.chart, seen.related) };
   const { finalizers = [], deletionTimestamp } = observed.chart.metadata;
-  if (!finalizers.includes(FINALIZER)) {
-    const steps: Step[] = deletionTimestamp ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
-    return { steps };
-  }
+  const isHeld = finalizers.includes(FINALIZER);
+  if (deletionTimestamp && !isHeld) return { steps: [] };
 
   const progress = progressOf(observed);
   const ledger = record(observed, progress);
   const state = stateOf(observed, progress, ledger);
+  const decision = decisionFor(observed, state, ledger, noticesOfProgress(progress, ledger));
+  // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
+  const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
   const ended = progress.kind === 'Ended' || progress.kind === 'Refused' ? ledger.attempt : undefined;
-  return { ...decisionFor(observed, state, ledger, noticesOfProgress(progress, ledger)), ended };
+  return { ...decision, steps: [...holding, ...decision.steps], ended };
 }
 
 function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Notice[]): Decision {

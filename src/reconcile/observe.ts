@@ -5,17 +5,15 @@ import { chartLabel } from '../job/names.js';
 import { viewJob, viewPod, type JobView, type PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Cache } from './cache.js';
+import { awaitedJob, isDoubtful, isSlowToStart, type Runs } from './doubt.js';
 import type { Observed } from './observed.js';
-import { carries, isDoubtful, latestAttempt } from './progress.js';
+import { carries, latestAttempt } from './progress.js';
 import { readRelated, withRedactedExits } from './secrets.js';
 
 type Facts = Omit<Observed, 'now' | 'defaults' | 'refusal' | 'turnFor'>;
 
-/** A new pod often has a passing Warning, such as a volume that the kubelet has not heard of yet. */
-const POD_WARNING_AFTER_MS = 10_000;
-
 export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
-  const cached = cache.factsAbout(chart);
+  const cached = await withAwaitedJob(cache.factsAbout(chart), cluster, now);
   const facts = { ...cached, ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now))) };
   return {
     ...facts,
@@ -29,6 +27,15 @@ async function goneWith({ metadata }: HelmChart, cluster: Cluster): Promise<Fact
   if (!metadata.deletionTimestamp) return undefined;
   if (await cluster.crdIsBeingDeleted()) return 'CRD';
   return (await cluster.namespaceIsBeingDeleted(metadata.namespace)) ? 'Namespace' : undefined;
+}
+
+async function withAwaitedJob<T extends Runs>(cached: T, cluster: Cluster, now: number): Promise<T> {
+  const { namespace, uid } = cached.chart.metadata;
+  const name = awaitedJob(cached, now);
+  const found = name && (await cluster.jobs.get({ namespace, name }));
+  const job = found && viewJob(found);
+  if (!job || job.chart.uid !== uid) return cached;
+  return { ...cached, jobs: [...cached.jobs.filter(({ metadata }) => metadata.name !== name), job] };
 }
 
 async function readLive(chart: HelmChart, cluster: Cluster, now: number): Promise<Partial<Facts>> {
@@ -47,11 +54,11 @@ async function readLive(chart: HelmChart, cluster: Cluster, now: number): Promis
 }
 
 /** A Job with no pod, or a pod that is slow to start and does not say why. Only their events tell. */
-function notStarted(facts: Pick<Facts, 'chart' | 'jobs' | 'pods'>, now: number): JobView | PodView | undefined {
+function notStarted(facts: Runs, now: number): JobView | PodView | undefined {
   const attempt = latestAttempt(facts);
   if (!attempt || attempt.outcome) return undefined;
   const pod = facts.pods.find(carries(attempt));
   if (!pod) return facts.jobs.find(carries(attempt));
-  const isSlow = now > Date.parse(attempt.startedAt) + POD_WARNING_AFTER_MS;
-  return pod.helm.kind === 'NotStarted' && !pod.helm.obstacle && isSlow ? pod : undefined;
+
+  return pod.helm.kind === 'NotStarted' && !pod.helm.obstacle && isSlowToStart(attempt, now) ? pod : undefined;
 }

@@ -1,5 +1,5 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
-import { FINALIZER } from '../api/names.js';
+
 import type { Attempt } from '../api/status.js';
 import { timeoutOf } from '../job/defaults.js';
 import { resultOf, type Result } from '../job/result.js';
@@ -16,8 +16,6 @@ export type Progress =
   | { kind: 'Refused'; attempt: Attempt; message: string }
   /** The Job was never created, or was deleted along with its pod. Nobody can tell which. */
   | { kind: 'Lost'; attempt: Attempt };
-
-const USUAL_START_MS = 2000;
 
 export function progressOf(observed: Observed): Progress {
   const attempt = latestAttempt(observed);
@@ -89,20 +87,4 @@ function endOf(
   }
   const message = pods[0] ? (pods[0].disruption ?? 'its pod was lost') : job?.ended?.message;
   return message ? { result: { failure: { reason: 'JobInterrupted', message } }, sawExit: false } : undefined;
-}
-
-/** Whether cached Jobs and pods could mislead, by hiding one that exists or showing one as not yet started. */
-export function isDoubtful(cached: Pick<Observed, 'chart' | 'jobs' | 'pods'>, now: number): boolean {
-  const { status, metadata } = cached.chart;
-  // If status was lost, nothing says which Job is the latest. Until it has our finalizer, a chart runs none.
-  if (!status) return metadata.finalizers?.includes(FINALIZER) ?? false;
-  const attempt = latestAttempt(cached);
-  if (!attempt) return false;
-  if (attempt.outcome) return attempt.outcome.result === 'Cancelled' || attempt.outcome.result === 'Lost';
-  const job = cached.jobs.find(carries(attempt));
-  const helm = cached.pods.find(carries(attempt))?.helm;
-  if (helm?.kind === 'Exited' || helm?.kind === 'Running') return false;
-  const isYoung = now < Date.parse(attempt.startedAt) + USUAL_START_MS;
-  const looksFine = !helm || (helm.kind === 'NotStarted' && !helm.obstacle);
-  return !(job && !job.ended && isYoung && looksFine);
 }

@@ -69,10 +69,9 @@ export class Turns {
    * for the line: two charts would pass the release back and forth, and each would lose its place for a slot.
    */
   #isReservedFor(key: string, release: Place): boolean {
-    const holders = [...this.#claims].filter(
-      ([, claim]) => claim.kind !== 'WaitForRelease' && keyOf(claim.release) === keyOf(release),
-    );
-    return holders.length > 0 && holders.every(([holder, { kind }]) => holder === key && kind === 'WaitForSlot');
+    const isOnlyHolder =
+      this.#releaseClaimedBy(key) === keyOf(release) && this.#releases.get(keyOf(release))?.held === 1;
+    return isOnlyHolder && this.#claims.get(key)?.kind === 'WaitForSlot';
   }
 
   #releaseClaimedBy(key: string): string | undefined {

@@ -64,7 +64,7 @@ situations('a new HelmChart', [
   [
     'gets the finalizer before anything else',
     [metadata({ finalizers: ['other'] })],
-    { writes: ['SetFinalizers'], finalizers: ['other', FINALIZER] },
+    { writes: ['SetFinalizers', 'SetStatus', 'CreateJob'], finalizers: ['other', FINALIZER] },
   ],
   [
     'has its attempt recorded before its Job is created',

@@ -4,8 +4,9 @@ import { keyOf } from '../../../src/api/key.js';
 import type { Defaults } from '../../../src/job/defaults.js';
 import { viewJob, viewOwned, viewPod } from '../../../src/job/views.js';
 import { Cache, viewChart } from '../../../src/reconcile/cache.js';
+import { awaitedJob, isDoubtful, type Runs } from '../../../src/reconcile/doubt.js';
 import type { Observed } from '../../../src/reconcile/observed.js';
-import { isDoubtful } from '../../../src/reconcile/progress.js';
+
 import type { Decision } from '../../../src/reconcile/step.js';
 import { Turns } from '../../../src/reconcile/turns.js';
 import type { Store, Versioned } from '../../../src/runtime/store.js';
@@ -132,7 +133,7 @@ export class Leader {
   /** Follows `observe`. */
   #observe(chart: HelmChart): Omit<Observed, 'turnFor'> {
     const { now, crdDeletedAt = Infinity } = this.#world;
-    const cached = this.#cache.factsAbout(chart);
+    const cached = this.#withAwaitedJob(this.#cache.factsAbout(chart));
     const crdIsGoing = !!chart.metadata.deletionTimestamp && now >= crdDeletedAt + DISCOVERY_LAG_MS;
     return {
       ...cached,
@@ -142,6 +143,15 @@ export class Leader {
       defaults: DEFAULTS,
       related: unrelated,
     };
+  }
+
+  #withAwaitedJob<T extends Runs>(cached: T): T {
+    const name = awaitedJob(cached, this.#world.now);
+    const job = all(this.#world, 'jobs')
+      .map(VIEWS.jobs)
+      .find(({ metadata }) => metadata.name === name);
+    if (job?.chart.uid !== cached.chart.metadata.uid) return cached;
+    return { ...cached, jobs: [...cached.jobs.filter(({ metadata }) => metadata.name !== name), job] };
   }
 
   #readLive({ metadata }: HelmChart): Pick<Observed, 'jobs' | 'pods'> {

@@ -1,0 +1,49 @@
+/** When the cache is not to be trusted. A list makes the API server read the whole namespace, so this must be rare. */
+import type { HelmChart } from '../api/chart.js';
+import { FINALIZER } from '../api/names.js';
+import type { Attempt } from '../api/status.js';
+import type { Observed } from './observed.js';
+import { carries, latestAttempt } from './progress.js';
+
+export type Runs = Pick<Observed, 'chart' | 'jobs' | 'pods'>;
+
+/** How long a Job may be without a pod before its events are worth reading. */
+const NO_POD_MS = 2000;
+/** The same for a pod that has not started. A new one often has a passing Warning, such as a volume not yet known. */
+const NO_START_MS = 10_000;
+
+/** The name of a Job that is missing, most likely because the watch has yet to bring it. It can be asked for alone. */
+export function awaitedJob(cached: Runs, now: number): string | undefined {
+  const attempt = latestAttempt(cached);
+  if (!attempt || attempt.outcome || isOlder(attempt, NO_POD_MS, now)) return undefined;
+  return cached.jobs.some(carries(attempt)) ? undefined : attempt.jobName;
+}
+
+/** Whether cached Jobs and pods could mislead, by hiding one that exists or showing one as not yet started. */
+export function isDoubtful(cached: Runs, now: number): boolean {
+  // If status was lost, nothing says which Job is the latest.
+  if (!cached.chart.status && !isNew(cached.chart)) return true;
+  const attempt = latestAttempt(cached);
+  if (!attempt) return false;
+  if (attempt.outcome) return attempt.outcome.result === 'Cancelled' || attempt.outcome.result === 'Lost';
+
+  const job = cached.jobs.find(carries(attempt));
+  const helm = cached.pods.find(carries(attempt))?.helm;
+  if (helm?.kind === 'Exited' || helm?.kind === 'Running') return false;
+  if (!job || job.ended) return true;
+  if (!helm) return isOlder(attempt, NO_POD_MS, now);
+  return helm.kind === 'Unaccounted' || !!helm.obstacle || isSlowToStart(attempt, now);
+}
+
+export function isSlowToStart(attempt: Attempt, now: number): boolean {
+  return isOlder(attempt, NO_START_MS, now);
+}
+
+/** Until it has our finalizer, a chart runs no Job. */
+function isNew({ metadata: { generation, finalizers = [] } }: HelmChart): boolean {
+  return generation === 1 && !finalizers.includes(FINALIZER);
+}
+
+function isOlder({ startedAt }: Attempt, ms: number, now: number): boolean {
+  return now >= Date.parse(startedAt) + ms;
+}
