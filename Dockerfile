@@ -14,4 +14,5 @@ FROM ${NODE_IMAGE}
 COPY --from=build /build/dist/helm-controller.js /app/helm-controller.mjs
 # Numeric, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
-ENTRYPOINT ["node", "/app/helm-controller.mjs"]
+# The controller mostly waits, so a small heap is worth more frequent collections.
+ENTRYPOINT ["node", "--optimize-for-size", "/app/helm-controller.mjs"]
