@@ -1312,5 +1312,5 @@ spec:
             limits:
               memory: 512Mi
             requests:
-              cpu: 50m
-              memory: 128Mi
+              cpu: 100m
+              memory: 160Mi

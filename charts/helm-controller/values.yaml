@@ -110,11 +110,12 @@ logLevel: info
 # More environment variables for the controller, as in a container's `env`.
 env: []
 
-# The controller's own resources. There is no CPU limit, since throttling would only delay every chart.
+# The controller's own resources, sized for 5,000 small charts: see docs/performance.md. There is no CPU limit, since
+# throttling would only delay every chart.
 resources:
   requests:
-    cpu: 50m
-    memory: 128Mi
+    cpu: 100m
+    memory: 160Mi
   limits:
     memory: 512Mi
 

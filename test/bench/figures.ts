@@ -4,9 +4,7 @@ export interface Row {
   target?: { text: string; isMet: boolean };
 }
 
-export interface Unit {
-  (value: number): string;
-}
+type Unit = (value: number) => string;
 
 export function median(values: number[]) {
   const sorted = values.toSorted((a, b) => a - b);

@@ -21,7 +21,7 @@ export const runOf = (release: string, revision: number | string) => `${release}
 /** When each run first reached each moment, on this process's clock. */
 export class Timeline {
   private readonly times = new Map<string, number>();
-  private readonly news = new EventEmitter();
+  private readonly news = new EventEmitter().setMaxListeners(0);
 
   mark(run: string, moment: Moment, time = performance.now()) {
     const key = `${run} ${moment}`;

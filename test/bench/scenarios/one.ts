@@ -5,7 +5,7 @@ import { figure, millis, progress, range, ratio, seconds } from '../figures.js';
 import type { Stage } from '../stage.js';
 import type { Moment } from '../timeline.js';
 
-const SAMPLES = 12;
+const SAMPLES = 20;
 /** The kubelet looks at its containers this often. */
 const KUBELET_PERIOD_MS = 1000;
 

@@ -13,16 +13,19 @@ const BETWEEN_EDITS_MS = 200;
 /** Time for the writes that a restart should not cause. */
 const AFTER_RESTART_MS = 5000;
 
+type Cost = Awaited<ReturnType<typeof install>>;
+
 export const title = 'Many charts, simulated';
 
 export async function measure(stage: Stage) {
   const controller = await Controller.find(stage);
   await sendJobsToSimulatedNode(stage, controller);
 
-  const first = await install(stage, 0, FEW);
+  const first = await install(stage, controller, 0, FEW);
   const few = await edit(stage);
-  const some = { install: first + (await install(stage, FEW, SOME)), ...(await restart(controller)) };
-  const installMany = some.install + (await install(stage, SOME, MANY));
+  const installSome = sum(first, await install(stage, controller, FEW, SOME));
+  const some = await restart(controller);
+  const installMany = sum(installSome, await install(stage, controller, SOME, MANY));
   const worked = await controller.usage();
   const edits = await edit(stage);
   const many = await restart(controller);
@@ -37,22 +40,28 @@ export async function measure(stage: Stage) {
     figure('Jobs, status writes and other writes that it causes', many.writes, count, 0),
     ratio(`One edit to Ready, median of ${EDITS}: among ${size} / ${FEW}`, [edits.toReady, few.toReady], millis, 1.2),
     ratio("The controller's share of that", [edits.share, few.share], millis),
-    ratio(`Time to install them all: ${sizes}`, [installMany, some.install], seconds, linear),
+    ratio(`Time to install them all: ${sizes}`, [installMany.time, installSome.time], seconds, linear),
+    ratio("The controller's CPU time in that", [installMany.cpuMs, installSome.cpuMs], seconds, linear),
     ratio(`Time to restart: ${sizes}`, [many.time, some.time], seconds, linear),
     ratio(`Memory after a restart: ${sizes}`, [many.memory, some.memory], mebibytes, linear),
   ];
 }
 
-/** Creates the charts as fast as the API server takes them, and returns the milliseconds until all are Ready. */
-async function install(stage: Stage, from: number, to: number) {
+/** Creates the charts as fast as the API server takes them, and returns what it took for all to be Ready. */
+async function install(stage: Stage, controller: Controller, from: number, to: number) {
   progress(`installing charts ${from + 1} to ${to}`);
+  const before = await controller.usage();
   const start = performance.now();
   const applies = range(to - from).map((index) => () => stage.apply(`chart-${from + index}`));
   const runs = await new PQueue({ concurrency: 4 }).addAll(applies);
   for (const run of runs) await stage.timeline.reach(run, 'ready');
   const time = performance.now() - start;
   for (const run of runs) await stage.timeline.reach(run, 'complete');
-  return time;
+  return { time, cpuMs: (await controller.usage()).cpuMs - before.cpuMs };
+}
+
+function sum(a: Cost, b: Cost): Cost {
+  return { time: a.time + b.time, cpuMs: a.cpuMs + b.cpuMs };
 }
 
 async function edit(stage: Stage) {

@@ -1,5 +1,5 @@
 /** Constant edits, with real Helm, to show whether anything piles up. */
-import { setInterval as every } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Controller } from '../controller.js';
 import { count, figure, mebibytes, median, progress, range, ratio } from '../figures.js';
 import { NAMESPACE, type Stage } from '../stage.js';
@@ -21,14 +21,16 @@ export async function measure(stage: Stage) {
   const runs: string[] = [];
   const ours = { labelSelector: 'helm.kubedex.com/chart-uid' };
 
-  for await (const _ of every(EDIT_MS)) {
-    if (runs.push(await stage.apply(`chart-${runs.length % CHARTS}`)) % EDITS_PER_SAMPLE > 0) continue;
+  const start = performance.now();
+  for (const edit of range(edits)) {
+    await sleep(Math.max(start + edit * EDIT_MS - performance.now(), 0));
+    runs.push(await stage.apply(`chart-${edit % CHARTS}`));
+    if (runs.length % EDITS_PER_SAMPLE > 0) continue;
     const objects = await Promise.all(
       [jobs, pods, configMaps].map(async (kind) => (await kind.list(NAMESPACE, ours)).length),
     );
     samples.push({ memory: (await controller.usage()).memory, objects });
     progress(`${runs.length} edits, ${mebibytes(samples.at(-1).memory)}, Jobs, pods and ConfigMaps: ${objects}`);
-    if (runs.length >= edits) break;
   }
   for (const run of runs.slice(-CHARTS)) await stage.timeline.reach(run, 'ready');
 
