@@ -116,7 +116,12 @@ export class Controller {
     if (decision.claim?.kind === 'Hold') this.#turns.set(key, decision.claim);
 
     const context = { cluster, cache: this.#cache, log: log.child({ chart: key }) };
-    const done = await act(chart, decision.steps, context);
+    const done = await act(chart, decision.steps, context).catch((error: unknown) => {
+      // After a conflict it is tried again at once, and should keep its place.
+      if (decision.steps.some(({ kind }) => kind === 'CreateJob') && !hasCode(error, 409))
+        this.#turns.giveBackIfUnused(key);
+      throw error;
+    });
     this.#measure(key, decision, now);
     if (done.refusal) return this.#reconcile(key, done.chart, done.refusal);
 

@@ -64,8 +64,15 @@ export class Turns {
     if (claim.kind === 'Hold') this.#jobs.hold(key);
   }
 
-  /**
-   * Whether the chart has the release to itself and lacks only a slot. It has not had its turn, so it does not make way
+  /** For a chart that took its turn and then failed to write. If the API server goes on refusing, others must not wait. */
+  giveBackIfUnused(key: string): void {
+    const chart = this.#cache.charts.get(key);
+    // An attempt is recorded before its Job is created.
+    const attempt = chart && latestAttempt(this.#cache.factsAbout(chart));
+    if (!attempt || attempt.outcome) this.set(key, undefined);
+  }
+
+  /** * Whether the chart has the release to itself and lacks only a slot. It has not had its turn, so it does not make way
    * for the line: two charts would pass the release back and forth, and each would lose its place for a slot.
    */
   #isReservedFor(key: string, release: Place): boolean {

@@ -4,6 +4,7 @@ import { startGate } from './support/gate.js';
 import { condition } from './support/helm-chart.js';
 import { fromPod, total } from './support/metrics.js';
 import { useController, useNamespace } from './support/sandbox.js';
+import { eventually } from './support/wait.js';
 
 const namespace = useNamespace('queue');
 const neighbour = useNamespace('neighbour');
@@ -69,3 +70,26 @@ test("a free slot goes to another namespace before it goes to the last holder's 
   expect(total(metrics, 'job_queue_wait_seconds_count')).toBeGreaterThanOrEqual(2);
   shut.open();
 });
+
+test.each(['helmcharts', 'helmcharts/status'])(
+  'a chart holds no slot while writes to %s are refused',
+  async (resource) => {
+    const { rules } = await neighbour.get('role', 'helm-controller');
+    const setRules = (given) =>
+      neighbour.kubectl('patch', 'role/helm-controller', '--type=merge', `--patch=${JSON.stringify({ rules: given })}`);
+    const separate = rules.flatMap((rule) => rule.resources.map((each) => ({ ...rule, resources: [each] })));
+    await setRules(
+      separate.map((rule) => (rule.resources[0] === resource ? { ...rule, verbs: ['get', 'list', 'watch'] } : rule)),
+    );
+    const name = resource.replace('/', '-');
+
+    const refused = await neighbour.applyChart(name);
+    await eventually(async () =>
+      expect(await controller.logs()).toMatch(new RegExp(`"${neighbour.name}/${name}".*forbidden`)),
+    );
+    await namespace.installChart(name);
+
+    await setRules(rules);
+    await refused.ready();
+  },
+);
