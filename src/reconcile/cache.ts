@@ -5,6 +5,7 @@ import { GROUP } from '../api/names.js';
 import { referencesOf, type Reference, type Variables } from '../job/related.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';
 import { Store, type Versioned } from '../runtime/store.js';
+import type { Runs } from './doubt.js';
 import type { Observed } from './observed.js';
 
 const USES_VARIABLES = 'variables';
@@ -22,6 +23,8 @@ export class Cache {
   readonly variableDocuments: Store<Versioned & { variables: Variables }>;
   /** What templates are told while there is no document. */
   noVariables: Variables = { problem: 'CLUSTER_VARIABLES is not set' };
+  /** The keys of HelmCharts that vanished during an attempt, until a successor has begun one. */
+  readonly #cutShort = new Set<string>();
 
   /** `touch` is called with the key of each HelmChart that a change concerns. */
   constructor(touch: (key: string) => void) {
@@ -39,6 +42,7 @@ export class Cache {
     this.charts = new Store(
       (chart) => [...releasesOf(chart), ...needsOf(chart), ...dependenciesOf(chart).map(dependentsOf)],
       (chart) => {
+        this.#noteIfCutShort(chart);
         touch(keyOf(chart.metadata));
         // Which of the charts that name its release owns it may have changed.
         releasesOf(chart).forEach(touchGroup);
@@ -66,7 +70,7 @@ export class Cache {
     return this.variableDocuments.all()[0]?.variables ?? this.noVariables;
   }
 
-  factsAbout(chart: HelmChart): Pick<Observed, 'chart' | 'jobs' | 'pods' | 'configMaps' | 'secrets' | 'charts'> {
+  factsAbout(chart: HelmChart): Runs & Pick<Observed, 'configMaps' | 'secrets' | 'charts'> {
     const key = keyOf(chart.metadata);
     const ours = <T extends OwnedView>(store: Store<T>): T[] =>
       store.group(key).filter((view) => view.chart.uid === chart.metadata.uid);
@@ -74,6 +78,7 @@ export class Cache {
       chart,
       jobs: ours(this.jobs),
       pods: this.pods.group(key),
+      mayHaveRunningPredecessor: this.#cutShort.has(key),
       configMaps: ours(this.configMaps),
       secrets: ours(this.secrets),
       charts: {
@@ -81,6 +86,14 @@ export class Cache {
         dependentsOf: (other) => this.charts.group(dependentsOf(other)),
       },
     };
+  }
+
+  /** That happens only if someone removes the finalizer. */
+  #noteIfCutShort({ metadata, status }: HelmChart): void {
+    if (!status?.attempt) return;
+    const key = keyOf(metadata);
+    if (this.charts.get(key)?.metadata.uid === metadata.uid) this.#cutShort.delete(key);
+    else if (!status.attempt.outcome) this.#cutShort.add(key);
   }
 
   /** For a chart that is new, or for the version of one that has just been replaced or removed. */

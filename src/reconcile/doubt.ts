@@ -5,7 +5,10 @@ import type { Attempt } from '../api/status.js';
 import type { Observed } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
 
-export type Runs = Pick<Observed, 'chart' | 'jobs' | 'pods'>;
+export interface Runs extends Pick<Observed, 'chart' | 'jobs' | 'pods'> {
+  /** An earlier HelmChart of this name vanished during an attempt, whose pod the watch may have yet to bring. */
+  mayHaveRunningPredecessor?: boolean;
+}
 
 /** How long a Job may be without a pod before its events are worth reading. */
 const NO_POD_MS = 2000;
@@ -21,6 +24,7 @@ export function awaitedJob(cached: Runs, now: number): string | undefined {
 
 /** Whether cached Jobs and pods could mislead, by hiding one that exists or showing one as not yet started. */
 export function isDoubtful(cached: Runs, now: number): boolean {
+  if (cached.mayHaveRunningPredecessor) return true;
   // If status was lost, nothing says which Job is the latest.
   if (!cached.chart.status && !isNew(cached.chart)) return true;
   const attempt = latestAttempt(cached);

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
+import { Cache } from '../../src/reconcile/cache.js';
 import { awaitedJob, isDoubtful } from '../../src/reconcile/doubt.js';
-import { anExit } from './builders.js';
+import { aChart, anExit, START } from './builders.js';
 import { after, edit, jobsGone, metadata, pass, pod, seconds, statusLost, type Change } from './situations.js';
 
 const unheld = metadata({ finalizers: [] });
@@ -33,3 +34,24 @@ test.each<[string, Change[], boolean]>([
   const observed = after(...story);
   expect(awaitedJob(observed, observed.now)).toBe(expected ? observed.chart.status.jobName : undefined);
 });
+
+test.each<[string, Change[], boolean]>([
+  ['during an attempt', [pass], true],
+  ['at rest', [pass, pod(anExit(0, {})), pass], false],
+])(
+  'whether the successor of a HelmChart that vanished %s costs a list, until its first attempt',
+  (_, story, expected) => {
+    const cache = new Cache(() => undefined);
+    const { chart: predecessor } = after(...story);
+    const successor = aChart({}, { uid: 'uid-2', resourceVersion: '2', finalizers: [] });
+    cache.charts.put(predecessor);
+    cache.charts.delete(predecessor);
+    cache.charts.put(successor);
+    expect(isDoubtful(cache.factsAbout(successor), START)).toBe(expected);
+
+    const { status } = after(pass, pod(anExit(0, {})), pass).chart;
+    const settled = { ...aChart({}, { uid: 'uid-2', resourceVersion: '3' }), status };
+    cache.charts.put(settled);
+    expect(isDoubtful(cache.factsAbout(settled), START)).toBe(false);
+  },
+);
