@@ -30,7 +30,8 @@ export function loadKubeConfig(
   if (context) config.setCurrentContext(context);
   // The library invents a context of this name, for localhost:8080, when it finds nothing.
   if (config.getCurrentContext() === 'loaded-context' || !config.getCurrentCluster()) {
-    throw new Error(`no cluster to connect to: ${hint}`);
+    const searched = searchPath && !kubeconfig ? ` in ${searchPath}` : '';
+    throw new Error(`no cluster to connect to${searched}: ${hint}`);
   }
   return config;
 }

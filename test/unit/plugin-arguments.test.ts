@@ -53,7 +53,7 @@ test.each([
 test.each([
   [{ context: 'third' }, searchPath, 'has no context "third"'],
   [{ kubeconfig: 'absent' }, searchPath, 'there is no kubeconfig absent'],
-  [{}, join(folder, 'absent'), 'no cluster to connect to'],
+  [{}, join(folder, 'absent'), `no cluster to connect to in ${join(folder, 'absent')}`],
 ])('%j never falls back to another cluster', (choice, path, message) =>
   expect(() => loadKubeConfig(choice, path)).toThrow(message),
 );
