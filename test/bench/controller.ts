@@ -1,14 +1,14 @@
 /** The controller of deploy/, seen from outside. */
 import { createReadStream, statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
+
 import type { V1Pod } from '@kubernetes/client-node';
 import { kubectl } from '../e2e/support/command.js';
 import { fromPod, total } from '../e2e/support/metrics.js';
 import { pidIn, usageOf } from './processes.js';
 import { NAMESPACE, type Stage } from './stage.js';
+import { until } from './until.js';
 
-const POLL_MS = 100;
 const ACCOUNT = `system:serviceaccount:${NAMESPACE}:helm-controller`;
 
 export class Controller {
@@ -81,14 +81,4 @@ export class Controller {
   private get(path: string) {
     return fromPod({ status: { podIP: this.pod.status.podIP } }, path);
   }
-}
-
-async function until<T>(look: () => Promise<T | false | '' | undefined>) {
-  const deadline = Date.now() + 120_000;
-  while (Date.now() < deadline) {
-    const found = await look();
-    if (found) return found;
-    await sleep(POLL_MS);
-  }
-  throw new Error('No new pod of the controller took over');
 }

@@ -4,7 +4,7 @@ export interface Row {
   target?: { text: string; isMet: boolean };
 }
 
-type Unit = (value: number) => string;
+export type Unit = (value: number) => string;
 
 export function median(values: number[]) {
   const sorted = values.toSorted((a, b) => a - b);
@@ -26,7 +26,8 @@ export function figure(what: string, value: number, unit: Unit, limit?: number):
 
 export function ratio(what: string, [value, base]: [number, number], unit: Unit, limit?: number): Row {
   const result = `${unit(value)} / ${unit(base)} = ${(value / base).toFixed(2)}`;
-  return { what, result, target: atMost(value / base, limit, String) };
+  // A base that is not above zero is noise, and proves nothing.
+  return { what, result, target: atMost(base > 0 ? value / base : Infinity, limit, String) };
 }
 
 function atMost(value: number, limit: number | undefined, unit: Unit): Row['target'] {

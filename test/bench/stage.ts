@@ -57,6 +57,11 @@ export class Stage {
     return median(runs.map((run) => this.timeline.between(run, from, to)));
   }
 
+  /** The controller's two parts of a run: to create the Job, and to report its result. */
+  share(runs: string[]) {
+    return this.median(runs, 'seen', 'job') + this.median(runs, 'exit', 'ready');
+  }
+
   private async watch() {
     const { cluster, timeline } = this;
     await follow(cluster.charts.source(NAMESPACE), ({ metadata: { name, generation }, status }) => {

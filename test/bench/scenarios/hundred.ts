@@ -6,6 +6,7 @@ import { Controller } from '../controller.js';
 import { figure, mebibytes, median, millis, progress, range, ratio, seconds } from '../figures.js';
 import { NAMESPACE, type Stage } from '../stage.js';
 import type { Moment } from '../timeline.js';
+import { until } from '../until.js';
 
 const CHARTS = 100;
 const ROUNDS = 3;
@@ -50,6 +51,6 @@ async function burst(stage: Stage, end: Moment, deploy: (index: number) => Promi
 /** Finished pods slow the kubelet, which would favour whichever side ran first. */
 async function removeJobs({ cluster }: Stage) {
   await kubectl(['delete', 'jobs', '--all', '--wait=false']);
-  while ((await cluster.pods.list(NAMESPACE, { labelSelector: 'job-name' })).length > 0) await sleep(500);
+  await until(async () => (await cluster.pods.list(NAMESPACE, { labelSelector: 'job-name' })).length === 0, 500);
   await sleep(CLEAN_UP_MS);
 }

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { Controller } from '../controller.js';
-import { count, figure, mebibytes, MIB, millis, progress, range, ratio, seconds } from '../figures.js';
+import { count, figure, mebibytes, MIB, millis, progress, range, ratio, seconds, type Unit } from '../figures.js';
 import { sendJobsToSimulatedNode } from '../simulated-node.js';
 import type { Stage } from '../stage.js';
 
@@ -21,29 +21,44 @@ export async function measure(stage: Stage) {
   const controller = await Controller.find(stage);
   await sendJobsToSimulatedNode(stage, controller);
 
-  const first = await install(stage, controller, 0, FEW);
-  const few = await edit(stage);
-  const installSome = sum(first, await install(stage, controller, FEW, SOME));
+  const installFew = await install(stage, controller, 0, FEW);
+  const few = await restart(controller);
+  // The first round only warms the controller, as installing does for the edits among many.
+  await edit(stage);
+  const editsAmongFew = await edit(stage);
+  const installSome = sum(installFew, await install(stage, controller, FEW, SOME));
   const some = await restart(controller);
   const installMany = sum(installSome, await install(stage, controller, SOME, MANY));
   const worked = await controller.usage();
   const edits = await edit(stage);
   const many = await restart(controller);
 
-  const [size, linear] = [count(MANY), MANY / SOME];
-  const sizes = `${size} charts / ${SOME}`;
+  const size = count(MANY);
+  // A restart has fixed costs, which would hide any growth.
+  const beyondFew = (what: string, field: 'cpuMs' | 'memory', unit: Unit) =>
+    ratio(
+      `${what}, less that with ${FEW}: ${size} / ${SOME}`,
+      [many[field] - few[field], some[field] - few[field]],
+      unit,
+      (MANY - FEW) / (SOME - FEW),
+    );
   return [
     figure(`${size} charts: memory once they are installed`, worked.memory, mebibytes, 200 * MIB),
     figure(`${size} charts: memory after a restart`, many.memory, mebibytes, 200 * MIB),
     figure(`${size} charts: peak memory`, Math.max(worked.peakMemory, many.peakMemory), mebibytes),
     figure('Restart, until every chart has been looked at', many.time, seconds, 10_000),
     figure('Jobs, status writes and other writes that it causes', many.writes, count, 0),
-    ratio(`One edit to Ready, median of ${EDITS}: among ${size} / ${FEW}`, [edits.toReady, few.toReady], millis, 1.2),
-    ratio("The controller's share of that", [edits.share, few.share], millis),
-    ratio(`Time to install them all: ${sizes}`, [installMany.time, installSome.time], seconds, linear),
-    ratio("The controller's CPU time in that", [installMany.cpuMs, installSome.cpuMs], seconds, linear),
-    ratio(`Time to restart: ${sizes}`, [many.time, some.time], seconds, linear),
-    ratio(`Memory after a restart: ${sizes}`, [many.memory, some.memory], mebibytes, linear),
+    ratio(
+      `One edit to Ready, median of ${EDITS}: among ${size} / ${FEW}`,
+      [edits.toReady, editsAmongFew.toReady],
+      millis,
+      1.2,
+    ),
+    ratio("The controller's share of that", [edits.share, editsAmongFew.share], millis),
+    ratio(`Time to install them all: ${size} / ${SOME}`, [installMany.time, installSome.time], seconds, MANY / SOME),
+    ratio("The controller's CPU time in that", [installMany.cpuMs, installSome.cpuMs], seconds, MANY / SOME),
+    beyondFew('CPU time of a restart', 'cpuMs', seconds),
+    beyondFew('Memory after a restart', 'memory', mebibytes),
   ];
 }
 
@@ -73,7 +88,7 @@ async function edit(stage: Stage) {
   }
   return {
     toReady: stage.median(runs, 'asked', 'ready'),
-    share: stage.median(runs, 'seen', 'job') + stage.median(runs, 'exit', 'ready'),
+    share: stage.share(runs),
   };
 }
 

@@ -1,26 +1,29 @@
 /** Values from 100 kB to near their limit of 1 MB. */
 import { Controller } from '../controller.js';
-import { figure, mebibytes, millis, progress, range, ratio, seconds } from '../figures.js';
+import { figure, mebibytes, millis, progress, range, ratio, type Unit } from '../figures.js';
 import { jobProcessesDuring } from '../processes.js';
 import type { Stage } from '../stage.js';
 
 const [SMALL, LARGE] = [100_000, 950_000];
 const CHARTS = 7;
 
-export const title = `Values of ${LARGE / 1000} kB / of ${SMALL / 1000} kB, median of ${CHARTS} installs`;
+export const title = `What values add: ${LARGE / 1000} kB / ${SMALL / 1000} kB, median of ${CHARTS} installs`;
 
 export async function measure(stage: Stage) {
   const controller = await Controller.find(stage);
+  const none = await install(stage, controller, 0);
   const small = await install(stage, controller, SMALL);
   const large = await install(stage, controller, LARGE);
   const { helms } = await jobProcessesDuring(() => stage.deploy('sampled', () => specOf(LARGE)));
 
-  const linear = LARGE / SMALL;
+  // Less what an install costs with no values, which would hide any growth.
+  const added = (what: string, field: keyof typeof none, unit: Unit) =>
+    ratio(what, [large[field] - none[field], small[field] - none[field]], unit, LARGE / SMALL);
   return [
-    ratio('Apply to Ready', [large.toReady, small.toReady], seconds, linear),
-    ratio("The controller's share of that", [large.share, small.share], millis, linear),
-    ratio("Growth of the controller's peak memory", [large.growth, small.growth], mebibytes, linear),
-    figure(`Helm's peak memory with ${LARGE / 1000} kB`, helms[0].peakMemory, mebibytes),
+    added('To the time until the release is deployed', 'toDeployed', millis),
+    added("To the controller's share", 'share', millis),
+    added("To the controller's peak memory", 'growth', mebibytes),
+    figure(`Helm's whole peak memory with ${LARGE / 1000} kB`, helms[0].peakMemory, mebibytes),
   ];
 }
 
@@ -30,11 +33,11 @@ async function install(stage: Stage, controller: Controller, bytes: number) {
   const before = await controller.usage();
   const runs = [];
   for (const index of range(CHARTS)) runs.push(await stage.deploy(`of-${bytes}-${index}`, () => specOf(bytes)));
-  const growth = (await controller.usage()).peakMemory - before.peakMemory;
   return {
-    toReady: stage.median(runs, 'asked', 'ready'),
-    share: stage.median(runs, 'seen', 'job') + stage.median(runs, 'exit', 'ready'),
-    growth,
+    // Not to Ready, which moves in steps of the kubelet's period.
+    toDeployed: stage.median(runs, 'asked', 'deployed'),
+    share: stage.share(runs),
+    growth: (await controller.usage()).peakMemory - before.peakMemory,
   };
 }
 
