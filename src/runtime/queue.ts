@@ -13,6 +13,11 @@ interface QueueOptions {
   onWaited?: (seconds: number) => void;
 }
 
+interface Ticket {
+  priority: number;
+  addedAt: number;
+}
+
 /** Node fires a timer at once if its delay is longer than this. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
 
@@ -20,10 +25,9 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 export class KeyedQueue {
   readonly #options: QueueOptions;
   readonly #tasks: PQueue;
-  /** The priority of each key that is waiting for a worker. */
-  readonly #waiting = new Map<string, number>();
-  /** For each key that is running, whether it was added again meanwhile. */
-  readonly #running = new Map<string, boolean>();
+  readonly #waiting = new Map<string, Ticket>();
+  /** For each key that is running, the priority with which it was added again meanwhile, if it was. */
+  readonly #running = new Map<string, number | undefined>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #failures = new Map<string, number>();
 
@@ -45,14 +49,12 @@ export class KeyedQueue {
   add(key: string, priority = 0): void {
     const waiting = this.#waiting.get(key);
     if (this.#running.has(key)) {
-      this.#running.set(key, true);
-    } else if (waiting === undefined) {
-      this.#waiting.set(key, priority);
-      const addedAt = performance.now();
-      void this.#tasks.add(() => this.#run(key, addedAt), { id: key, priority });
-    } else if (priority > waiting) {
-      this.#waiting.set(key, priority);
-      this.#tasks.setPriority(key, priority);
+      this.#running.set(key, Math.max(priority, this.#running.get(key) ?? priority));
+    } else if (!waiting || priority > waiting.priority) {
+      // A new ticket voids the old one. p-queue's setPriority would search the whole queue.
+      const ticket = { priority, addedAt: waiting?.addedAt ?? performance.now() };
+      this.#waiting.set(key, ticket);
+      void this.#tasks.add(() => this.#run(key, ticket), { priority });
     }
   }
 
@@ -67,10 +69,11 @@ export class KeyedQueue {
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 
-  async #run(key: string, addedAt: number): Promise<void> {
-    this.#options.onWaited?.((performance.now() - addedAt) / 1000);
+  async #run(key: string, ticket: Ticket): Promise<void> {
+    if (this.#waiting.get(key) !== ticket) return;
+    this.#options.onWaited?.((performance.now() - ticket.addedAt) / 1000);
     this.#waiting.delete(key);
-    this.#running.set(key, false);
+    this.#running.set(key, undefined);
     clearTimeout(this.#timers.get(key));
     this.#timers.delete(key);
 
@@ -78,8 +81,8 @@ export class KeyedQueue {
 
     const again = this.#running.get(key);
     this.#running.delete(key);
-    if (again) {
-      this.add(key);
+    if (again !== undefined) {
+      this.add(key, again);
     } else if (wakeAt !== undefined) {
       const timer = setTimeout(() => this.add(key), Math.min(Math.max(wakeAt - Date.now(), 1), MAX_DELAY_MS));
       this.#timers.set(key, timer);

@@ -47,6 +47,15 @@ test('a waiting key overtakes when its priority is raised', async () => {
   expect(runs).toEqual(['a@0', 'c@10', 'b@20']);
 });
 
+test('a key that is added while it runs keeps the highest priority that it was given', async () => {
+  const { queue, runs } = queueOf('abc', takes(10));
+  await elapse(5);
+  queue.add('a', 1);
+  queue.add('a');
+  await elapse(100);
+  expect(runs).toEqual(['a@0', 'a@10', 'b@20', 'c@30']);
+});
+
 test('a key runs again at the time that it asks for', async () => {
   const { runs } = queueOf('a', async (run) => (run === 1 ? 50 : undefined));
   await elapse(100);
