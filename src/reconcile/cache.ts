@@ -88,7 +88,7 @@ export class Cache {
     };
   }
 
-  /** That happens only if someone removes the finalizer. */
+  /** It takes a finalizer removed by hand or a move to another shard, so the keys that stay for good are few. */
   #noteIfCutShort({ metadata, status }: HelmChart): void {
     if (!status?.attempt) return;
     const key = keyOf(metadata);

@@ -118,8 +118,7 @@ export class Controller {
     const context = { cluster, cache: this.#cache, log: log.child({ chart: key }) };
     const done = await act(chart, decision.steps, context).catch((error: unknown) => {
       // After a conflict it is tried again at once, and should keep its place.
-      if (decision.steps.some(({ kind }) => kind === 'CreateJob') && !hasCode(error, 409))
-        this.#turns.giveBackIfUnused(key);
+      if (!hasCode(error, 409)) this.#turns.setAfterFailure(key, decision);
       throw error;
     });
     this.#measure(key, decision, now);

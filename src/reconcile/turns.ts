@@ -6,7 +6,7 @@ import { Slots } from '../runtime/slots.js';
 import type { Cache } from './cache.js';
 import type { Turn } from './observed.js';
 import { latestAttempt } from './progress.js';
-import type { Claim } from './step.js';
+import type { Claim, Decision } from './step.js';
 
 export class Turns {
   readonly #cache: Cache;
@@ -64,15 +64,25 @@ export class Turns {
     if (claim.kind === 'Hold') this.#jobs.hold(key);
   }
 
-  /** For a chart that took its turn and then failed to write. If the API server goes on refusing, others must not wait. */
-  giveBackIfUnused(key: string): void {
+  /**
+   * For a decision whose writes have failed. The API server may go on refusing them, so the chart keeps its slot only
+   * if a Job may be running.
+   */
+  setAfterFailure(key: string, { claim, steps }: Decision): void {
+    const startsJob = steps.some(({ kind }) => kind === 'CreateJob');
+    if (claim?.kind === 'Hold' && !startsJob) return;
     const chart = this.#cache.charts.get(key);
-    // An attempt is recorded before its Job is created.
     const attempt = chart && latestAttempt(this.#cache.factsAbout(chart));
-    if (!attempt || attempt.outcome) this.set(key, undefined);
+    if (!attempt || attempt.outcome) return this.set(key, startsJob ? undefined : claim);
+
+    // An attempt is recorded before its Job is created. Any other has a result that status has yet to show.
+    const begun = steps.find((step) => step.kind === 'SetStatus')?.status.attempt;
+    if (!startsJob || attempt.startedAt !== begun?.startedAt)
+      this.set(key, { kind: 'HoldRelease', release: attempt.release });
   }
 
-  /** * Whether the chart has the release to itself and lacks only a slot. It has not had its turn, so it does not make way
+  /**
+   * Whether the chart has the release to itself and lacks only a slot. It has not had its turn, so it does not make way
    * for the line: two charts would pass the release back and forth, and each would lose its place for a slot.
    */
   #isReservedFor(key: string, release: Place): boolean {
