@@ -29,6 +29,9 @@ export function isDoubtful(cached: Runs, now: number): boolean {
   if (!cached.chart.status && !isNew(cached.chart)) return true;
   const attempt = latestAttempt(cached);
   if (!attempt) return false;
+  // A Job outranks status only if it still exists: a lost one's name is reused, and a late watch replays the first.
+  const recorded = cached.chart.status?.attempt;
+  if (recorded && recorded.startedAt !== attempt.startedAt) return true;
   if (attempt.outcome) return attempt.outcome.result === 'Cancelled' || attempt.outcome.result === 'Lost';
 
   const job = cached.jobs.find(carries(attempt));
