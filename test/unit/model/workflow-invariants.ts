@@ -101,14 +101,18 @@ export const WORKFLOW_INVARIANTS = {
     const forgetful = new Set<string>();
     return {
       after(happening) {
-        if (happening.kind === 'StatusLost') forgetful.add(happening.chart.metadata.uid);
+        if (happening.kind === 'StatusLost') {
+          forgetful.add(happening.chart.metadata.uid);
+          held.delete(happening.chart.metadata.uid);
+        }
         const { chart, status } = statusWrite(happening) ?? {};
         if (!chart) return undefined;
         const { uid, name } = chart.metadata;
         const action = status?.attempt?.action;
         if (recordedRollback(happening)) held.set(uid, asked.get(uid));
         if (!newAttempt(happening)) return undefined;
-        if (forgetful.delete(uid) || held.get(uid) !== requestOf(chart)) held.delete(uid);
+        // A second rollback carries the hold of one that was recovered from its Job.
+        if ((forgetful.delete(uid) && action !== 'Rollback') || held.get(uid) !== requestOf(chart)) held.delete(uid);
         if (action === 'Rollback') asked.set(uid, requestOf(chart));
         return held.has(uid) && action !== 'Rollback' && action !== 'Uninstall' && `${name} starts a Job to ${action}`;
       },
