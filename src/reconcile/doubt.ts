@@ -2,6 +2,7 @@
 import type { HelmChart } from '../api/chart.js';
 import { FINALIZER } from '../api/names.js';
 import type { Attempt } from '../api/status.js';
+import type { JobView } from '../job/views.js';
 import type { Observed } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
 
@@ -20,6 +21,12 @@ export function awaitedJob(cached: Runs, now: number): string | undefined {
   const attempt = latestAttempt(cached);
   if (!attempt || attempt.outcome || isOlder(attempt, NO_POD_MS, now)) return undefined;
   return cached.jobs.some(carries(attempt)) ? undefined : attempt.jobName;
+}
+
+/** Adds a Job that was asked for by name, unless it is another HelmChart's. */
+export function withJob<T extends Runs>(cached: T, job: JobView | undefined): T {
+  if (job?.chart.uid !== cached.chart.metadata.uid) return cached;
+  return { ...cached, jobs: [...cached.jobs.filter(({ metadata }) => metadata.name !== job.metadata.name), job] };
 }
 
 /** Whether cached Jobs and pods could mislead, by hiding one that exists or showing one as not yet started. */

@@ -5,7 +5,7 @@ import { chartLabel } from '../job/names.js';
 import { viewJob, viewPod, type JobView, type PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Cache } from './cache.js';
-import { awaitedJob, isDoubtful, isSlowToStart, type Runs } from './doubt.js';
+import { awaitedJob, isDoubtful, isSlowToStart, withJob, type Runs } from './doubt.js';
 import type { Observed } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
 import { readRelated, withRedactedExits } from './secrets.js';
@@ -30,12 +30,9 @@ async function goneWith({ metadata }: HelmChart, cluster: Cluster): Promise<Fact
 }
 
 async function withAwaitedJob<T extends Runs>(cached: T, cluster: Cluster, now: number): Promise<T> {
-  const { namespace, uid } = cached.chart.metadata;
   const name = awaitedJob(cached, now);
-  const found = name && (await cluster.jobs.get({ namespace, name }));
-  const job = found && viewJob(found);
-  if (!job || job.chart.uid !== uid) return cached;
-  return { ...cached, jobs: [...cached.jobs.filter(({ metadata }) => metadata.name !== name), job] };
+  const job = name ? await cluster.jobs.get({ namespace: cached.chart.metadata.namespace, name }) : undefined;
+  return withJob(cached, job && viewJob(job));
 }
 
 async function readLive(chart: HelmChart, cluster: Cluster, now: number): Promise<Partial<Facts>> {
@@ -59,6 +56,5 @@ function notStarted(facts: Runs, now: number): JobView | PodView | undefined {
   if (!attempt || attempt.outcome) return undefined;
   const pod = facts.pods.find(carries(attempt));
   if (!pod) return facts.jobs.find(carries(attempt));
-
   return pod.helm.kind === 'NotStarted' && !pod.helm.obstacle && isSlowToStart(attempt, now) ? pod : undefined;
 }

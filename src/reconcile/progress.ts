@@ -1,5 +1,4 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
-
 import type { Attempt } from '../api/status.js';
 import { timeoutOf } from '../job/defaults.js';
 import { resultOf, type Result } from '../job/result.js';

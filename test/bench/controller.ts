@@ -1,7 +1,6 @@
 /** The controller of deploy/, seen from outside. */
 import { createReadStream, statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-
 import type { V1Pod } from '@kubernetes/client-node';
 import { kubectl } from '../e2e/support/command.js';
 import { fromPod, total } from '../e2e/support/metrics.js';

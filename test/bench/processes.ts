@@ -1,5 +1,5 @@
 /** The node's processes, as /proc shows them. */
-import { readdirSync, readFileSync } from 'node:fs';
+import { allPids, readProc, unlessEnded } from '../e2e/support/proc.js';
 
 const TICK_MS = 10;
 const SAMPLE_MS = 5;
@@ -11,34 +11,23 @@ export interface Usage {
   cpuMs: number;
 }
 
-const read = (pid: string, file: string) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
-const allPids = () => readdirSync('/proc').filter((name) => /^\d+$/.test(name));
-
-function unlessEnded<T>(look: () => T) {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
 export function usageOf(pid: string): Usage {
-  const status = read(pid, 'status');
+  const status = readProc(pid, 'status');
   const bytes = (field: string) => 1024 * Number(new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(status)[1]);
-  const [user, system] = read(pid, 'stat').split(') ')[1].split(' ').slice(11, 13).map(Number);
+  const [user, system] = readProc(pid, 'stat').split(') ')[1].split(' ').slice(11, 13).map(Number);
   return { memory: bytes('VmRSS'), peakMemory: bytes('VmHWM'), cpuMs: TICK_MS * (user + system) };
 }
 
 export const pidIn = (containerId: string) =>
-  allPids().find((pid) => unlessEnded(() => read(pid, 'cgroup').includes(containerId)));
+  allPids().find((pid) => unlessEnded(() => readProc(pid, 'cgroup').includes(containerId)));
 
 /** The Helm processes and the runners that pods start during `work`. Sampling takes a core, so time nothing with it. */
 export async function jobProcessesDuring(work: () => Promise<unknown>) {
   const found = { helm: new Map<string, Usage>(), runner: new Map<string, Usage>() };
   const earlier = new Set(allPids());
   const sample = (pid: string) => {
-    const [program, script] = read(pid, 'cmdline').split('\0');
-    if (!read(pid, 'cgroup').includes('kubepods')) return;
+    const [program, script] = readProc(pid, 'cmdline').split('\0');
+    if (!readProc(pid, 'cgroup').includes('kubepods')) return;
     if (/(^|\/)helm$/.test(program)) found.helm.set(pid, usageOf(pid));
     // Between its fork and its exec, Helm looks like the runner.
     else if (script?.includes('runner') && found.runner.size === 0) found.runner.set(pid, usageOf(pid));

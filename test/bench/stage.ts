@@ -37,9 +37,9 @@ export class Stage {
   }
 
   /** Creates a HelmChart or, if it exists, changes its values. Returns the run that this asks for. */
-  async apply(name: string, specFor: (revision: number) => Spec = () => ({})) {
+  async apply(name: string, overrides?: Spec) {
     const { revision, run } = this.next(name);
-    const spec = { chart: 'echo', repo: FIXTURE_REPO, valuesContent: valuesFor(revision), ...specFor(revision) };
+    const spec = { chart: 'echo', repo: FIXTURE_REPO, valuesContent: valuesFor(revision), ...overrides };
     this.timeline.mark(run, 'asked');
     if (revision === 1) await this.cluster.charts.create(NAMESPACE, helmChart(name, spec));
     else await this.cluster.charts.merge({ namespace: NAMESPACE, name }, { spec });
@@ -47,8 +47,8 @@ export class Stage {
   }
 
   /** Like `apply`, and waits for Ready. */
-  async deploy(name: string, specFor?: (revision: number) => Spec) {
-    const run = await this.apply(name, specFor);
+  async deploy(name: string, overrides?: Spec) {
+    const run = await this.apply(name, overrides);
     await this.timeline.reach(run, 'ready');
     return run;
   }

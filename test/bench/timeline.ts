@@ -23,10 +23,10 @@ export class Timeline {
   private readonly times = new Map<string, number>();
   private readonly news = new EventEmitter().setMaxListeners(0);
 
-  mark(run: string, moment: Moment, time = performance.now()) {
+  mark(run: string, moment: Moment) {
     const key = `${run} ${moment}`;
     if (this.times.has(key)) return;
-    this.times.set(key, time);
+    this.times.set(key, performance.now());
     this.news.emit(key);
   }
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { allPids, readProc, unlessEnded } from '../e2e/support/proc.js';
 
 const SAMPLE_MS = 200;
 
@@ -11,8 +11,8 @@ export function watchHelmProcesses(namespace: string) {
   const overlaps = new Set<string>();
   const timer = setInterval(() => {
     const byRelease = new Map<string, string>();
-    for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
-      const args = helmArgs(pid);
+    for (const pid of allPids()) {
+      const args = unlessEnded(() => helmArgs(pid)) ?? [];
       if (args[1] !== 'upgrade' || !args.includes(`--namespace=${namespace}`)) continue;
       const release = args[args.indexOf('--install') + 1];
       if (byRelease.has(release)) overlaps.add(`${release}: processes ${byRelease.get(release)} and ${pid}`);
@@ -25,11 +25,5 @@ export function watchHelmProcesses(namespace: string) {
 }
 
 function helmArgs(pid: string) {
-  try {
-    const isHelm = readFileSync(`/proc/${pid}/comm`, 'utf8') === 'helm\n';
-    return isHelm ? readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0') : [];
-  } catch {
-    // It has just ended.
-    return [];
-  }
+  return readProc(pid, 'comm') === 'helm\n' ? readProc(pid, 'cmdline').split('\0') : [];
 }

@@ -14,7 +14,7 @@ export async function measure(stage: Stage) {
   const none = await install(stage, controller, 0);
   const small = await install(stage, controller, SMALL);
   const large = await install(stage, controller, LARGE);
-  const { helms } = await jobProcessesDuring(() => stage.deploy('sampled', () => specOf(LARGE)));
+  const { helms } = await jobProcessesDuring(() => stage.deploy('sampled', specOf(LARGE)));
 
   // Less what an install costs with no values, which would hide any growth.
   const added = (what: string, field: keyof typeof none, unit: Unit) =>
@@ -32,7 +32,7 @@ async function install(stage: Stage, controller: Controller, bytes: number) {
   await controller.restart();
   const before = await controller.usage();
   const runs = [];
-  for (const index of range(CHARTS)) runs.push(await stage.deploy(`of-${bytes}-${index}`, () => specOf(bytes)));
+  for (const index of range(CHARTS)) runs.push(await stage.deploy(`of-${bytes}-${index}`, specOf(bytes)));
   return {
     // Not to Ready, which moves in steps of the kubelet's period.
     toDeployed: stage.median(runs, 'asked', 'deployed'),

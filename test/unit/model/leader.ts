@@ -4,9 +4,8 @@ import { keyOf } from '../../../src/api/key.js';
 import type { Defaults } from '../../../src/job/defaults.js';
 import { viewJob, viewOwned, viewPod } from '../../../src/job/views.js';
 import { Cache, viewChart } from '../../../src/reconcile/cache.js';
-import { awaitedJob, isDoubtful, type Runs } from '../../../src/reconcile/doubt.js';
+import { awaitedJob, isDoubtful, withJob, type Runs } from '../../../src/reconcile/doubt.js';
 import type { Observed } from '../../../src/reconcile/observed.js';
-
 import type { Decision } from '../../../src/reconcile/step.js';
 import { Turns } from '../../../src/reconcile/turns.js';
 import type { Store, Versioned } from '../../../src/runtime/store.js';
@@ -150,8 +149,7 @@ export class Leader {
     const job = all(this.#world, 'jobs')
       .map(VIEWS.jobs)
       .find(({ metadata }) => metadata.name === name);
-    if (job?.chart.uid !== cached.chart.metadata.uid) return cached;
-    return { ...cached, jobs: [...cached.jobs.filter(({ metadata }) => metadata.name !== name), job] };
+    return withJob(cached, job);
   }
 
   #readLive({ metadata }: HelmChart): Pick<Observed, 'jobs' | 'pods'> {
