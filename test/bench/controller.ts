@@ -1,17 +1,20 @@
 /** The controller of deploy/, seen from outside. */
 import { createReadStream, statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1Pod } from '@kubernetes/client-node';
 import { kubectl } from '../e2e/support/command.js';
-import { fromPod, total } from '../e2e/support/metrics.js';
+import { fromPod, samplesIn, total } from '../e2e/support/metrics.js';
 import { pidIn, usageOf } from './processes.js';
 import { NAMESPACE, type Stage } from './stage.js';
 import { until } from './until.js';
 
+const QUIET_MS = 100;
 const ACCOUNT = `system:serviceaccount:${NAMESPACE}:helm-controller`;
 
 export class Controller {
   private pod: V1Pod;
+  private pid: string;
 
   private constructor(private readonly stage: Stage) {}
 
@@ -21,10 +24,32 @@ export class Controller {
     return controller;
   }
 
-  /** After a scrape, as it would be where Prometheus runs. */
+  /** After a scrape, as it would be where Prometheus runs. The times are totals since the process started. */
   async usage() {
-    await this.metrics();
-    return usageOf(pidIn(this.pod.status.containerStatuses[0].containerID.split('//')[1]));
+    const samples = samplesIn(await this.metrics());
+    const ms = (metric: string) =>
+      samples
+        .filter(({ name, labels }) => name === metric && labels.method !== 'GET')
+        .reduce((sum, { value }) => sum + 1000 * value, 0);
+    return {
+      ...usageOf(this.pid),
+      collectingMs: ms('nodejs_gc_duration_seconds_sum'),
+      writingMs: ms('helm_controller_api_request_duration_seconds_sum'),
+    };
+  }
+
+  /** The times that `work` costs the controller. */
+  async costOf(work: () => Promise<unknown>) {
+    const before = await this.usage();
+    await work();
+    // Before the next scrape, whose own cost grows with the number of charts.
+    const cpuMs = usageOf(this.pid).cpuMs - before.cpuMs;
+    const after = await this.usage();
+    return {
+      cpuMs,
+      collectingMs: after.collectingMs - before.collectingMs,
+      writingMs: after.writingMs - before.writingMs,
+    };
   }
 
   async setEnv(name: string, value: string) {
@@ -70,6 +95,13 @@ export class Controller {
       return pod.status.containerStatuses?.[0]?.containerID && pod;
     });
     await until(async () => (await this.get('/readyz')).ok);
+    this.pid = pidIn(this.pod.status.containerStatuses[0].containerID.split('//')[1]);
+    // Scraping it over and over while it is busy would slow it down.
+    await until(async () => {
+      const { cpuMs } = usageOf(this.pid);
+      await sleep(QUIET_MS);
+      return usageOf(this.pid).cpuMs - cpuMs < QUIET_MS / 4;
+    }, 0);
     await until(async () => total(await this.metrics(), 'queue_depth') === 0);
   }
 

@@ -15,7 +15,7 @@ export function median(values: number[]) {
 export const range = (length: number) => Array.from({ length }, (_, index) => index);
 
 export const count: Unit = (value) => value.toLocaleString('en');
-export const millis: Unit = (ms) => `${Math.round(ms)} ms`;
+export const millis: Unit = (ms) => `${ms.toFixed(ms > 0 && ms < 10 ? 1 : 0)} ms`;
 export const seconds: Unit = (ms) => `${(ms / 1000).toFixed(ms < 10_000 ? 2 : 1)} s`;
 export const mebibytes: Unit = (bytes) => `${Math.round(bytes / MIB)} MiB`;
 export const MIB = 2 ** 20;

@@ -1,4 +1,5 @@
 /** The node's processes, as /proc shows them. */
+import { readFileSync } from 'node:fs';
 import { allPids, readProc, unlessEnded } from '../e2e/support/proc.js';
 
 const TICK_MS = 10;
@@ -14,8 +15,7 @@ export interface Usage {
 export function usageOf(pid: string): Usage {
   const status = readProc(pid, 'status');
   const bytes = (field: string) => 1024 * Number(new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(status)[1]);
-  const [user, system] = readProc(pid, 'stat').split(') ')[1].split(' ').slice(11, 13).map(Number);
-  return { memory: bytes('VmRSS'), peakMemory: bytes('VmHWM'), cpuMs: TICK_MS * (user + system) };
+  return { memory: bytes('VmRSS'), peakMemory: bytes('VmHWM'), cpuMs: cpuMsOf(pid) };
 }
 
 export const pidIn = (containerId: string) =>
@@ -38,4 +38,27 @@ export async function jobProcessesDuring(work: () => Promise<unknown>) {
   }, SAMPLE_MS);
   await work().finally(() => clearInterval(timer));
   return { helms: [...found.helm.values()], runner: [...found.runner.values()][0] };
+}
+
+/** The CPU time of each program that runs all through `work`, by its command line, and that of the whole machine. */
+export async function cpuDuring(work: () => Promise<unknown>) {
+  const earlier = new Map(allPids().map((pid) => [pid, unlessEnded(() => cpuMsOf(pid))]));
+  const before = machineCpu();
+  await work();
+  const after = machineCpu();
+  const programs = [...earlier].flatMap(
+    ([pid, cpuMs]) =>
+      unlessEnded(() => ({ command: readProc(pid, 'cmdline').replaceAll('\0', ' '), cpuMs: cpuMsOf(pid) - cpuMs })) ?? [],
+  );
+  return { programs, busyMs: after.busyMs - before.busyMs, idleMs: after.idleMs - before.idleMs };
+}
+
+function machineCpu() {
+  const [user, nice, system, idle, ioWait, irq, softIrq] = readFileSync('/proc/stat', 'utf8').match(/\d+/g).map(Number);
+  return { busyMs: TICK_MS * (user + nice + system + irq + softIrq), idleMs: TICK_MS * (idle + ioWait) };
+}
+
+function cpuMsOf(pid: string) {
+  const [user, system] = readProc(pid, 'stat').split(') ')[1].split(' ').slice(11, 13).map(Number);
+  return TICK_MS * (user + system);
 }

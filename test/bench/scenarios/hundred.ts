@@ -1,17 +1,11 @@
 /** A hundred installs asked for at once, the controller and bare Jobs in turn. */
-import { setTimeout as sleep } from 'node:timers/promises';
-import { kubectl } from '../../e2e/support/command.js';
 import { Baseline } from '../baseline.js';
+import { burst, CHARTS } from '../burst.js';
 import { Controller } from '../controller.js';
 import { figure, mebibytes, median, millis, progress, range, ratio, seconds } from '../figures.js';
-import { NAMESPACE, type Stage } from '../stage.js';
-import type { Moment } from '../timeline.js';
-import { until } from '../until.js';
+import type { Stage } from '../stage.js';
 
-const CHARTS = 100;
 const ROUNDS = 3;
-/** The kubelet goes on removing containers after their pods are gone, and nothing says when it is done. */
-const CLEAN_UP_MS = 8000;
 
 export const title = `${CHARTS} charts at once, median of ${ROUNDS} rounds`;
 
@@ -38,19 +32,4 @@ export async function measure(stage: Stage) {
     figure("The controller's CPU time for each chart", (after.cpuMs - before.cpuMs) / (ROUNDS * CHARTS), millis),
     figure("The controller's peak memory", after.peakMemory, mebibytes),
   ];
-}
-
-async function burst(stage: Stage, end: Moment, deploy: (index: number) => Promise<string>) {
-  await removeJobs(stage);
-  const runs = await Promise.all(range(CHARTS).map(deploy));
-  await Promise.all(runs.map((run) => stage.timeline.reach(run, 'complete')));
-  const times = runs.map((run) => stage.timeline.between(run, 'asked', end));
-  return { last: Math.max(...times), median: median(times) };
-}
-
-/** Finished pods slow the kubelet, which would favour whichever side ran first. */
-async function removeJobs({ cluster }: Stage) {
-  await kubectl(['delete', 'jobs', '--all', '--wait=false']);
-  await until(async () => (await cluster.pods.list(NAMESPACE, { labelSelector: 'job-name' })).length === 0, 500);
-  await sleep(CLEAN_UP_MS);
 }

@@ -2,18 +2,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { Controller } from '../controller.js';
-import { count, figure, mebibytes, MIB, millis, progress, range, ratio, seconds, type Unit } from '../figures.js';
+import { count, figure, mebibytes, MIB, millis, progress, range, ratio, seconds } from '../figures.js';
 import { sendJobsToSimulatedNode } from '../simulated-node.js';
 import type { Stage } from '../stage.js';
 
 const [FEW, SOME, MANY] = [50, 500, 5000];
-const EDITS = 50;
 /** Lets the writes that follow one edit finish before the next. */
 const BETWEEN_EDITS_MS = 200;
 /** Time for the writes that a restart should not cause. */
 const AFTER_RESTART_MS = 5000;
-
-type Cost = Awaited<ReturnType<typeof install>>;
 
 export const title = 'Many charts, simulated';
 
@@ -21,83 +18,87 @@ export async function measure(stage: Stage) {
   const controller = await Controller.find(stage);
   await sendJobsToSimulatedNode(stage, controller);
 
-  const installFew = await install(stage, controller, 0, FEW);
-  const few = await restart(controller);
-  // The first round only warms the controller, as installing does for the edits among many.
-  await edit(stage);
-  const editsAmongFew = await edit(stage);
-  const installSome = sum(installFew, await install(stage, controller, FEW, SOME));
-  const some = await restart(controller);
-  const installMany = sum(installSome, await install(stage, controller, SOME, MANY));
-  const worked = await controller.usage();
-  const edits = await edit(stage);
-  const many = await restart(controller);
+  await install(stage, controller, 0, FEW);
+  const few = { restart: await restart(controller), edit: await edit(stage, controller) };
+  const some = { install: await install(stage, controller, FEW, SOME), restart: await restart(controller) };
+  const many = {
+    install: await install(stage, controller, SOME, MANY),
+    usage: await controller.usage(),
+    edit: await edit(stage, controller),
+    restart: await restart(controller),
+  };
 
   const size = count(MANY);
+  const edits = (field: keyof typeof few.edit): [number, number] => [many.edit[field], few.edit[field]];
+  const installs = (field: keyof typeof some.install): [number, number] => [many.install[field], some.install[field]];
   // A restart has fixed costs, which would hide any growth.
-  const beyondFew = (what: string, field: 'cpuMs' | 'memory', unit: Unit) =>
-    ratio(
-      `${what}, less that with ${FEW}: ${size} / ${SOME}`,
-      [many[field] - few[field], some[field] - few[field]],
-      unit,
-      (MANY - FEW) / (SOME - FEW),
-    );
+  const perChart = (field: 'cpuMs' | 'memory'): [number, number] => [
+    (many.restart[field] - few.restart[field]) / (MANY - FEW),
+    (some.restart[field] - few.restart[field]) / (SOME - FEW),
+  ];
   return [
-    figure(`${size} charts: memory once they are installed`, worked.memory, mebibytes, 200 * MIB),
-    figure(`${size} charts: memory after a restart`, many.memory, mebibytes, 200 * MIB),
-    figure(`${size} charts: peak memory`, Math.max(worked.peakMemory, many.peakMemory), mebibytes),
-    figure('Restart, until every chart has been looked at', many.time, seconds, 10_000),
-    figure('Jobs, status writes and other writes that it causes', many.writes, count, 0),
+    figure(`${size} charts: memory once they are installed`, many.usage.memory, mebibytes, 200 * MIB),
+    figure(`${size} charts: memory after a restart`, many.restart.memory, mebibytes, 200 * MIB),
+    figure(`${size} charts: peak memory`, Math.max(many.usage.peakMemory, many.restart.peakMemory), mebibytes),
+    figure('Restart, until every chart has been looked at', many.restart.time, seconds, 10_000),
+    figure('Jobs, status writes and other writes that it causes', many.restart.writes, count, 0),
+    ratio(`One edit to Ready, median of ${FEW}: among ${size} / ${FEW}`, edits('toReady'), millis, 1.2),
+    ratio("↳ the controller's mean CPU time", edits('cpuMs'), millis),
+    ratio('↳ its mean wait for the API server to take writes', edits('writingMs'), millis),
+    ratio(`Time for each install: on the way to ${size} / to ${SOME}`, installs('time'), millis, 1),
+    ratio("↳ the controller's CPU time", installs('cpuMs'), millis, 1),
+    ratio('↳ its pauses to collect garbage', installs('collectingMs'), millis),
+    ratio(`CPU time that each chart adds to a restart: ${size} / ${SOME}`, perChart('cpuMs'), millis, 1),
     ratio(
-      `One edit to Ready, median of ${EDITS}: among ${size} / ${FEW}`,
-      [edits.toReady, editsAmongFew.toReady],
-      millis,
-      1.2,
+      `Memory that each chart adds: ${size} / ${SOME}`,
+      perChart('memory'),
+      (bytes) => `${Math.round(bytes / 1000)} kB`,
+      1,
     ),
-    ratio("The controller's share of that", [edits.share, editsAmongFew.share], millis),
-    ratio(`Time to install them all: ${size} / ${SOME}`, [installMany.time, installSome.time], seconds, MANY / SOME),
-    ratio("The controller's CPU time in that", [installMany.cpuMs, installSome.cpuMs], seconds, MANY / SOME),
-    beyondFew('CPU time of a restart', 'cpuMs', seconds),
-    beyondFew('Memory after a restart', 'memory', mebibytes),
   ];
 }
 
-/** Creates the charts as fast as the API server takes them, and returns what it took for all to be Ready. */
+/** Creates the charts as fast as the API server takes them, and returns what each one cost. */
 async function install(stage: Stage, controller: Controller, from: number, to: number) {
   progress(`installing charts ${from + 1} to ${to}`);
-  const before = await controller.usage();
-  const start = performance.now();
-  const applies = range(to - from).map((index) => () => stage.apply(`chart-${from + index}`));
-  const runs = await new PQueue({ concurrency: 4 }).addAll(applies);
-  for (const run of runs) await stage.timeline.reach(run, 'ready');
-  const time = performance.now() - start;
-  for (const run of runs) await stage.timeline.reach(run, 'complete');
-  return { time, cpuMs: (await controller.usage()).cpuMs - before.cpuMs };
+  let time: number;
+  const cost = await controller.costOf(async () => {
+    const start = performance.now();
+    const applies = range(to - from).map((index) => () => stage.apply(`chart-${from + index}`));
+    const runs = await new PQueue({ concurrency: 4 }).addAll(applies);
+    for (const run of runs) await stage.timeline.reach(run, 'ready');
+    time = performance.now() - start;
+    for (const run of runs) await stage.timeline.reach(run, 'complete');
+  });
+  return dividedBy(to - from, { ...cost, time });
 }
 
-function sum(a: Cost, b: Cost): Cost {
-  return { time: a.time + b.time, cpuMs: a.cpuMs + b.cpuMs };
-}
-
-async function edit(stage: Stage) {
+async function edit(stage: Stage, controller: Controller) {
   progress('editing');
-  const runs = [];
-  for (const index of range(EDITS)) {
-    runs.push(await stage.deploy(`chart-${index % FEW}`));
-    await sleep(BETWEEN_EDITS_MS);
-  }
-  return {
-    toReady: stage.median(runs, 'asked', 'ready'),
-    share: stage.share(runs),
+  let runs: string[];
+  const round = async () => {
+    runs = [];
+    for (const index of range(FEW)) {
+      runs.push(await stage.deploy(`chart-${index}`));
+      await sleep(BETWEEN_EDITS_MS);
+    }
   };
+  // The first warms a controller that has just started, and lets a cluster that was busy settle.
+  await round();
+  const cost = await controller.costOf(round);
+  return { ...dividedBy(FEW, cost), toReady: stage.median(runs, 'asked', 'ready') };
 }
 
 async function restart(controller: Controller) {
   progress('restarting');
-  let time = NaN;
+  let time: number;
   const writes = await controller.writesDuring(async () => {
     time = await controller.restart();
     await sleep(AFTER_RESTART_MS);
   });
   return { time, writes: writes.length, ...(await controller.usage()) };
+}
+
+function dividedBy<T extends Record<string, number>>(divisor: number, totals: T) {
+  return Object.fromEntries(Object.entries(totals).map(([name, total]) => [name, total / divisor])) as T;
 }

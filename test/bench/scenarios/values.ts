@@ -36,7 +36,7 @@ async function install(stage: Stage, controller: Controller, bytes: number) {
   return {
     // Not to Ready, which moves in steps of the kubelet's period.
     toDeployed: stage.median(runs, 'asked', 'deployed'),
-    share: stage.share(runs),
+    share: stage.median(runs, 'seen', 'job') + stage.median(runs, 'exit', 'ready'),
     growth: (await controller.usage()).peakMemory - before.peakMemory,
   };
 }
