@@ -1129,7 +1129,7 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [helm-controller-variables]
-    verbs: [list, watch]
+    verbs: [get, list, watch]
 ---
 # Source: helm-controller/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -1150,7 +1150,7 @@ rules:
     verbs: [patch]
   - apiGroups: [helm.kubedex.com]
     resources: [helmchartconfigs]
-    verbs: [list, watch]
+    verbs: [get, list, watch]
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, watch, create, delete]

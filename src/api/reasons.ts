@@ -27,6 +27,10 @@ export const STATE_REASONS = {
     meaning: "The Job's pod cannot be created, scheduled or started. The message has the cause.",
     remedy: 'Fix the cause. An edit of the HelmChart replaces the Job at once.',
   },
+  FinalizerRefused: {
+    meaning: 'The API server does not let the controller add or remove its finalizer. No Job starts without it.',
+    remedy: "Check the namespace's admission policies and the controller's Role: the chart then goes on by itself.",
+  },
   InvalidSpec: { meaning: 'A field cannot be used.', remedy: 'Correct the field that the message names.' },
   ReferenceMissing: {
     meaning:

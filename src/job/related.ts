@@ -23,6 +23,10 @@ export function referencesOf(spec: Spec): Reference[] {
   return [...accessReferences(spec), ...(spec.valuesFrom ?? []), ...(spec.valuesSecrets ?? []).map(secret)];
 }
 
+export function usesVariables(spec: Spec): boolean {
+  return 'valuesTemplate' in spec || 'ignoreWhen' in spec;
+}
+
 /** What lets a Job fetch and decrypt, but does not shape the release. */
 export function accessReferences({ authSecret, dockerRegistrySecret, decryption, repoCAConfigMap }: Spec): Reference[] {
   const secrets = [authSecret, dockerRegistrySecret, decryption && { name: decryption.secretName }];

@@ -7,6 +7,7 @@ import type { Resource } from '../kube/resource.js';
 import { hasCode } from '../kube/transport.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { viewChart, type Cache } from './cache.js';
+import type { Refusals } from './observed.js';
 import type { Notice, Step } from './step.js';
 
 interface Context {
@@ -15,12 +16,12 @@ interface Context {
   log: Logger;
 }
 
-/** Returns the chart as the steps left it, and stops early if the API server refuses to create something. */
+/** Returns the chart as the steps left it, and stops early if the API server refuses something that status can report. */
 export async function act(
   seen: HelmChart,
   steps: Step[],
   context: Context,
-): Promise<{ chart: HelmChart; refusal?: string }> {
+): Promise<{ chart: HelmChart; refused?: Refusals }> {
   const { cluster, cache } = context;
   let chart = seen;
   const set = async (pointer: string, value: unknown): Promise<void> => {
@@ -31,7 +32,10 @@ export async function act(
   const perform = (step: Step): Promise<string | void> => {
     switch (step.kind) {
       case 'SetFinalizers':
-        return set('/metadata/finalizers', step.finalizers);
+        return set('/metadata/finalizers', step.finalizers).catch((error: unknown) => {
+          if (!hasCode(error, 400, 403, 422)) throw error;
+          return error.message;
+        });
       case 'SetStatus':
         return set('/status', step.status);
       case 'CreateConfigMap':
@@ -54,7 +58,7 @@ export async function act(
 
   for (const step of steps) {
     const refusal = await perform(step);
-    if (refusal) return { chart, refusal };
+    if (refusal) return { chart, refused: step.kind === 'SetFinalizers' ? { finalizerRefusal: refusal } : { refusal } };
   }
   return { chart };
 }

@@ -2,8 +2,10 @@
 import { dependenciesOf, placeOf, type HelmChart, type HelmChartConfig } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { GROUP } from '../api/names.js';
-import { referencesOf, type Reference, type Variables } from '../job/related.js';
+import { referencesOf, usesVariables, type Reference, type Related, type Variables } from '../job/related.js';
+import { parseVariables } from '../job/templates.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';
+import type { V1ConfigMap } from '../kube/types.js';
 import { Store, type Versioned } from '../runtime/store.js';
 import type { Runs } from './doubt.js';
 import type { Observed } from './observed.js';
@@ -66,8 +68,11 @@ export class Cache {
     );
   }
 
-  get variables(): Variables {
-    return this.variableDocuments.all()[0]?.variables ?? this.noVariables;
+  relatedTo({ metadata }: HelmChart): Omit<Related, 'objects'> {
+    return {
+      config: this.configs.get(keyOf(metadata))?.spec,
+      variables: this.variableDocuments.all()[0]?.variables ?? this.noVariables,
+    };
   }
 
   factsAbout(chart: HelmChart): Runs & Pick<Observed, 'configMaps' | 'secrets' | 'charts'> {
@@ -120,7 +125,12 @@ function releasesOf(chart: HelmChart): string[] {
 
 function needsOf({ metadata: { namespace }, spec = {} }: HelmChart | HelmChartConfig): string[] {
   const references = referencesOf(spec).map(({ kind, name }) => `${kind} ${keyOf({ namespace, name })}`);
-  return 'valuesTemplate' in spec || 'ignoreWhen' in spec ? [...references, USES_VARIABLES] : references;
+  return usesVariables(spec) ? [...references, USES_VARIABLES] : references;
+}
+
+/** `key` names the ConfigMap, which may not exist. */
+export function variablesIn(key: string, configMap: V1ConfigMap | undefined): Variables {
+  return parseVariables(`variables.yaml in ConfigMap ${key}`, configMap?.data?.['variables.yaml']);
 }
 
 export function viewConfig({ metadata: { name, namespace, resourceVersion }, spec }: HelmChartConfig): HelmChartConfig {

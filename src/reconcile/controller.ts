@@ -9,8 +9,10 @@ import { KeyedQueue } from '../runtime/queue.js';
 import type { Metrics, Snapshot } from '../telemetry/metrics.js';
 import { act } from './act.js';
 import { Cache } from './cache.js';
+import { correctedRelated, needsConfirming } from './confirm.js';
 import { decide } from './decide.js';
 import { observe } from './observe.js';
+import type { Observed, Refusals } from './observed.js';
 import type { Decision } from './step.js';
 import { Turns } from './turns.js';
 import { Watches, type Scope } from './watches.js';
@@ -100,33 +102,40 @@ export class Controller {
     return undefined;
   }
 
-  async #reconcile(key: string, chart: HelmChart, refusal?: string): Promise<number | undefined> {
+  async #reconcile(key: string, chart: HelmChart, refused: Refusals = {}): Promise<number | undefined> {
     const { cluster, config, log } = this.#options;
     const now = Date.now();
-    const facts = await observe(chart, this.#cache, cluster, now);
+    const facts = { ...(await observe(chart, this.#cache, cluster, now)), ...refused, now };
 
-    // Nothing is awaited between asking for a turn and taking it.
-    const decision = decide({
-      ...facts,
-      now,
-      refusal,
-      defaults: config,
-      turnFor: (release) => this.#turns.of(key, release),
-    });
-    if (decision.claim?.kind === 'Hold') this.#turns.set(key, decision.claim);
-
-    const context = { cluster, cache: this.#cache, log: log.child({ chart: key }) };
-    const done = await act(chart, decision.steps, context).catch((error: unknown) => {
+    let decision = this.#decide(key, facts);
+    const carryOut = async (): ReturnType<typeof act> => {
+      const related = needsConfirming(decision) && (await correctedRelated(facts, cluster, config.clusterVariables));
+      if (related) decision = this.#decide(key, { ...facts, related });
+      return act(chart, decision.steps, { cluster, cache: this.#cache, log: log.child({ chart: key }) });
+    };
+    const done = await carryOut().catch((error: unknown) => {
       // After a conflict it is tried again at once, and should keep its place.
       if (!hasCode(error, 409)) this.#turns.setAfterFailure(key, decision);
       throw error;
     });
-    this.#measure(key, decision, now);
-    if (done.refusal) return this.#reconcile(key, done.chart, done.refusal);
+    // Without its finalizer, nothing of the decision was carried out.
+    if (!done.refused?.finalizerRefusal) this.#measure(key, decision, now);
+    if (done.refused) return this.#reconcile(key, done.chart, { ...refused, ...done.refused });
 
     // Only now, with its result in status, may another chart judge whose the release is.
     this.#turns.set(key, decision.claim);
     return decision.wakeAt;
+  }
+
+  /** Nothing is awaited between asking for a turn and taking it. */
+  #decide(key: string, facts: Omit<Observed, 'defaults' | 'turnFor'>): Decision {
+    const decision = decide({
+      ...facts,
+      defaults: this.#options.config,
+      turnFor: (release) => this.#turns.of(key, release),
+    });
+    if (decision.claim?.kind === 'Hold') this.#turns.set(key, decision.claim);
+    return decision;
   }
 
   #measure(key: string, { claim, ended }: Decision, now: number): void {

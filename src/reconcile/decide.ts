@@ -27,11 +27,25 @@ export function decide(seen: Observed): Decision {
   const progress = progressOf(observed);
   const ledger = record(observed, progress);
   const state = stateOf(observed, progress, ledger);
-  const decision = decisionFor(observed, state, ledger, noticesOfProgress(progress, ledger));
+  const news = noticesOfProgress(progress, ledger);
+  const ended = progress.kind === 'Ended' || progress.kind === 'Refused' ? ledger.attempt : undefined;
+  if (observed.finalizerRefusal) {
+    const decision = decisionFor(observed, withoutFinalizerChange(state, observed.finalizerRefusal), ledger, news);
+    // No watch would report that the API server has relented.
+    return { ...decision, wakeAt: Math.min(decision.wakeAt ?? Infinity, observed.now + POLL_MS.max), ended };
+  }
+
+  const decision = decisionFor(observed, state, ledger, news);
   // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
   const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
-  const ended = progress.kind === 'Ended' || progress.kind === 'Refused' ? ledger.attempt : undefined;
   return { ...decision, steps: [...holding, ...decision.steps], ended };
+}
+
+/** A Job that exists is followed to its end. None is started, and the HelmChart is not let go. */
+function withoutFinalizerChange(state: State, refusal: string): State {
+  if ('attempt' in state && state.kind !== 'Due') return state;
+  const change = state.kind === 'Finished' ? 'removed' : 'added';
+  return { kind: 'Unmet', reason: 'FinalizerRefused', message: `The finalizer cannot be ${change}: ${refusal}` };
 }
 
 function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Notice[]): Decision {

@@ -6,7 +6,7 @@ import type { JobView, OwnedView, PodView } from '../job/views.js';
 import type { Charts } from './dependencies.js';
 
 /** Everything that a decision about one HelmChart rests on. */
-export interface Observed {
+export interface Observed extends Refusals {
   now: number;
   chart: HelmChart;
   defaults: Defaults;
@@ -20,11 +20,17 @@ export interface Observed {
   charts: Charts;
   /** The latest Warning event of a Job or pod that has not started. */
   startWarning?: string;
-  /** Why the API server has just refused to create the latest attempt's objects. */
-  refusal?: string;
   /** What is being deleted around the HelmChart. Looked up only once the HelmChart itself is. */
   goneWith?: 'CRD' | 'Namespace';
   turnFor: (release: Place) => Turn;
+}
+
+/** What the API server has just refused, in its own words. */
+export interface Refusals {
+  /** To create the latest attempt's objects. */
+  refusal?: string;
+  /** To add or remove our finalizer. */
+  finalizerRefusal?: string;
 }
 
 /** How a HelmChart stands towards the others, if it wants to work on a release. */

@@ -1,7 +1,6 @@
 /** The informers that fill the cache, and how each is doing. */
 import type { Logger } from 'pino';
 import { LABEL } from '../api/names.js';
-import { parseVariables } from '../job/templates.js';
 import { viewJob, viewOwned, viewPod } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import { hasCode } from '../kube/transport.js';
@@ -9,7 +8,7 @@ import type { V1ConfigMap } from '../kube/types.js';
 import { inform, type InformerOptions } from '../runtime/informer.js';
 import type { Versioned } from '../runtime/store.js';
 import type { Metrics } from '../telemetry/metrics.js';
-import { viewChart, viewConfig, type Cache } from './cache.js';
+import { variablesIn, viewChart, viewConfig, type Cache } from './cache.js';
 
 export interface Scope {
   /** None means all. */
@@ -97,18 +96,14 @@ export class Watches {
   async #followVariables(key: string): Promise<void> {
     const [namespace, name] = key.split('/');
     if (!namespace) return;
-    const where = `variables.yaml in ConfigMap ${key}`;
-    this.#cache.noVariables = parseVariables(where, undefined);
+    this.#cache.noVariables = variablesIn(key, undefined);
     await this.#inform({
       namespace,
       source: {
         ...this.#context.cluster.configMaps.source(namespace, { fieldSelector: `metadata.name=${name}` }),
         name: 'variables',
       },
-      view: (configMap: V1ConfigMap) => ({
-        ...viewOwned(configMap),
-        variables: parseVariables(where, configMap.data?.['variables.yaml']),
-      }),
+      view: (configMap: V1ConfigMap) => ({ ...viewOwned(configMap), variables: variablesIn(key, configMap) }),
       store: this.#cache.variableDocuments,
     });
   }

@@ -90,11 +90,11 @@ describe('after that work', () => {
   });
 });
 
-/** A Job that cannot start, with values from a Secret and a ConfigMap, is replaced by one whose name is taken. */
+/** A Job that cannot start, with values from a template, a Secret and a ConfigMap, is replaced by one whose name is taken. */
 async function provokeRareRequests() {
   await home.apply(together(valuesSecret('rare', 'a: 1'), valuesConfigMap('rare', 'b: 1')));
   const valuesFrom = ['Secret', 'ConfigMap'].map((kind) => ({ kind, name: 'rare' }));
-  const chart = await applyOnce(home, 'rare', { serviceAccountName: 'absent', valuesContent: 'c: 1', valuesFrom });
+  const chart = await applyOnce(home, 'rare', { serviceAccountName: 'absent', valuesTemplate: { c: '1' }, valuesFrom });
   const { jobName } = await chart.reaches('JobBlocked');
 
   const pod = { restartPolicy: 'Never', containers: [{ name: 'main', image: IMAGES.pause }] };
@@ -104,5 +104,5 @@ async function provokeRareRequests() {
     metadata: { name: jobName.replace(/1$/, '2') },
     spec: { suspend: true, template: { spec: pod } },
   });
-  await chart.apply({ valuesContent: undefined, valuesFrom: undefined });
+  await chart.apply({ valuesTemplate: undefined, valuesFrom: undefined });
 }

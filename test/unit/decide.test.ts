@@ -156,6 +156,46 @@ situations('a Job that cannot start', [
   ],
 ]);
 
+const finalizerRefused = seeing({ finalizerRefusal: 'a policy denies it' });
+const finalizerGone = metadata({ finalizers: [] });
+
+situations('a HelmChart whose finalizer the API server refuses to change', [
+  [
+    'starts no Job, says why, and looks again',
+    [finalizerGone, finalizerRefused],
+    { writes: ['SetStatus'], reason: 'FinalizerRefused', events: ['FinalizerRefused'], slot: 'None', wakesIn: 15 },
+  ],
+  ['says so only once', [finalizerGone, finalizerRefused, pass], { writes: [], events: [] }],
+  [
+    'keeps the slot of a Job that runs',
+    [...running, finalizerGone, finalizerRefused],
+    { writes: [], reason: 'JobRunning', slot: 'Hold' },
+  ],
+  [
+    "records that Job's result",
+    [...running, finalizerGone, pod(success), finalizerRefused],
+    { reason: 'FinalizerRefused', status: { release: { revision: 1 } } },
+  ],
+  [
+    'says why it stays after its uninstall',
+    [...deployed, ...deleted, pass, pod(anExit(0, {})), finalizerRefused],
+    { writes: ['SetStatus'], reason: 'FinalizerRefused', wakesIn: 15 },
+  ],
+  [
+    'is not uninstalled twice',
+    [
+      ...deployed,
+      ...deleted,
+      pass,
+      pod(anExit(0, {})),
+      finalizerRefused,
+      pass,
+      seeing({ finalizerRefusal: undefined }),
+    ],
+    { writes: ['SetFinalizers'] },
+  ],
+]);
+
 situations('a deployed HelmChart', [
   [
     'is Ready, with the revision that the runner reported',

@@ -53,7 +53,7 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
   verbs: [patch]
 - apiGroups: [helm.kubedex.com]
   resources: [helmchartconfigs]
-  verbs: [list, watch]
+  verbs: [get, list, watch]
 - apiGroups: [batch]
   resources: [jobs]
   verbs: [get, list, watch, create, delete]

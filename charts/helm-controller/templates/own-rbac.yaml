@@ -22,7 +22,7 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [{{ $name }}-variables]
-    verbs: [list, watch]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

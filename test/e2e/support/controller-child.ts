@@ -35,6 +35,10 @@ export class ControllerChild {
     return this.until('step down', () => !this.isLeading);
   }
 
+  prints(pattern: RegExp) {
+    return this.until(`print ${pattern}`, () => pattern.test(this.output));
+  }
+
   /** Waits for /readyz, which a standby answers once it has seen the Lease. */
   async ready() {
     await this.until('listen', () => this.port !== undefined);
