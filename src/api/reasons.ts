@@ -27,9 +27,10 @@ export const STATE_REASONS = {
     meaning: "The Job's pod cannot be created, scheduled or started. The message has the cause.",
     remedy: 'Fix the cause. An edit of the HelmChart replaces the Job at once.',
   },
-  FinalizerRefused: {
-    meaning: 'The API server does not let the controller add or remove its finalizer. No Job starts without it.',
-    remedy: "Check the namespace's admission policies and the controller's Role: the chart then goes on by itself.",
+  ControllerBlocked: {
+    meaning:
+      "The controller cannot add or remove its finalizer, or cannot confirm a Job's inputs. The message has the first cause, and its log the latest.",
+    remedy: "It is tried again. If it lasts, check admission policies, webhooks and the controller's Role.",
   },
   InvalidSpec: { meaning: 'A field cannot be used.', remedy: 'Correct the field that the message names.' },
   ReferenceMissing: {

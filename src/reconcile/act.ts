@@ -4,10 +4,10 @@ import type { HelmChart } from '../api/chart.js';
 import { API_VERSION, LABEL } from '../api/names.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Resource } from '../kube/resource.js';
-import { hasCode } from '../kube/transport.js';
+import { ApiError, hasCode } from '../kube/transport.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { viewChart, type Cache } from './cache.js';
-import type { Refusals } from './observed.js';
+import type { Setbacks } from './observed.js';
 import type { Notice, Step } from './step.js';
 
 interface Context {
@@ -16,12 +16,13 @@ interface Context {
   log: Logger;
 }
 
-/** Returns the chart as the steps left it, and stops early if the API server refuses something that status can report. */
-export async function act(
-  seen: HelmChart,
-  steps: Step[],
-  context: Context,
-): Promise<{ chart: HelmChart; refused?: Refusals }> {
+export interface Done {
+  chart: HelmChart;
+  setback?: Setbacks;
+}
+
+/** Returns the chart as the steps left it, and stops early at a setback. */
+export async function act(seen: HelmChart, steps: Step[], context: Context): Promise<Done> {
   const { cluster, cache } = context;
   let chart = seen;
   const set = async (pointer: string, value: unknown): Promise<void> => {
@@ -29,13 +30,10 @@ export async function act(
     cache.charts.wrote(chart, written);
     chart = written;
   };
-  const perform = (step: Step): Promise<string | void> => {
+  const perform = (step: Step): Promise<Setbacks | void> => {
     switch (step.kind) {
       case 'SetFinalizers':
-        return set('/metadata/finalizers', step.finalizers).catch((error: unknown) => {
-          if (!hasCode(error, 400, 403, 422)) throw error;
-          return error.message;
-        });
+        return set('/metadata/finalizers', step.finalizers).catch(finalizerSetback);
       case 'SetStatus':
         return set('/status', step.status);
       case 'CreateConfigMap':
@@ -57,18 +55,22 @@ export async function act(
   };
 
   for (const step of steps) {
-    const refusal = await perform(step);
-    if (refusal) return { chart, refused: step.kind === 'SetFinalizers' ? { finalizerRefusal: refusal } : { refusal } };
+    const setback = await perform(step);
+    if (setback) return { chart, setback };
   }
   return { chart };
 }
 
-/** Returns the API server's reason if it refuses. */
+function finalizerSetback(error: unknown): Setbacks {
+  if (!(error instanceof ApiError) || error.code === 404 || error.code === 409) throw error;
+  return { obstacle: `The finalizer cannot be changed: ${error.message}` };
+}
+
 async function create<T extends { metadata?: V1ObjectMeta }>(
   resource: Resource<T>,
   object: T,
   { metadata: { namespace, uid } }: HelmChart,
-): Promise<string | undefined> {
+): Promise<Setbacks | undefined> {
   try {
     await resource.create(namespace, object);
     return undefined;
@@ -79,7 +81,7 @@ async function create<T extends { metadata?: V1ObjectMeta }>(
       const existing = await resource.get({ namespace, name: object.metadata?.name ?? '' });
       if (existing?.metadata?.labels?.[LABEL.chartUid] === uid) return undefined;
     }
-    return error.message;
+    return { refusal: error.message };
   }
 }
 

@@ -2,7 +2,7 @@
 import { dependenciesOf, placeOf, type HelmChart, type HelmChartConfig } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { GROUP } from '../api/names.js';
-import { referencesOf, usesVariables, type Reference, type Related, type Variables } from '../job/related.js';
+import { referencesOf, usesVariables, type Reference, type Variables } from '../job/related.js';
 import { parseVariables } from '../job/templates.js';
 import type { JobView, OwnedView, PodView } from '../job/views.js';
 import type { V1ConfigMap } from '../kube/types.js';
@@ -68,11 +68,8 @@ export class Cache {
     );
   }
 
-  relatedTo({ metadata }: HelmChart): Omit<Related, 'objects'> {
-    return {
-      config: this.configs.get(keyOf(metadata))?.spec,
-      variables: this.variableDocuments.all()[0]?.variables ?? this.noVariables,
-    };
+  get variables(): Variables {
+    return this.variableDocuments.all()[0]?.variables ?? this.noVariables;
   }
 
   factsAbout(chart: HelmChart): Runs & Pick<Observed, 'configMaps' | 'secrets' | 'charts'> {

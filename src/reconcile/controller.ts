@@ -7,12 +7,12 @@ import type { Cluster } from '../kube/cluster.js';
 import { hasCode } from '../kube/transport.js';
 import { KeyedQueue } from '../runtime/queue.js';
 import type { Metrics, Snapshot } from '../telemetry/metrics.js';
-import { act } from './act.js';
+import { act, type Done } from './act.js';
 import { Cache } from './cache.js';
-import { correctedRelated, needsConfirming } from './confirm.js';
+import { needsConfirming, whyUnconfirmed } from './confirm.js';
 import { decide } from './decide.js';
 import { observe } from './observe.js';
-import type { Observed, Refusals } from './observed.js';
+import type { Observed, Setbacks } from './observed.js';
 import type { Decision } from './step.js';
 import { Turns } from './turns.js';
 import { Watches, type Scope } from './watches.js';
@@ -102,40 +102,48 @@ export class Controller {
     return undefined;
   }
 
-  async #reconcile(key: string, chart: HelmChart, refused: Refusals = {}): Promise<number | undefined> {
-    const { cluster, config, log } = this.#options;
+  async #reconcile(key: string, chart: HelmChart, setbacks: Setbacks = {}): Promise<number | undefined> {
+    const { cluster, config } = this.#options;
     const now = Date.now();
-    const facts = { ...(await observe(chart, this.#cache, cluster, now)), ...refused, now };
+    const facts = await observe(chart, this.#cache, cluster, now);
 
-    let decision = this.#decide(key, facts);
-    const carryOut = async (): ReturnType<typeof act> => {
-      const related = needsConfirming(decision) && (await correctedRelated(facts, cluster, config.clusterVariables));
-      if (related) decision = this.#decide(key, { ...facts, related });
-      return act(chart, decision.steps, { cluster, cache: this.#cache, log: log.child({ chart: key }) });
-    };
-    const done = await carryOut().catch((error: unknown) => {
+    // Nothing is awaited between asking for a turn and taking it.
+    const decision = decide({
+      ...facts,
+      ...setbacks,
+      now,
+      defaults: config,
+      turnFor: (release) => this.#turns.of(key, release),
+    });
+    if (decision.claim?.kind === 'Hold') this.#turns.set(key, decision.claim);
+
+    const done = await this.#carryOut(facts, decision).catch((error: unknown) => {
       // After a conflict it is tried again at once, and should keep its place.
       if (!hasCode(error, 409)) this.#turns.setAfterFailure(key, decision);
       throw error;
     });
-    // Without its finalizer, nothing of the decision was carried out.
-    if (!done.refused?.finalizerRefusal) this.#measure(key, decision, now);
-    if (done.refused) return this.#reconcile(key, done.chart, { ...refused, ...done.refused });
+    // An obstacle comes before the first write, so the next decision has the same to record.
+    if (!done.setback?.obstacle) this.#measure(key, decision, now);
+    if (done.setback) return this.#reconcile(key, done.chart, { ...setbacks, ...done.setback });
 
     // Only now, with its result in status, may another chart judge whose the release is.
     this.#turns.set(key, decision.claim);
+    // No watch need report an obstacle's end. As an error, it is logged, counted and tried again.
+    if (setbacks.obstacle) throw new Error(setbacks.obstacle);
     return decision.wakeAt;
   }
 
-  /** Nothing is awaited between asking for a turn and taking it. */
-  #decide(key: string, facts: Omit<Observed, 'defaults' | 'turnFor'>): Decision {
-    const decision = decide({
-      ...facts,
-      defaults: this.#options.config,
-      turnFor: (release) => this.#turns.of(key, release),
+  async #carryOut(facts: Pick<Observed, 'chart' | 'related'>, decision: Decision): Promise<Done> {
+    const { cluster, config, log } = this.#options;
+    const { chart } = facts;
+    const obstacle =
+      needsConfirming(chart, decision) && (await whyUnconfirmed(facts, cluster, config.clusterVariables));
+    if (obstacle) return { chart, setback: { obstacle } };
+    return act(chart, decision.steps, {
+      cluster,
+      cache: this.#cache,
+      log: log.child({ chart: keyOf(chart.metadata) }),
     });
-    if (decision.claim?.kind === 'Hold') this.#turns.set(key, decision.claim);
-    return decision;
   }
 
   #measure(key: string, { claim, ended }: Decision, now: number): void {

@@ -8,6 +8,7 @@ import { withOverlay } from '../job/related.js';
 import { iso, record, type Ledger } from './ledger.js';
 import { noticesOfProgress, noticesOfState, releaseLeft } from './notices.js';
 import type { Observed } from './observed.js';
+import { blockedBy, withFirstObstacle } from './obstacle.js';
 import { progressOf } from './progress.js';
 import { lingering, stateOf } from './schedule.js';
 import type { State } from './state.js';
@@ -26,26 +27,14 @@ export function decide(seen: Observed): Decision {
 
   const progress = progressOf(observed);
   const ledger = record(observed, progress);
-  const state = stateOf(observed, progress, ledger);
-  const news = noticesOfProgress(progress, ledger);
-  const ended = progress.kind === 'Ended' || progress.kind === 'Refused' ? ledger.attempt : undefined;
-  if (observed.finalizerRefusal) {
-    const decision = decisionFor(observed, withoutFinalizerChange(state, observed.finalizerRefusal), ledger, news);
-    // No watch would report that the API server has relented.
-    return { ...decision, wakeAt: Math.min(decision.wakeAt ?? Infinity, observed.now + POLL_MS.max), ended };
-  }
-
-  const decision = decisionFor(observed, state, ledger, news);
+  const { obstacle } = observed;
+  const unhindered = stateOf(observed, progress, ledger);
+  const state = obstacle ? blockedBy(obstacle, unhindered) : unhindered;
+  const decision = decisionFor(observed, state, ledger, noticesOfProgress(progress, ledger));
   // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
-  const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
+  const holding: Step[] = isHeld || obstacle ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
+  const ended = progress.kind === 'Ended' || progress.kind === 'Refused' ? ledger.attempt : undefined;
   return { ...decision, steps: [...holding, ...decision.steps], ended };
-}
-
-/** A Job that exists is followed to its end. None is started, and the HelmChart is not let go. */
-function withoutFinalizerChange(state: State, refusal: string): State {
-  if ('attempt' in state && state.kind !== 'Due') return state;
-  const change = state.kind === 'Finished' ? 'removed' : 'added';
-  return { kind: 'Unmet', reason: 'FinalizerRefused', message: `The finalizer cannot be ${change}: ${refusal}` };
 }
 
 function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Notice[]): Decision {
@@ -53,7 +42,7 @@ function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Not
   if (state.kind === 'Finished') return letGo(observed, state, ledger, news);
 
   const next = ledgerAfter(state, ledger, now);
-  const summary = summarize(state, next);
+  const summary = withFirstObstacle(summarize(state, next), chart);
   const status = statusOf(chart, summary, next, { now, retryAt: state.kind === 'Failed' ? state.retry.at : undefined });
   const write: Step[] = digest(status) === digest(chart.status ?? {}) ? [] : [{ kind: 'SetStatus', status }];
   const notify = [...news, ...noticesOfState(observed, state, summary)].map(toStep);

@@ -6,11 +6,11 @@ import { viewJob, viewPod, type JobView, type PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Cache } from './cache.js';
 import { awaitedJob, isDoubtful, isSlowToStart, withJob, type Runs } from './doubt.js';
-import type { Observed, Refusals } from './observed.js';
+import type { Observed, Setbacks } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
 import { readRelated, withRedactedExits } from './secrets.js';
 
-type Facts = Omit<Observed, 'now' | 'defaults' | keyof Refusals | 'turnFor'>;
+type Facts = Omit<Observed, 'now' | 'defaults' | keyof Setbacks | 'turnFor'>;
 
 export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
   const cached = await withAwaitedJob(cache.factsAbout(chart), cluster, now);
@@ -18,7 +18,7 @@ export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, 
   return {
     ...facts,
     pods: await withRedactedExits(facts, cluster),
-    related: await readRelated(chart, cache.relatedTo(chart), cluster),
+    related: await readRelated(chart, cache, cluster),
     goneWith: await goneWith(chart, cluster),
   };
 }

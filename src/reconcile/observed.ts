@@ -6,7 +6,7 @@ import type { JobView, OwnedView, PodView } from '../job/views.js';
 import type { Charts } from './dependencies.js';
 
 /** Everything that a decision about one HelmChart rests on. */
-export interface Observed extends Refusals {
+export interface Observed extends Setbacks {
   now: number;
   chart: HelmChart;
   defaults: Defaults;
@@ -25,12 +25,12 @@ export interface Observed extends Refusals {
   turnFor: (release: Place) => Turn;
 }
 
-/** What the API server has just refused, in its own words. */
-export interface Refusals {
-  /** To create the latest attempt's objects. */
+/** What has just stopped a decision from being carried out. It is then made again, so that status can say why. */
+export interface Setbacks {
+  /** Why the API server refused to create the latest attempt's objects. */
   refusal?: string;
-  /** To add or remove our finalizer. */
-  finalizerRefusal?: string;
+  /** Why the finalizer could not be changed, or a Job's inputs not be confirmed. */
+  obstacle?: string;
 }
 
 /** How a HelmChart stands towards the others, if it wants to work on a release. */

@@ -1,5 +1,6 @@
 /** The only reads of a Secret's content. Each result lasts for one decision. */
 import type { HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { referencesOf, type Reference, type Related } from '../job/related.js';
 import { isReport } from '../job/result.js';
 import type { Files } from '../job/supplies.js';
@@ -7,21 +8,19 @@ import type { PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import { Redactor } from '../redaction/redactor.js';
 import { secretsIn } from '../redaction/secrets.js';
+import type { Cache } from './cache.js';
 import type { Observed } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
 
 /** Parsing more could take memory that all charts share. The runner has no such limit. */
 const MAX_REDACTED_BYTES = 100_000;
 
-export async function readRelated(
-  { metadata, spec }: HelmChart,
-  { config, variables }: Omit<Related, 'objects'>,
-  cluster: Cluster,
-): Promise<Related> {
+export async function readRelated({ metadata, spec }: HelmChart, cache: Cache, cluster: Cluster): Promise<Related> {
+  const config = cache.configs.get(keyOf(metadata))?.spec;
   const wanted = metadata.deletionTimestamp ? [] : [...referencesOf(spec), ...referencesOf(config ?? {})];
   const distinct = new Map(wanted.map((reference) => [`${reference.kind} ${reference.name}`, reference]));
   const objects = await Promise.all([...distinct.values()].map((each) => read(each, metadata.namespace, cluster)));
-  return { config, variables, objects: objects.filter((object) => object !== undefined) };
+  return { config, variables: cache.variables, objects: objects.filter((object) => object !== undefined) };
 }
 
 /** The pods, with the secrets taken out of what an image without the runner printed as it failed. */

@@ -6,7 +6,7 @@ import { Namespace } from './support/namespace.js';
 import { expectUninstalled, expectUntouched, gone, patchSpec, revisionsOf, startDeleting } from './support/releases.js';
 import { startRepository } from './support/repository.js';
 import { useController, useNamespace } from './support/sandbox.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { eventually, KUBECTL_TIMEOUT } from './support/wait.js';
 
 const namespace = useNamespace('deletion');
 const doomed = useNamespace('doomed');
@@ -114,4 +114,37 @@ test.concurrent('deletionProtection makes kubectl delete fail until it is turned
   await chart.apply({ deletionProtection: false });
   await chart.delete();
   await expectUninstalled(namespace, 'protected');
+});
+
+test.concurrent('while a webhook that is down keeps the finalizer on, status says so', async () => {
+  const chart = await namespace.installChart('held');
+  await namespace.applyOwned({
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: 'ValidatingWebhookConfiguration',
+    metadata: { name: namespace.name },
+    webhooks: [
+      {
+        name: 'down.example.test',
+        clientConfig: { service: { namespace: namespace.name, name: 'absent' } },
+        rules: [
+          { apiGroups: ['helm.kubedex.com'], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['helmcharts'] },
+        ],
+        matchConditions: [
+          { name: 'held', expression: `request.namespace == '${namespace.name}' && request.name == 'held'` },
+        ],
+        admissionReviewVersions: ['v1'],
+        sideEffects: 'None',
+      },
+    ],
+  });
+  const probe = ['annotate', 'helmchart/held', 'probe=1', '--dry-run=server'];
+  await eventually(() => expect(namespace.kubectl(...probe)).rejects.toThrow('down.example.test'));
+
+  await startDeleting(chart);
+  expect((await chart.reaches('ControllerBlocked')).message).toContain('failed calling webhook "down.example.test"');
+  await kubectl(['delete', 'validatingwebhookconfiguration', namespace.name]);
+
+  await gone(chart);
+  expect(await revisionsOf(namespace, 'held')).toEqual([]);
+  expect(await chart.jobs()).toHaveLength(2);
 });

@@ -1,4 +1,4 @@
-/** A Job is made from what the API server holds, however far the controller's watches lag. */
+/** No Job is made from a HelmChartConfig or from variables that the controller's watches have yet to update. */
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { startLink } from './support/controller-link.js';
@@ -8,6 +8,7 @@ import { createRunnerAccount } from './support/runner-account.js';
 import { useNamespace } from './support/sandbox.js';
 import { scratchDirectory } from './support/scratch.js';
 import { helmChartConfig, valuesConfigMap } from './support/values-objects.js';
+import { eventually } from './support/wait.js';
 
 const namespace = useNamespace('late');
 const admin = useNamespace('late-variables');
@@ -35,14 +36,19 @@ beforeAll(async () => {
     createRunnerAccount(namespace),
     namespace.kubectl('create', 'serviceaccount', 'controller'),
     namespace.apply(helmChartConfig('removed', { values: { colour: 'stale' } })),
-    setVariables('region: stale'),
+    setVariables('colour: stale'),
     allow('get', 'list'),
   ]);
   const binding = ['controller', '--role=controller', `--serviceaccount=${namespace.name}:controller`];
   await Promise.all([namespace, admin].map((each) => each.kubectl('create', 'rolebinding', ...binding)));
   const token = (await namespace.kubectl('create', 'token', 'controller')).trim();
   const link = await startLink(join(scratchDirectory(), 'kubeconfig'), token);
-  const env = { ...link.env, WATCH_NAMESPACE: namespace.name, CLUSTER_VARIABLES: `${admin.name}/variables` };
+  const env = {
+    ...link.env,
+    WATCH_NAMESPACE: namespace.name,
+    CLUSTER_VARIABLES: `${admin.name}/variables`,
+    MAX_CONCURRENT_JOBS: '1',
+  };
   const controller = startController(inCheckout('dist/helm-controller.js'), [], env);
   await controller.leads();
 
@@ -53,29 +59,58 @@ beforeAll(async () => {
   ]);
 });
 
-test.concurrent.each<[string, string, () => Promise<unknown>, string]>([
-  [
-    'a HelmChartConfig was created',
-    'created',
-    () => namespace.apply(helmChartConfig('created', { values: { colour: 'fresh' } })),
-    'fresh',
-  ],
-  ['a HelmChartConfig was deleted', 'removed', () => namespace.kubectl('delete', 'helmchartconfig/removed'), 'blue'],
-])('one Job runs, with the right values, if %s unseen', async (_, name, change, colour) => {
-  await change();
-  const chart = await namespace.installChart(name);
-  await chart.settled();
+test('charts wait for a late watch and say why, hold no slot, and then run once with the right values', async () => {
+  await Promise.all([
+    namespace.apply(helmChartConfig('created', { values: { colour: 'fresh' } })),
+    namespace.kubectl('delete', 'helmchartconfig/removed'),
+    setVariables('colour: fresh'),
+  ]);
+  const charts = await Promise.all([
+    namespace.applyChart('created'),
+    namespace.applyChart('removed'),
+    namespace.applyChart('rendered', { valuesTemplate: { colour: '{{cluster.colour}}' } }),
+    namespace.applyChart('ignored', { ignoreWhen: '{{eq cluster.colour "fresh"}}' }),
+  ]);
+  const blocked = await Promise.all(charts.map((chart) => chart.reaches('ControllerBlocked')));
+  expect(blocked.map(({ message }) => /HelmChartConfig|variables/.exec(message)?.[0])).toEqual([
+    'HelmChartConfig',
+    'HelmChartConfig',
+    'variables',
+    'variables',
+  ]);
 
-  expect(await chart.values()).toMatchObject({ colour });
-  expect(await chart.jobs()).toHaveLength(1);
+  const versions = () =>
+    Promise.all(charts.map(async ({ name }) => (await namespace.get('helmchart', name)).metadata.resourceVersion));
+  const before = await versions();
+  await namespace.installChart('bystander');
+  expect(await versions()).toEqual(before);
+
+  await allow('get', 'list');
+  const [created, removed, rendered, ignored] = charts;
+  for (const [chart, colour] of [
+    [created, 'fresh'],
+    [removed, 'blue'],
+    [rendered, 'fresh'],
+  ] as const) {
+    await chart.settled();
+    expect(await chart.values()).toMatchObject({ colour });
+    expect(await chart.jobs()).toHaveLength(1);
+  }
+  await ignored.reaches('Ignored');
+  expect(await ignored.jobs()).toEqual([]);
 });
 
-test.concurrent('variables that changed unseen are rendered, and keep a Job from running', async () => {
-  await setVariables('region: fresh');
-  const rendered = await namespace.installChart('rendered', { valuesTemplate: { region: '{{ cluster.region }}' } });
-  const ignored = await namespace.applyChart('ignored', { ignoreWhen: '{{eq cluster.region "fresh"}}' });
-  await ignored.reaches('Ignored');
+test('a chart says so if its HelmChartConfig may not be read', async () => {
+  await allow('list');
+  const isRefused = [
+    'auth',
+    'can-i',
+    'get',
+    'helmchartconfigs',
+    `--as=system:serviceaccount:${namespace.name}:controller`,
+  ];
+  await eventually(() => expect(namespace.kubectl(...isRefused)).rejects.toThrow());
+  const chart = await namespace.applyChart('unread');
 
-  expect(await rendered.values()).toMatchObject({ region: 'fresh' });
-  expect(await ignored.jobs()).toEqual([]);
+  expect((await chart.reaches('ControllerBlocked')).message).toContain('cannot get resource "helmchartconfigs"');
 });

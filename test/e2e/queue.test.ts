@@ -73,7 +73,7 @@ test("a free slot goes to another namespace before it goes to the last holder's 
 });
 
 const saysWhy = async (chart: Chart) =>
-  expect((await chart.reaches('FinalizerRefused')).message).toContain('forbidden');
+  expect((await chart.reaches('ControllerBlocked')).message).toContain('forbidden');
 const logSaysWhy = ({ name }: Chart) =>
   eventually(async () => expect(await controller.logs()).toMatch(new RegExp(`"${neighbour.name}/${name}".*forbidden`)));
 

@@ -156,42 +156,43 @@ situations('a Job that cannot start', [
   ],
 ]);
 
-const finalizerRefused = seeing({ finalizerRefusal: 'a policy denies it' });
+const hindered = seeing({ obstacle: 'a policy denies it' });
 const finalizerGone = metadata({ finalizers: [] });
 
-situations('a HelmChart whose finalizer the API server refuses to change', [
+situations('a HelmChart for which the controller has met an obstacle', [
   [
-    'starts no Job, says why, and looks again',
-    [finalizerGone, finalizerRefused],
-    { writes: ['SetStatus'], reason: 'FinalizerRefused', events: ['FinalizerRefused'], slot: 'None', wakesIn: 15 },
+    'starts no Job, and says why',
+    [finalizerGone, hindered],
+    { writes: ['SetStatus'], reason: 'ControllerBlocked', events: ['ControllerBlocked'], slot: 'None' },
   ],
-  ['says so only once', [finalizerGone, finalizerRefused, pass], { writes: [], events: [] }],
+  [
+    'says so only once, though the text changes',
+    [hindered, pass, seeing({ obstacle: 'request 2 failed' })],
+    { writes: [], events: [] },
+  ],
+  [
+    'stays Ready if only a check is due',
+    [edit({ interval: '1h' }), ...deployed, seconds(7200), hindered],
+    { writes: [], holds: ['Ready'], slot: 'None' },
+  ],
   [
     'keeps the slot of a Job that runs',
-    [...running, finalizerGone, finalizerRefused],
+    [...running, finalizerGone, hindered],
     { writes: [], reason: 'JobRunning', slot: 'Hold' },
   ],
   [
     "records that Job's result",
-    [...running, finalizerGone, pod(success), finalizerRefused],
-    { reason: 'FinalizerRefused', status: { release: { revision: 1 } } },
+    [...running, finalizerGone, pod(success), hindered],
+    { reason: 'ControllerBlocked', status: { release: { revision: 1 } } },
   ],
   [
     'says why it stays after its uninstall',
-    [...deployed, ...deleted, pass, pod(anExit(0, {})), finalizerRefused],
-    { writes: ['SetStatus'], reason: 'FinalizerRefused', wakesIn: 15 },
+    [...deployed, ...deleted, pass, pod(anExit(0, {})), hindered],
+    { writes: ['SetStatus'], reason: 'ControllerBlocked' },
   ],
   [
     'is not uninstalled twice',
-    [
-      ...deployed,
-      ...deleted,
-      pass,
-      pod(anExit(0, {})),
-      finalizerRefused,
-      pass,
-      seeing({ finalizerRefusal: undefined }),
-    ],
+    [...deployed, ...deleted, pass, pod(anExit(0, {})), hindered, pass, seeing({ obstacle: undefined })],
     { writes: ['SetFinalizers'] },
   ],
 ]);

@@ -1,0 +1,24 @@
+/** What a HelmChart reports when the controller itself cannot take the next step. */
+import type { HelmChart } from '../api/chart.js';
+import type { State } from './state.js';
+import type { Summary } from './status.js';
+
+/** A Job that exists is followed to its end. None is started, and the HelmChart is not let go. */
+export function blockedBy(obstacle: string, state: State): State {
+  if (state.kind === 'Due' && state.isBackground) return { kind: 'Deployed' };
+  if (state.kind !== 'Due' && 'attempt' in state) return state;
+  return { kind: 'Unmet', reason: 'ControllerBlocked', message: obstacle };
+}
+
+/** A write of status starts another pass, so an error whose text differs each time would never let the chart rest. */
+export function withFirstObstacle(summary: Summary, chart: HelmChart): Summary {
+  const message = summary.reason === 'ControllerBlocked' && reportedObstacle(chart);
+  return message ? { ...summary, message } : summary;
+}
+
+/** The message in status, if the chart is known to be blocked at this generation. */
+export function reportedObstacle({ metadata, status }: HelmChart): string | undefined {
+  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  const isBlocked = ready?.reason === 'ControllerBlocked' && ready.observedGeneration === metadata.generation;
+  return isBlocked ? ready.message : undefined;
+}
