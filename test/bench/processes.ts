@@ -48,7 +48,8 @@ export async function cpuDuring(work: () => Promise<unknown>) {
   const after = machineCpu();
   const programs = [...earlier].flatMap(
     ([pid, cpuMs]) =>
-      unlessEnded(() => ({ command: readProc(pid, 'cmdline').replaceAll('\0', ' '), cpuMs: cpuMsOf(pid) - cpuMs })) ?? [],
+      unlessEnded(() => ({ command: readProc(pid, 'cmdline').replaceAll('\0', ' '), cpuMs: cpuMsOf(pid) - cpuMs })) ??
+      [],
   );
   return { programs, busyMs: after.busyMs - before.busyMs, idleMs: after.idleMs - before.idleMs };
 }
