@@ -122,8 +122,9 @@ export class Controller {
       if (!hasCode(error, 409)) this.#turns.setAfterFailure(key, decision);
       throw error;
     });
-    // An obstacle comes before the first write, so the next decision has the same to record.
-    if (!done.setback?.obstacle) this.#measure(key, decision, now);
+    // An obstacle comes before the first write, so nothing of the decision has happened.
+    if (done.setback?.obstacle) this.#turns.setAfterFailure(key, decision);
+    else this.#measure(key, decision, now);
     if (done.setback) return this.#reconcile(key, done.chart, { ...setbacks, ...done.setback });
 
     // Only now, with its result in status, may another chart judge whose the release is.

@@ -3,11 +3,11 @@ import type { HelmChart } from '../api/chart.js';
 import type { State } from './state.js';
 import type { Summary } from './status.js';
 
-/** A Job that exists is followed to its end. None is started, and the HelmChart is not let go. */
+/** No Job is started and the HelmChart is not let go. Any other state needs neither, and stands. */
 export function blockedBy(obstacle: string, state: State): State {
   if (state.kind === 'Due' && state.isBackground) return { kind: 'Deployed' };
-  if (state.kind !== 'Due' && 'attempt' in state) return state;
-  return { kind: 'Unmet', reason: 'ControllerBlocked', message: obstacle };
+  const isHeldUp = state.kind === 'Due' || state.kind === 'Queued' || state.kind === 'Finished';
+  return isHeldUp ? { kind: 'Unmet', reason: 'ControllerBlocked', message: obstacle } : state;
 }
 
 /** A write of status starts another pass, so an error whose text differs each time would never let the chart rest. */

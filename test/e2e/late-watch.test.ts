@@ -102,14 +102,10 @@ test('charts wait for a late watch and say why, hold no slot, and then run once 
 
 test('a chart says so if its HelmChartConfig may not be read', async () => {
   await allow('list');
-  const isRefused = [
-    'auth',
-    'can-i',
-    'get',
-    'helmchartconfigs',
-    `--as=system:serviceaccount:${namespace.name}:controller`,
-  ];
-  await eventually(() => expect(namespace.kubectl(...isRefused)).rejects.toThrow());
+  const asController = `--as=system:serviceaccount:${namespace.name}:controller`;
+  await eventually(() =>
+    expect(namespace.kubectl('get', 'helmchartconfig/unread', asController)).rejects.toThrow('Forbidden'),
+  );
   const chart = await namespace.applyChart('unread');
 
   expect((await chart.reaches('ControllerBlocked')).message).toContain('cannot get resource "helmchartconfigs"');

@@ -95,7 +95,7 @@ export function anObserved(chart: HelmChart): Observed {
   };
 }
 
-function aTurn(turn: Partial<Turn> = {}): Pick<Observed, 'turnFor'> {
+export function aTurn(turn: Partial<Turn> = {}): Pick<Observed, 'turnFor'> {
   return {
     turnFor: () => ({
       owners: [],

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { FINALIZER } from '../../src/api/names.js';
 import { decide } from '../../src/reconcile/decide.js';
 import type { Observed } from '../../src/reconcile/observed.js';
-import { anExit, defaults, noFreeSlot, SEEDED, slotOf, START } from './builders.js';
+import { anExit, aTurn, defaults, noFreeSlot, SEEDED, slotOf, START } from './builders.js';
 import {
   after,
   annotateRun,
@@ -176,6 +176,12 @@ situations('a HelmChart for which the controller has met an obstacle', [
     { writes: [], holds: ['Ready'], slot: 'None' },
   ],
   [
+    'stays Ready if that check has no slot',
+    [edit({ interval: '1h' }), ...deployed, seconds(7200), seeing(aTurn({ slotIsSpare: false })), hindered],
+    { writes: [], holds: ['Ready'] },
+  ],
+  ['leaves the line for a slot', [seeing(noFreeSlot), hindered], { reason: 'ControllerBlocked', slot: 'None' }],
+  [
     'keeps the slot of a Job that runs',
     [...running, finalizerGone, hindered],
     { writes: [], reason: 'JobRunning', slot: 'Hold' },
@@ -183,7 +189,7 @@ situations('a HelmChart for which the controller has met an obstacle', [
   [
     "records that Job's result",
     [...running, finalizerGone, pod(success), hindered],
-    { reason: 'ControllerBlocked', status: { release: { revision: 1 } } },
+    { reason: 'Deployed', status: { release: { revision: 1 } } },
   ],
   [
     'says why it stays after its uninstall',
