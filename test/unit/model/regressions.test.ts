@@ -64,6 +64,21 @@ const CASES: Record<string, Scenario> = {
     releases: ['x'],
     beats: [start, succeed, upgrade, succeed, rollBack(1), succeed, rollBack(99), succeed, rollBack()],
   },
+  'a hold need not outlast lost status and an edit': {
+    maxJobs: 1,
+    releases: ['x'],
+    beats: [
+      start,
+      succeed,
+      rollBack(1),
+      { ...rollBack(99), moves: 0 },
+      { ...succeed, moves: 0 },
+      { kind: 'Edit', chart: 'a', change: { approval: 'Manual' }, moves: 0 },
+      loseStatus,
+      succeed,
+      rollBack(),
+    ],
+  },
   'a plan whose pod goes before its report is read is made again': {
     maxJobs: 1,
     releases: ['x'],

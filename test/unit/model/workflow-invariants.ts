@@ -98,22 +98,27 @@ export const WORKFLOW_INVARIANTS = {
     /** By UID, the inputs when the latest rollback began, and those that a successful one holds. */
     const asked = new Map<string, string>();
     const held = new Map<string, string | undefined>();
+    /** Those that lost their status. They may recover a hold from its Job, but need not. */
     const forgetful = new Set<string>();
     return {
       after(happening) {
         if (happening.kind === 'StatusLost') {
           forgetful.add(happening.chart.metadata.uid);
+          asked.delete(happening.chart.metadata.uid);
           held.delete(happening.chart.metadata.uid);
         }
         const { chart, status } = statusWrite(happening) ?? {};
         if (!chart) return undefined;
         const { uid, name } = chart.metadata;
         const action = status?.attempt?.action;
-        if (recordedRollback(happening)) held.set(uid, asked.get(uid));
+        if (recordedRollback(happening) && asked.has(uid)) {
+          held.set(uid, asked.get(uid));
+          forgetful.delete(uid);
+        }
         if (!newAttempt(happening)) return undefined;
-        // A second rollback carries the hold of one that was recovered from its Job.
-        if ((forgetful.delete(uid) && action !== 'Rollback') || held.get(uid) !== requestOf(chart)) held.delete(uid);
+        if (held.get(uid) !== requestOf(chart)) held.delete(uid);
         if (action === 'Rollback') asked.set(uid, requestOf(chart));
+        else forgetful.delete(uid);
         return held.has(uid) && action !== 'Rollback' && action !== 'Uninstall' && `${name} starts a Job to ${action}`;
       },
       whenSettled() {
