@@ -1,7 +1,7 @@
 import { keyOf } from './key.js';
 import { ANNOTATION, FINALIZER } from './names.js';
 import type { ConfigSpec, Spec } from './spec.js';
-import type { Place, ProposedPlan, Status } from './status.js';
+import type { Condition, Place, ProposedPlan, Status } from './status.js';
 
 export interface HelmChart {
   metadata: {
@@ -36,21 +36,15 @@ export function owns({ metadata, status }: HelmChart, release: Place): boolean {
 }
 
 /** What a chart's status says of its current generation. */
-export function healthOf({
-  metadata,
-  status,
-}: HelmChart): Place & Record<'isReady' | 'isStalled' | 'isIgnored', boolean> {
-  const holds = (type: string): boolean =>
-    !!status?.conditions?.some(
-      (each) => each.type === type && each.status === 'True' && each.observedGeneration === metadata.generation,
-    );
-  const { namespace, name } = metadata;
+export function healthOf(chart: HelmChart): Place & Record<'isReady' | 'isStalled' | 'isIgnored', boolean> {
+  const holds = (type: string): boolean => currentCondition(chart, type)?.status === 'True';
+  const { namespace, name } = chart.metadata;
   return {
     namespace,
     name,
     isReady: holds('Ready'),
     isStalled: holds('Stalled'),
-    isIgnored: status?.status === 'Ignored',
+    isIgnored: chart.status?.status === 'Ignored',
   };
 }
 
@@ -68,4 +62,9 @@ export function requestedRollback({ metadata }: HelmChart): string | undefined {
 
 export function approves({ metadata }: HelmChart, plan: ProposedPlan): boolean {
   return metadata.annotations?.[ANNOTATION.approve]?.trim() === plan.id;
+}
+
+/** A condition that is about the spec as it is now. */
+export function currentCondition({ metadata, status }: HelmChart, type: string): Condition | undefined {
+  return status?.conditions?.find((each) => each.type === type && each.observedGeneration === metadata.generation);
 }

@@ -1,4 +1,5 @@
 /** The events that go with a change of status. */
+import { currentCondition } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import type { Warning } from '../job/invalid.js';
 import type { Ledger } from './ledger.js';
@@ -37,8 +38,7 @@ function outcomeNotices(progress: Progress, ledger: Ledger): Notice[] {
 }
 
 export function noticesOfState({ chart }: Observed, state: State, summary: Summary): Notice[] {
-  const before = chart.status?.conditions?.find(({ type }) => type === 'Ready');
-  const isNews = before?.reason !== summary.reason || before.observedGeneration !== chart.metadata.generation;
+  const isNews = currentCondition(chart, 'Ready')?.reason !== summary.reason;
   if ('isBackground' in state && state.isBackground) return [];
   // Waiting in line for others, or for a person, is the normal course of things.
   const isExpected = ['DependencyNotReady', 'DependentsExist', 'AwaitingApproval'].includes(summary.reason);

@@ -1,5 +1,5 @@
 /** What a HelmChart reports when the controller itself cannot take the next step. */
-import type { HelmChart } from '../api/chart.js';
+import { currentCondition, type HelmChart } from '../api/chart.js';
 import type { State } from './state.js';
 import type { Summary } from './status.js';
 
@@ -17,8 +17,7 @@ export function withFirstObstacle(summary: Summary, chart: HelmChart): Summary {
 }
 
 /** The message in status, if the chart is known to be blocked at this generation. */
-export function reportedObstacle({ metadata, status }: HelmChart): string | undefined {
-  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
-  const isBlocked = ready?.reason === 'ControllerBlocked' && ready.observedGeneration === metadata.generation;
-  return isBlocked ? ready.message : undefined;
+export function reportedObstacle(chart: HelmChart): string | undefined {
+  const ready = currentCondition(chart, 'Ready');
+  return ready?.reason === 'ControllerBlocked' ? ready.message : undefined;
 }
