@@ -5,7 +5,7 @@ import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
 import { Transport } from '../../src/kube/transport.js';
 import type { Source } from '../../src/runtime/informer.js';
 import { FIXTURE_REPO } from '../e2e/support/environment.js';
-import { helmChart, type Spec } from '../e2e/support/helm-chart.js';
+import { condition, helmChart, type Spec, type Status } from '../e2e/support/helm-chart.js';
 import { median } from './figures.js';
 import { runOf, Timeline, type Moment } from './timeline.js';
 
@@ -61,7 +61,7 @@ export class Stage {
     const { cluster, timeline } = this;
     await follow(cluster.charts.source(NAMESPACE), ({ metadata: { name, generation }, status }) => {
       timeline.mark(runOf(name, generation), 'seen');
-      const [ready, failed] = ['Ready', 'Failed'].map((type) => status?.conditions?.find((each) => each.type === type));
+      const [ready, failed] = ['Ready', 'Failed'].map((type) => status && condition(status as Status, type));
       if (failed?.status === 'True') throw new Error(`HelmChart ${name} failed: ${failed.message}`);
       if (ready?.status === 'True') timeline.mark(runOf(name, ready.observedGeneration), 'ready');
     });

@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
 import { IMAGES } from './support/environment.js';
-import type { Chart } from './support/chart.js';
 import { startGate } from './support/gate.js';
 import { condition } from './support/helm-chart.js';
 import { fromPod, total } from './support/metrics.js';
@@ -72,28 +71,26 @@ test("a free slot goes to another namespace before it goes to the last holder's 
   shut.open();
 });
 
-const saysWhy = async (chart: Chart) =>
-  expect((await chart.reaches('ControllerBlocked')).message).toContain('forbidden');
-const logSaysWhy = ({ name }: Chart) =>
-  eventually(async () => expect(await controller.logs()).toMatch(new RegExp(`"${neighbour.name}/${name}".*forbidden`)));
+test.each(['helmcharts', 'helmcharts/status'])(
+  'a chart holds no slot while writes to %s are refused',
+  async (resource) => {
+    const { rules } = await neighbour.get('role', 'helm-controller');
+    const setRules = (given) =>
+      neighbour.kubectl('patch', 'role/helm-controller', '--type=merge', `--patch=${JSON.stringify({ rules: given })}`);
+    const separate = rules.flatMap((rule) => rule.resources.map((each) => ({ ...rule, resources: [each] })));
+    await setRules(
+      separate.map((rule) => (rule.resources[0] === resource ? { ...rule, verbs: ['get', 'list', 'watch'] } : rule)),
+    );
+    const name = resource.replace('/', '-');
 
-test.each([
-  ['helmcharts', saysWhy],
-  ['helmcharts/status', logSaysWhy],
-])('a chart holds no slot while writes to %s are refused', async (resource, isRefused) => {
-  const { rules } = await neighbour.get('role', 'helm-controller');
-  const setRules = (given) =>
-    neighbour.kubectl('patch', 'role/helm-controller', '--type=merge', `--patch=${JSON.stringify({ rules: given })}`);
-  const separate = rules.flatMap((rule) => rule.resources.map((each) => ({ ...rule, resources: [each] })));
-  await setRules(
-    separate.map((rule) => (rule.resources[0] === resource ? { ...rule, verbs: ['get', 'list', 'watch'] } : rule)),
-  );
-  const name = resource.replace('/', '-');
+    const refused = await neighbour.applyChart(name);
+    await eventually(async () =>
+      expect(await controller.logs()).toMatch(new RegExp(`"${neighbour.name}/${name}".*forbidden`)),
+    );
+    if (resource === 'helmcharts') expect((await refused.reaches('ControllerBlocked')).message).toContain('forbidden');
+    await namespace.installChart(name);
 
-  const refused = await neighbour.applyChart(name);
-  await isRefused(refused);
-  await namespace.installChart(name);
-
-  await setRules(rules);
-  await refused.ready();
-});
+    await setRules(rules);
+    await refused.ready();
+  },
+);
