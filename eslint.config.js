@@ -13,16 +13,21 @@ const LAYERS = {
   'src/job': ['api/', 'kube/types', 'template/'],
   'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/', 'telemetry/'],
   'src/cli': ['api/', 'job/digest', 'kube/'],
-  // Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
-  'job-image/src': ['../src/api/', '../src/kube/types', '../src/redaction/'],
+};
+
+const CLIENT = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses the client.' };
+
+// Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
+const NOT_FOR_RUNNER = {
+  regex: '^(\\.\\./)+src/(?!api/|kube/types|redaction/)',
+  message: 'The runner may not import this.',
 };
 
 const layerRules = Object.entries(LAYERS).map(([folder, allowed]) => {
   const others = { regex: `^\\.\\./(?!${allowed.join('|') || '$'})`, message: `${folder} may not import this.` };
-  const client = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses the client.' };
   return {
     files: [`${folder}/**/*.ts`],
-    rules: { 'no-restricted-imports': ['error', { patterns: folder === 'src/kube' ? [others] : [others, client] }] },
+    rules: { 'no-restricted-imports': ['error', { patterns: folder === 'src/kube' ? [others] : [others, CLIENT] }] },
   };
 });
 
@@ -48,4 +53,8 @@ export default defineConfig(
     },
   },
   layerRules,
+  {
+    files: ['job-image/**/*.ts'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [NOT_FOR_RUNNER, CLIENT] }] },
+  },
 );

@@ -2,19 +2,19 @@
 import { writeFileSync } from 'node:fs';
 import { classify } from '../../src/api/helm-errors.js';
 import { FOLDER, REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
-import { Api } from './api.js';
-import { apply } from './apply.js';
-import { check } from './check.js';
-import { decrypt } from './decrypt.js';
+import { Api } from './io/api.js';
+import { apply } from './actions/apply.js';
+import { check } from './actions/check.js';
+import { decrypt } from './io/decrypt.js';
 import { Failure } from './failure.js';
-import { withoutNeedlessCreate } from './flags.js';
-import { Helm } from './helm.js';
-import { History } from './history.js';
-import { Log } from './log.js';
-import { plan } from './plan.js';
-import { serialize } from './report.js';
-import { rollback } from './rollback.js';
-import { uninstall } from './uninstall.js';
+import { withoutNeedlessCreate } from './helm/flags.js';
+import { Helm } from './helm/process.js';
+import { History } from './release/history.js';
+import { Log } from './io/log.js';
+import { plan } from './actions/plan.js';
+import { serialize } from './io/report.js';
+import { rollback } from './actions/rollback.js';
+import { uninstall } from './actions/uninstall.js';
 
 const ACTIONS = new Map(
   Object.entries({ Apply: apply, Uninstall: uninstall, Plan: plan, Check: check, Rollback: rollback }),

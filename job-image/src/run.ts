@@ -1,8 +1,8 @@
 import type { RunnerReport, RunnerRequest } from '../../src/api/runner.js';
-import type { Api } from './api.js';
-import type { Helm } from './helm.js';
-import type { History } from './history.js';
-import type { Log } from './log.js';
+import type { Api } from './io/api.js';
+import type { Helm } from './helm/process.js';
+import type { History } from './release/history.js';
+import type { Log } from './io/log.js';
 
 /** What one run works with. */
 export interface Run {

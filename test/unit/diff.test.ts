@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { separated } from '../../job-image/src/crds.js';
-import { compare, formerSecrets, summarize, unifiedDiff } from '../../job-image/src/diff.js';
-import { differences } from '../../job-image/src/drift.js';
-import type { LiveObject } from '../../job-image/src/objects.js';
+import { separated } from '../../job-image/src/chart/crds.js';
+import { compare, formerSecrets, summarize, unifiedDiff } from '../../job-image/src/objects/diff.js';
+import { differences } from '../../job-image/src/objects/drift.js';
+import type { LiveObject } from '../../job-image/src/objects/manifest.js';
 
 const redact = (text: string) => text.replaceAll('hunter2', '[redacted]');
 const an = (kind: string, more: object = {}, metadata: object = {}) =>

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { problemOfPod } from '../../job-image/src/diagnosis.js';
+import { problemOfPod } from '../../job-image/src/release/diagnosis.js';
 import { classify } from '../../src/api/helm-errors.js';
 import { resultOf } from '../../src/job/result.js';
 import type { V1ContainerStatus } from '../../src/kube/types.js';

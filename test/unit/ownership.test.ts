@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import type { Revision } from '../../job-image/src/history.js';
-import { isOurs, labelsCameFrom, standing } from '../../job-image/src/ownership.js';
+import type { Revision } from '../../job-image/src/release/history.js';
+import { isOurs, labelsCameFrom, standing } from '../../job-image/src/release/ownership.js';
 import { LABEL } from '../../src/api/names.js';
 import type { RunnerRequest } from '../../src/api/runner.js';
 

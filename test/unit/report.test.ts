@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { serialize } from '../../job-image/src/report.js';
+import { serialize } from '../../job-image/src/io/report.js';
 import { resultOf } from '../../src/job/result.js';
 import { anExit, SEEDED } from './builders.js';
 

@@ -1,12 +1,12 @@
 /** Looks for a newer chart and for drift. It never makes a revision: the controller starts an upgrade if one is due. */
 import { isDeepStrictEqual } from 'node:util';
-import { chartMetadata, dryRun, lacksKind } from './chart.js';
-import { checkDrift } from './drift.js';
-import { Failure } from './failure.js';
-import type { ChartFile, ReleaseRecord } from './history.js';
-import { lockOf } from './recovery.js';
-import { reportRelease } from './release.js';
-import { tryTo, warn, type Run } from './run.js';
+import { chartMetadata, dryRun, lacksKind } from '../chart/source.js';
+import { checkDrift } from '../objects/drift.js';
+import { Failure } from '../failure.js';
+import type { ChartFile, ReleaseRecord } from '../release/history.js';
+import { lockOf } from '../release/recovery.js';
+import { reportRelease } from '../release/observe.js';
+import { tryTo, warn, type Run } from '../run.js';
 
 export async function check(run: Run): Promise<void> {
   const { history, report, request } = run;

@@ -1,9 +1,9 @@
 /** Fields that other tools set on the release's objects. An apply removes only the fields of its own manager. */
-import { ApiError, type FieldSet, type ManagedFields } from './api.js';
-import { dryRun } from './chart.js';
-import type { Revision } from './history.js';
-import { liveObjects, nameOf, type Found, type LiveObject } from './objects.js';
-import { warn, type Run } from './run.js';
+import { ApiError, type FieldSet, type ManagedFields } from '../io/api.js';
+import { dryRun } from '../chart/source.js';
+import type { Revision } from '../release/history.js';
+import { liveObjects, nameOf, type Found, type LiveObject } from './manifest.js';
+import { warn, type Run } from '../run.js';
 
 const HELM = 'helm';
 /** Kubernetes' own, whose fields are no leftovers. */

@@ -1,13 +1,13 @@
 /** One `helm upgrade` and its `helm test`. Each returns a failure that `failurePolicy` may repair, and throws any other. */
-import { LABEL } from '../../src/api/names.js';
-import { applyCrds } from './crds.js';
-import { diagnose } from './diagnosis.js';
-import { Failure } from './failure.js';
-import { applyMethodFlags, sharedFlags, withWaitStrategy } from './flags.js';
-import type { Revision } from './history.js';
-import { overrideManagers } from './managers.js';
-import { tryTo, type Run } from './run.js';
-import { secretKeysFlags } from './secret-keys.js';
+import { LABEL } from '../../../src/api/names.js';
+import { applyCrds } from '../chart/crds.js';
+import { diagnose } from '../release/diagnosis.js';
+import { Failure } from '../failure.js';
+import { applyMethodFlags, sharedFlags, withWaitStrategy } from '../helm/flags.js';
+import type { Revision } from '../release/history.js';
+import { overrideManagers } from '../objects/managers.js';
+import { tryTo, type Run } from '../run.js';
+import { secretKeysFlags } from '../release/secret-keys.js';
 
 /** `before` is the newest revision. A failure that adds none leaves the release untouched, and so is thrown. */
 export async function upgrade(run: Run, before: Revision | undefined): Promise<Failure | undefined> {

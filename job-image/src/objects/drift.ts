@@ -3,10 +3,10 @@
  * so defaults, units and fields that the chart never set do not count.
  */
 import { isDeepStrictEqual } from 'node:util';
-import type { Drift } from '../../src/api/status.js';
-import type { Api } from './api.js';
-import { locate, namedIn, nameOf, type LiveObject, type Located } from './objects.js';
-import type { Run } from './run.js';
+import type { Drift } from '../../../src/api/status.js';
+import type { Api } from '../io/api.js';
+import { locate, namedIn, nameOf, type LiveObject, type Located } from './manifest.js';
+import type { Run } from '../run.js';
 
 interface Operation {
   op: 'add' | 'replace' | 'remove';

@@ -1,10 +1,10 @@
 /** Helm does not record which values were secret. A label on each revision lets a plan tell whether that has changed. */
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { LABEL } from '../../src/api/names.js';
-import { FOLDER } from '../../src/api/runner.js';
+import { LABEL } from '../../../src/api/names.js';
+import { FOLDER } from '../../../src/api/runner.js';
 import type { Revision } from './history.js';
-import type { Run } from './run.js';
+import type { Run } from '../run.js';
 
 const NONE = 'none';
 

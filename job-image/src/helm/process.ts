@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { Failure } from './failure.js';
-import type { Log } from './log.js';
+import { Failure } from '../failure.js';
+import type { Log } from '../io/log.js';
 
 const MAX_ERROR_LINES = 200;
 

@@ -1,11 +1,11 @@
 /** What every action does before and after it touches a release. */
-import { LABEL } from '../../src/api/names.js';
-import type { RunnerRequest } from '../../src/api/runner.js';
-import { checkSupport } from './flags.js';
+import { LABEL } from '../../../src/api/names.js';
+import type { RunnerRequest } from '../../../src/api/runner.js';
+import { checkSupport } from '../helm/flags.js';
 import type { Revision } from './history.js';
 import { checkNoOtherOwner, checkSameChart, isOurs, labelsCameFrom, standing } from './ownership.js';
 import { unlock } from './recovery.js';
-import { tryTo, type Run } from './run.js';
+import { tryTo, type Run } from '../run.js';
 
 /** Throws unless the release may be upgraded. `current` is the newest revision, if it was made from these inputs. */
 export async function prepare(run: Run): Promise<{ revisions: Revision[]; current?: Revision }> {

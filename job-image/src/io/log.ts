@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunnerReport } from '../../src/api/runner.js';
-import { Redactor } from '../../src/redaction/redactor.js';
+import type { RunnerReport } from '../../../src/api/runner.js';
+import { Redactor } from '../../../src/redaction/redactor.js';
 
 /** All that leaves the container passes through here. */
 export class Log {
@@ -14,7 +14,7 @@ export class Log {
   async hideSecretsIn(folder: string): Promise<void> {
     if (!existsSync(folder)) return;
     // Loaded late, with its YAML parser: most Jobs have no secrets.
-    const { secretsIn } = await import('../../src/redaction/secrets.js');
+    const { secretsIn } = await import('../../../src/redaction/secrets.js');
     // The kubelet keeps its own bookkeeping in names that start with two dots.
     for (const name of readdirSync(folder).filter((name) => !name.startsWith('..'))) {
       this.#redactor.hide(secretsIn(name, readFileSync(join(folder, name))));
@@ -22,7 +22,7 @@ export class Log {
   }
 
   async hideValues(values: object): Promise<void> {
-    const { secretsIn } = await import('../../src/redaction/secrets.js');
+    const { secretsIn } = await import('../../../src/redaction/secrets.js');
     this.#redactor.hide(secretsIn('values.json', JSON.stringify(values)));
   }
 

@@ -1,11 +1,11 @@
-import { LABEL } from '../../src/api/names.js';
-import { diagnose } from './diagnosis.js';
-import { Failure } from './failure.js';
-import { applyMethodFlags, withWaitStrategy } from './flags.js';
-import { isOurs, standing } from './ownership.js';
-import { unlock } from './recovery.js';
-import { change } from './release.js';
-import type { Run } from './run.js';
+import { LABEL } from '../../../src/api/names.js';
+import { diagnose } from '../release/diagnosis.js';
+import { Failure } from '../failure.js';
+import { applyMethodFlags, withWaitStrategy } from '../helm/flags.js';
+import { isOurs, standing } from '../release/ownership.js';
+import { unlock } from '../release/recovery.js';
+import { change } from '../release/observe.js';
+import type { Run } from '../run.js';
 
 /** A rollback that the user asked for. The arguments are `rollback NAME REVISION ...`. */
 export async function rollback(run: Run): Promise<void> {

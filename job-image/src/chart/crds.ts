@@ -1,9 +1,9 @@
 /** Helm creates a chart's crds/ once and never updates them. This applies them, and deletes none. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chartArgs } from './chart.js';
-import { Failure } from './failure.js';
-import { locate, nameOf, namedIn, type Located } from './objects.js';
-import type { Run } from './run.js';
+import { chartArgs } from './source.js';
+import { Failure } from '../failure.js';
+import { locate, nameOf, namedIn, type Located } from '../objects/manifest.js';
+import type { Run } from '../run.js';
 
 const POLL_MS = 100;
 

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../../src/api/runner.js';
-import { Failure } from './failure.js';
+import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../../../src/api/runner.js';
+import { Failure } from '../failure.js';
 
 /** Decrypts each encrypted values file to where Helm's arguments expect it. */
 export async function decrypt(request: RunnerRequest): Promise<void> {

@@ -1,8 +1,8 @@
 /** The difference between two revisions' objects, for a person to read. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Changes } from '../../src/api/status.js';
-import { printed } from '../../src/redaction/redactor.js';
-import { nameOf, type LiveObject } from './objects.js';
+import type { Changes } from '../../../src/api/status.js';
+import { printed } from '../../../src/redaction/redactor.js';
+import { nameOf, type LiveObject } from './manifest.js';
 
 export type Change = { before?: undefined; after: LiveObject } | { before: LiveObject; after?: LiveObject };
 

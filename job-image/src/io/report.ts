@@ -1,4 +1,4 @@
-import type { RunnerReport } from '../../src/api/runner.js';
+import type { RunnerReport } from '../../../src/api/runner.js';
 
 /** The kubelet cuts a longer termination message, which would leave it unreadable. */
 const MAX_BYTES = 4096;

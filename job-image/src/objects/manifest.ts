@@ -1,5 +1,5 @@
 /** The objects of a rendered manifest, and where they are on the API server. */
-import type { Api, Metadata } from './api.js';
+import type { Api, Metadata } from '../io/api.js';
 
 export interface LiveObject {
   apiVersion: string;

@@ -1,9 +1,9 @@
 /** Helm says that it timed out or that a hook failed. This finds the pod behind that, and what is wrong with it. */
-import type { V1ContainerStatus, V1Pod } from '../../src/kube/types.js';
-import { Failure } from './failure.js';
+import type { V1ContainerStatus, V1Pod } from '../../../src/kube/types.js';
+import { Failure } from '../failure.js';
 import type { Hook, Revision } from './history.js';
-import { liveObjects, nameOf, type LiveObject } from './objects.js';
-import { tryTo, type Run } from './run.js';
+import { liveObjects, nameOf, type LiveObject } from '../objects/manifest.js';
+import { tryTo, type Run } from '../run.js';
 
 const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'Pod', 'PersistentVolumeClaim'];
 const TIMED_OUT = /context deadline exceeded|timed out waiting|not ready/;

@@ -1,9 +1,9 @@
 /** What the runner changes on Helm's command line: mostly flags that only Helm 4 has, which the controller cannot use. */
-import type { RunnerRequest } from '../../src/api/runner.js';
-import { ApiError, type Api } from './api.js';
-import { Failure } from './failure.js';
-import type { Revision } from './history.js';
-import { warn, type Run } from './run.js';
+import type { RunnerRequest } from '../../../src/api/runner.js';
+import { ApiError, type Api } from '../io/api.js';
+import { Failure } from '../failure.js';
+import type { Revision } from '../release/history.js';
+import { warn, type Run } from '../run.js';
 
 /** Throws if this Helm cannot do what the spec asks, and warns if it will do it another way. */
 export function checkSupport(run: Run): void {

@@ -1,12 +1,12 @@
 /** Installs or upgrades, unless the release was made from these inputs already. */
-import { withLocalChart } from './chart.js';
+import { withLocalChart } from '../chart/source.js';
 import { followFailurePolicy } from './failure-policy.js';
-import { Failure } from './failure.js';
-import type { Revision } from './history.js';
-import { warnOfLeftovers } from './managers.js';
-import { isOurs } from './ownership.js';
-import { change, prepare } from './release.js';
-import { tryTo, type Run } from './run.js';
+import { Failure } from '../failure.js';
+import type { Revision } from '../release/history.js';
+import { warnOfLeftovers } from '../objects/managers.js';
+import { isOurs } from '../release/ownership.js';
+import { change, prepare } from '../release/observe.js';
+import { tryTo, type Run } from '../run.js';
 import { runTests, upgrade } from './upgrade.js';
 
 export async function apply(given: Run): Promise<void> {

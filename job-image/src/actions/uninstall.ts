@@ -1,10 +1,10 @@
-import { keyOf } from '../../src/api/key.js';
-import { diagnose } from './diagnosis.js';
-import { Failure } from './failure.js';
-import { withWaitStrategy } from './flags.js';
-import { isOurs, standing } from './ownership.js';
-import { unlock } from './recovery.js';
-import { warn, type Run } from './run.js';
+import { keyOf } from '../../../src/api/key.js';
+import { diagnose } from '../release/diagnosis.js';
+import { Failure } from '../failure.js';
+import { withWaitStrategy } from '../helm/flags.js';
+import { isOurs, standing } from '../release/ownership.js';
+import { unlock } from '../release/recovery.js';
+import { warn, type Run } from '../run.js';
 
 export async function uninstall(run: Run): Promise<void> {
   const { args, request, helm, history } = run;

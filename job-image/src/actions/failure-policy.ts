@@ -1,10 +1,10 @@
 /** What follows an upgrade that left a failed revision, or that failed its tests. */
-import { LABEL } from '../../src/api/names.js';
-import { Failure } from './failure.js';
-import { applyMethodFlags, sharedFlags } from './flags.js';
-import type { Revision } from './history.js';
-import { isOurs, labelsCameFrom, standing } from './ownership.js';
-import { tryTo, warn, type Run } from './run.js';
+import { LABEL } from '../../../src/api/names.js';
+import { Failure } from '../failure.js';
+import { applyMethodFlags, sharedFlags } from '../helm/flags.js';
+import type { Revision } from '../release/history.js';
+import { isOurs, labelsCameFrom, standing } from '../release/ownership.js';
+import { tryTo, warn, type Run } from '../run.js';
 import { runTests, upgrade } from './upgrade.js';
 
 /** Throws unless a reinstall succeeds. `before` is the revision that was the newest when this Job began. */

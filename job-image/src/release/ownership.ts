@@ -1,13 +1,13 @@
 /** Whose a release is. The controller settles this among the HelmCharts that it sees; only a Job sees the release. */
-import { owns, placeOf, type HelmChart } from '../../src/api/chart.js';
-import { keyOf } from '../../src/api/key.js';
-import { API_VERSION, LABEL } from '../../src/api/names.js';
-import type { RunnerRequest } from '../../src/api/runner.js';
-import { ApiError } from './api.js';
-import { chartMetadata } from './chart.js';
-import { Failure } from './failure.js';
+import { owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
+import { keyOf } from '../../../src/api/key.js';
+import { API_VERSION, LABEL } from '../../../src/api/names.js';
+import type { RunnerRequest } from '../../../src/api/runner.js';
+import { ApiError } from '../io/api.js';
+import { chartMetadata } from '../chart/source.js';
+import { Failure } from '../failure.js';
 import type { Revision } from './history.js';
-import type { Run } from './run.js';
+import type { Run } from '../run.js';
 
 /**
  * The revision that says whose the release is: the last that succeeded, or else the one that began the release.

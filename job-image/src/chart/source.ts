@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto';
 import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DRY_RUN_FLAGS } from '../../src/api/runner.js';
-import { Failure } from './failure.js';
-import type { ReleaseRecord } from './history.js';
-import type { Run } from './run.js';
+import { DRY_RUN_FLAGS } from '../../../src/api/runner.js';
+import { Failure } from '../failure.js';
+import type { ReleaseRecord } from '../release/history.js';
+import type { Run } from '../run.js';
 
 /** After `upgrade --install NAME`. */
 const CHART_AT = 3;

@@ -1,14 +1,14 @@
 /** Works out what an upgrade would do, and changes no object. */
-import { chartMetadata, dryRun, lacksKind, renderOffline, withLocalChart } from './chart.js';
-import { crdsOf } from './crds.js';
-import { compare, formerSecrets, summarize, unifiedDiff, type Change } from './diff.js';
-import { previewApply } from './drift.js';
-import type { ReleaseRecord } from './history.js';
-import { namedIn, nameOf, type LiveObject } from './objects.js';
-import { isOurs } from './ownership.js';
-import { prepare, reportRelease } from './release.js';
-import { warn, type Run } from './run.js';
-import { secretsHaveMoved } from './secret-keys.js';
+import { chartMetadata, dryRun, lacksKind, renderOffline, withLocalChart } from '../chart/source.js';
+import { crdsOf } from '../chart/crds.js';
+import { compare, formerSecrets, summarize, unifiedDiff, type Change } from '../objects/diff.js';
+import { previewApply } from '../objects/drift.js';
+import type { ReleaseRecord } from '../release/history.js';
+import { namedIn, nameOf, type LiveObject } from '../objects/manifest.js';
+import { isOurs } from '../release/ownership.js';
+import { prepare, reportRelease } from '../release/observe.js';
+import { warn, type Run } from '../run.js';
+import { secretsHaveMoved } from '../release/secret-keys.js';
 
 type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'> & { version: string };
 

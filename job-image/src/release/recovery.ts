@@ -1,10 +1,10 @@
 /** Helm's lock is the status of the newest revision, and a Helm that is killed never clears it. */
-import { LABEL } from '../../src/api/names.js';
-import type { RunnerRequest } from '../../src/api/runner.js';
-import { Failure } from './failure.js';
+import { LABEL } from '../../../src/api/names.js';
+import type { RunnerRequest } from '../../../src/api/runner.js';
+import { Failure } from '../failure.js';
 import type { Revision } from './history.js';
 import { isOurs } from './ownership.js';
-import { warn, type Run } from './run.js';
+import { warn, type Run } from '../run.js';
 
 /** The statuses that Helm can upgrade from. */
 const AT_REST = ['deployed', 'failed', 'superseded', 'uninstalled'];

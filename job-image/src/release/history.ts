@@ -1,7 +1,7 @@
 /** A release's revisions, read from where Helm stores them. That costs a few requests instead of a Helm process. */
 import { gunzipSync, gzipSync } from 'node:zlib';
-import type { Place } from '../../src/api/status.js';
-import type { Api, Metadata } from './api.js';
+import type { Place } from '../../../src/api/status.js';
+import type { Api, Metadata } from '../io/api.js';
 
 export interface Revision {
   number: number;
