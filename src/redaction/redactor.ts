@@ -1,70 +1,81 @@
+import { Folds } from './folds.js';
+import { Forms, isWorthHiding, type Span } from './forms.js';
+import { normalize } from './normalize.js';
+import { printedNumber } from './numbers.js';
+
 const MASK = '[redacted]';
-/** Hiding anything shorter would garble messages, and tell by the gaps what it was. */
-const MIN_LENGTH = 4;
-/** Common settings. Hiding `logLevel: error` would also hide the word by which Helm's errors are told apart. */
-const NOT_SECRET = new Set(['true', 'false', 'null', 'debug', 'info', 'warn', 'warning', 'error']);
 /** When a patch is refused, the API server quotes the whole object: as JSON, as JSON in a string, or as a Go map. */
 const QUOTED_DATA = /((?:data|stringData)(?:\\*": ?\{|:map\[))[^}\]]+/g;
+/** The most that can be left of an escape which has lost its backslash. */
+const CUT_ESCAPE = /^[\dA-Za-z_]?[\dA-Fa-f]{0,8}/;
 
 /** Removes known secrets from text, in the encodings that Helm and the API server print. */
 export class Redactor {
-  /** For each first few characters, the lengths of the secrets that start so. This keeps `redact` linear. */
-  readonly #lengths = new Map<string, Set<number>>();
-  readonly #forms = new Set<string>();
+  readonly #exact = new Forms();
+  readonly #normalized = new Forms();
+  readonly #folds = new Folds();
 
   hide(secrets: string[]): void {
-    const worthHiding = secrets.filter((secret) => secret.trim().length >= MIN_LENGTH && !NOT_SECRET.has(secret));
-    for (const form of worthHiding.flatMap(formsOf).filter((form) => form.length >= MIN_LENGTH)) {
-      const start = form.slice(0, MIN_LENGTH);
-      this.#lengths.set(start, (this.#lengths.get(start) ?? new Set<number>()).add(form.length));
-      this.#forms.add(form);
+    for (const secret of new Set(secrets.filter(isWorthHiding))) {
+      for (const form of formsOf(secret)) this.#exact.add(form);
+      for (const line of linesOf(secret)) this.#normalized.add(normalize(line).text);
+      const { text } = normalize(secret);
+      this.#normalized.add(text);
+      this.#folds.add(text);
     }
   }
 
   redact(text: string): string {
-    return this.#redact(text, 0);
+    return masked(text, this.#spansIn(text));
   }
 
   /** For the end of a longer text, which may have been cut in the middle of a secret. */
   redactTail(text: string): string {
-    const rest = [...this.#forms].reduce((longest, form) => Math.max(longest, restOf(form, text)), 0);
-    return this.#redact(text, rest);
-  }
-
-  #redact(text: string, hiddenUntil: number): string {
-    let result = hiddenUntil > 0 ? MASK : '';
-    for (let at = 0; at < text.length; at++) {
-      const end = at + this.#longestAt(text, at);
-      if (at >= hiddenUntil) result += end > at ? MASK : text.charAt(at);
-      hiddenUntil = Math.max(hiddenUntil, end);
+    const rests = [this.#exact.restIn(text)];
+    for (let cut = CUT_ESCAPE.exec(text)?.[0].length ?? 0; cut >= 0; cut--) {
+      const normal = normalize(text.slice(cut));
+      const rest = this.#normalized.restIn(normal.text);
+      if (rest > 0) rests.push(cut + normal.original([0, rest])[1]);
     }
-    return result.includes('Secret') ? result.replace(QUOTED_DATA, `$1${MASK}`) : result;
+    const end = Math.max(...rests);
+    return masked(text, end > 0 ? [[0, end], ...this.#spansIn(text)] : this.#spansIn(text));
   }
 
-  #longestAt(text: string, at: number): number {
-    const lengths = [...(this.#lengths.get(text.slice(at, at + MIN_LENGTH)) ?? [])];
-    return Math.max(0, ...lengths.filter((length) => this.#forms.has(text.slice(at, at + length))));
+  #spansIn(text: string): Span[] {
+    if (this.#exact.isEmpty) return [];
+    const normal = normalize(text);
+    return [
+      ...this.#exact.spansIn(text),
+      ...this.#normalized.spansIn(normal.text).map(normal.original),
+      ...this.#folds.spansIn(text),
+    ];
   }
 }
 
-/** How much of the text's start could be the end of this secret. */
-function restOf(form: string, text: string): number {
-  const start = text.slice(0, MIN_LENGTH);
-  if (start.length < MIN_LENGTH) return 0;
-  for (let at = form.indexOf(start); at >= 0; at = form.indexOf(start, at + 1)) {
-    if (text.startsWith(form.slice(at, at + text.length))) return form.length - at;
+/** Spans that overlap get one mask. */
+function masked(text: string, spans: Span[]): string {
+  let [result, hiddenUntil] = ['', 0];
+  for (const [from, to] of spans.sort(([a], [b]) => a - b)) {
+    if (from >= hiddenUntil) result += text.slice(hiddenUntil, from) + MASK;
+    hiddenUntil = Math.max(hiddenUntil, to);
   }
-  return 0;
+  result += text.slice(hiddenUntil);
+  return result.includes('Secret') ? result.replace(QUOTED_DATA, `$1${MASK}`) : result;
 }
 
+/** Output is redacted a line at a time. */
+function linesOf(secret: string): string[] {
+  return secret.split(/[\n\r\u2028\u2029]/).map((line) => line.trim());
+}
+
+/** These are found as they are, even where a backslash beside one would make its normal form another. */
 function formsOf(secret: string): string[] {
   const quoted = (text: string): string => JSON.stringify(text).slice(1, -1);
   // Go writes these three as escapes in JSON.
   const goQuoted = quoted(secret).replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
   const bytes = Buffer.from(secret);
   return [
-    // Output is redacted a line at a time.
-    ...secret.split('\n').map((line) => line.trim()),
+    ...linesOf(secret),
     ...[secret, goQuoted].map(quoted),
     ...[quoted(quoted(secret)), goQuoted],
     // As YAML writes it in single quotes.
@@ -85,8 +96,7 @@ function base64Within(bytes: Buffer, offset: number): string {
   return bytes.subarray(offset, bytes.length - ((bytes.length - offset) % 3)).toString('base64');
 }
 
-/** Helm holds every number as a float, and prints a large one with an exponent. */
+/** The texts that a template may print for a value. */
 export function printed(value: unknown): string[] {
-  if (typeof value !== 'number') return [String(value)];
-  return Math.abs(value) < 1e6 ? [String(value)] : [String(value), value.toExponential().replace(/e\+(\d)$/, 'e+0$1')];
+  return typeof value === 'number' ? printedNumber(value) : [String(value)];
 }

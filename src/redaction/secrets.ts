@@ -1,4 +1,5 @@
-import { isAlias, isPair, isScalar, parseAllDocuments, visit } from 'yaml';
+import { isAlias, isPair, isScalar, parseAllDocuments, visit, type Scalar } from 'yaml';
+import { numbersIn } from './numbers.js';
 import { printed } from './redactor.js';
 
 /** What to hide of one of a Job's secret files. */
@@ -29,10 +30,16 @@ function valuesIn(text: string): string[] {
       // An unquoted password may be read as an alias, or as a key with no value.
       const isName = key === 'key' && isPair(parent) && parent.value !== null;
       if (isAlias(node)) values.push(node.source);
-      else if (isScalar(node) && !isName) values.push(...printed(node.value), node.source ?? '');
+      else if (isScalar(node) && !isName) values.push(...readingsOf(node));
     });
   }
   return values;
+}
+
+/** As it is written, as our parser reads it, and as Helm's does. */
+function readingsOf({ value, source = '', type, tag }: Scalar): string[] {
+  const numbers = type === 'PLAIN' || tag ? numbersIn(source) : [];
+  return [...new Set([...[value, ...numbers].flatMap(printed), source])];
 }
 
 /** A Docker config may hold a login only as the base64 of `user:password`. */

@@ -17,6 +17,11 @@ test.each([
   ['in JSON inside JSON', 'a"bcd', String.raw`a\\\"bcd`],
   ["in Go's JSON", 'a<b&c', String.raw`a\u003cb\u0026c`],
   ["in YAML's single quotes", "it's: me", "it''s: me"],
+  ["with YAML's escape of an emoji", 'pass😀word', String.raw`pass\U0001F600word`],
+  ["with YAML's escapes of control characters", 'a\x1bb\u0085c\x7fd', String.raw`a\eb\Nc\x7Fd`],
+  ['with escaped surrogates', 'pass😀', String.raw`pass\ud83d\ude00`],
+  ['in JSON three deep', 'a"b<c', String.raw`a\\\\\\\"b\\\\u003cc`],
+  ['when it is folded', 'one two  three', 'one\n    two\n    \\ three'],
   ['in a URL', 'p@ss word', 'p%40ss%20word'],
   ['a line at a time', 'first\n  second\n', 'second'],
 ])('a secret is hidden %s', (_, secret, printed) => {
@@ -56,6 +61,12 @@ test.each<[string, string | Buffer, string]>([
   ['a value that reads as an alias', 'a: *hunter2', 'hunter2'],
   ['a value that reads as a map', 'a: {hunter2}', 'hunter2'],
   ['a number as Helm prints it', 'a: 12345678', '1.2345678e+07'],
+  ['an octal', 'a: 012345670', '2739128'],
+  ['a hexadecimal with underscores', 'a: -0X1f_2e3d', '-2.043453e+06'],
+  ['a binary number', 'a: 0b1010101010101010', '43690'],
+  ['a small number as Helm prints it', 'a: 0.00001234', '1.234e-05'],
+  ['a large number in full', 'a: 12e22', '120000000000000000000000'],
+  ['a value in base64', 'a: !!binary aHVudGVyMg==', 'hunter2'],
   ['a value between CRs', 'a: hunter2\rb: x\r', 'hunter2'],
   ['a value in UTF-16', Buffer.from('\ufeffa: hunter2', 'utf16le'), 'hunter2'],
   ['a value in big-endian UTF-16', Buffer.from('\ufeffa: hunter2', 'utf16le').swap16(), 'hunter2'],
@@ -74,4 +85,54 @@ test.each([
   const redactor = new Redactor();
   redactor.hide([secret]);
   expect(redactor.redact(`<${printed}>`)).toBe('<[redacted]>');
+});
+
+const PHRASE = 'correct horse battery staple';
+const LONG = `${'k'.repeat(80)}: `;
+
+test.each([
+  ['its start', `${LONG}correct horse`, `${LONG}[redacted]`],
+  ['its first word, after other text', `${LONG}p=correct`, `${LONG}p=[redacted]`],
+  ['its middle', '  horse battery', '  [redacted]'],
+  ['its end, before other text', '  battery staple@host', '  [redacted]@host'],
+  ['its last word', '  staple"', '  [redacted]"'],
+])('of a folded secret, the line with %s is redacted', (_, line, expected) => {
+  expect(hiding(PHRASE).redact(line)).toBe(expected);
+});
+
+test.each([
+  'correct',
+  'staple',
+  'this is correct',
+  '  the horse battery',
+  '  battery: low',
+  `${LONG}horse`,
+  'bad mind',
+])('%j is no part of a folded secret, and stays', (line) => expect(hiding(PHRASE, 'admin').redact(line)).toBe(line));
+
+test('a backslash before a secret does not disguise it', () => {
+  expect(hiding('nightowl').redact('DOMAIN\\nightowl')).toBe('DOMAIN\\[redacted]');
+});
+
+test('a tail loses the rest of an escaped and folded secret, wherever it is cut', () => {
+  const redactor = hiding('first😀second third fourth');
+  const text = 'first\\U0001F600second\n  third fourth", more';
+  for (let cut = 0; cut <= text.indexOf('urth'); cut++) {
+    expect(redactor.redactTail(text.slice(cut))).toBe('[redacted]", more');
+  }
+});
+
+test('a number in quotes is text, and has no other reading', () => {
+  expect(secretsIn('values.yaml', 'a: "012345670"')).toEqual(['012345670']);
+});
+
+test.each([
+  ['words', Array.from({ length: 50_000 }, (_, index) => `w${index}`).join(' ')],
+  ['one word again and again', 'word '.repeat(50_000)],
+  ['backslashes', `start${'\\'.repeat(200_000)}end`],
+])('a large secret of %s takes no quadratic time', (_, secret) => {
+  const redactor = hiding(secret);
+  const started = process.cpuUsage();
+  expect(redactor.redact(` ${secret.trim()}`)).toBe(' [redacted]');
+  expect(process.cpuUsage(started).user).toBeLessThan(5_000_000);
 });
