@@ -6,7 +6,7 @@ import type { Attempt } from '../api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Secret } from '../kube/types.js';
 import type { Command } from './command.js';
 import type { Defaults } from './defaults.js';
-import { chartLabel, filesName } from './names.js';
+import { chartLabel, filesName, secretName } from './names.js';
 import { podFor, type Mount } from './pod.js';
 import type { Files } from './supplies.js';
 
@@ -17,8 +17,10 @@ export interface Manifests {
 }
 
 export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Command, defaults: Defaults): Manifests {
-  const configMap = holderOf(chart, configMapContent(command.files));
-  const secret = holderOf(chart, secretContent(command.secrets));
+  const [files, secrets] = [configMapContent(command.files), secretContent(command.secrets)];
+  const holdsProxyLogin = command.secretEnv.some((name) => name in defaults.proxy);
+  const configMap = files && holderOf(chart, filesName(chart, files), files);
+  const secret = secrets && holderOf(chart, secretName(chart, attempt, holdsProxyLogin), secrets);
   const volumes: Mount[] = [{ name: 'tmp', mountPath: '/tmp', source: { emptyDir: {} } }];
   if (configMap)
     volumes.push({ name: 'values', mountPath: FOLDER.files, source: { configMap: { name: configMap.metadata.name } } });
@@ -53,15 +55,10 @@ export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Comman
 /** The Job gets a copy of what its HelmChart refers to, so that it applies exactly what its digest covers. */
 function holderOf<T extends object>(
   chart: HelmChart,
-  content: T | undefined,
-): (T & { metadata: V1ObjectMeta; immutable: true }) | undefined {
-  return (
-    content && {
-      ...content,
-      metadata: { ...ownedBy(chart, filesName(chart, content)), ...marksOf(chart) },
-      immutable: true,
-    }
-  );
+  name: string,
+  content: T,
+): T & { metadata: V1ObjectMeta; immutable: true } {
+  return { ...content, metadata: { ...ownedBy(chart, name), ...marksOf(chart) }, immutable: true };
 }
 
 function configMapContent(files: Files): Pick<V1ConfigMap, 'data' | 'binaryData'> | undefined {

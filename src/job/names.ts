@@ -1,4 +1,5 @@
 import type { HelmChart } from '../api/chart.js';
+import type { Attempt } from '../api/status.js';
 import { digest } from './digest.js';
 
 const MAX_LABEL = 63;
@@ -15,6 +16,17 @@ export function jobName(chart: HelmChart, attemptNumber: number): string {
 /** Named for its content, so that Jobs with the same inputs share it and none can see it change. */
 export function filesName(chart: HelmChart, files: object): string {
   return `${prefix(chart)}-${digest(files).slice(0, 12)}`;
+}
+
+/**
+ * A Secret's name is in the Job's spec, where a digest of its content would let a reader test guesses of a password. So
+ * it is named for its attempt, which the Job shows anyway, and whose generation and digests change with the content.
+ *
+ * The time is left out, so that an attempt which is repeated after a crash keeps the Secret that a late Job may mount.
+ * But only the time tells that the controller may have restarted with other settings, such as its proxy's password.
+ */
+export function secretName(chart: HelmChart, { startedAt, ...attempt }: Attempt, holdsSettings: boolean): string {
+  return `${prefix(chart)}-${digest(['Secret', attempt, holdsSettings && startedAt]).slice(0, 12)}`;
 }
 
 /** The UID keeps apart two long names that start alike, and a HelmChart from an earlier one of its name. */
