@@ -1,10 +1,9 @@
 /** Puts each values file where the Job can read it and no one else should. */
-import * as z from 'zod';
 import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
 import { InvalidInput, type Warning } from './invalid.js';
-import { parseJson } from './json.js';
 import { requireData, secret, type Related } from './related.js';
+import { needsDecrypting } from './sops.js';
 import type { Supplies } from './supplies.js';
 import { checkValues } from './values-check.js';
 import type { ValuesFile } from './values.js';
@@ -20,22 +19,19 @@ interface Delivery extends Pick<Supplies, 'files' | 'secrets'> {
 export function deliver(values: ValuesFile[], spec: Spec, related: Related): Delivery {
   const delivery: Delivery = { files: {}, secrets: {}, args: [], decrypt: [], warnings: [] };
 
-  for (const [index, { field, content, isSecret, isJson }] of values.entries()) {
+  for (const [index, file] of values.entries()) {
+    const { field, content, isSecret, isJson } = file;
+    const isEncrypted = needsDecrypting(file);
     const warnings = isJson ? [] : checkValues(field, content.toString());
     // A warning quotes a key.
     if (!isSecret) delivery.warnings.push(...warnings);
-
-    if (isJson && isEncrypted(content.toString())) {
-      const cause = 'is encrypted with SOPS, whose checksum needs the keys in their order: put it in valuesContent';
-      throw new InvalidInput('InvalidValues', field, cause);
-    }
 
     const name = field === 'spec.valuesContent' ? 'values.yaml' : `values-${index}.yaml`;
     const holder = isSecret ? 'secrets' : 'files';
     delivery[holder][name] = withLastLineKept(content);
     const from = `${FOLDER[holder]}/${name}`;
     // An image that cannot decrypt finds no file there and fails, rather than install the ciphertext.
-    const to = isEncrypted(content.toString()) ? `${FOLDER.decrypted}/${name}` : from;
+    const to = isEncrypted ? `${FOLDER.decrypted}/${name}` : from;
     if (to !== from) delivery.decrypt.push({ field, from, to });
     delivery.args.push(`--values=${to}`);
   }
@@ -50,23 +46,6 @@ function withLastLineKept(content: string | Buffer): string | Buffer {
   const lastLine = bytes.length - bytes.lastIndexOf('\n') - 1;
   if (lastLine === 0 || lastLine % HELM_READ_BUFFER !== 0) return content;
   return typeof content === 'string' ? `${content}\n` : Buffer.concat([bytes, Buffer.from('\n')]);
-}
-
-/** Only by the `sops` key at the top: one further down belongs to a document that the chart passes on. */
-function isEncrypted(text: string): boolean {
-  if (!text.includes('ENC[')) return false;
-  const json = parseJson(z.object({ sops: z.object({ mac: z.string() }) }), text.trim());
-  if (json) return json.sops.mac.startsWith('ENC[');
-  // Not by parsing: that can take a thousand times the text's size in memory.
-  const lines = text
-    .replace(/^\ufeff/, '')
-    .split(/\r\n?|\n/)
-    .filter((line) => !/^\s*(#|---|%|$)/.test(line));
-  const indent = /^ */.exec(lines[0] ?? '')?.[0];
-  const start = lines.findIndex((line) => line.trimEnd() === `${indent}sops:`);
-  const rest = start < 0 ? [] : lines.slice(start + 1);
-  const end = rest.findIndex((line) => !line.startsWith(`${indent} `));
-  return rest.slice(0, end < 0 ? undefined : end).some((line) => /^ +mac: +["']?ENC\[/.test(line));
 }
 
 function ageKeys(field: string, { decryption }: Spec, related: Related): string {

@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import type { Chart } from './support/chart.js';
 import { IMAGES } from './support/environment.js';
 import { CHART_LABEL, trueConditions, type Spec } from './support/helm-chart.js';
+import { inline } from './support/own-chart.js';
 import { revisionsOf, startDeleting } from './support/releases.js';
 import { useSandbox } from './support/sandbox.js';
 import { ageKey } from './support/sops.js';
@@ -66,6 +67,57 @@ test.concurrent("a chart's notes are redacted, and so is its pre-delete hook onc
   expect((await chart.reaches('HookFailed')).message).toContain('cannot log in with [redacted] [redacted]');
   await expectNowhere(chart, password);
 });
+
+test.concurrent(
+  "secrets that toYaml folds, escapes or renumbers are redacted in a plan's diff and in a log",
+  async () => {
+    const words = Array.from({ length: 4 }, newPassword);
+    const values = `secret:\n  phrase: ${words.slice(0, 3).join(' ')}\n  emoji: "\\U0001F600${words[3]}"\n  pin: 012345670\n`;
+    await namespace.apply(valuesSecret('encoded', values));
+    const chart = await namespace.applyChart('encoded', {
+      ...(await inline({
+        'templates/NOTES.txt': '{{ toYaml .Values.secret }}',
+        'templates/config.yaml': `
+apiVersion: v1
+kind: ConfigMap
+metadata: { name: encoded-config }
+data:
+  config.yaml: | {{- toYaml .Values.secret | nindent 4 }}`,
+      })),
+      valuesSecrets: [{ name: 'encoded' }],
+      approval: 'Manual',
+    });
+    const expectRedacted = async ({ jobName }: { jobName?: string }) => {
+      const log = await namespace.kubectl('logs', `job/${jobName}`);
+      for (const line of ['phrase: [redacted]', 'emoji: "[redacted]"', 'pin: [redacted]']) expect(log).toContain(line);
+      for (const word of words) expect(log).not.toContain(word);
+    };
+
+    await expectRedacted(await chart.reaches('AwaitingApproval'));
+    await chart.apply({ approval: undefined });
+    await expectRedacted(await chart.ready());
+  },
+);
+
+test.concurrent.each(['binary', 'dotenv', 'ini'])(
+  "SOPS's %s format is refused by name, with no Job",
+  async (format) => {
+    const [text, extension] = {
+      binary: ['colour: red\n', 'txt'],
+      dotenv: ['a=b\n', 'env'],
+      ini: ['[a]\nb=c\n', 'ini'],
+    }[format];
+    await namespace.apply(valuesSecret(format, { 'values.yaml': await key.encrypt(text, extension), key: key.file }));
+    const chart = await namespace.applyChart(format, {
+      valuesSecrets: [{ name: format }],
+      decryption: { secretName: format },
+    });
+
+    const { message } = await chart.reaches('InvalidValues');
+    expect(message).toContain(`(Secret ${format}, values.yaml): is in SOPS's ${format} format`);
+    expect(await chart.jobs()).toEqual([]);
+  },
+);
 
 test.concurrent('SOPS is decrypted in valuesContent and in a Secret, and neither is changed', async () => {
   const [password, token] = [newPassword(), newPassword()];

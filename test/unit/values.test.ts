@@ -78,6 +78,34 @@ test.each([
   expect(delivered(spec, holding('AGE-SECRET-KEY-1')).decrypt).toHaveLength(count);
 });
 
+const STRING = 'ENC[AES256_GCM,data:x,type:str]';
+const SOPS_JSON = { sops: { mac: 'ENC[y]' } };
+
+test.each([
+  ['binary format', JSON.stringify({ data: STRING, ...SOPS_JSON }, null, '\t')],
+  ['binary format', `data: ${STRING}\nsops:\n    mac: ENC[y]\n`],
+  ['dotenv format', `A=${STRING}\nsops_mac=ENC[y]\nsops_version=3.13.1\n`],
+  ['ini format', `[a]\r\nb = ${STRING}\r\n\r\n[sops]\r\nmac     = ENC[y]\r\n`],
+  ['UTF-16', Buffer.from(`\ufeff${ENCRYPTED}`, 'utf16le')],
+  ['UTF-16', Buffer.from(`\ufeff${ENCRYPTED}`, 'utf16le').swap16()],
+])('SOPS in %s is refused by name', (format, content) => {
+  const objects = [{ kind: 'Secret', name: 's', uid: '1', data: { 'values.yaml': content } } as const];
+  expect(() => delivered(fromSecret, { ...unrelated, objects })).toThrow(
+    new RegExp(String.raw`\(Secret s, values.yaml\): .*SOPS.*${format}`),
+  );
+});
+
+test.each([
+  ['a map named data, in JSON', JSON.stringify({ data: { a: STRING }, ...SOPS_JSON }), 1],
+  ['a map named data, in YAML', `data:\n  a: ${STRING}\nsops:\n  mac: ENC[y]`, 1],
+  ['data and another key, in JSON', JSON.stringify({ data: STRING, a: STRING, ...SOPS_JSON }), 1],
+  ['data and another key, in YAML', `data: ${STRING}\nsops:\n  mac: ENC[y]\na: ${STRING}`, 1],
+  ['files for the chart to pass on', 'env: |\n  sops_mac=ENC[y]\nini: |\n  [sops]\n  mac = ENC[y]', 0],
+])('values with %s are not taken for another of the formats of SOPS', (_, valuesContent, count) => {
+  const spec = { valuesContent, decryption: { secretName: 's' } };
+  expect(delivered(spec, holding('AGE-SECRET-KEY-1')).decrypt).toHaveLength(count);
+});
+
 test('any values are written as JSON that means the same, in characters that YAML allows', () => {
   const property = fc.property(fc.string({ unit: 'binary' }), fc.string(), (text, key) => {
     const values = { [key]: `${text}\x7f\x85\u2028` };
