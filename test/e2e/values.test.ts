@@ -1,7 +1,11 @@
 import { expect, test } from '@jest/globals';
+import { kubectl } from './support/command.js';
 import { IMAGES } from './support/environment.js';
-import { trueConditions } from './support/helm-chart.js';
+import { helmChart, trueConditions } from './support/helm-chart.js';
+import { inline } from './support/own-chart.js';
 import { useSandbox } from './support/sandbox.js';
+import { together, valuesConfigMap } from './support/values-objects.js';
+import { KUBECTL_TIMEOUT } from './support/wait.js';
 
 const { namespace } = useSandbox('values');
 
@@ -112,3 +116,35 @@ test.concurrent.each([
   });
   expect(data['printed.large']).toBe('2000000');
 });
+
+test.concurrent(
+  'a null removes a default in each documented form, but not where client-side apply drops it',
+  async () => {
+    const forms = ['valuesContent', 'values', 'valuesFrom', 'set', 'quotedSet'];
+    const spec = {
+      ...(await inline({
+        'values.yaml': { sub: Object.fromEntries([...forms, 'untouched'].map((form) => [form, { path: '/' }])) },
+        'templates/keys.yaml': `
+apiVersion: v1
+kind: ConfigMap
+metadata: { name: {{ .Release.Name }} }
+data: { keys: {{ keys .Values.sub | sortAlpha | join " " | quote }} }`,
+      })),
+      valuesContent: 'sub: { valuesContent: null }',
+      values: { sub: { values: null } },
+      valuesFrom: [{ kind: 'ConfigMap', name: 'nulls' }],
+      set: { 'sub.set': null, 'sub.quotedSet': 'null' },
+    };
+    const defaultsLeft = async (name: string, ...flags: string[]) => {
+      const input = JSON.stringify(
+        together(valuesConfigMap('nulls', 'sub: { valuesFrom: null }'), helmChart(name, spec)),
+      );
+      await kubectl([`--namespace=${namespace.name}`, 'apply', '--filename=-', ...flags], { input });
+      await namespace.kubectl('wait', '--for=condition=Ready', `helmchart/${name}`, KUBECTL_TIMEOUT);
+      return (await namespace.get('configmap', name)).data.keys;
+    };
+
+    expect(await defaultsLeft('client-side')).toBe('set untouched values');
+    expect(await defaultsLeft('server-side', '--server-side')).toBe('untouched');
+  },
+);
