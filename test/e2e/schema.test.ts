@@ -37,6 +37,14 @@ test.concurrent('the only default that is written into a spec is ignore: false',
   expect(spec).toEqual({ chart: 'echo', ignore: false });
 });
 
+test.concurrent('a HelmChart that no controller has seen is in progress to a kstatus client', async () => {
+  await namespace.apply(helmChart('unseen', { chart: 'echo' }));
+  const { metadata, status } = await namespace.get('helmchart', 'unseen');
+
+  // Such a client takes an object with no observedGeneration for current.
+  expect([metadata.generation, status?.observedGeneration]).toEqual([1, -1]);
+});
+
 test.concurrent('kubectl explain describes every field of the spec', async () => {
   const explanation = await namespace.kubectl('explain', 'helmchart.spec');
 
