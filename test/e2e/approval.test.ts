@@ -3,6 +3,7 @@ import { expectNoTrace } from './support/access.js';
 import { IMAGES } from './support/environment.js';
 import { trueConditions } from './support/helm-chart.js';
 import { customKind, inline } from './support/own-chart.js';
+import { APPROVE, approve, planOf } from './support/plans.js';
 import { revisionsOf } from './support/releases.js';
 import { startRepository } from './support/repository.js';
 import { useSandbox } from './support/sandbox.js';
@@ -10,23 +11,8 @@ import { valuesSecret } from './support/values-objects.js';
 
 const { namespace, controller } = useSandbox('approval');
 
-const APPROVE = 'helm.kubedex.com/approve';
 const ROLLBACK = 'helm.kubedex.com/rollback';
 const manual = { approval: 'Manual' };
-
-/** Waits for a plan other than `former`, and fails at once if planning does. */
-async function planOf(chart, former?) {
-  const isNew = ({ status, plan }) => status === 'AwaitingApproval' && plan.id !== former?.id;
-  const status = await chart.until('have a new plan', (status) => isNew(status) || status.status === 'Failed');
-  const { message } = status.conditions.find(({ type }) => type === 'Ready');
-  if (!status.plan) throw new Error(message);
-  return { ...status.plan, message, log: await namespace.kubectl('logs', `job/${status.plan.jobName}`) };
-}
-
-async function approve(chart, { id }) {
-  await chart.annotate(APPROVE, id);
-  return chart.ready();
-}
 
 const shop = await inline({
   'templates/all.yaml': `

@@ -1,0 +1,68 @@
+/** Causes a HelmChart's next Jobs, and waits until they have run, whatever their result. */
+import { condition, trueConditions } from './helm-chart.js';
+
+/** With this `interval`, a check runs only when a test asks for one. */
+export const CHECKED = { interval: '24h' };
+
+const current = (chart) => chart.until('have an attempt', ({ attempt }) => !!attempt);
+
+const withReason = (status) => {
+  const { reason, message } = condition(status, 'Ready');
+  return { ...status, reason, message };
+};
+
+/** Whether no Job follows by itself. One may follow a check that finds a fault, or an upgrade that needs a plan. */
+function isAtRest(status) {
+  const { action, outcome } = status.attempt;
+  if (!outcome || outcome.reason === 'ApprovalRequired') return false;
+  if (['Succeeded', 'AwaitingApproval'].includes(status.status)) return true;
+  return action !== 'Check' && trueConditions(status).includes('Stalled');
+}
+
+/** Waits until the chart is Ready, Stalled or awaiting approval, after an attempt later than that of `earlier`. */
+export async function rests(chart, earlier?) {
+  const since = earlier?.attempt.startedAt ?? '';
+  return withReason(
+    await chart.until('come to rest', (status) => status.attempt?.startedAt > since && isAtRest(status)),
+  );
+}
+
+/** Does something that starts a Job, and returns the status in which the chart then rests. */
+export async function after(chart, cause: () => Promise<unknown>) {
+  const earlier = await current(chart);
+  await cause();
+  return rests(chart, earlier);
+}
+
+export const edit = (chart, changes: object) => after(chart, () => chart.apply(changes));
+
+export const annotate = (chart, key: string, value: string) => after(chart, () => chart.annotate(key, value));
+
+export const rollBack = (chart, revision: number) => annotate(chart, 'helm.kubedex.com/rollback', String(revision));
+
+/** Lets the `interval` pass, by moving the end of the last Job back. An edit of the spec would void a plan. */
+export function makeCheckDue({ namespace, name }) {
+  const patch = [{ op: 'replace', path: '/status/attempt/outcome/at', value: '2000-01-01T00:00:00.000Z' }];
+  const flags = ['--subresource=status', '--type=json', `--patch=${JSON.stringify(patch)}`];
+  return namespace.kubectl('patch', `helmchart/${name}`, ...flags);
+}
+
+/** Runs one check, and returns the status that records it. */
+export async function checkOnce(chart) {
+  const earlier = await current(chart);
+  await makeCheckDue(chart);
+  return withReason(await chart.until('be checked', ({ check }) => check?.at > earlier.attempt.startedAt));
+}
+
+/** Runs one check and the Jobs that it leads to. */
+export const checkAndFollow = (chart) => after(chart, () => makeCheckDue(chart));
+
+/** Waits for a Warning event with this reason whose message has this text. */
+export function warning({ namespace, name }, reason: string, text = '') {
+  const ofChart = ({ involvedObject }) => involvedObject.kind === 'HelmChart' && involvedObject.name === name;
+  const seen = () => namespace.events.seen.filter(ofChart).map((event) => `${event.reason}: ${event.message}`);
+  return namespace.events.find(
+    (event) => ofChart(event) && event.type === 'Warning' && event.reason === reason && event.message.includes(text),
+    () => `a ${reason} warning on ${name} that says "${text}". Its events are:\n${seen().join('\n')}`,
+  );
+}
