@@ -1,10 +1,12 @@
 /** Bare Jobs: Helm alone in its image, with no limits, and with the command line that the controller gave a Job. */
 import type { V1Container } from '@kubernetes/client-node';
 import { IMAGES } from '../e2e/support/environment.js';
-import { CHART_LABEL } from '../e2e/support/helm-chart.js';
+import { CHART_LABEL, type Spec } from '../e2e/support/helm-chart.js';
 import { NAMESPACE, RUN_ANNOTATION, valuesFor, type Stage } from './stage.js';
 
-const MODEL = 'model';
+/** The releases that `prepare` installs. */
+export const MODEL = 'model';
+export const BARE_MODEL = 'bare-model';
 
 export class Baseline {
   private constructor(
@@ -13,11 +15,11 @@ export class Baseline {
   ) {}
 
   /** Runs each side once, which also warms the machine's caches. */
-  static async prepare(stage: Stage) {
-    await stage.timeline.reach(await stage.deploy(MODEL), 'complete');
+  static async prepare(stage: Stage, overrides?: Spec) {
+    await stage.timeline.reach(await stage.deploy(MODEL, overrides), 'complete');
     const [job] = await stage.cluster.jobs.list(NAMESPACE, { labelSelector: `${CHART_LABEL}=${MODEL}` });
     const baseline = new Baseline(stage, job.spec.template.spec.containers[0]);
-    await baseline.deploy('bare-model');
+    await baseline.deploy(BARE_MODEL);
     return baseline;
   }
 
