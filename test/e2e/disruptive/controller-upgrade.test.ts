@@ -1,0 +1,247 @@
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { deployed } from '../support/access.js';
+import { cleanUp } from '../support/cleanup.js';
+import { Controller } from '../support/controller.js';
+import { applyCrds, fieldsOfKind, KINDS, schemaIn } from '../support/crds.js';
+import { IMAGES, inCheckout } from '../support/environment.js';
+import * as fields from '../support/every-field.js';
+import * as states from '../support/every-state.js';
+import { CHART_LABEL } from '../support/helm-chart.js';
+import { fromPod, total } from '../support/metrics.js';
+import { approve } from '../support/plans.js';
+import { installReleasedController } from '../support/released-controller.js';
+import { loadReleased, RELEASED_BUILD_TIMEOUT_MS, RELEASED_FORMATS } from '../support/released.js';
+import { expectUninstalled } from '../support/releases.js';
+import { useNamespace } from '../support/sandbox.js';
+import { unusedFields } from '../support/schema-fields.js';
+import { refused } from '../support/verbatim.js';
+import { eventually } from '../support/wait.js';
+
+const { failingTest, inState, stalls } = states;
+const WORKING_TREE = inCheckout('.');
+
+cleanUp(() => applyCrds(WORKING_TREE));
+
+describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
+  const namespace = useNamespace(`format-${format}`);
+  const target = useNamespace(`format-${format}-target`);
+  const settings = fields.settingsFor(namespace);
+  const controller = new Controller(namespace, settings);
+  cleanUp(() => controller.uninstall());
+
+  const makers = {
+    values: fields.withValues,
+    options: fields.withOptions,
+    plain: fields.withPlainHelm,
+    pod: (_, name) => fields.withJobSettings(namespace, name, target),
+    bucket: (_, name) => fields.withBucket(namespace, name, 'plain'),
+    good: (_, name) => namespace.installChart(name, { ...inState(name, 'good'), failurePolicy: 'rollback' }),
+    ignored: states.ignored,
+    stalled: states.stalled,
+    undone: states.rolledBackByPolicy,
+    reverted: states.rolledBackOnRequest,
+    edited: states.plannedEdit,
+    followed: states.plannedVersion,
+    pinned: states.pinned,
+    restored: states.pinned,
+    untested: states.failedItsTest,
+    superseded: states.failedAndSuperseded,
+  };
+  const charts = {};
+  let released, gate, before;
+
+  /** What a rerun would change: the Jobs, and Helm's records under both drivers. */
+  async function runs() {
+    const records = [
+      ...(await namespace.list('secrets', '--selector=owner=helm,name!=helm-controller')),
+      ...(await target.list('configmaps', '--selector=owner=helm')),
+    ];
+    return {
+      jobs: (await Promise.all(Object.values(charts).map((chart) => chart.jobs()))).flat().map(nameOf),
+      revisions: records.map(({ metadata: { name, uid, labels } }) => ({ name, uid, status: labels.status })),
+    };
+  }
+
+  async function stored() {
+    const objects = await namespace.list('helmcharts,helmchartconfigs');
+    return objects.map(({ kind, metadata: { name }, spec, status }) => ({
+      kind,
+      name,
+      spec,
+      ...(status && { status }),
+    }));
+  }
+
+  const nameOf = ({ metadata }) => metadata.name;
+  const stateOf = async (name) => (await namespace.get('configmap', name)).data.state;
+  const lastRevisionOf = async (name) => JSON.parse(await namespace.helm('history', name, '--output=json')).at(-1);
+
+  beforeAll(async () => {
+    released = await loadReleased(format);
+  }, RELEASED_BUILD_TIMEOUT_MS);
+
+  beforeAll(async () => {
+    await applyCrds(released.tree);
+    await installReleasedController(namespace, released, settings);
+    const making = Object.entries(makers).map(async ([name, make]) => (charts[name] = await make(namespace, name)));
+    // If one fails, the others must not go on starting servers after the clean-up.
+    await Promise.all(making).finally(() => Promise.allSettled(making));
+    // Last, because Helm's timeout runs while it waits.
+    ({ chart: charts.running, gate } = await states.running(namespace, 'running'));
+    before = { runs: await runs(), stored: await stored() };
+
+    await applyCrds(WORKING_TREE);
+    await controller.install();
+    const pod = await controller.pod();
+    await eventually(async () => {
+      const metrics = await (await fromPod(pod, '/metrics')).text();
+      expect(total(metrics, 'queue_wait_seconds_count')).toBeGreaterThanOrEqual(Object.keys(charts).length);
+      expect(total(metrics, 'queue_depth')).toBe(0);
+    });
+  });
+
+  test.each(KINDS)('starts from objects that set every field of a %s', (kind) => {
+    const specs = before.stored.filter((object) => object.kind === kind).map(({ spec }) => spec);
+
+    expect(unusedFields(schemaIn(released.tree, kind).spec, specs)).toEqual([]);
+  });
+
+  test.each(KINDS)('keeps every field in the schema of a %s', (kind) => {
+    const fieldsNow = fieldsOfKind(schemaIn(WORKING_TREE, kind));
+
+    expect(fieldsOfKind(schemaIn(released.tree, kind)).filter((field) => !fieldsNow.includes(field))).toEqual([]);
+  });
+
+  test('keeps all of each spec and status, but for the wording of conditions', async () => {
+    const expected = structuredClone(before.stored);
+    for (const each of expected.flatMap(({ status }) => status?.conditions ?? [])) delete each.message;
+
+    expect(await stored()).toMatchObject(expected);
+  });
+
+  test('lets the running Job finish, and runs no other', async () => {
+    gate.open();
+    expect(await deployed(charts.running)).toMatchObject({ revision: 1 });
+    await Promise.all(['values', 'options', 'plain', 'pod', 'bucket', 'good'].map((name) => charts[name].settled()));
+
+    const finished = (record) => (record.name.endsWith('.running.v1') ? { ...record, status: 'deployed' } : record);
+    expect(await runs()).toEqual({ ...before.runs, revisions: before.runs.revisions.map(finished) });
+    const images = namespace.jobs.seen.map(({ spec }) => spec.template.spec.containers[0].image);
+    expect(new Set(images)).toEqual(new Set([released.images.job, IMAGES.plainHelm4]));
+  });
+
+  test.concurrent.each([
+    ['an edit', 'edited', '0.1.0'],
+    ['a version that a check found', 'followed', '1.1.0'],
+  ])('lets the pending plan for %s be approved, with the claim that it deletes', async (_, name, chartVersion) => {
+    const { plan } = before.stored.find((object) => object.name === name).status;
+    expect(plan.changes).toContainEqual({
+      action: 'Remove',
+      object: `PersistentVolumeClaim ${name}`,
+      destructive: true,
+    });
+
+    const { release, history } = await approve(charts[name], plan);
+
+    expect(release).toMatchObject({ revision: 2, chartVersion });
+    expect(history.slice(0, 2)).toMatchObject([{ action: 'Apply' }, { jobName: plan.jobName }]);
+    await eventually(() => expect(namespace.get('pvc', name)).rejects.toThrow('NotFound'));
+  });
+
+  test.concurrent('applies an edit in the new job image, with the values from every source', async () => {
+    const chart = charts.values;
+    await chart.apply({ set: { ...chart.spec.set, colour: 'red' } });
+
+    expect(await deployed(chart)).toMatchObject({ revision: 2 });
+    expect(await chart.values()).toMatchObject({ ...fields.LAYERED_VALUES, colour: 'red' });
+    expect((await chart.jobs()).at(-1).spec.template.spec.containers[0].image).toBe(IMAGES.job);
+    await chart.delete();
+    await expectUninstalled(namespace, 'values');
+  });
+
+  test.concurrent('upgrades and uninstalls a release that is kept in the ConfigMaps of another namespace', async () => {
+    await charts.pod.apply({ set: { colour: 'red' } });
+    expect(await deployed(charts.pod)).toMatchObject({ revision: 2 });
+    expect((await target.get('configmap', 'elsewhere')).data['printed.colour']).toBe('red');
+
+    await charts.pod.delete();
+    expect((await target.list('configmaps')).map(nameOf)).toEqual(['kube-root-ca.crt']);
+  });
+
+  test.concurrent.each([
+    ['Ready', 'options', { set: { colour: 'red' } }, ['superseded', 'deployed']],
+    ['ignored', 'ignored', { ignore: false }, ['deployed']],
+    ['Stalled', 'stalled', inState('stalled', 'fixed'), expect.arrayContaining(['deployed'])],
+    ['rolled back by policy', 'undone', inState('undone', 'fixed'), ['superseded', 'failed', 'superseded', 'deployed']],
+  ])('applies an edit of a chart that was %s', async (_, name, edit, revisions) => {
+    await charts[name].apply(edit);
+
+    await deployed(charts[name]);
+    expect(await charts[name].revisions()).toEqual(revisions);
+  });
+
+  test.concurrent('holds a requested rollback until the inputs change', async () => {
+    const chart = charts.reverted;
+    await chart.apply({ timeout: 200 });
+    await chart.reaches('RolledBack');
+    expect(await chart.values()).toMatchObject({ colour: 'red' });
+
+    await chart.apply({ set: { colour: 'yellow' } });
+    expect((await chart.ready()).release.revision).toBe(4);
+    expect(await chart.values()).toMatchObject({ colour: 'yellow' });
+  });
+
+  test.concurrent(
+    'uninstalls a release that only the old runner has touched, and leaves none of its Jobs',
+    async () => {
+      await charts.bucket.apply({ deletionProtection: false });
+      await charts.bucket.delete();
+
+      await expectUninstalled(namespace, 'bucket');
+      await eventually(async () =>
+        expect(await namespace.list('jobs', `--selector=${CHART_LABEL}=bucket`)).toEqual([]),
+      );
+    },
+  );
+
+  test.concurrent("keeps a range's version when a value is edited", async () => {
+    await charts.pinned.apply({ set: { colour: 'red' } });
+
+    await deployed(charts.pinned);
+    expect(await lastRevisionOf('pinned')).toMatchObject({ revision: 2, chart: 'own-1.0.0' });
+  });
+
+  test.concurrent("keeps a range's version when the chart is restored without status, with another value", async () => {
+    await charts.restored.delete();
+
+    await deployed(await namespace.applyChart('restored', { ...charts.restored.spec, set: { colour: 'red' } }));
+    expect(await lastRevisionOf('restored')).toMatchObject({ revision: 2, chart: 'own-1.0.0' });
+  });
+
+  test.concurrent('rolls a failed upgrade back to the revision that the old runner deployed', async () => {
+    await charts.good.apply(inState('good', 'bad', refused('good')));
+
+    await stalls(charts.good);
+    expect(await lastRevisionOf('good')).toMatchObject({ status: 'deployed', description: 'Rollback to 1' });
+    expect(await stateOf('good')).toBe('good');
+  });
+
+  test.concurrent('does not roll back to an old revision whose test failed', async () => {
+    await charts.untested.apply({
+      ...inState('untested', 'bad', refused('untested')),
+      failurePolicy: 'rollback',
+      backOffLimit: 0,
+    });
+
+    expect((await stalls(charts.untested)).message).toContain('not a key');
+    expect(await charts.untested.revisions()).toEqual(['deployed', 'failed']);
+  });
+
+  test.concurrent('rolls back past an old revision that failed and became superseded', async () => {
+    await charts.superseded.apply({ ...inState('superseded', 'untested', failingTest('superseded')), test: true });
+
+    expect((await stalls(charts.superseded)).reason).toBe('TestFailed');
+    expect(await lastRevisionOf('superseded')).toMatchObject({ status: 'deployed', description: 'Rollback to 1' });
+    expect(await stateOf('superseded')).toBe('good');
+  });
+});
