@@ -75,7 +75,9 @@ spec:
                 - auto
                 x-kubernetes-preserve-unknown-fields: true
               values:
-                description: Values as an object, above `valuesContent`.
+                description: Values as an object, above `valuesContent`. Client-side
+                  `kubectl apply` drops a `null` here, so remove a chart's default
+                  in `valuesContent`, or apply with `--server-side`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               valuesContent:
@@ -177,9 +179,10 @@ spec:
             description: The release that should exist.
             properties:
               approval:
-                description: 'With `Manual`, a change is planned, and applied once
-                  the `helm.kubedex.com/approve` annotation names the plan''s id.
-                  Default: `Automatic`.'
+                description: With `Manual`, a change is planned, and applied once
+                  the `helm.kubedex.com/approve` annotation names the plan's id. With
+                  `Automatic` (default), only an upgrade that nobody asked for and
+                  that deletes data waits.
                 enum:
                 - Automatic
                 - Manual
@@ -294,6 +297,10 @@ spec:
                 description: What may differ without being drift.
                 items:
                   properties:
+                    keepOnUpgrade:
+                      description: 'Also keep the live values of `paths` in an upgrade,
+                        which would otherwise set the chart''s. Default: false.'
+                      type: boolean
                     kind:
                       description: Only objects of this kind.
                       type: string
@@ -309,6 +316,10 @@ spec:
                       maxItems: 64
                       type: array
                   type: object
+                  x-kubernetes-validations:
+                  - message: keepOnUpgrade needs paths
+                    rule: '!has(self.keepOnUpgrade) || !self.keepOnUpgrade || (has(self.paths)
+                      && size(self.paths) > 0)'
                 maxItems: 64
                 type: array
               driftPolicy:
@@ -328,8 +339,8 @@ spec:
                 type: string
               failurePolicy:
                 description: What follows a failed install or upgrade. `retry` (default)
-                  tries again with backoff. `rollback` returns to the last deployed
-                  revision and stays there. `abort` leaves the release as it is. `reinstall`
+                  tries again with backoff. `rollback` returns to the last good revision
+                  and stays there. `abort` leaves the release as it is. `reinstall`
                   UNINSTALLS the release, with its volumes, and installs it afresh.
                 enum:
                 - retry
@@ -584,7 +595,9 @@ spec:
                 pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                 x-kubernetes-int-or-string: true
               values:
-                description: Values as an object, above `valuesContent`.
+                description: Values as an object, above `valuesContent`. Client-side
+                  `kubectl apply` drops a `null` here, so remove a chart's default
+                  in `valuesContent`, or apply with `--server-side`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               valuesContent:
@@ -684,6 +697,8 @@ spec:
               rule: '(has(self.driver) ? self.driver : ''secret'') == (has(oldSelf.driver)
                 ? oldSelf.driver : ''secret'')'
           status:
+            default:
+              observedGeneration: -1
             description: What the controller did and saw.
             properties:
               attempt:
@@ -715,6 +730,10 @@ spec:
                       id:
                         description: What to set the `helm.kubedex.com/approve` annotation
                           to.
+                        type: string
+                      removals:
+                        description: A digest of the data objects that it deletes.
+                          Its approval covers no others.
                         type: string
                     required:
                     - id
@@ -774,6 +793,10 @@ spec:
                     - result
                     - at
                     type: object
+                  planFirst:
+                    description: Whether the upgrade is planned first, and waits for
+                      approval if it deletes data.
+                    type: boolean
                   release:
                     description: The release that the Job works on.
                     properties:
@@ -802,6 +825,10 @@ spec:
                     description: When the attempt began.
                     format: date-time
                     type: string
+                  unattended:
+                    description: Whether a check or a restore is its cause, and not
+                      a change by a person.
+                    type: boolean
                 required:
                 - number
                 - jobName
@@ -818,7 +845,7 @@ spec:
                     format: date-time
                     type: string
                   drift:
-                    description: What it found, if `driftPolicy` had it look.
+                    description: What had drifted, if it looked.
                     properties:
                       corrected:
                         description: Whether they were repaired.
@@ -837,6 +864,16 @@ spec:
                     type: object
                   error:
                     description: Why it failed.
+                    type: string
+                  release:
+                    description: Set if the release was gone, or its newest revision
+                      was not made from the spec.
+                    enum:
+                    - Missing
+                    - Changed
+                    type: string
+                  warning:
+                    description: What it could not do, or would not follow.
                     type: string
                 required:
                 - at
@@ -933,11 +970,12 @@ spec:
                 format: date-time
                 type: string
               observedGeneration:
-                description: The generation that this status describes.
+                default: -1
+                description: The generation that this status describes, or -1 before
+                  the controller has seen any.
                 type: integer
               plan:
-                description: 'With `approval: Manual`, what the pending change would
-                  do.'
+                description: What the change that waits for approval would do.
                 properties:
                   add:
                     description: How many objects would be added.
@@ -958,8 +996,8 @@ spec:
                           - Remove
                           type: string
                         destructive:
-                          description: True for the removal of a PersistentVolumeClaim,
-                            a CRD or a namespace.
+                          description: True for the removal of a data object, such
+                            as a PersistentVolumeClaim.
                           type: boolean
                         object:
                           description: Its kind and name.
@@ -981,6 +1019,10 @@ spec:
                     type: string
                   jobName:
                     description: The Job whose log has the diff.
+                    type: string
+                  removals:
+                    description: A digest of the data objects that it deletes. Its
+                      approval covers no others.
                     type: string
                   remove:
                     description: How many would be removed.
@@ -1019,8 +1061,8 @@ spec:
                     description: The namespace of the release.
                     type: string
                   outdated:
-                    description: Set when a check has found another chart, or no release,
-                      until that is applied.
+                    description: Set when a check has found another chart, or a release
+                      to correct, until that is applied.
                     enum:
                     - Chart
                     - Release

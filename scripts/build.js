@@ -16,7 +16,11 @@ await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: { runner: 'job-image/src/main.ts', s3: 'job-image/src/s3.ts' },
+    entryPoints: {
+      runner: 'job-image/src/main.ts',
+      s3: 'job-image/src/s3.ts',
+      'post-render': 'job-image/src/post-render.ts',
+    },
     outdir: 'dist/runner',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',

@@ -9,6 +9,10 @@ export function counts({ add, change, remove }: Changes): string {
   return `${add} to add, ${change} to change, ${remove} to remove`;
 }
 
+export function deletesData({ changes }: Changes): boolean {
+  return changes.some(({ destructive }) => destructive);
+}
+
 export function headline(plan: ProposedPlan): string {
   const destroyed = plan.changes.filter(({ destructive }) => destructive).map(({ object }) => object);
   const warning = destroyed.length > 0 ? ` IT DELETES ${destroyed.join(', ')}.` : '';

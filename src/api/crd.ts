@@ -47,7 +47,10 @@ const helmChart = z
   .object({
     ...typeAndName,
     spec: specSchema,
-    status: statusSchema.optional(),
+    // Without a status, kstatus would take a new HelmChart for one that is done.
+    status: statusSchema
+      .meta({ description: statusSchema.description, default: { observedGeneration: -1 } })
+      .optional(),
   })
   .meta(
     rules({

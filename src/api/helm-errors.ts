@@ -3,6 +3,7 @@ import type { FailureReason } from './reasons.js';
 
 /** Helm's exit code is always 1, so its words are all there is to go by. The first match wins. */
 const HELM_ERRORS: [RegExp, FailureReason][] = [
+  [/for "--post-renderer" flag/, 'Unsupported'],
   // A template that asks the cluster may fare better next time.
   [/error calling lookup: .* is forbidden: /s, 'Forbidden'],
   [/error calling lookup: /, 'HelmFailed'],

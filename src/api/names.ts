@@ -17,6 +17,12 @@ export const LABEL = {
   run: `${GROUP}/run`,
   /** On releases: the Job that made the revision. */
   job: `${GROUP}/job`,
+  /** On releases: the number of the revision that the Job made. A revision that only copies the labels has another. */
+  revision: `${GROUP}/revision`,
+  /** On releases: the revision's own number, once it is known to have been deployed and to have passed its tests. */
+  good: `${GROUP}/good`,
+  /** On releases: a digest of the source that resolved to the revision's chart. */
+  source: `${GROUP}/source`,
   /** On releases: a digest of the keys, never the values, in the revision's secret values files. */
   secretKeys: `${GROUP}/secret-keys`,
 } as const;

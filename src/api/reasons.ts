@@ -62,8 +62,16 @@ export const STATE_REASONS = {
     remedy: 'Delete them, or take this one out of their `dependsOn`.',
   },
   AwaitingApproval: {
-    meaning: 'A change is planned, and `approval` is Manual.',
+    meaning: 'A change is planned. Either `approval` is Manual, or nobody asked for the upgrade and it deletes data.',
     remedy: "To apply it, set the `helm.kubedex.com/approve` annotation to the plan's id.",
+  },
+  ReleaseMissing: {
+    meaning: 'A check has found no release. It was uninstalled, or its namespace was deleted.',
+    remedy: 'To install it again, set the `helm.kubedex.com/run` annotation, or `driftPolicy: Correct`.',
+  },
+  ReleaseChanged: {
+    meaning: 'A check has found a revision that someone else made, as with `helm upgrade` or `helm rollback`.',
+    remedy: 'To deploy the spec again, set the `helm.kubedex.com/run` annotation, or `driftPolicy: Correct`.',
   },
   RolledBack: {
     meaning: 'The release was rolled back on request, and differs from the spec.',
@@ -126,7 +134,7 @@ export const FAILURE_REASONS = {
   },
   Unsupported: {
     meaning: "The spec asks for something that the Job's Helm cannot do. Nothing was changed.",
-    remedy: 'Use an image with the runner and Helm 4, or remove the field.',
+    remedy: 'Use an image with the current runner and Helm 4, or remove the field.',
     retry: 'never',
   },
   ReleaseConflict: {
@@ -154,6 +162,21 @@ export const FAILURE_REASONS = {
   },
   PlanOutdated: {
     meaning: 'The source now gives another chart than was approved. Nothing was applied, and a new plan is made.',
+    retry: 'always',
+  },
+  ApprovalRequired: {
+    meaning: 'The upgrade would delete a data object that nobody has agreed to lose.',
+    remedy: 'Nothing was applied. The upgrade needs a plan that someone approves.',
+    retry: 'always',
+  },
+  VersionMismatch: {
+    meaning: "The archive's Chart.yaml has another version than the one that was asked for. Nothing was applied.",
+    remedy: 'Correct `version`, or the repository.',
+    retry: 'never',
+  },
+  ReleaseNotRecorded: {
+    meaning: 'Helm reported success, but its record does not show the new revision as deployed.',
+    remedy: "Check the webhooks and policies that apply to Helm's Secrets in the release's namespace.",
     retry: 'always',
   },
   RevisionNotFound: {

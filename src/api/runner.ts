@@ -1,7 +1,7 @@
 /** What the controller and the runner in the job image say to each other. Either may be older than the other. */
 import type { FailureReason } from './reasons.js';
 import type { Spec } from './spec.js';
-import type { Attempt, Changes, Drift, Place, Release } from './status.js';
+import type { Attempt, Changes, Drift, Place, Release, ReleaseFinding } from './status.js';
 
 /** The environment variable that holds the request, as JSON. */
 export const REQUEST_VARIABLE = 'HELM_CONTROLLER_REQUEST';
@@ -38,9 +38,20 @@ export type RunnerOptions = Pick<Spec, (typeof RUNNER_OPTIONS)[number]>;
 /** On the command line of a Plan and a Check. */
 export const DRY_RUN_FLAGS = ['--dry-run=server', '--hide-secret'];
 
+/** On the command line of an upgrade whose objects must be patched. Only the runner has it, so a plain Helm refuses. */
+export const POST_RENDERER = 'helm-controller-runner';
+export const POST_RENDERER_FLAG = `--post-renderer=${POST_RENDERER}`;
+
+/** What a spec can ask for that no runner may skip. An older one ignores a field that it does not know. */
+export const SAFEGUARDS = ['keepOnUpgrade'];
+
+/** Which data objects an upgrade may delete: `none`, `any`, or just those of a plan, by its `removals`. */
+export type Removals = string;
+
 /** What the runner needs to know beyond Helm's command line. */
 export interface RunnerRequest {
-  action: Attempt['action'];
+  /** Each of the `SAFEGUARDS` that the Job needs follows a "+", so that a runner which lacks it refuses the action. */
+  action: Attempt['action'] | `${Attempt['action']}+${string}`;
   /** The HelmChart, as `namespace/name`. */
   chart: string;
   release: Place;
@@ -56,8 +67,20 @@ export interface RunnerRequest {
   /** For an uninstall or a rollback: some of the release's values are secret, so its output must show none. */
   hideValues?: boolean;
   options: RunnerOptions;
-  /** Upgrade even if the deployed revision was made from these inputs. */
+  /** A check has found an upgrade due, although the inputs are the same. */
   force?: boolean;
+  source?: {
+    /** Of `chart`, `repo` and `version`. */
+    digest: string;
+    /** The range as the spec has it, or "" for the newest version. Absent if the source names one chart. */
+    range?: string;
+    /** Whether to take the newest chart, and not the one that the source resolved to before. */
+    follows: boolean;
+  };
+  /** Absent if a person's change is the cause, as far as the controller knows. */
+  mayRemove?: Removals;
+  /** Whether the arguments name the version that a plan was made for. */
+  isApproved?: boolean;
   /** The digest that the chart's archive had when it was planned. */
   chartDigest?: string;
   /** For a Check: whether the source can give another chart than it did. */
@@ -76,14 +99,17 @@ export interface DeployedRevision {
 export interface RunnerReport {
   /** Tells a report from whatever else an image may leave there. */
   runner: 1;
+  /** Whether the runner protects data objects and other releases' objects, and verifies Helm's result. */
+  reviews?: boolean;
   /** Whether a release with this HelmChart's labels now exists. Absent if the runner could not look. */
   owned?: boolean;
   deployed?: DeployedRevision;
   /** Whether a rollback was begun. The controller then tries no more, so that the release does not flap. */
   rolledBack?: boolean;
   /** From a Plan, unless the release was made from these inputs already. */
-  plan?: Changes & { chartVersion: string; chartDigest?: string };
+  plan?: Changes & { chartVersion: string; chartDigest?: string; removals?: string };
   /** From a Check. */
+  release?: ReleaseFinding;
   outdated?: Release['outdated'];
   drift?: Drift;
   /** Without a reason, the controller finds one from the message. */

@@ -54,7 +54,7 @@ const failure = {
     .optional()
     .describe(
       'What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to the ' +
-        'last deployed revision and stays there. `abort` leaves the release as it is. `reinstall` UNINSTALLS the ' +
+        'last good revision and stays there. `abort` leaves the release as it is. `reinstall` UNINSTALLS the ' +
         'release, with its volumes, and installs it afresh.',
     ),
   backOffLimit: z.int().min(0).optional().describe('How many retries before the chart is Stalled. Default: no limit.'),

@@ -24,7 +24,7 @@ const release = place.extend({
   outdated: z
     .enum(['Chart', 'Release'])
     .optional()
-    .describe('Set when a check has found another chart, or no release, until that is applied.'),
+    .describe('Set when a check has found another chart, or a release to correct, until that is applied.'),
 });
 
 const outcome = z.object({
@@ -44,6 +44,10 @@ const plannedChart = z.object({
   id: z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.'),
   chartVersion: z.string().describe('The chart version that was planned.'),
   chartDigest: z.string().optional().describe('The digest of its archive.'),
+  removals: z
+    .string()
+    .optional()
+    .describe('A digest of the data objects that it deletes. Its approval covers no others.'),
 });
 
 export const changesSchema = z.object({
@@ -58,7 +62,7 @@ export const changesSchema = z.object({
         destructive: z
           .boolean()
           .optional()
-          .describe('True for the removal of a PersistentVolumeClaim, a CRD or a namespace.'),
+          .describe('True for the removal of a data object, such as a PersistentVolumeClaim.'),
       }),
     )
     .describe("The first of them, removals first. The Job's log has all."),
@@ -76,10 +80,16 @@ export const driftSchema = z.object({
   corrected: z.boolean().optional().describe('Whether they were repaired.'),
 });
 
+export const releaseFinding = z.enum(['Missing', 'Changed']);
+
 const check = z.object({
   at: timestamp.describe('When it ended.'),
   error: z.string().optional().describe('Why it failed.'),
-  drift: driftSchema.optional().describe('What it found, if `driftPolicy` had it look.'),
+  warning: z.string().optional().describe('What it could not do, or would not follow.'),
+  release: releaseFinding
+    .optional()
+    .describe('Set if the release was gone, or its newest revision was not made from the spec.'),
+  drift: driftSchema.optional().describe('What had drifted, if it looked.'),
 });
 
 export const attemptSchema = z.object({
@@ -98,6 +108,14 @@ export const attemptSchema = z.object({
   rollback: z.string().optional().describe('The `helm.kubedex.com/rollback` annotation when it began.'),
   held: z.string().optional().describe('For a Rollback: the annotation of an earlier one, which holds if this fails.'),
   base: z.string().optional().describe('For a Plan or a Check: the inputs that the release is at.'),
+  unattended: z
+    .boolean()
+    .optional()
+    .describe('Whether a check or a restore is its cause, and not a change by a person.'),
+  planFirst: z
+    .boolean()
+    .optional()
+    .describe('Whether the upgrade is planned first, and waits for approval if it deletes data.'),
   approved: plannedChart.optional().describe('The plan that it applies.'),
   startedAt: timestamp.describe('When the attempt began.'),
   outcome: outcome.optional().describe('How it ended. Absent while it runs.'),
@@ -115,7 +133,10 @@ const historyEntry = z.object({
 
 export const statusSchema = z
   .object({
-    observedGeneration: z.int().describe('The generation that this status describes.'),
+    observedGeneration: z
+      .int()
+      .meta({ default: -1 })
+      .describe('The generation that this status describes, or -1 before the controller has seen any.'),
     status: z
       .string()
       .describe(
@@ -128,7 +149,7 @@ export const statusSchema = z
     jobName: z.string().describe('The latest Job, for `kubectl logs job/NAME`.'),
     release: release.describe('The release that this HelmChart deployed or may have touched.'),
     attempt: attemptSchema.describe('The latest attempt. It is recorded before its Job is created.'),
-    plan: plan.describe('With `approval: Manual`, what the pending change would do.'),
+    plan: plan.describe('What the change that waits for approval would do.'),
     check: check.describe('The last check that `interval` ran.'),
     failures: z.int().describe('How many attempts in a row have failed since the last change.'),
     nextRetryAt: timestamp.describe('When a failed attempt is tried again.'),
@@ -146,4 +167,5 @@ export type Outcome = z.infer<typeof outcome>;
 export type HistoryEntry = z.infer<typeof historyEntry>;
 export type ProposedPlan = z.infer<typeof plan>;
 export type Changes = z.infer<typeof changesSchema>;
+export type ReleaseFinding = z.infer<typeof releaseFinding>;
 export type Drift = z.infer<typeof driftSchema>;

@@ -1,21 +1,34 @@
 /** The fields that add steps before and after an upgrade. None of them shapes a release. */
 import * as z from 'zod';
-import { dnsLabel, dnsName, duration } from './schema.js';
+import { dnsLabel, dnsName, duration, rules } from './schema.js';
 
 const dependency = z.object({
   name: dnsName.min(1).describe('Its name.'),
   namespace: dnsLabel.optional().describe("Its namespace. Default: this HelmChart's."),
 });
 
-const ignoredDrift = z.object({
-  kind: z.string().optional().describe('Only objects of this kind.'),
-  name: z.string().optional().describe('Only objects of this name.'),
-  paths: z
-    .array(z.string().regex(/^\//))
-    .max(64)
-    .optional()
-    .describe('JSON Pointers, such as `/spec/replicas`. Default: the whole object.'),
-});
+const ignoredDrift = z
+  .object({
+    kind: z.string().optional().describe('Only objects of this kind.'),
+    name: z.string().optional().describe('Only objects of this name.'),
+    paths: z
+      .array(z.string().regex(/^\//))
+      .max(64)
+      .optional()
+      .describe('JSON Pointers, such as `/spec/replicas`. Default: the whole object.'),
+    keepOnUpgrade: z
+      .boolean()
+      .optional()
+      .describe(
+        "Also keep the live values of `paths` in an upgrade, which would otherwise set the chart's. Default: false.",
+      ),
+  })
+  .meta(
+    rules({
+      rule: '!has(self.keepOnUpgrade) || !self.keepOnUpgrade || (has(self.paths) && size(self.paths) > 0)',
+      message: 'keepOnUpgrade needs paths',
+    }),
+  );
 
 export const workflowFields = {
   dependsOn: z
@@ -27,7 +40,7 @@ export const workflowFields = {
     .enum(['Automatic', 'Manual'])
     .optional()
     .describe(
-      "With `Manual`, a change is planned, and applied once the `helm.kubedex.com/approve` annotation names the plan's id. Default: `Automatic`.",
+      "With `Manual`, a change is planned, and applied once the `helm.kubedex.com/approve` annotation names the plan's id. With `Automatic` (default), only an upgrade that nobody asked for and that deletes data waits.",
     ),
   interval: duration
     .optional()

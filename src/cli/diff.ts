@@ -15,7 +15,7 @@ export const diff: Command = {
   args: ['NAME'],
   flags: ['output'],
   summary: 'Show what the pending plan would change',
-  details: `Only a HelmChart with "approval: Manual" has plans.
+  details: `A HelmChart has a plan under "approval: Manual", or when an upgrade that nobody asked for deletes data.
 Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
   errorCode: 2,
 

@@ -21,7 +21,14 @@ export const STYLE_OF: Record<Standing['phase'], Style> = {
   Failed: 'red',
 };
 
-const RESULTS_OF_A_JOB = ['Deployed', 'RolledBack', 'AwaitingApproval', 'JobBlocked'];
+const RESULTS_OF_A_JOB = [
+  'Deployed',
+  'ReleaseMissing',
+  'ReleaseChanged',
+  'RolledBack',
+  'AwaitingApproval',
+  'JobBlocked',
+];
 
 export function standingOf(chart: HelmChart): Standing {
   const { generation } = chart.metadata;

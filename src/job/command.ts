@@ -2,12 +2,13 @@
 import type { HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { ANNOTATION, LABEL } from '../api/names.js';
-import { DRY_RUN_FLAGS, type RunnerRequest } from '../api/runner.js';
+import { DRY_RUN_FLAGS, POST_RENDERER_FLAG, type Removals, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
 import type { Attempt, Release } from '../api/status.js';
 import { checkTimeout, imageFor, timeoutOf, type Defaults } from './defaults.js';
-import { digest } from './digest.js';
-import { fetchOf, pinOf, sourceMayMove } from './fetch.js';
+import { digest, digestFields } from './digest.js';
+import { fetchOf, followsSource, pinOf, rangeOf, sourceMayMove } from './fetch.js';
+import { sourceFields } from './inputs.js';
 import { InvalidInput, type Warning } from './invalid.js';
 import { checkLimits } from './limits.js';
 import { chartLabel } from './names.js';
@@ -97,11 +98,13 @@ function upgradeCommand(
   const fetch = fetchOf(spec, related, defaults.stableRepoUrl, pinOf(attempt, known));
   const values = deliver(valuesOf(spec, related), spec, related);
   checkTimeout(spec);
+  const isPatched = attempt.action !== 'Check' && !!spec.driftIgnore?.some(({ keepOnUpgrade }) => keepOnUpgrade);
   const flags = [
     ...commonFlags(spec, base.request),
     ...upgradeFlags(chart, base.request),
     // Even in an image without the runner, a Plan or a Check changes nothing.
     ...(attempt.action === 'Apply' ? [] : DRY_RUN_FLAGS),
+    ...(isPatched ? [POST_RENDERER_FLAG] : []),
     ...values.args,
     ...setFlags(spec),
   ];
@@ -110,15 +113,28 @@ function upgradeCommand(
     image: base.image,
     request: {
       ...base.request,
+      action: isPatched ? `${attempt.action}+keepOnUpgrade` : attempt.action,
       chartArgCount: fetch.args.length,
       decrypt: values.decrypt,
-      force: known?.outdated && true,
+      force: (attempt.unattended && !!known?.outdated) || undefined,
+      source: {
+        digest: digestFields(sourceFields(spec)),
+        range: rangeOf(spec, defaults.stableRepoUrl),
+        follows: followsSource(attempt, known),
+      },
+      mayRemove: removalsOf(attempt),
+      isApproved: attempt.approved && true,
       chartDigest: attempt.approved?.chartDigest,
       sourceMayMove: attempt.action === 'Check' ? sourceMayMove(spec, defaults.stableRepoUrl) : undefined,
     },
     args: ['upgrade', '--install', attempt.release.name, ...fetch.args, ...flags.map(literal)],
     warnings: values.warnings,
   };
+}
+
+function removalsOf({ approved, unattended }: Attempt): Removals | undefined {
+  if (approved) return approved.removals ?? 'none';
+  return unattended ? 'none' : undefined;
 }
 
 function commonFlags({ wait }: Spec, { release, timeoutSeconds }: RunnerRequest): string[] {

@@ -39,10 +39,24 @@ export function fetchOf(spec: Spec, related: Related, stableRepoUrl: string, pin
 }
 
 /** The version to use if the source names none exactly. An edit of a value must not bring a newer chart with it. */
-export function pinOf({ action, approved, sourceDigest }: Attempt, known: Release | undefined): string | undefined {
-  if (approved) return approved.chartVersion;
-  const looksForNewer = action === 'Check' || known?.outdated === 'Chart';
-  return !looksForNewer && known?.sourceDigest === sourceDigest ? known?.chartVersion : undefined;
+export function pinOf(attempt: Attempt, known: Release | undefined): string | undefined {
+  if (attempt.approved) return attempt.approved.chartVersion;
+  return !followsSource(attempt, known) && known?.sourceDigest === attempt.sourceDigest
+    ? known?.chartVersion
+    : undefined;
+}
+
+/** Whether the attempt takes the newest chart that the source gives. */
+export function followsSource({ action, unattended }: Attempt, known: Release | undefined): boolean {
+  return action === 'Check' || (!!unattended && known?.outdated === 'Chart');
+}
+
+/** The range that the spec asks for, or "" for the newest version. Undefined if the source names one chart. */
+export function rangeOf(spec: Spec, stableRepoUrl: string): string | undefined {
+  if (archiveOf(spec)) return undefined;
+  const source = resolveSource(writtenSource(spec), stableRepoUrl);
+  // A chart in the image has no other versions to choose from.
+  return isFloating(source) && !source.chart.startsWith('/') ? (source.version ?? '') : undefined;
 }
 
 /** An exact version in a repository's index is taken never to change. A tag or a URL may. */

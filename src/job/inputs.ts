@@ -1,6 +1,7 @@
 /** What shapes a release. A Job runs when this changes, and for no other change to the HelmChart. */
 import type { HelmChart } from '../api/chart.js';
 import { ANNOTATION } from '../api/names.js';
+import type { Spec } from '../api/spec.js';
 import type { Attempt } from '../api/status.js';
 import { digest, digestBytes, digestFields } from './digest.js';
 import { archiveOf } from './fetch.js';
@@ -16,13 +17,16 @@ export function runOf({ metadata }: HelmChart, lastRun: string | undefined): str
   return annotation ? digest(annotation) : lastRun;
 }
 
+/** The fields that say which chart. */
+export function sourceFields(spec: Spec): Record<string, string | undefined> {
+  const chartContent = archiveOf(spec);
+  return chartContent ? { chartContent: digestBytes(chartContent) } : { ...writtenSource(spec), s3: spec.s3?.endpoint };
+}
+
 export function digestsOf(chart: HelmChart, related: Related, lastRun: string | undefined): Digests {
   const { spec } = chart;
   const run = runOf(chart, lastRun);
-  const chartContent = archiveOf(spec);
-  const source = chartContent
-    ? { chartContent: digestBytes(chartContent) }
-    : { ...writtenSource(spec), s3: spec.s3?.endpoint };
+  const source = sourceFields(spec);
   const { valuesContent, set, setString, overrideManagers } = spec;
 
   const files = valuesOf(spec, related).filter(({ field }) => field !== 'spec.valuesContent');

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { classify } from '../api/helm-errors.js';
 import { isFailureReason, type FailureReason } from '../api/reasons.js';
 import type { RunnerReport } from '../api/runner.js';
-import { changesSchema, driftSchema } from '../api/status.js';
+import { changesSchema, driftSchema, releaseFinding } from '../api/status.js';
 import { parseJson } from './json.js';
 import type { HelmProcess } from './views.js';
 
@@ -15,9 +15,13 @@ export interface Result {
 
 const reportSchema = z.object({
   runner: z.literal(1),
+  reviews: z.boolean().optional(),
   owned: z.boolean().optional(),
   rolledBack: z.boolean().optional(),
-  plan: changesSchema.extend({ chartVersion: z.string(), chartDigest: z.string().optional() }).optional(),
+  plan: changesSchema
+    .extend({ chartVersion: z.string(), chartDigest: z.string().optional(), removals: z.string().optional() })
+    .optional(),
+  release: releaseFinding.optional(),
   outdated: z.enum(['Chart', 'Release']).optional(),
   drift: driftSchema.optional(),
   deployed: z.object({ revision: z.int(), chartVersion: z.string(), appVersion: z.string().optional() }).optional(),
@@ -28,6 +32,7 @@ const reportSchema = z.object({
 /** The usual remedy for these counts on the runner. */
 const WITHOUT_RUNNER: Partial<Record<FailureReason, string>> = {
   ReleaseLocked: 'This image has no runner, so it never clears a lock: use the default image, or `helm rollback`',
+  Unsupported: 'This image has no runner, so it cannot do `keepOnUpgrade`',
   DecryptionFailed: 'This image has no runner, so it cannot decrypt: use the default image',
   FieldConflict: 'This image has no runner, so it never forces a conflict: use the default image',
 };

@@ -1,6 +1,7 @@
 /** Turns the ways in which people write `chart` and `repo` into the one that Helm takes. */
 import { unescape } from 'node:querystring';
 import type { Spec } from '../api/spec.js';
+import { EXACT_VERSION } from '../api/version.js';
 import { InvalidInput } from './invalid.js';
 
 export interface Source {
@@ -8,8 +9,6 @@ export interface Source {
   repo?: string;
   version?: string;
 }
-
-const EXACT_VERSION = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/;
 
 /** The `git@` of an SSH URL, which a plugin needs and which is no secret, does not count. */
 const USER_INFO = /^(?!(?:\w+\+)?ssh:\/\/[^/:@]*@)([a-z][a-z0-9+.-]*:\/\/)([^/]*)@/i;

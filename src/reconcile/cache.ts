@@ -27,6 +27,8 @@ export class Cache {
   noVariables: Variables = { problem: 'CLUSTER_VARIABLES is not set' };
   /** The keys of HelmCharts that vanished during an attempt, until a successor has begun one. */
   readonly #cutShort = new Set<string>();
+  /** By UID, the inputs of the charts that have dependencies. */
+  readonly #inputs = new Map<string, { inputs: string; since: number }>();
 
   /** `touch` is called with the key of each HelmChart that a change concerns. */
   constructor(touch: (key: string) => void) {
@@ -45,6 +47,8 @@ export class Cache {
       (chart) => [...releasesOf(chart), ...needsOf(chart), ...dependenciesOf(chart).map(dependentsOf)],
       (chart) => {
         this.#noteIfCutShort(chart);
+        if (this.charts.get(keyOf(chart.metadata))?.metadata.uid !== chart.metadata.uid)
+          this.#inputs.delete(chart.metadata.uid);
         touch(keyOf(chart.metadata));
         // Which of the charts that name its release owns it may have changed.
         releasesOf(chart).forEach(touchGroup);
@@ -90,6 +94,14 @@ export class Cache {
     };
   }
 
+  /** Since when the chart has had these inputs, as far as this leader has seen. */
+  firstSeen({ metadata: { uid } }: HelmChart, inputs: string, now: number): number {
+    const known = this.#inputs.get(uid);
+    if (known?.inputs === inputs) return known.since;
+    this.#inputs.set(uid, { inputs, since: now });
+    return now;
+  }
+
   /** It takes a finalizer removed by hand or a move to another shard, so the keys that stay for good are few. */
   #noteIfCutShort({ metadata, status }: HelmChart): void {
     if (!status?.attempt) return;
@@ -100,7 +112,7 @@ export class Cache {
 
   /** For a chart that is new, or for the version of one that has just been replaced or removed. */
   #mayChangeCycle({ metadata, status }: HelmChart): boolean {
-    return !status || this.charts.get(keyOf(metadata))?.metadata.generation !== metadata.generation;
+    return !status?.conditions || this.charts.get(keyOf(metadata))?.metadata.generation !== metadata.generation;
   }
 
   #allDependentsOf(key: string): Set<string> {

@@ -42,7 +42,7 @@ function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Not
   if (state.kind === 'Finished') return letGo(observed, state, ledger, news);
 
   const next = ledgerAfter(state, ledger, now);
-  const summary = withFirstObstacle(summarize(state, next), chart);
+  const summary = withFirstObstacle(summarize(state, next, chart), chart);
   const status = statusOf(chart, summary, next, { now, retryAt: state.kind === 'Failed' ? state.retry.at : undefined });
   const write: Step[] = digest(status) === digest(chart.status ?? {}) ? [] : [{ kind: 'SetStatus', status }];
   const notify = [...news, ...noticesOfState(observed, state, summary)].map(toStep);
@@ -76,6 +76,7 @@ function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Not
       return { steps: [{ kind: 'DeleteJob', job: state.job, foreground: true }, ...write], claim: hold(state.attempt) };
     case 'Deployed':
     case 'Waiting':
+    case 'Unmet':
       return atRest(observed, ledger, { steps: [...write, ...notify], wakeAt: state.until });
     case 'Queued':
       return atRest(observed, ledger, { steps: [...write, ...notify], claim: state.claim });
@@ -85,7 +86,6 @@ function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Not
     case 'AwaitingApproval':
     case 'RolledBack':
     case 'Stalled':
-    case 'Unmet':
       return atRest(observed, ledger, { steps: [...write, ...notify] });
   }
 }
@@ -129,6 +129,11 @@ function ledgerAfter(state: State, ledger: Ledger, now: number): Ledger {
       attempt,
       failures: isRetry ? ledger.failures : undefined,
       plan: attempt.approved && ledger.plan,
+      // A person's change takes the place of the upgrade that a check found due. A later check finds that again.
+      release: ledger.release && {
+        ...ledger.release,
+        outdated: attempt.unattended ? ledger.release.outdated : undefined,
+      },
     };
   }
   if (state.kind === 'Superseded') {

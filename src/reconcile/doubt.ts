@@ -33,7 +33,7 @@ export function withJob<T extends Runs>(cached: T, job: JobView | undefined): T 
 export function isDoubtful(cached: Runs, now: number): boolean {
   if (cached.mayHaveRunningPredecessor) return true;
   // If status was lost, nothing says which Job is the latest.
-  if (!cached.chart.status && !isNew(cached.chart)) return true;
+  if (hasLostStatus(cached.chart)) return true;
   const attempt = latestAttempt(cached);
   if (!attempt) return false;
   // A Job outranks status only if it still exists: a lost one's name is reused, and a late watch replays the first.
@@ -53,9 +53,9 @@ export function isSlowToStart(attempt: Attempt, now: number): boolean {
   return isOlder(attempt, NO_START_MS, now);
 }
 
-/** Until it has our finalizer, a chart runs no Job. */
-function isNew({ metadata: { generation, finalizers = [] } }: HelmChart): boolean {
-  return generation === 1 && !finalizers.includes(FINALIZER);
+/** Until it has our finalizer, a chart runs no Job. The API server gives it a status, but no conditions. */
+function hasLostStatus({ metadata: { generation, finalizers = [] }, status }: HelmChart): boolean {
+  return !status?.conditions && (generation > 1 || finalizers.includes(FINALIZER));
 }
 
 function isOlder({ startedAt }: Attempt, ms: number, now: number): boolean {

@@ -1,8 +1,11 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
-import { placeOf, requestedRollback } from '../api/chart.js';
+import { placeOf, requestedRollback, type HelmChart } from '../api/chart.js';
 import type { Attempt } from '../api/status.js';
 import { digest } from '../job/digest.js';
 import { digestsOf, runOf } from '../job/inputs.js';
+import { InvalidInput, orInvalid } from '../job/invalid.js';
+import { jobName } from '../job/names.js';
+import type { Related } from '../job/related.js';
 import type { Ledger } from './ledger.js';
 import type { Observed } from './observed.js';
 
@@ -27,7 +30,7 @@ export function recordedGoal(action: Goal['action'], { chart }: Observed, { atte
 }
 
 /** Equal for two attempts that deploy the same thing, for the same `run` annotation. */
-export function inputsOf({ digest = '', run }: Goal): string {
+export function inputsOf({ digest = '', run }: Pick<Goal, 'digest' | 'run'>): string {
   return run ? `${digest}.${run}` : digest;
 }
 
@@ -36,9 +39,27 @@ export function requestOf(goal: Goal): string {
   return digest([goal.generation, inputsOf(goal), goal.accessDigest]);
 }
 
+/** Whether the attempt was another HelmChart's, whose status a restore has brought along. A Job's name has the UID in it. */
+export function isRestored(chart: HelmChart, attempt: Attempt | undefined): boolean {
+  return !!attempt && attempt.jobName !== jobName(chart, attempt.number);
+}
+
 /** The inputs that the release is known to be at after this attempt. Any that may have changed it in part leaves none. */
-export function appliedBy(attempt: Attempt | undefined): string | undefined {
+export function appliedBy(chart: HelmChart, attempt: Attempt | undefined): string | undefined {
+  if (isRestored(chart, attempt)) return undefined;
   return attempt?.action === 'Apply' && attempt.outcome?.result === 'Succeeded' ? inputsOf(attempt) : attempt?.base;
+}
+
+/** Undefined if the chart's values cannot be gathered. */
+export function currentInputs(chart: HelmChart, related: Related): string | undefined {
+  const digests = orInvalid(() => digestsOf(chart, related, chart.status?.attempt?.run));
+  return digests instanceof InvalidInput ? undefined : inputsOf(digests);
+}
+
+/** Whether status has yet to answer the chart's inputs. Its generation does not tell, since a Secret changes none. */
+export function isBehind(chart: HelmChart, related: Related): boolean {
+  const applied = appliedBy(chart, chart.status?.attempt);
+  return !applied || applied !== currentInputs(chart, related);
 }
 
 /** Any edit, even of something that shapes no release, may be the fix for a Job that failed or cannot start. */

@@ -1,10 +1,12 @@
 /** What a HelmChart calls for. The order of the questions here is the controller's policy. */
+import { deletesData } from '../api/changes.js';
 import { approves, type HelmChart } from '../api/chart.js';
 import { DURATION_RULE, parseDuration } from '../api/duration.js';
 import { keyOf } from '../api/key.js';
 import { digest } from '../job/digest.js';
 import { InvalidInput, orInvalid } from '../job/invalid.js';
 import { whyIgnored } from '../job/templates.js';
+import { causeOf } from './cause.js';
 import { blockingDependents, unmetDependency } from './dependencies.js';
 import { appliedBy, applyGoal, inputsOf, recordedGoal, requestOf, type Goal } from './goal.js';
 import type { Ledger } from './ledger.js';
@@ -14,6 +16,8 @@ import { invalid, stalled, type Intent } from './state.js';
 /** A CRD's deletion shows in discovery a moment after it reaches the HelmCharts. Timestamps drop their fraction. */
 const DISCOVERY_LAG_MS = 1500;
 const MAX_JITTER = 0.1;
+/** One `kubectl apply` changes its objects one by one, and may reach a chart before it reaches its dependency. */
+const SETTLE_MS = 2000;
 
 export function intentOf(observed: Observed, ledger: Ledger): Intent {
   return observed.chart.metadata.deletionTimestamp ? whenDeleted(observed, ledger) : whenWanted(observed, ledger);
@@ -31,27 +35,47 @@ function whenWanted(observed: Observed, ledger: Ledger): Intent {
   if (goal instanceof InvalidInput) return because ? { kind: 'Ignored', because, isDeployed: false } : invalid(goal);
 
   const conflict = conflictOf(observed, ledger, goal);
-  const isDeployed = !conflict && isApplied(goal, ledger);
-  if (because) return { kind: 'Ignored', because, isDeployed };
+  const isDeployed = !conflict && isApplied(chart, goal, ledger);
+  if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !ledger.check?.release };
   return conflict ?? (isDeployed ? whenDeployed(observed, ledger, goal) : whenChanged(observed, ledger, goal));
 }
 
-function whenChanged({ chart, charts }: Observed, { attempt, plan }: Ledger, goal: Goal): Intent {
-  const unmet = unmetDependency(chart, charts);
-  if (unmet) return { kind: unmet.reason === 'DependencyCycle' ? 'Stalled' : 'Unmet', ...unmet };
-  if (chart.spec.approval !== 'Manual') return { kind: 'Run', goal };
-  if (chart.spec.failurePolicy === 'reinstall') {
+function whenChanged(observed: Observed, ledger: Ledger, wanted: Goal): Intent {
+  const { chart } = observed;
+  const waiting = whenDepending(observed);
+  if (waiting) return waiting;
+  const goal = { ...wanted, ...causeOf(chart, wanted, ledger) };
+  const isManual = chart.spec.approval === 'Manual';
+  if (!isManual && !goal.planFirst) return { kind: 'Run', goal };
+  if (isManual && chart.spec.failurePolicy === 'reinstall') {
     return stalled(
       'InvalidSpec',
       'spec.failurePolicy: reinstall would delete objects that no plan showed, so it cannot go with approval: Manual',
     );
   }
 
+  const { attempt, plan } = ledger;
   if (plan?.request !== requestOf(goal))
-    return { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(attempt) } };
-  if (!approves(chart, plan)) return { kind: 'AwaitingApproval', plan };
-  const { id, chartVersion, chartDigest } = plan;
-  return { kind: 'Run', goal: { ...goal, approved: { id, chartVersion, chartDigest } } };
+    return { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } };
+  if ((isManual || deletesData(plan)) && !approves(chart, plan)) return { kind: 'AwaitingApproval', plan };
+  // An older runner's plan lists what it deletes, but has no digest of that.
+  const { id, chartVersion, chartDigest, removals = deletesData(plan) ? 'any' : undefined } = plan;
+  return { kind: 'Run', goal: { ...goal, approved: { id, chartVersion, chartDigest, removals } } };
+}
+
+function whenDepending({ chart, charts, now, dependencies }: Observed): Intent | undefined {
+  const unmet = unmetDependency(chart, charts);
+  if (unmet) return { kind: unmet.reason === 'DependencyCycle' ? 'Stalled' : 'Unmet', ...unmet };
+  if (!dependencies) return undefined;
+  const { behind, changedAt } = dependencies;
+  if (behind.length > 0) {
+    const message = `Waiting for HelmChart ${behind.join(', ')}`;
+    return { kind: 'Unmet', reason: 'DependencyNotReady', message, until: now + SETTLE_MS };
+  }
+  const until = changedAt + SETTLE_MS;
+  return now < until
+    ? { kind: 'Waiting', message: 'Waiting a moment, in case a dependency changes too', until }
+    : undefined;
 }
 
 function whenDeployed({ chart, charts, now, defaults }: Observed, { attempt }: Ledger, goal: Goal): Intent {
@@ -121,8 +145,8 @@ function whenDeleted(observed: Observed, ledger: Ledger): Intent {
     : { kind: 'Run', goal };
 }
 
-function isApplied(goal: Goal, { attempt, release }: Ledger): boolean {
-  return !!release?.digest && !release.outdated && appliedBy(attempt) === inputsOf(goal);
+function isApplied(chart: HelmChart, goal: Goal, { attempt, release }: Ledger): boolean {
+  return !!release?.digest && !release.outdated && appliedBy(chart, attempt) === inputsOf(goal);
 }
 
 /** Why the release that the spec names is not this chart's to work on, if it is not. */

@@ -6,7 +6,7 @@ import { digest as digestOf } from '../job/digest.js';
 import { GRACE_SECONDS } from '../job/pod.js';
 import type { Result } from '../job/result.js';
 import { fieldsNeedingRunner } from '../job/runner-fields.js';
-import { inputsOf, requestOf } from './goal.js';
+import { inputsOf, isRestored, requestOf } from './goal.js';
 import type { Observed } from './observed.js';
 import type { Progress } from './progress.js';
 
@@ -23,7 +23,8 @@ const NEEDS_RUNNER = {
 
 export function record({ chart, now }: Observed, progress: Progress): Ledger {
   const { attempt, release, failures, history, plan, check } = chart.status ?? {};
-  const ledger = { attempt, release, failures, history, plan, check };
+  // A restored plan was made for a release that may have changed since, and its diff has gone with its Job.
+  const ledger = { attempt, release, failures, history, plan: isRestored(chart, attempt) ? undefined : plan, check };
   switch (progress.kind) {
     case 'Settled':
       return ledger;
@@ -78,7 +79,7 @@ function recordEnd(
     return close(next, next.attempt, { result: 'Succeeded', message, at: iso(now) });
   }
   const remark = skipped.length > 0 && failure.reason !== 'JobInterrupted' ? `. ${noReport(skipped)}` : '';
-  const plan = failure.reason === 'PlanOutdated' ? undefined : ledger.plan;
+  const plan = ['PlanOutdated', 'ApprovalRequired'].includes(failure.reason) ? undefined : ledger.plan;
   return close({ ...ledger, plan, release: releaseAfterFailure(ledger.release, attempt, result) }, attempt, {
     result: 'Failed',
     reason: failure.reason,
@@ -111,12 +112,22 @@ function afterSuccess(
       };
     case 'Check':
       return {
-        attempt,
-        release: { ...known, ...release, outdated: report?.outdated },
-        check: { at: iso(now), drift: report?.drift },
+        // An older runner would apply the upgrade whatever it deletes, but it can plan it.
+        attempt: { ...attempt, planFirst: (report?.outdated && !report.reviews) || undefined },
+        release: {
+          ...known,
+          ...release,
+          outdated: report?.outdated,
+        },
+        check: {
+          at: iso(now),
+          release: report?.release,
+          drift: report?.drift,
+          warning: report?.warnings?.[0]?.message,
+        },
       };
     case 'Plan':
-      if (!report?.plan) return { attempt: { ...attempt, base: inputsOf(attempt) }, release };
+      if (!report?.plan) return { attempt: { ...attempt, base: inputsOf(attempt) }, release, check: undefined };
       // The Job's name makes each id new, so that no earlier approval can match it.
       return {
         attempt,
@@ -142,14 +153,17 @@ function noReport(consequences: string[]): string {
 function releaseAfterFailure(known: Release | undefined, attempt: Attempt, { report }: Result): Release | undefined {
   if (report?.owned === false || changesNothing(attempt)) return known;
   const isSame = known && keyOf(known) === keyOf(attempt.release);
-  return { ...(isSame && known), ...attempt.release, ...report?.deployed };
+  const release = { ...(isSame && known), ...attempt.release, ...report?.deployed };
+  // A revision that fails its tests is deployed all the same, and its version is no pin for the source before it.
+  const isOfOtherSource = release.chartVersion !== known?.chartVersion && attempt.sourceDigest !== known?.sourceDigest;
+  return isOfOtherSource ? { ...release, sourceDigest: undefined } : release;
 }
 
 function close(ledger: Ledger, attempt: Attempt, outcome: Outcome): Ledger {
   const { release, failures = 0, history = [] } = ledger;
   const succeeded = outcome.result === 'Succeeded';
   if (attempt.action === 'Check') {
-    const check = succeeded ? ledger.check : { at: outcome.at, error: outcome.message };
+    const check = succeeded ? ledger.check : { at: outcome.at, error: outcome.message, release: ledger.check?.release };
     return { ...ledger, attempt: { ...attempt, outcome }, check };
   }
   const entry: HistoryEntry = {

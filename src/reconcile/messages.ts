@@ -1,8 +1,10 @@
 /** The sentences that status and events share. */
 import { headline } from '../api/changes.js';
+import type { HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
+import { ANNOTATION } from '../api/names.js';
 import { FAILURE_REASONS, isFailureReason, STATE_REASONS, type Reason, type ReasonInfo } from '../api/reasons.js';
-import type { Attempt, Condition, ProposedPlan } from '../api/status.js';
+import type { Attempt, Condition, ProposedPlan, ReleaseFinding } from '../api/status.js';
 import type { Ledger } from './ledger.js';
 
 const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
@@ -39,8 +41,20 @@ export function failure({ attempt }: Ledger): { reason: Reason; message: string 
   return attempt?.action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
 }
 
-export function planned(plan: ProposedPlan): string {
-  return `${headline(plan)} The log of Job ${plan.jobName} has the diff`;
+export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart): string {
+  const why = spec.approval === 'Manual' ? '' : ' Nobody asked for this upgrade, so it waits for approval.';
+  const command = `kubectl annotate --overwrite helmchart ${metadata.name} -n ${metadata.namespace} ${ANNOTATION.approve}=${plan.id}`;
+  return `${headline(plan)}${why} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
+}
+
+export function departed(finding: ReleaseFinding, { release }: Ledger): { reason: Reason; message: string } {
+  const name = release && keyOf(release);
+  return finding === 'Missing'
+    ? explained('ReleaseMissing', `A check has found that release ${name} does not exist`)
+    : explained(
+        'ReleaseChanged',
+        `A check has found that the newest revision of release ${name} was not made from this spec`,
+      );
 }
 
 export function drifted({ check }: Ledger): Pick<Condition, 'status' | 'reason' | 'message'> {

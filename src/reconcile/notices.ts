@@ -10,6 +10,12 @@ import type { State } from './state.js';
 import type { Summary } from './status.js';
 import type { Notice } from './step.js';
 
+const OLD_RUNNER = {
+  reason: 'OldRunner',
+  message:
+    "The runner in the Job's image is older than the controller. It does not protect data objects or other releases' objects, and does not verify Helm's result. Build the image on the current job image.",
+};
+
 const warning = ({ reason, message }: Warning): Notice => ({ type: 'Warning', reason, message });
 
 export function noticesOfProgress(progress: Progress, ledger: Ledger): Notice[] {
@@ -20,15 +26,20 @@ function outcomeNotices(progress: Progress, ledger: Ledger): Notice[] {
   if (progress.kind === 'Refused') return [warning(failure(ledger))];
   if (progress.kind !== 'Ended') return [];
   const { attempt, result } = progress;
-  const warnings = (result.report?.warnings ?? []).map(warning);
+  const { report } = result;
+  const isUnguarded = report && !report.reviews && !['Plan', 'Check'].includes(attempt.action);
+  const warnings = [...(isUnguarded ? [OLD_RUNNER] : []), ...(report?.warnings ?? [])].map(warning);
   if (ledger.attempt?.outcome?.result === 'Failed') return [...warnings, warning(failure(ledger))];
   switch (attempt.action) {
     case 'Apply':
       return [...warnings, { type: 'Normal', reason: 'Deployed', message: deployed(ledger) }];
     case 'Uninstall':
-      return warnings.length > 0
+      return warnings.some(({ reason }) => reason === 'ReleaseLeft')
         ? warnings
-        : [{ type: 'Normal', reason: 'Uninstalled', message: `Release ${keyOf(attempt.release)} is uninstalled.` }];
+        : [
+            ...warnings,
+            { type: 'Normal', reason: 'Uninstalled', message: `Release ${keyOf(attempt.release)} is uninstalled.` },
+          ];
     case 'Check':
       return ledger.check?.drift?.count ? [...warnings, warning(drifted(ledger))] : warnings;
     case 'Plan':

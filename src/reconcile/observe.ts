@@ -1,11 +1,13 @@
 /** Gathers the facts about one HelmChart: from the cache, and from the API server where a stale fact could do harm. */
-import type { HelmChart } from '../api/chart.js';
+import { dependenciesOf, healthOf, type HelmChart } from '../api/chart.js';
+import { keyOf } from '../api/key.js';
 import { LABEL } from '../api/names.js';
 import { chartLabel } from '../job/names.js';
 import { viewJob, viewPod, type JobView, type PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Cache } from './cache.js';
 import { awaitedJob, isDoubtful, isSlowToStart, withJob, type Runs } from './doubt.js';
+import { currentInputs, isBehind } from './goal.js';
 import type { Observed, Setbacks } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
 import { readRelated, withRedactedExits } from './secrets.js';
@@ -15,12 +17,36 @@ type Facts = Omit<Observed, 'now' | 'defaults' | keyof Setbacks | 'turnFor'>;
 export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
   const cached = await withAwaitedJob(cache.factsAbout(chart), cluster, now);
   const facts = { ...cached, ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now))) };
+  const related = await readRelated(chart, cache, cluster);
   return {
     ...facts,
     pods: await withRedactedExits(facts, cluster),
-    related: await readRelated(chart, cache, cluster),
+    related,
+    dependencies: await dependenciesBehind({ chart, related }, cache, cluster, now),
     goneWith: await goneWith(chart, cluster),
   };
+}
+
+/** Their inputs are read after the chart's own, so a Secret that both use is at least as new here as it was there. */
+async function dependenciesBehind(
+  { chart, related }: Pick<Facts, 'chart' | 'related'>,
+  cache: Cache,
+  cluster: Cluster,
+  now: number,
+): Promise<Facts['dependencies']> {
+  const keys = dependenciesOf(chart);
+  if (keys.length === 0 || chart.metadata.deletionTimestamp) return undefined;
+  const changedAt = cache.firstSeen(chart, currentInputs(chart, related) ?? '', now);
+  const { attempt, release } = chart.status ?? {};
+  // A chart at rest starts no upgrade, and so need not read its dependencies' Secrets.
+  if (attempt?.outcome && !release?.outdated && !isBehind(chart, related)) return undefined;
+
+  const behind = [];
+  for (const other of keys.flatMap((key) => cache.charts.get(key) ?? [])) {
+    const isReady = healthOf(other).isReady && !isBehind(other, await readRelated(other, cache, cluster));
+    if (!isReady) behind.push(keyOf(other.metadata));
+  }
+  return { behind, changedAt };
 }
 
 async function goneWith({ metadata }: HelmChart, cluster: Cluster): Promise<Facts['goneWith']> {

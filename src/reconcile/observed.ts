@@ -18,6 +18,13 @@ export interface Observed extends Setbacks {
   related: Related;
   /** The other HelmCharts. */
   charts: Charts;
+  /** For a chart with `dependsOn` that may need an upgrade. */
+  dependencies?: {
+    /** The keys of those that are not Ready for their own present inputs, whatever their status says. */
+    behind: string[];
+    /** When the controller first saw the chart's present inputs. */
+    changedAt: number;
+  };
   /** The latest Warning event of a Job or pod that has not started. */
   startWarning?: string;
   /** What is being deleted around the HelmChart. Looked up only once the HelmChart itself is. */

@@ -10,13 +10,13 @@ import type { Claim } from './step.js';
 
 /** A chart that has no Job under way and starts none now. */
 export type AtRest =
-  /** `remark` is what the user should know although the chart is Ready. */
+  /** The spec has been applied. `remark` is what the user should know although the chart is Ready. */
   | { kind: 'Deployed'; remark?: string; until?: number }
   | { kind: 'Ignored'; because: string; isDeployed: boolean }
   | { kind: 'AwaitingApproval'; plan: ProposedPlan }
   | { kind: 'RolledBack'; to: string }
   /** Something that the chart needs is not there yet, or not gone yet. */
-  | { kind: 'Unmet'; reason: Reason; message: string }
+  | { kind: 'Unmet'; reason: Reason; message: string; until?: number }
   /** No Job can help: the user has to change something. */
   | { kind: 'Stalled'; reason: Reason; message: string }
   | { kind: 'Failed'; retry: Retry }

@@ -3,7 +3,7 @@ import type { HelmChart } from '../api/chart.js';
 import type { Reason } from '../api/reasons.js';
 import type { Attempt, Condition, Status } from '../api/status.js';
 import { iso, type Ledger } from './ledger.js';
-import { deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
+import { departed, deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
 import type { AtRest, AtWork } from './state.js';
 
 export interface Summary {
@@ -24,8 +24,8 @@ export interface Summary {
   message: string;
 }
 
-export function summarize(state: AtRest | AtWork, ledger: Ledger): Summary {
-  return 'attempt' in state ? summarizeWork(state, ledger) : summarizeRest(state, ledger);
+export function summarize(state: AtRest | AtWork, ledger: Ledger, chart: HelmChart): Summary {
+  return 'attempt' in state ? summarizeWork(state, ledger) : summarizeRest(state, ledger, chart);
 }
 
 function summarizeWork(state: AtWork, ledger: Ledger): Summary {
@@ -48,7 +48,7 @@ function summarizeWork(state: AtWork, ledger: Ledger): Summary {
   }
 }
 
-function summarizeRest(state: AtRest, ledger: Ledger): Summary {
+function summarizeRest(state: AtRest, ledger: Ledger, chart: HelmChart): Summary {
   switch (state.kind) {
     case 'Waiting':
     case 'Queued':
@@ -60,7 +60,8 @@ function summarizeRest(state: AtRest, ledger: Ledger): Summary {
         word: state.kind,
         ready: 'False',
         activity: 'Reconciling',
-        ...explained(state.kind, planned(state.plan)),
+        reason: state.kind,
+        message: planned(state.plan, chart),
       };
     case 'RolledBack': {
       const message = `${deployed(ledger)} That is a rollback to revision ${parseInt(state.to)}, and differs from the spec`;
@@ -119,7 +120,8 @@ export function statusOf(
     summary.activity === 'Reconciling' && !!ledger.failures && ledger.attempt?.generation === generation;
   const earlier = chart.status?.conditions?.find(({ type, status }) => type === 'Failed' && status === 'True');
   const hasFailed = summary.word === 'Failed';
-  const drift = (chart.spec.driftPolicy ?? 'Ignore') === 'Ignore' ? undefined : drifted(ledger);
+  const showsDrift = (chart.spec.driftPolicy ?? 'Ignore') !== 'Ignore' || !!ledger.check?.release;
+  const drift = showsDrift ? drifted(ledger) : undefined;
 
   return {
     ...ledger,
@@ -137,14 +139,17 @@ export function statusOf(
   };
 }
 
+/** For a chart whose spec has been applied. It is Ready unless a check has found the release to be something else. */
 function ready(ledger: Ledger, remark: string | undefined): Summary {
-  const failedCheck = ledger.check?.error && `The last check failed: ${ledger.check.error}`;
+  const { error, warning, release } = ledger.check ?? {};
+  if (release) return { word: 'Failed', ready: 'False', activity: 'Stalled', ...departed(release, ledger) };
+  const ofCheck = error ? `The last check failed: ${error}` : warning;
   return {
     word: 'Succeeded',
     ready: 'True',
     activity: 'Idle',
     reason: 'Deployed',
-    message: sentences(deployed(ledger), remark ?? failedCheck),
+    message: sentences(deployed(ledger), remark ?? ofCheck),
   };
 }
 

@@ -76,7 +76,7 @@ export function someManifests(chart: HelmChart): Manifests {
 
 /** A message that is an object stands for the runner's report. */
 export function anExit(code: number, message: string | object = ''): HelmProcess & { kind: 'Exited' } {
-  const text = typeof message === 'string' ? message : JSON.stringify({ runner: 1, ...message });
+  const text = typeof message === 'string' ? message : JSON.stringify({ runner: 1, reviews: true, ...message });
   return { kind: 'Exited', code, oomKilled: false, message: text };
 }
 

@@ -22,7 +22,7 @@ test.each([
 test('a success carries its report', () => {
   const deployed = { revision: 2, chartVersion: '1.0.0' };
   expect(resultOf(anExit(0, { deployed, fromANewerRunner: true }), undefined)).toEqual({
-    report: { runner: 1, deployed },
+    report: { runner: 1, reviews: true, deployed },
   });
 });
 

@@ -1,40 +1,37 @@
-/** Installs or upgrades, unless the release was made from these inputs already. */
-import { withLocalChart } from '../chart/source.js';
-import { followFailurePolicy } from './failure-policy.js';
+/** Installs or upgrades, unless the release was made from these inputs already. Then it only sees to the tests. */
 import { Failure } from '../failure.js';
-import type { Revision } from '../release/history.js';
 import { warnOfLeftovers } from '../objects/managers.js';
+import type { Revision } from '../release/history.js';
+import { isMarkedGood, marksFor, sourceOf } from '../release/marks.js';
+import { markLastGood, reporting } from '../release/observe.js';
 import { isOurs } from '../release/ownership.js';
-import { change, prepare } from '../release/observe.js';
 import { tryTo, type Run } from '../run.js';
-import { runTests, upgrade } from './upgrade.js';
+import { followFailurePolicy } from './failure-policy.js';
+import { prepare } from './prepare.js';
+import { test } from './test.js';
+import { upgrade } from './upgrade.js';
 
-export async function apply(given: Run): Promise<void> {
-  const { options } = given.request;
-  const { revisions, current } = await prepare(given);
-  const [latest] = revisions;
-  const run = current ? given : await withExactChart(given);
-
-  const deployed = await change(run, async () => {
-    const failure = (await (current ? keep(run, current) : upgrade(run, latest))) ?? (await runTests(run));
-    // With no new revision there is nothing to undo, however flaky a test is.
-    if (failure && current) throw failure;
-    if (failure) await followFailurePolicy(run, failure, latest);
+export async function apply(run: Run): Promise<void> {
+  const { release, current } = await prepare(run);
+  const deployed = await reporting(run, async () => {
+    if (current) return keep(run, current);
+    await markLastGood(run, release);
+    const made = await upgrade(run, release);
+    const failure = made instanceof Failure ? made : await test(run, made);
+    if (failure) await followFailurePolicy(run, failure, release);
   });
-  if (deployed && options.takeOwnership) await tryTo(run, 'look for leftovers', warnOfLeftovers(run, deployed));
+  if (deployed && run.request.options.takeOwnership)
+    await tryTo(run, 'look for leftovers', warnOfLeftovers(run, deployed));
 }
 
-/** Downloads the chart first where more than one step has to see the very same one. */
-async function withExactChart(run: Run): Promise<Run> {
-  const { chartDigest, options } = run.request;
-  if (!chartDigest && options.crdPolicy !== 'Update') return run;
-  const local = await withLocalChart(run);
-  if (chartDigest && local.digest !== chartDigest)
-    throw new Failure('The chart has changed since it was planned', 'PlanOutdated');
-  return local.run;
-}
-
-async function keep({ history, log, request }: Run, revision: Revision): Promise<undefined> {
+/** With no new revision there is nothing for `failurePolicy` to undo, however flaky a test is. */
+async function keep(run: Run, revision: Revision): Promise<void> {
+  const { history, log, request } = run;
   log.info(`Revision ${revision.number} was made from these inputs: nothing to upgrade.`);
-  if (!isOurs(revision, request)) await history.label(revision, request.labels);
+  if (!isOurs(revision, request)) {
+    const marks = marksFor(revision.number, request.labels, request.source?.digest ?? sourceOf(revision));
+    await history.label(revision, { ...request.labels, ...marks });
+  }
+  const failure = !isMarkedGood(revision) && (await test(run, revision));
+  if (failure) throw failure;
 }

@@ -1,49 +1,63 @@
 /** What follows an upgrade that left a failed revision, or that failed its tests. */
 import { LABEL } from '../../../src/api/names.js';
 import { Failure } from '../failure.js';
-import { applyMethodFlags, sharedFlags } from '../helm/flags.js';
+import { sharedFlags } from '../helm/flags.js';
+import { failureOf } from '../helm/process.js';
 import type { Revision } from '../release/history.js';
-import { isOurs, labelsCameFrom, standing } from '../release/ownership.js';
+import { goodMark, marksFor, sourceOf, wasMadeByJob } from '../release/marks.js';
+import type { Release } from '../release/observe.js';
+import { isOurs, standing } from '../release/ownership.js';
 import { tryTo, warn, type Run } from '../run.js';
-import { runTests, upgrade } from './upgrade.js';
+import { rollBackTo } from './rollback.js';
+import { test } from './test.js';
+import { remove } from './uninstall.js';
+import { rulesOf, upgrade } from './upgrade.js';
 
-/** Throws unless a reinstall succeeds. `before` is the revision that was the newest when this Job began. */
-export async function followFailurePolicy(run: Run, failure: Failure, before: Revision | undefined): Promise<void> {
-  const revisions = await run.history.list();
-  // A revision that fails its tests is deployed, and has superseded the last good one.
-  const lastGood = revisions
-    .slice(1)
-    .find(({ status }) => status === (failure.reason === 'TestFailed' ? 'superseded' : 'deployed'));
+/** Throws unless a reinstall succeeds. `before` is the release as this Job found it. */
+export async function followFailurePolicy(run: Run, failure: Failure, before: Release): Promise<void> {
   const { failurePolicy } = run.request.options;
-  if (failurePolicy === 'rollback' && lastGood)
-    throw await rollBack(run, failure, lastGood, await applyMethodFlags(run, revisions[0]));
-  if (failurePolicy === 'reinstall' && before && isOurs(standing(revisions), run.request))
-    return reinstall(run, failure);
+  if (failurePolicy === 'rollback' && before.lastGood) throw await rollBack(run, failure, before.lastGood, before);
+  const revisions = await run.history.list();
+  if (failurePolicy === 'reinstall' && before.base && revisions[0] && isOurs(standing(revisions), run.request))
+    return reinstall(run, failure, revisions[0]);
   throw failure;
 }
 
-async function rollBack(run: Run, failure: Failure, target: Revision, method: string[]): Promise<Failure> {
-  const { number } = target;
-  const args = ['rollback', run.request.release.name, String(number), ...sharedFlags(run, '--history-max'), ...method];
-  const error = await run.helm.failureOf(args);
-  if (!error) await tryTo(run, 'label the rollback', vouchForCopy(run, target));
+async function rollBack(run: Run, failure: Failure, target: Revision, { revisions }: Release): Promise<Failure> {
+  const args = ['rollback', run.request.release.name, String(target.number), ...sharedFlags(run, '--history-max')];
+  const error = await failureOf(
+    rollBackTo(run, target, args, { keepsData: true }).then((copy) =>
+      tryTo(run, 'label the rollback', run.history.label(copy, labelsOfCopy(run, copy, target, revisions))),
+    ),
+  );
   run.report.rolledBack = true;
   const result = error
-    ? `The rollback to revision ${number} failed too: ${error.message}`
-    : `Rolled back to revision ${number}`;
+    ? `The rollback to revision ${target.number} failed too: ${error.message}`
+    : `Rolled back to revision ${target.number}`;
   return new Failure(`${failure.message}\n${result}`, failure.reason);
 }
 
 /** A rollback copies its target's labels, as a person's upgrade does. A Job label of its own says that they are true. */
-async function vouchForCopy({ history, request }: Run, target: Revision): Promise<void> {
-  const revisions = await history.list();
-  if (!revisions[0] || !isOurs(target, request) || labelsCameFrom(target, revisions)) return;
-  await history.label(revisions[0], { [LABEL.job]: `${request.labels[LABEL.job]}r` });
+function labelsOfCopy(
+  { request }: Run,
+  copy: Revision,
+  target: Revision,
+  revisions: Revision[],
+): Record<string, string> {
+  if (!isOurs(target, request) || !wasMadeByJob(target, revisions)) return goodMark(copy);
+  const job = { [LABEL.job]: `${request.labels[LABEL.job]}r` };
+  return { ...job, ...marksFor(copy.number, job, sourceOf(target)), ...goodMark(copy) };
 }
 
-async function reinstall(run: Run, cause: Failure): Promise<void> {
+async function reinstall(run: Run, cause: Failure, latest: Revision): Promise<void> {
   warn(run, 'Reinstalling', `Uninstalling the release, as failurePolicy asks, after: ${cause.message}`);
-  await run.helm.run(['uninstall', run.request.release.name, ...sharedFlags(run)]);
-  const failure = (await upgrade(run, undefined)) ?? (await runTests(run));
+  await remove(
+    run,
+    latest,
+    ['uninstall', run.request.release.name, ...sharedFlags(run)],
+    (await rulesOf(run)).shippedCrds,
+  );
+  const made = await upgrade(run, { revisions: [] });
+  const failure = made instanceof Failure ? made : await test(run, made);
   if (failure) throw failure;
 }

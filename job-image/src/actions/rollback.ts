@@ -1,35 +1,72 @@
 import { LABEL } from '../../../src/api/names.js';
-import { diagnose } from '../release/diagnosis.js';
+import { storedCrdNames } from '../chart/crds.js';
 import { Failure } from '../failure.js';
 import { applyMethodFlags, withWaitStrategy } from '../helm/flags.js';
+import { changeOf } from '../objects/change.js';
+import { namesOf } from '../objects/review.js';
+import { diagnose } from '../release/diagnosis.js';
+import type { Revision } from '../release/history.js';
+import { goodMark, isMarkedGood, marksFor, sourceOf } from '../release/marks.js';
+import { markLastGood, observe, reporting } from '../release/observe.js';
 import { isOurs, standing } from '../release/ownership.js';
 import { unlock } from '../release/recovery.js';
-import { change } from '../release/observe.js';
+import { nextNumber, verified } from '../release/verify.js';
 import type { Run } from '../run.js';
+import { accounting, hooksOf, pruning, sparing, survey, withoutPruning } from './guard.js';
 
 /** A rollback that the user asked for. The arguments are `rollback NAME REVISION ...`. */
 export async function rollback(run: Run): Promise<void> {
-  const { args, helm, history, request } = run;
-  const revisions = await history.list();
-  if (!revisions.some(({ number }) => String(number) === args[2])) {
+  const { args, history, request } = run;
+  const release = await observe(run);
+  const { revisions } = release;
+  const target = revisions.find(({ number }) => String(number) === args[2]);
+  if (!target) {
     const known = revisions.map(({ number }) => number).join(', ') || 'none';
     throw new Failure(`There is no revision ${args[2]}. The release has: ${known}`, 'RevisionNotFound');
   }
   if (!isOurs(standing(revisions), request))
     throw new Failure("The deployed revision is not this HelmChart's", 'ReleaseConflict');
   // A rollback gets no Secret, so it cannot tell which of the revisions' values came from one.
-  const involved = revisions.filter(({ number }, index) => index === 0 || String(number) === args[2]);
-  for (const revision of request.hideValues ? involved : [])
+  for (const revision of request.hideValues ? [...revisions.slice(0, 1), target] : [])
     await run.log.hideValues((await history.read(revision)).config ?? {});
   await unlock(run, revisions);
+  await markLastGood(run, release);
 
-  await change(run, async () => {
-    const failure = await helm
-      .run([...withWaitStrategy(run, args), ...(await applyMethodFlags(run, revisions[0]))])
-      .catch((error: Error) => error);
-    const [made] = await history.list();
-    if (failure) throw failure instanceof Failure && made ? await diagnose(run, failure, made) : failure;
+  await reporting(run, async () => {
+    const copy = await rollBackTo(run, target, withWaitStrategy(run, args)).catch(async (error: unknown) => {
+      const [made] = await history.list();
+      throw error instanceof Failure && made ? await diagnose(run, error, made) : error;
+    });
     // It has the labels of the old revision, which may be from before an adoption. It is ours, but of no known inputs.
-    if (made) await history.label(made, { ...request.labels, [LABEL.digest]: 'rolled-back' });
+    await history.label(copy, {
+      ...request.labels,
+      [LABEL.digest]: 'rolled-back',
+      ...marksFor(copy.number, request.labels, sourceOf(target)),
+      ...((isMarkedGood(target) || target === release.lastGood) && goodMark(copy)),
+    });
   });
+}
+
+/** Returns the revision that it makes. Helm compares the target with the newest revision, even one that failed. */
+export async function rollBackTo(
+  run: Run,
+  target: Revision,
+  args: string[],
+  { keepsData = false } = {},
+): Promise<Revision> {
+  const { helm, history, request } = run;
+  const revisions = await history.list();
+  const [latest = target] = revisions;
+  const [from, to] = [await history.read(latest), await history.read(target)];
+  const seen = await survey(run, from.manifest, to.manifest, hooksOf(to, 'rollback'));
+  const change = changeOf(seen, { release: request.release, shippedCrds: storedCrdNames(to), keepsData });
+  if (keepsData && change.replaced.length > 0)
+    throw new Failure(`it was not begun, since its hooks would replace ${namesOf(change.replaced)}`);
+
+  // Helm would prune first, and a rollback that then fails may have cost the last good revision.
+  const command = [...withoutPruning(args), ...(await applyMethodFlags(run, latest))];
+  const guarded = (): Promise<void> =>
+    sparing(run, { revision: latest, record: from }, { ...seen, change, isRollback: true }, () => helm.run(command));
+  await pruning(run, () => accounting(run, seen, guarded));
+  return verified(await history.list(), nextNumber(revisions));
 }

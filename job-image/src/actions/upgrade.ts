@@ -1,41 +1,144 @@
-/** One `helm upgrade` and its `helm test`. Each returns a failure that `failurePolicy` may repair, and throws any other. */
+/** One install or upgrade: the review, then Helm, then a look at what it has stored. */
 import { LABEL } from '../../../src/api/names.js';
-import { applyCrds } from '../chart/crds.js';
-import { diagnose } from '../release/diagnosis.js';
-import { Failure } from '../failure.js';
-import { applyMethodFlags, sharedFlags, withWaitStrategy } from '../helm/flags.js';
-import type { Revision } from '../release/history.js';
+import { POST_RENDERER_FLAG } from '../../../src/api/runner.js';
+import { applyCrds, crdNamesIn, crdsToApply } from '../chart/crds.js';
+import { render } from '../chart/render.js';
+import type { Failure } from '../failure.js';
+import { applyMethodFlags, installAgainArgs, labelsFlag, upgradeArgs } from '../helm/flags.js';
+import { failureOf } from '../helm/process.js';
+import { changeOf, sparedIn, type Rules } from '../objects/change.js';
+import { isServed, type Served } from '../objects/live.js';
 import { overrideManagers } from '../objects/managers.js';
-import { tryTo, type Run } from '../run.js';
-import { secretKeysFlags } from '../release/secret-keys.js';
+import { refusalOf } from '../objects/review.js';
+import { removalsAllowed, type Stored } from '../release/decide.js';
+import { diagnose } from '../release/diagnosis.js';
+import type { Revision } from '../release/history.js';
+import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
+import { marksFor } from '../release/marks.js';
+import type { Release } from '../release/observe.js';
+import { secretKeysLabel } from '../release/secret-keys.js';
+import { nextNumber, verified } from '../release/verify.js';
+import { tryTo, warn, type Run } from '../run.js';
+import { accounting, hooksOf, lastGoodIsExposed, pruning, sparing, survey, withoutPruning } from './guard.js';
 
-/** `before` is the newest revision. A failure that adds none leaves the release untouched, and so is thrown. */
-export async function upgrade(run: Run, before: Revision | undefined): Promise<Failure | undefined> {
-  const { helm, history, request } = run;
-  const args = [
-    ...withWaitStrategy(run, run.args),
+const SERVER_SIDE = '--server-side=true';
+
+interface Upgrade {
+  release: Release;
+  /** What the runner adds to Helm's command line. */
+  flags: string[];
+  /** Whether a failed install is run as an install again, so that its hooks run. */
+  resumesInstall: boolean;
+  /** The CRDs that the runner applies, if it takes that over from Helm. */
+  crds?: Served[];
+}
+
+/**
+ * Returns the deployed revision, or a failure that `failurePolicy` may repair.
+ * A failure that adds no revision leaves the release untouched, and so is thrown.
+ */
+export async function upgrade(run: Run, release: Release): Promise<Revision | Failure> {
+  const { history, request } = run;
+  const [before] = release.revisions;
+  const number = nextNumber(release.revisions);
+  const marks = marksFor(number, request.labels, request.source?.digest);
+  const flags = [
     ...(await applyMethodFlags(run, before)),
-    ...(await secretKeysFlags(run, before)),
+    labelsFlag({ ...marks, ...(await secretKeysLabel(run, before)) }),
   ];
-  if (request.options.crdPolicy === 'Update') await applyCrds(run);
-  await overrideManagers(run, args);
+  const resumesInstall = await canResumeInstall(run, release);
 
-  const failure = await helm.failureOf(args);
-  if (!failure) return undefined;
+  const attempt = (): Promise<void> => carryOut(run, { release, flags, resumesInstall });
+  const failure = await failureOf(lastGoodIsExposed(release) || resumesInstall ? pruning(run, attempt) : attempt());
+  if (!failure) return verified(await history.list(), number, { ...request.labels, ...marks });
   const [latest] = (await tryTo(run, 'read the release', history.list())) ?? [];
-  if (latest?.status !== 'failed' || latest.labels[LABEL.job] !== request.labels[LABEL.job]) throw failure;
-  // A Job may have had a second pod, so the label alone does not prove that this process made the revision.
-  if (latest.metadata.uid === before?.metadata.uid) throw failure;
+  const isOwn = latest?.number === number && latest.labels[LABEL.job] === request.labels[LABEL.job];
+  if (!isOwn || latest.status !== 'failed') throw failure;
   return diagnose(run, failure, latest);
 }
 
-export async function runTests(run: Run): Promise<Failure | undefined> {
-  const { helm, history, request } = run;
-  if (!request.options.test) return undefined;
-  const flags = sharedFlags(run).filter((flag) => !flag.startsWith('--wait'));
-  const error = await helm.failureOf(['test', request.release.name, ...flags]);
-  if (!error) return undefined;
-  const failure = new Failure(error.message, 'TestFailed');
-  const [latest] = await history.list();
-  return latest ? diagnose(run, failure, latest) : failure;
+/** The rules by which an upgrade to the run's chart is judged. */
+export async function rulesOf({ request, source }: Run): Promise<Rules> {
+  return { release: request.release, shippedCrds: crdNamesIn((await source.fetch()).files) };
+}
+
+/** Most upgrades have nothing to protect. There the Helm that downloads the chart goes on to apply it. */
+async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
+  const { args, request, source } = run;
+  const { release, flags, resumesInstall } = upgrade;
+  const { base } = release;
+  const surveying = survey(run, base?.record.manifest, '', base?.record.hooks);
+  // It is awaited below, once Helm has had the same time to download.
+  surveying.catch(() => undefined);
+  const mayBePlain = !resumesInstall && !args.includes(POST_RENDERER_FLAG) && !request.options.overrideManagers?.length;
+  const paused = mayBePlain && source.isRemote ? await source.fetchThrough(argsOf(run, upgrade)) : undefined;
+
+  try {
+    const held = await surveying;
+    const crds = await crdsToApply(run, (!base || resumesInstall) && flags.includes(SERVER_SIDE));
+    // If the chart could drop every object without harm, there is no need to see what it renders.
+    const worst = changeOf(held, await rulesOf(run));
+    const isAtRisk = sparedIn(worst).length > 0 || !!refusalOf(worst, removalsAllowed(base?.revision, request));
+    if (paused && !isAtRisk && !crds) return await accounting(run, held, () => paused.resume());
+
+    await paused?.cancel();
+    if (base && (isAtRisk || resumesInstall)) await reviewAndWrite(run, { ...upgrade, crds }, base);
+    else await accounting(run, held, () => write(run, { ...upgrade, crds }));
+  } finally {
+    await paused?.cancel();
+  }
+}
+
+/** Nothing is written before the review has passed, not even a CRD. */
+async function reviewAndWrite(run: Run, upgrade: Upgrade, base: Stored): Promise<void> {
+  const { flags, resumesInstall, crds } = upgrade;
+  const next = await render(run, argsOf(run, upgrade), { isUpgrade: !resumesInstall, bringsCrds: !!crds?.length });
+  const hooks = hooksOf(next, resumesInstall ? 'install' : 'upgrade');
+  const seen = await survey(run, base.record.manifest, next.manifest, hooks);
+  const change = changeOf(seen, await rulesOf(run));
+
+  const obstacle = resumesInstall && !flags.includes(SERVER_SIDE) && whyNotAdopted(change);
+  if (obstacle) {
+    skipInstallHooks(run, obstacle);
+    return reviewAndWrite(run, { ...upgrade, resumesInstall: false }, base);
+  }
+  const refusal = refusalOf(change, removalsAllowed(base.revision, run.request));
+  if (refusal) throw refusal;
+
+  await accounting(run, seen, async () => {
+    if (!resumesInstall) return sparing(run, base, { ...seen, change }, () => write(run, upgrade));
+    await write(run, upgrade);
+    // An install knows of no earlier manifest, and so would leave what the chart has dropped since the failed one.
+    for (const { path } of change.removed.filter(isServed)) await run.api.delete(path);
+  });
+}
+
+async function write(run: Run, upgrade: Upgrade): Promise<void> {
+  const args = argsOf(run, upgrade);
+  await applyCrds(run, upgrade.crds ?? []);
+  await overrideManagers(run, args);
+  await run.helm.run(args);
+}
+
+function argsOf(run: Run, { release, flags, resumesInstall, crds }: Upgrade): string[] {
+  const args = [
+    ...(resumesInstall ? installAgainArgs(run) : upgradeArgs(run)),
+    ...flags,
+    ...(crds ? ['--skip-crds'] : []),
+  ];
+  return lastGoodIsExposed(release) ? withoutPruning(args) : args;
+}
+
+async function canResumeInstall(run: Run, { base }: Release): Promise<boolean> {
+  const missed = missedHooks(base);
+  if (missed.length === 0) return false;
+  const { hooks, live } = await survey(run, '', '', missed);
+  const obstacle = whyNotRepeated(hooks, live);
+  if (obstacle) skipInstallHooks(run, obstacle);
+  return !obstacle;
+}
+
+function skipInstallHooks(run: Run, because: string): void {
+  const message = `The failed install is finished as an upgrade, which runs no install hooks. It is not installed again, since ${because}.`;
+  warn(run, 'InstallHooksSkipped', message);
 }

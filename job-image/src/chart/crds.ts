@@ -1,9 +1,14 @@
-/** Helm creates a chart's crds/ once and never updates them. This applies them, and deletes none. */
+/** The chart's crds/. Helm 3 creates those that are missing at an install, Helm 4 applies them all, and neither updates them. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chartArgs } from './source.js';
+import { POST_RENDERER_FLAG } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
-import { locate, nameOf, namedIn, type Located } from '../objects/manifest.js';
+import { scratchFolder } from '../io/scratch.js';
+import { isServed, type Served } from '../objects/live.js';
+import { nameOf, objectsIn } from '../objects/manifest.js';
+import type { ReleaseRecord } from '../release/history.js';
 import type { Run } from '../run.js';
+import { crdsIn, hasSubchartCrds, type ChartFiles } from './archive.js';
+import { template } from './render.js';
 
 const POLL_MS = 100;
 
@@ -11,41 +16,52 @@ interface Crd {
   status?: { conditions?: { type: string; status: string }[] | null };
 }
 
-export async function crdsOf(run: Run): Promise<Located[]> {
-  const named = await namedIn(separated(await run.helm.read(['show', 'crds', ...chartArgs(run)])));
-  return locate(
-    run.api,
-    named.filter(({ object }) => object.kind === 'CustomResourceDefinition'),
-    '',
-  );
+export function crdNamesIn(files: ChartFiles): string[] {
+  return crdsIn(files).map(({ metadata }) => metadata.name);
 }
 
-/** Helm 3 prints the files with nothing between them, so only a repeated top-level key shows where the next begins. */
-export function separated(files: string): string {
-  const keys = new Set<string>();
-  return files.replace(/^(?:---|\{|\w+:)/gm, (start) => {
-    const beginsFile = keys.has(start) || keys.has('{') || (start === '{' && keys.size > 0);
-    if (beginsFile || start === '---') keys.clear();
-    if (start === '---') return start;
-    keys.add(start);
-    return beginsFile ? `---\n${start}` : start;
-  });
+/** Helm's record has the files of the chart itself, and none of its subcharts'. */
+export function storedCrdNames({ chart }: ReleaseRecord): string[] {
+  const files = (chart.files ?? []).filter(({ name }) => name.startsWith('crds/'));
+  return crdNamesIn(new Map(files.map(({ name, data }) => [name, Buffer.from(data ?? '', 'base64')])));
 }
 
-export async function applyCrds(run: Run): Promise<void> {
-  const { api, log, request } = run;
+/** Those that Helm would install with these values. */
+export async function enabledCrds(run: Run): Promise<Served[]> {
+  const { files } = await run.source.fetch();
+  // Only Helm can say which subcharts are enabled. The copy that it gets has no templates, so none can fail.
+  const unpatched = { ...run, args: run.args.filter((arg) => arg !== POST_RENDERER_FLAG) };
+  const crds = hasSubchartCrds(files)
+    ? objectsIn(await template(unpatched, [scratchFolder(files)], ['--include-crds']))
+    : crdsIn(files);
+  return (await run.cluster.locate(crds)).filter(isServed);
+}
+
+/**
+ * The CRDs that the runner has to apply in Helm's place, or undefined if Helm may be left to it.
+ * `overwrites` is for an install by server-side apply, which would replace a CRD that exists with the chart's copy.
+ */
+export async function crdsToApply(run: Run, overwrites: boolean): Promise<Served[] | undefined> {
+  const { cluster, request, source } = run;
+  const { crdPolicy = 'Create' } = request.options;
+  if (crdPolicy === 'Update') return enabledCrds(run);
+  if (crdPolicy === 'Skip' || !overwrites) return undefined;
+  const live = await cluster.lookUp(await cluster.locate(crdsIn((await source.fetch()).files)));
+  return live.size > 0 ? (await enabledCrds(run)).filter(({ id }) => !live.has(id)) : undefined;
+}
+
+export async function applyCrds({ api, cluster, log, request }: Run, crds: Served[]): Promise<void> {
   const deadline = Date.now() + 1000 * request.timeoutSeconds;
-  const isServed = ({ status }: Crd): boolean =>
+  const isEstablished = ({ status }: Crd): boolean =>
     !!status?.conditions?.some((each) => each.type === 'Established' && each.status === 'True');
-  for (const { path, yaml, object } of await crdsOf(run)) {
-    for (
-      let crd = await api.apply<Crd>(path, yaml, { manager: 'helm' });
-      !isServed(crd);
-      crd = await api.get<Crd>(path)
-    ) {
-      if (Date.now() > deadline) throw new Failure(`${nameOf(object)} was applied, but is not served`, 'MissingAPI');
+  for (const crd of crds) {
+    let live = await api.apply<Crd>(crd.path, crd.yaml, { manager: 'helm' });
+    while (crd.kind === 'CustomResourceDefinition' && !isEstablished(live)) {
+      if (Date.now() > deadline) throw new Failure(`${nameOf(crd)} was applied, but is not served`, 'MissingAPI');
       await sleep(POLL_MS);
+      live = await api.get<Crd>(crd.path);
     }
-    log.info(`Applied ${nameOf(object)}.`);
+    log.info(`Applied ${nameOf(crd)}.`);
+    cluster.forgetDiscovery();
   }
 }

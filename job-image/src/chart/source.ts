@@ -1,70 +1,107 @@
-/** The chart that the arguments name, for steps that need it before the upgrade. */
+/** The chart that an upgrade's arguments name. It is downloaded once, so that every step sees the same archive. */
 import { createHash } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DRY_RUN_FLAGS } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
-import type { ReleaseRecord } from '../release/history.js';
-import type { Run } from '../run.js';
+import { startPaused, type Paused } from '../helm/pause.js';
+import type { Helm } from '../helm/process.js';
+import { scratchFolder } from '../io/scratch.js';
+import { filesIn, metadataIn, type ChartFiles } from './archive.js';
+import { isAskedFor } from './versions.js';
 
-/** After `upgrade --install NAME`. */
-const CHART_AT = 3;
+const VERSION_FLAG = '--version=';
 
-export function chartArgs({ args, request }: Run): string[] {
-  return args.slice(CHART_AT, CHART_AT + request.chartArgCount);
+export interface Chart {
+  /** Where Helm finds it. */
+  path: string;
+  name: string;
+  version: string;
+  /** Of the archive. A chart that was local from the start cannot change, and has none. */
+  digest?: string;
+  files: ChartFiles;
 }
 
-/** The run with its chart downloaded, and the archive's digest. One that is a file already cannot change, and has none. */
-export async function withLocalChart(run: Run): Promise<{ run: Run; digest?: string }> {
-  const { args, helm, request } = run;
-  if (args[CHART_AT]?.startsWith('/')) return { run };
-  const folder = mkdtempSync(join(tmpdir(), 'chart-'));
-  await helm.run(['pull', ...chartArgs(run), `--destination=${folder}`]);
-  const archive = join(folder, ...readdirSync(folder));
-  return {
-    run: {
-      ...run,
-      args: args.toSpliced(CHART_AT, request.chartArgCount, archive),
-      request: { ...request, chartArgCount: 1 },
-    },
-    digest: createHash('sha256').update(readFileSync(archive)).digest('hex').slice(0, 32),
-  };
+export class Source {
+  readonly #helm: Helm;
+  #args: string[];
+  #chart: Chart | undefined;
+
+  /** `args` are the chart and the flags that say how to fetch it. */
+  constructor(helm: Helm, args: string[]) {
+    this.#helm = helm;
+    this.#args = args;
+  }
+
+  get args(): string[] {
+    return this.#chart ? [this.#chart.path] : this.#args;
+  }
+
+  /** The version or range that is asked for. */
+  get version(): string {
+    return this.#args.find((arg) => arg.startsWith(VERSION_FLAG))?.slice(VERSION_FLAG.length) ?? '';
+  }
+
+  /** Whether Helm has yet to download the chart, and will leave it in a cache of our choice. */
+  get isRemote(): boolean {
+    return !this.#chart && this.#args.some((arg, index) => (index === 0 ? /^[\w+.-]+:\/\// : /^--repo=/).test(arg));
+  }
+
+  ask(version: string): void {
+    const others = this.#args.filter((arg) => !arg.startsWith(VERSION_FLAG));
+    this.#args = version ? [...others, VERSION_FLAG + version] : others;
+    this.#chart = undefined;
+  }
+
+  async fetch(): Promise<Chart> {
+    if (this.#chart) return this.#chart;
+    const [name = ''] = this.#args;
+    const folder = scratchFolder();
+    if (name.startsWith('/')) {
+      if (statSync(name).isFile()) return this.#open(name, name);
+      await this.#helm.read(['package', name, `--destination=${folder}`]);
+      return this.#open(archiveIn(folder), name);
+    }
+    // `helm pull --repo` would send the login to whichever host the index names. `helm show` does not.
+    if (this.isRemote) await this.#helm.read(['show', 'chart', ...this.#args], { env: this.#cacheIn(folder) });
+    else await this.#helm.read(['pull', ...this.#args, `--destination=${folder}`]);
+    return this.#open(archiveIn(folder));
+  }
+
+  /** Fetches a remote chart by starting the very Helm that is to install it. */
+  async fetchThrough(upgrade: string[]): Promise<Paused> {
+    const folder = scratchFolder();
+    const paused = await startPaused(this.#helm, upgrade, this.#cacheIn(folder));
+    try {
+      await this.#open(archiveIn(folder));
+      return paused;
+    } catch (error) {
+      await paused.cancel();
+      throw error;
+    }
+  }
+
+  #cacheIn(folder: string): Record<string, string> {
+    return { [this.#helm.isVersion4 ? 'HELM_CONTENT_CACHE' : 'HELM_REPOSITORY_CACHE']: folder };
+  }
+
+  async #open(archive: string, localPath?: string): Promise<Chart> {
+    const bytes = readFileSync(archive);
+    const files = await filesIn(bytes).catch((error: Error) => {
+      throw new Failure(`The chart's archive cannot be read: ${error.message}`, 'SourceUnavailable');
+    });
+    const { name, version } = metadataIn(files);
+    if (!isAskedFor(version, this.version))
+      throw new Failure(`Version ${this.version} was asked for, but the archive holds ${version}`, 'VersionMismatch');
+    const digest = localPath ? undefined : createHash('sha256').update(bytes).digest('hex').slice(0, 32);
+    return (this.#chart = { path: localPath ?? archive, name, version, digest, files });
+  }
 }
 
-/** The revision that this upgrade would make. Secrets are in it, so it must not be printed. */
-export async function dryRun({ helm }: Run, upgrade: string[]): Promise<ReleaseRecord> {
-  const output = await helm.read([
-    ...upgrade.filter((arg) => !DRY_RUN_FLAGS.includes(arg)),
-    '--dry-run=server',
-    '--output=json',
-  ]);
-  // A registry's "Pulled:" lines may come first.
-  return JSON.parse(output.slice(output.search(/^\{/m))) as ReleaseRecord;
-}
-
-/** Whether a dry run failed on a kind that the cluster does not serve, as it does before a chart's own CRDs are in. */
-export function lacksKind(error: unknown): boolean {
-  return error instanceof Failure && error.message.includes('no matches for kind');
-}
-
-/** From its Chart.yaml. */
-export async function chartMetadata(run: Run): Promise<{ name: string; version: string }> {
-  const { parse } = await import('yaml');
-  const text = await run.helm.read(['show', 'chart', ...chartArgs(run)]);
-  return parse(text, { schema: 'failsafe' }) as { name: string; version: string };
-}
-
-/** The manifest, without hooks, as rendered with no cluster to check it against. It must not be printed either. */
-export async function renderOffline({ api, args, helm }: Run, isUpgrade: boolean): Promise<string> {
-  const { gitVersion } = await api.get<{ gitVersion: string }>('/version');
-  const isForUpgrade = (arg: string): boolean =>
-    [...DRY_RUN_FLAGS, '--reset-values'].includes(arg) || arg.startsWith('--history-max=');
-  return helm.read([
-    'template',
-    ...args.slice(CHART_AT - 1).filter((arg) => !isForUpgrade(arg)),
-    '--no-hooks',
-    `--is-upgrade=${isUpgrade}`,
-    `--kube-version=${gitVersion}`,
-  ]);
+/** Helm 3 may leave a repository's index and its list of charts beside the archive. */
+function archiveIn(folder: string): string {
+  const archive = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .map((name) => join(folder, name))
+    .find((path) => statSync(path).isFile() && !/-(index\.yaml|charts\.txt)$/.test(path));
+  if (!archive) throw new Failure('This Helm keeps its downloads where the runner cannot find them', 'Unsupported');
+  return archive;
 }

@@ -1,9 +1,47 @@
 /** What the runner changes on Helm's command line: mostly flags that only Helm 4 has, which the controller cannot use. */
-import type { RunnerRequest } from '../../../src/api/runner.js';
+import { DRY_RUN_FLAGS, type RunnerRequest } from '../../../src/api/runner.js';
 import { ApiError, type Api } from '../io/api.js';
 import { Failure } from '../failure.js';
 import type { Revision } from '../release/history.js';
 import { warn, type Run } from '../run.js';
+
+export const HISTORY_FLAG = '--history-max=';
+/** After `upgrade --install NAME`. */
+const CHART_AT = 3;
+
+/** Those of an upgrade's arguments that name the chart and say how to fetch it. */
+export function chartArgsIn(args: string[], { chartArgCount }: RunnerRequest): string[] {
+  return args.slice(CHART_AT, CHART_AT + chartArgCount);
+}
+
+/** With the chart that the run has settled on, and without the flags that make a Plan or a Check a dry run. */
+export function upgradeArgs(run: Run): string[] {
+  return ['upgrade', '--install', run.request.release.name, ...run.source.args, ...upgradeFlags(run)];
+}
+
+/** The same as an install over a release that has only failed. It adopts the objects that exist. */
+export function installAgainArgs(run: Run): string[] {
+  return ['install', '--replace', run.request.release.name, ...run.source.args, ...installFlags(run)];
+}
+
+export function templateArgs(run: Run, chart: string[]): string[] {
+  return ['template', run.request.release.name, ...chart, ...installFlags(run)];
+}
+
+export function labelsFlag(labels: Record<string, string>): string {
+  return `--labels=${Object.entries(labels)
+    .map((label) => label.join('='))
+    .join(',')}`;
+}
+
+function upgradeFlags(run: Run): string[] {
+  const flags = run.args.slice(CHART_AT + run.request.chartArgCount);
+  return withWaitStrategy(run, flags).filter((flag) => !DRY_RUN_FLAGS.includes(flag));
+}
+
+function installFlags(run: Run): string[] {
+  return upgradeFlags(run).filter((flag) => flag !== '--reset-values' && !flag.startsWith(HISTORY_FLAG));
+}
 
 /** Throws if this Helm cannot do what the spec asks, and warns if it will do it another way. */
 export function checkSupport(run: Run): void {

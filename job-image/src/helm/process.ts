@@ -1,10 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import { Failure } from '../failure.js';
 import type { Log } from '../io/log.js';
+import { withPostRenderer } from './post-renderer.js';
 
 const MAX_ERROR_LINES = 200;
+
+interface Options {
+  env?: Record<string, string>;
+  /** While this is true, Helm's errors are expected, and stay out of the log. */
+  isMuted?: () => boolean;
+}
 
 /** Runs Helm with its output going to the Job's log, and passes SIGTERM on so that Helm can record the interruption. */
 export class Helm {
@@ -19,46 +27,49 @@ export class Helm {
   }
 
   /** Throws a Failure with Helm's error. */
-  async run(args: string[]): Promise<void> {
-    await this.#spawn(args, (line) => this.#log.info(line));
-  }
-
-  /** Like `run`, but returns Helm's failure. An interruption is still thrown, since nothing may follow it. */
-  async failureOf(args: string[]): Promise<Failure | undefined> {
-    try {
-      await this.run(args);
-      return undefined;
-    } catch (error) {
-      if (error instanceof Failure && error.reason !== 'JobInterrupted') return error;
-      throw error;
-    }
+  async run(args: string[], options: Options = {}): Promise<void> {
+    const { output, ended } = this.#spawn(args, options);
+    createInterface({ input: output }).on('line', (line) => this.#log.info(line));
+    await ended;
   }
 
   /** Like `run`, but returns the output instead of logging it. */
-  async read(args: string[]): Promise<string> {
-    const lines: string[] = [];
-    await this.#spawn(args, (line) => lines.push(line));
-    return lines.join('\n');
+  async read(args: string[], options: Options = {}): Promise<string> {
+    const { output, ended } = this.#spawn(args, options);
+    return (await Promise.all([text(output), ended]))[0];
   }
 
-  async #spawn(args: string[], onOutput: (line: string) => void): Promise<void> {
+  #spawn(given: string[], options: Options): { output: NodeJS.ReadableStream; ended: Promise<void> } {
     if (this.#stopping.aborted) throw new Failure('stopped before Helm started', 'JobInterrupted');
-    const child = spawn('helm', args, { stdio: ['ignore', 'pipe', 'pipe'] });
-    createInterface({ input: child.stdout }).on('line', onOutput);
+    const { args, env } = withPostRenderer({ args: given, env: options.env }, this.isVersion4);
+    const child = spawn('helm', args, { stdio: ['ignore', 'pipe', 'pipe'], env: { ...process.env, ...env } });
     const stop = (): boolean => child.kill('SIGTERM');
     this.#stopping.addEventListener('abort', stop);
 
     const error: string[] = [];
     createInterface({ input: child.stderr }).on('line', (line) => {
-      this.#log.error(line);
+      if (!options.isMuted?.()) this.#log.error(line);
       const belongsToError = error.length > 0 || line.startsWith('Error: ');
       if (belongsToError && error.length < MAX_ERROR_LINES) error.push(line);
     });
-    const [code, signal] = (await once(child, 'close')) as [number | null, string | null];
-    this.#stopping.removeEventListener('abort', stop);
-
-    if (code === 0) return;
-    const message = error.join('\n').slice('Error: '.length).trim() || `Helm ended with ${signal ?? `code ${code}`}`;
-    throw new Failure(message, this.#stopping.aborted ? 'JobInterrupted' : undefined);
+    const ended = once(child, 'close').then((result) => {
+      const [code, signal] = result as [number | null, string | null];
+      this.#stopping.removeEventListener('abort', stop);
+      if (code === 0) return;
+      const message = error.join('\n').slice('Error: '.length).trim() || `Helm ended with ${signal ?? `code ${code}`}`;
+      throw new Failure(message, this.#stopping.aborted ? 'JobInterrupted' : undefined);
+    });
+    return { output: child.stdout, ended };
   }
+}
+
+/** Returns the step's failure. An interruption is still thrown, since nothing may follow it. */
+export function failureOf(step: Promise<unknown>): Promise<Failure | undefined> {
+  return step.then(
+    () => undefined,
+    (error: unknown) => {
+      if (error instanceof Failure && error.reason !== 'JobInterrupted') return error;
+      throw error;
+    },
+  );
 }

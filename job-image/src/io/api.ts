@@ -3,9 +3,11 @@ import { readFileSync } from 'node:fs';
 import { Agent, request } from 'node:https';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
+import PQueue from 'p-queue';
 
 const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 const TIMEOUT_MS = 30_000;
+const MAX_CONNECTIONS = 4;
 
 export class ApiError extends Error {
   readonly code: number;
@@ -14,6 +16,14 @@ export class ApiError extends Error {
     super(message);
     this.code = code;
   }
+}
+
+/** For `catch`: turns these answers into undefined, and throws any other error. */
+export function unless(...codes: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof ApiError && codes.includes(error.code)) return undefined;
+    throw error;
+  };
 }
 
 export interface ManagedFields {
@@ -34,6 +44,7 @@ export interface Metadata {
   uid: string;
   resourceVersion: string;
   creationTimestamp: string;
+  deletionTimestamp?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
   managedFields?: ManagedFields[];
@@ -43,6 +54,7 @@ export class Api {
   readonly #host: string | undefined;
   readonly #port: string | undefined;
   readonly #agent = new Agent({ keepAlive: true, ca: readFileSync(`${ACCOUNT}/ca.crt`) });
+  readonly #queue = new PQueue({ concurrency: MAX_CONNECTIONS });
 
   constructor(env: NodeJS.ProcessEnv) {
     this.#host = env.KUBERNETES_SERVICE_HOST;
@@ -53,11 +65,15 @@ export class Api {
     return JSON.parse(await this.#call('GET', path, {})) as T;
   }
 
-  async find<T>(path: string): Promise<T | undefined> {
-    return this.get<T>(path).catch((error: unknown) => {
-      if (error instanceof ApiError && error.code === 404) return undefined;
-      throw error;
-    });
+  find<T>(path: string): Promise<T | undefined> {
+    return this.get<T>(path).catch(unless(404));
+  }
+
+  async findMetadata(path: string): Promise<Metadata | undefined> {
+    // An aggregated API may have only whole objects to give.
+    const headers = { Accept: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json' };
+    const answer = await this.#call('GET', path, headers).catch(unless(404));
+    return answer ? (JSON.parse(answer) as { metadata: Metadata }).metadata : undefined;
   }
 
   getText(path: string): Promise<string> {
@@ -91,7 +107,15 @@ export class Api {
     await this.#call('PATCH', path, { 'Content-Type': 'application/merge-patch+json' }, JSON.stringify(patch));
   }
 
-  async #call(method: string, path: string, extraHeaders: Record<string, string>, body?: string): Promise<string> {
+  async delete(path: string): Promise<void> {
+    await this.#call('DELETE', `${path}?propagationPolicy=Background`, {}).catch(unless(404));
+  }
+
+  #call(method: string, path: string, headers: Record<string, string>, body?: string): Promise<string> {
+    return this.#queue.add(() => this.#send(method, path, headers, body));
+  }
+
+  async #send(method: string, path: string, extraHeaders: Record<string, string>, body?: string): Promise<string> {
     // The kubelet renews the token, and a run can outlast it.
     const headers = { ...extraHeaders, Authorization: `Bearer ${readFileSync(`${ACCOUNT}/token`, 'utf8')}` };
     const signal = AbortSignal.timeout(TIMEOUT_MS);

@@ -1,41 +1,36 @@
 /** The difference between two revisions' objects, for a person to read. */
-import { isDeepStrictEqual } from 'node:util';
+import { createTwoFilesPatch } from 'diff';
+import { stringify } from 'yaml';
 import type { Changes } from '../../../src/api/status.js';
 import { printed } from '../../../src/redaction/redactor.js';
-import { nameOf, type LiveObject } from './manifest.js';
+import { holdsData, type Change } from './change.js';
+import { bodyOf, nameOf, type KubeObject } from './manifest.js';
 
-export type Change = { before?: undefined; after: LiveObject } | { before: LiveObject; after?: LiveObject };
+export type Difference =
+  { before?: undefined; after: KubeObject } | { before: KubeObject; after?: KubeObject; destructive?: boolean };
 
 type Redact = (text: string) => string;
 type SecretData = Partial<Record<'data' | 'stringData', Record<string, unknown> | null>>;
 
-const HOLDS_DATA = ['PersistentVolumeClaim', 'CustomResourceDefinition', 'Namespace'];
 /** The whole report has to fit a termination message. */
 const MAX_LISTED = 25;
 
-export function compare(before: LiveObject[], after: LiveObject[], defaultNamespace: string): Change[] {
-  // Not by version: moving to another version of an API keeps the object.
-  const identify = ({ apiVersion, kind, metadata }: LiveObject): string =>
-    [apiVersion.replace(/[^/]*$/, ''), kind, metadata.namespace || defaultNamespace, metadata.name].join(' ');
-  const old = new Map(before.map((object) => [identify(object), object]));
-  const kept = new Set(after.map(identify));
-  const isRemoved = (object: LiveObject): boolean =>
-    !kept.has(identify(object)) && object.metadata.annotations?.['helm.sh/resource-policy'] !== 'keep';
+export function differencesIn({ removed, replaced, changed, added }: Change): Difference[] {
+  const lost = [...removed, ...replaced.filter((hook) => !removed.some(({ id }) => id === hook.id))];
   return [
-    ...before.filter(isRemoved).map((object) => ({ before: object })),
-    ...after
-      .map((object): Change => ({ before: old.get(identify(object)), after: object }))
-      .filter((change) => !isDeepStrictEqual(change.before, change.after)),
+    ...lost.map((object) => ({ before: bodyOf(object), destructive: holdsData(object) })),
+    ...changed.map(({ before, after }) => ({ before: bodyOf(before), after: bodyOf(after) })),
+    ...added.map((object) => ({ after: bodyOf(object) })),
   ];
 }
 
-export function summarize(changes: Change[], redact: Redact): Changes {
+export function summarize(changes: Difference[], redact: Redact): Changes {
   const listed = changes.map((change): Changes['changes'][number] => {
     if (!change.before) return { action: 'Add', object: redact(nameOf(change.after)) };
     const object = redact(nameOf(change.before));
     return change.after
       ? { action: 'Change', object }
-      : { action: 'Remove', object, destructive: HOLDS_DATA.includes(change.before.kind) || undefined };
+      : { action: 'Remove', object, destructive: change.destructive || undefined };
   });
   const count = (action: string): number => listed.filter((each) => each.action === action).length;
   const weight = ({ action, destructive }: (typeof listed)[number]): number =>
@@ -48,8 +43,7 @@ export function summarize(changes: Change[], redact: Redact): Changes {
   };
 }
 
-export async function unifiedDiff({ before, after }: Change, redact: Redact): Promise<string> {
-  const [{ stringify }, { createTwoFilesPatch }] = await Promise.all([import('yaml'), import('diff')]);
+export function unifiedDiff({ before, after }: Difference, redact: Redact): string {
   // Each string is redacted before it is quoted or folded, which would disguise a secret.
   const print = (object?: object): string =>
     object
@@ -58,7 +52,7 @@ export async function unifiedDiff({ before, after }: Change, redact: Redact): Pr
           aliasDuplicateObjects: false,
         })
       : '';
-  const title = (object?: LiveObject): string => (object ? nameOf(object) : '/dev/null');
+  const title = (object?: KubeObject): string => (object ? nameOf(object) : '/dev/null');
   const patch = createTwoFilesPatch(
     title(before),
     title(after),
@@ -72,7 +66,7 @@ export async function unifiedDiff({ before, after }: Change, redact: Redact): Pr
 }
 
 /** A Secret without its data, but still showing which entries differ from `former`. */
-function masked(object?: LiveObject & SecretData, former?: LiveObject & SecretData): object | undefined {
+function masked(object?: KubeObject & SecretData, former?: KubeObject & SecretData): object | undefined {
   if (object?.kind !== 'Secret') return object;
   const mask = (field: keyof SecretData): object | undefined => {
     const isChanged = (key: string): boolean =>

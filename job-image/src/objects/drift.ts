@@ -2,17 +2,13 @@
  * An object has drifted if applying its stored manifest would change it. The API server answers that in a dry run,
  * so defaults, units and fields that the chart never set do not count.
  */
-import { isDeepStrictEqual } from 'node:util';
 import type { Drift } from '../../../src/api/status.js';
 import type { Api } from '../io/api.js';
-import { locate, namedIn, nameOf, type LiveObject, type Located } from './manifest.js';
 import type { Run } from '../run.js';
-
-interface Operation {
-  op: 'add' | 'replace' | 'remove';
-  path: string;
-  value?: unknown;
-}
+import { ignoredPaths } from './ignored.js';
+import { differences } from './json-patch.js';
+import { isServed, type Served } from './live.js';
+import { nameOf, objectsIn, type KubeObject } from './manifest.js';
 
 /** Not Helm's manager, under which the apply would also drop the labels that Helm adds. */
 const PROBE_MANAGER = 'helm-controller-drift';
@@ -20,10 +16,10 @@ const MAX_OBJECTS = 10;
 const MAX_FIELDS = 5;
 
 export async function checkDrift(run: Run, manifest: string): Promise<Drift> {
-  const { api, log, request } = run;
+  const { cluster, log, request } = run;
   const findings: string[] = [];
-  for (const each of await locate(api, await namedIn(manifest), request.release.namespace)) {
-    const name = nameOf(each.object);
+  for (const each of (await cluster.locate(objectsIn(manifest))).filter(isServed)) {
+    const name = nameOf(each);
     const finding = await checkObject(run, each).catch((error: Error) => {
       throw new Error(`${name}: ${error.message}`);
     });
@@ -35,18 +31,15 @@ export async function checkDrift(run: Run, manifest: string): Promise<Drift> {
 }
 
 /** Says how the object has drifted, by the names of fields and never their values, and repairs it if asked to. */
-async function checkObject(run: Run, named: Located): Promise<string | undefined> {
+async function checkObject(run: Run, named: Served): Promise<string | undefined> {
   const { api, request } = run;
-  const { kind, metadata } = named.object;
   const repairs = request.options.driftPolicy === 'Correct';
-  const ignored = (request.options.driftIgnore ?? [])
-    .filter((rule) => (rule.kind ?? kind) === kind && (rule.name ?? metadata.name) === metadata.name)
-    .flatMap(({ paths = [''] }) => paths);
+  const ignored = ignoredPaths(request.options.driftIgnore ?? [], named);
   if (ignored.includes('')) return undefined;
 
   const preview = await previewApply(api, named, PROBE_MANAGER);
   // A finished Job is often removed on purpose, and creating it again would run it again.
-  if (!preview && kind === 'Job') return undefined;
+  if (!preview && named.kind === 'Job') return undefined;
   if (!preview) {
     if (repairs) await recreate(run, named);
     return 'deleted';
@@ -70,17 +63,17 @@ async function checkObject(run: Run, named: Located): Promise<string | undefined
 }
 
 interface Preview {
-  live: LiveObject;
-  wanted: LiveObject;
+  live: KubeObject;
+  wanted: KubeObject;
   version: string;
   isAutoscaled: boolean;
 }
 
 /** The object as it is and as an apply would leave it, without what the API server keeps. Undefined if it is missing. */
-export async function previewApply(api: Api, named: Located, manager: string, tries = 5): Promise<Preview | undefined> {
-  const live = await api.find<LiveObject>(named.path);
+export async function previewApply(api: Api, named: Served, manager: string, tries = 5): Promise<Preview | undefined> {
+  const live = await api.find<KubeObject>(named.path);
   if (!live) return undefined;
-  const wanted = await api.apply<LiveObject>(named.path, named.yaml, { manager, dryRun: true });
+  const wanted = await api.apply<KubeObject>(named.path, named.yaml, { manager, dryRun: true });
   const { resourceVersion: version, managedFields = [] } = live.metadata;
   // Someone wrote it between the two requests, and that change would look like drift.
   if (wanted.metadata.resourceVersion !== version && tries > 1) return previewApply(api, named, manager, tries - 1);
@@ -90,35 +83,14 @@ export async function previewApply(api: Api, named: Located, manager: string, tr
   return { live: content(live), wanted: content(wanted), version, isAutoscaled };
 }
 
-/** The JSON Patch that turns `live` into `wanted`. */
-export function differences(live: unknown, wanted: unknown, path = ''): Operation[] {
-  if (isDeepStrictEqual(live, wanted)) return [];
-  if (wanted === undefined) return [{ op: 'remove', path }];
-  if (live === undefined) return [{ op: 'add', path, value: wanted }];
-  const sizeOf = (value: unknown): number => (Array.isArray(value) ? value.length : -1);
-  if (!isContainer(live) || !isContainer(wanted) || sizeOf(live) !== sizeOf(wanted))
-    return [{ op: 'replace', path, value: wanted }];
-  return Object.keys({ ...live, ...wanted }).flatMap((key) =>
-    differences(own(live, key), own(wanted, key), `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`),
-  );
-}
-
-function own(container: Record<string, unknown>, key: string): unknown {
-  return Object.hasOwn(container, key) ? container[key] : undefined;
-}
-
-function isContainer(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null;
-}
-
-function content(object: LiveObject): LiveObject {
+function content(object: KubeObject): KubeObject {
   const { name, namespace, labels, annotations } = object.metadata;
   return JSON.parse(
     JSON.stringify({ ...object, metadata: { name, namespace, labels, annotations }, status: undefined }),
-  ) as LiveObject;
+  ) as KubeObject;
 }
 
-async function recreate({ api, request }: Run, { path, yaml }: Located): Promise<void> {
+async function recreate({ api, request }: Run, { path, yaml }: Served): Promise<void> {
   await api.apply(path, yaml, { manager: 'helm' });
   const annotations = {
     'meta.helm.sh/release-name': request.release.name,

@@ -1,9 +1,10 @@
 /** Fields that other tools set on the release's objects. An apply removes only the fields of its own manager. */
+import { dryRun } from '../chart/render.js';
 import { ApiError, type FieldSet, type ManagedFields } from '../io/api.js';
-import { dryRun } from '../chart/source.js';
 import type { Revision } from '../release/history.js';
-import { liveObjects, nameOf, type Found, type LiveObject } from './manifest.js';
 import { warn, type Run } from '../run.js';
+import type { Found } from './live.js';
+import { nameOf, type KubeObject } from './manifest.js';
 
 const HELM = 'helm';
 /** Kubernetes' own, whose fields are no leftovers. */
@@ -14,12 +15,11 @@ const MAX_TRIES = 5;
 
 /** Makes the named managers' fields Helm's, so that the upgrade removes those that the chart does not set. */
 export async function overrideManagers(run: Run, upgrade: string[]): Promise<void> {
-  const { api, request } = run;
-  const managers = request.options.overrideManagers ?? [];
+  const managers = run.request.options.overrideManagers ?? [];
   if (managers.length === 0) return;
   // The dry run also fails, before anything is changed, on an object that is not ours to take.
   const { manifest = '' } = await dryRun(run, upgrade);
-  for (const found of await liveObjects(api, manifest, request.release.namespace)) await handOver(run, found, managers);
+  for (const found of await run.cluster.read(manifest)) await handOver(run, found, managers);
 }
 
 async function handOver(run: Run, { path, object }: Found, managers: string[], tries = MAX_TRIES): Promise<void> {
@@ -32,7 +32,7 @@ async function handOver(run: Run, { path, object }: Found, managers: string[], t
   } catch (error) {
     // A workload's status changes all the time, and each change is a new resourceVersion.
     if (!(error instanceof ApiError && error.code === 409) || tries === 1) throw error;
-    await handOver(run, { path, object: await api.get<LiveObject>(path) }, managers, tries - 1);
+    await handOver(run, { path, object: await api.get<KubeObject>(path) }, managers, tries - 1);
   }
 }
 
@@ -49,9 +49,9 @@ export function handedToHelm(entries: ManagedFields[], managers: string[]): Mana
 
 /** After an adoption, names the managers that still hold fields which the chart does not set. */
 export async function warnOfLeftovers(run: Run, revision: Revision): Promise<void> {
-  const { api, history, request } = run;
+  const { cluster, history } = run;
   const { manifest = '' } = await history.read(revision);
-  const leftovers = (await liveObjects(api, manifest, request.release.namespace)).flatMap(({ object }) => {
+  const leftovers = (await cluster.read(manifest)).flatMap(({ object }) => {
     const managers = leftoverManagers(object.metadata.managedFields ?? []);
     return managers.length > 0 ? `${managers.join(' and ')} in ${nameOf(object)}` : [];
   });

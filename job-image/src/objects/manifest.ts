@@ -1,78 +1,71 @@
-/** The objects of a rendered manifest, and where they are on the API server. */
-import type { Api, Metadata } from '../io/api.js';
+/** The objects of a rendered manifest. */
+import type { Metadata } from '../io/api.js';
+import { readYaml } from './yaml.js';
 
-export interface LiveObject {
+export interface KubeObject {
   apiVersion: string;
   kind: string;
   metadata: Metadata;
 }
 
-export interface Found<T = LiveObject> {
-  path: string;
-  object: T;
-}
-
-type Document = (Partial<LiveObject> & { items?: Document[] }) | null;
-
-interface Discovery {
-  resources: { name: string; kind: string; namespaced: boolean }[];
-}
-
-/** An object as a manifest has it. */
-interface Named {
-  object: LiveObject;
+/** Only an object's head is parsed, since a CRD's body can be most of a manifest. `bodyOf` reads the rest. */
+export interface ManifestObject extends KubeObject {
   yaml: string;
 }
 
-/** With its path on the API server. */
-export type Located = Named & { path: string };
+type Document = (Partial<KubeObject> & { items?: Document[] }) | null;
 
-/** Those that exist, of the objects that the manifest names and `isWanted` picks by kind. */
-export async function liveObjects<T extends LiveObject>(
-  api: Api,
-  manifest: string,
-  defaultNamespace: string,
-  isWanted: (kind: string) => boolean = () => true,
-): Promise<Found<T>[]> {
-  const wanted = (await namedIn(manifest)).filter(({ object }) => isWanted(object.kind));
-  const found: Found<T>[] = [];
-  for (const { path } of await locate(api, wanted, defaultNamespace)) {
-    const object = await api.find<T>(path);
-    if (object) found.push({ path, object });
-  }
-  return found;
+const SEPARATOR = /^---[ \t]*/m;
+/** A key at the margin, with the lines under it. */
+const HEAD_ENTRY = /^(?:apiVersion|kind|metadata|items):[^\n]*\n?(?:[ \t#\r][^\n]*\n?|\n)*/gm;
+
+export function objectsIn(manifest: string): ManifestObject[] {
+  return manifest.split(SEPARATOR).flatMap(objectsInDocument);
 }
 
-/** Adds each object's path on the API server, and leaves out those of a kind that it does not serve. */
-export async function locate(api: Api, objects: Named[], defaultNamespace: string): Promise<Located[]> {
-  const discovered = new Map<string, Discovery | undefined>();
-  const located = [];
-  for (const named of objects) {
-    const { apiVersion, kind, metadata } = named.object;
-    const root = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
-    if (!discovered.has(root)) discovered.set(root, await api.find<Discovery>(root));
-    const resource = discovered.get(root)?.resources.find((each) => each.kind === kind && !each.name.includes('/'));
-    if (!resource) continue;
-    const scope = resource.namespaced ? `/namespaces/${metadata.namespace || defaultNamespace}` : '';
-    located.push({ ...named, path: `${root}${scope}/${resource.name}/${encodeURIComponent(metadata.name)}` });
-  }
-  return located;
+export function bodyOf<T extends KubeObject>({ yaml }: ManifestObject): T {
+  return readYaml(yaml) as T;
 }
 
-export function nameOf({ kind, metadata }: LiveObject): string {
+export function nameOf({ kind, metadata }: KubeObject): string {
   return `${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`;
 }
 
-export async function namedIn(manifest: string): Promise<Named[]> {
-  // Loaded late: an ordinary run never gets here.
-  const { parseAllDocuments } = await import('yaml');
-  const named = (object: Document, yaml: string): Named[] =>
-    object?.apiVersion && object.kind && object.metadata?.name ? [{ object: object as LiveObject, yaml }] : [];
-  return parseAllDocuments(manifest, { uniqueKeys: false }).flatMap((document) => {
-    const object = document.toJS({ maxAliasCount: -1 }) as Document;
-    const items = object?.kind?.endsWith('List') && object.items;
-    return items
-      ? items.flatMap((item) => named(item, JSON.stringify(item)))
-      : named(object, manifest.slice(document.range[0], document.range[2]));
+/** The manifest with the text that `edit` gives for each object. Documents that it does not change stay as they are. */
+export function edited(manifest: string, edit: (object: ManifestObject) => string): string {
+  const documents = manifest.split(SEPARATOR).flatMap((document) => {
+    const objects = objectsInDocument(document);
+    const texts = objects.map(edit);
+    return texts.every((text, index) => text === objects[index]?.yaml) ? document : texts;
   });
+  return manifestOf(documents);
+}
+
+export function manifestOf(documents: string[]): string {
+  const withBreaks = (text: string): string =>
+    `${text.startsWith('\n') ? '' : '\n'}${text}${text.endsWith('\n') ? '' : '\n'}`;
+  return documents.flatMap((text) => (text.trim() ? `---${withBreaks(text)}` : [])).join('');
+}
+
+function objectsInDocument(yaml: string): ManifestObject[] {
+  return flatten(headOf(yaml) ?? (readYaml(yaml) as Document), yaml);
+}
+
+/** Undefined unless the document is in the usual block style, and its head stands on its own. */
+function headOf(yaml: string): Document | undefined {
+  const entries = yaml.match(HEAD_ENTRY) ?? [];
+  const keys = entries.map((entry) => entry.slice(0, entry.indexOf(':'))).sort();
+  if (keys.join() !== 'apiVersion,kind,metadata') return undefined;
+  try {
+    return readYaml(entries.join('')) as Document;
+  } catch {
+    // It has an alias of something in the body, or a value that goes on at the margin.
+    return undefined;
+  }
+}
+
+function flatten(document: Document, yaml: string): ManifestObject[] {
+  const { apiVersion, kind, metadata, items } = document ?? {};
+  if (Array.isArray(items)) return items.flatMap((item) => flatten(item, JSON.stringify(item)));
+  return apiVersion && kind && metadata?.name ? [{ apiVersion, kind, metadata, yaml }] : [];
 }

@@ -2,7 +2,7 @@
 import type { V1ContainerStatus, V1Pod } from '../../../src/kube/types.js';
 import { Failure } from '../failure.js';
 import type { Hook, Revision } from './history.js';
-import { liveObjects, nameOf, type LiveObject } from '../objects/manifest.js';
+import { nameOf, type KubeObject } from '../objects/manifest.js';
 import { tryTo, type Run } from '../run.js';
 
 const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'Pod', 'PersistentVolumeClaim'];
@@ -11,7 +11,7 @@ const HOOK_FAILED = /failed (pre|post)-|hooks? failed|Hook .* failed/;
 const MAX_FINDINGS = 3;
 const LOG_LINES = 10;
 
-interface Workload extends LiveObject {
+interface Workload extends KubeObject {
   spec?: { selector?: { matchLabels?: Record<string, string> } };
   status?: { phase?: string; conditions?: { type: string; status: string; message?: string }[] };
 }
@@ -61,10 +61,8 @@ async function hookFindings(run: Run, hook: Hook): Promise<string[]> {
   return log ? [...findings, 'Its last lines:', log] : findings;
 }
 
-async function workloadsIn({ api, request }: Run, manifest: string): Promise<Workload[]> {
-  const found = await liveObjects<Workload>(api, manifest, request.release.namespace, (kind) =>
-    WORKLOADS.includes(kind),
-  );
+async function workloadsIn({ cluster }: Run, manifest: string): Promise<Workload[]> {
+  const found = await cluster.read<Workload>(manifest, ({ kind }) => WORKLOADS.includes(kind));
   return found.map(({ object }) => object);
 }
 

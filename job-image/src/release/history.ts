@@ -1,7 +1,7 @@
 /** A release's revisions, read from where Helm stores them. That costs a few requests instead of a Helm process. */
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Place } from '../../../src/api/status.js';
-import type { Api, Metadata } from '../io/api.js';
+import { unless, type Api, type Metadata } from '../io/api.js';
 
 export interface Revision {
   number: number;
@@ -18,7 +18,7 @@ export interface ReleaseRecord {
     files?: ChartFile[] | null;
     values?: unknown;
   };
-  info: { status: string; description?: string };
+  info: { status: string; description?: string; first_deployed?: string; last_deployed?: string };
   /** The values that it was given. */
   config?: object;
   manifest?: string;
@@ -34,6 +34,7 @@ export interface ChartFile {
 
 export interface Hook {
   manifest: string;
+  events?: string[];
   last_run?: { started_at?: string; phase?: string };
 }
 
@@ -43,6 +44,7 @@ export class History {
   readonly #name: string;
   /** Helm encodes the record in base64, and a Secret does so again. */
   readonly #encoding: 'base64' | 'utf8';
+  readonly #records = new WeakMap<Revision, Promise<ReleaseRecord>>();
 
   /** `driver` is Helm's: `secret` or `configmap`. */
   constructor(api: Api, { name, namespace }: Place, driver = 'secret') {
@@ -63,26 +65,58 @@ export class History {
       .sort((a, b) => b.number - a.number);
   }
 
-  async read({ metadata }: Revision): Promise<ReleaseRecord> {
-    const { data } = await this.#api.get<{ data: { release: string } }>(`${this.#path}/${metadata.name}`);
-    const gzipped = Buffer.from(Buffer.from(data.release, this.#encoding).toString(), 'base64');
-    return JSON.parse(gunzipSync(gzipped).toString()) as ReleaseRecord;
+  read(revision: Revision): Promise<ReleaseRecord> {
+    const record = this.#records.get(revision) ?? this.#fetch(revision).then(({ record }) => record);
+    this.#records.set(revision, record);
+    return record;
   }
 
   /** What Helm would have written if it had been given the time. The revision's objects are not touched. */
   async markFailed(revision: Revision, description: string): Promise<void> {
     const record = await this.read(revision);
+    const { resourceVersion } = revision.metadata;
     const failed = { ...record, info: { ...record.info, status: 'failed', description } };
-    const release = Buffer.from(gzipSync(JSON.stringify(failed)).toString('base64')).toString(this.#encoding);
-    const { name, resourceVersion } = revision.metadata;
-    await this.#api.merge(`${this.#path}/${name}`, {
-      metadata: { resourceVersion, labels: { status: 'failed' } },
-      data: { release },
-    });
+    await this.#write(revision, failed, { resourceVersion, labels: { status: 'failed' } });
+  }
+
+  /** Runs `step` while the revision seems to have this manifest. Helm deletes by the stored manifest alone. */
+  async withManifest<T>(revision: Revision, manifest: string, step: () => Promise<T>): Promise<T> {
+    const original = (await this.read(revision)).manifest;
+    const store = async (text: string | undefined): Promise<void> => {
+      const { record, resourceVersion } = await this.#fetch(revision);
+      await this.#write(revision, { ...record, manifest: text }, { resourceVersion });
+    };
+    await store(manifest);
+    try {
+      return await step();
+    } finally {
+      // Helm may have pruned the revision, or uninstalled the release.
+      await store(original).catch(unless(404));
+    }
   }
 
   async label({ metadata }: Revision, labels: Record<string, string>): Promise<void> {
-    const { name, resourceVersion } = metadata;
-    await this.#api.merge(`${this.#path}/${name}`, { metadata: { resourceVersion, labels } });
+    // Not by resourceVersion: Helm rewrites a revision that it tests, and the labels hold all the same.
+    await this.#api.merge(`${this.#path}/${metadata.name}`, { metadata: { uid: metadata.uid, labels } });
+  }
+
+  delete({ metadata }: Revision): Promise<void> {
+    return this.#api.delete(`${this.#path}/${metadata.name}`);
+  }
+
+  async #fetch({ metadata: { name } }: Revision): Promise<{ record: ReleaseRecord; resourceVersion: string }> {
+    const { data, metadata } = await this.#api.get<{ data: { release: string }; metadata: Metadata }>(
+      `${this.#path}/${name}`,
+    );
+    const gzipped = Buffer.from(Buffer.from(data.release, this.#encoding).toString(), 'base64');
+    const record = JSON.parse(gunzipSync(gzipped).toString()) as ReleaseRecord;
+    return { record, resourceVersion: metadata.resourceVersion };
+  }
+
+  async #write({ metadata: { name } }: Revision, record: ReleaseRecord, metadata: Partial<Metadata>): Promise<void> {
+    // As tightly as Helm packs it, or a record near the size limit would no longer fit.
+    const gzipped = gzipSync(JSON.stringify(record), { level: 9 });
+    const release = Buffer.from(gzipped.toString('base64')).toString(this.#encoding);
+    await this.#api.merge(`${this.#path}/${name}`, { metadata, data: { release } });
   }
 }

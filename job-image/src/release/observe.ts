@@ -1,33 +1,38 @@
-/** What every action does before and after it touches a release. */
-import { LABEL } from '../../../src/api/names.js';
-import type { RunnerRequest } from '../../../src/api/runner.js';
-import { checkSupport } from '../helm/flags.js';
-import type { Revision } from './history.js';
-import { checkNoOtherOwner, checkSameChart, isOurs, labelsCameFrom, standing } from './ownership.js';
-import { unlock } from './recovery.js';
+/** Reads the release, before an action and after it. */
 import { tryTo, type Run } from '../run.js';
+import { baseOf, lastGoodOf, pinOf, presumedPin, type Stored } from './decide.js';
+import type { Revision } from './history.js';
+import { goodMark, isMarkedGood } from './marks.js';
+import { isOurs, standing } from './ownership.js';
 
-/** Throws unless the release may be upgraded. `current` is the newest revision, if it was made from these inputs. */
-export async function prepare(run: Run): Promise<{ revisions: Revision[]; current?: Revision }> {
-  const { request, history } = run;
-  checkSupport(run);
+export interface Release {
+  /** Newest first. */
+  revisions: Revision[];
+  base?: Stored;
+  lastGood?: Revision;
+}
+
+export async function observe({ history, request }: Run): Promise<Release> {
   const revisions = await history.list();
-  const [latest] = revisions;
-  // A person's upgrade inherits the digest, whatever values it used.
-  const current =
-    latest && !request.force && isCurrent(latest, request) && !labelsCameFrom(latest, revisions) ? latest : undefined;
+  const revision = baseOf(revisions);
+  const base = revision && { revision, record: await history.read(revision) };
+  return { revisions, base, lastGood: lastGoodOf(revisions, base, request) };
+}
 
-  const held = standing(revisions);
-  if (held && !isOurs(held, request)) {
-    await checkNoOtherOwner(run, held);
-    if (!current) await checkSameChart(run, held);
-  }
-  await unlock(run, revisions);
-  return { revisions, current };
+/** The version that the request's range has resolved to, if it is a range and has. */
+export async function pinnedVersion({ history, request, source }: Run, release: Release): Promise<string | undefined> {
+  if (request.source?.range === undefined) return undefined;
+  const pin = pinOf(release.revisions, request);
+  return pin ? (await history.read(pin)).chart.metadata.version : presumedPin(source.version, release.base, request);
+}
+
+/** Once a revision is superseded, only a mark can tell that it was good. */
+export async function markLastGood({ history }: Run, { lastGood }: Release): Promise<void> {
+  if (lastGood && !isMarkedGood(lastGood)) await history.label(lastGood, goodMark(lastGood));
 }
 
 /** Makes a change, and reports the release as that left it, however it ends. */
-export async function change(run: Run, step: () => Promise<void>): Promise<Revision | undefined> {
+export async function reporting(run: Run, step: () => Promise<void>): Promise<Revision | undefined> {
   // Until we have looked again, it is unknown whose the release is.
   run.report.owned = undefined;
   try {
@@ -47,10 +52,4 @@ export async function reportRelease({ request, history, report }: Run): Promise<
   const { version, appVersion } = (await history.read(revision)).chart.metadata;
   report.deployed = { revision: revision.number, chartVersion: version, appVersion };
   return revision;
-}
-
-/** This is why a HelmChart that has lost its status, or has been renamed, costs no revision. */
-function isCurrent({ status, labels }: Revision, request: RunnerRequest): boolean {
-  const matches = (name: string): boolean => !(name in request.labels) || labels[name] === request.labels[name];
-  return status === 'deployed' && matches(LABEL.digest) && matches(LABEL.run);
 }

@@ -4,7 +4,6 @@ import { keyOf } from '../../../src/api/key.js';
 import { API_VERSION, LABEL } from '../../../src/api/names.js';
 import type { RunnerRequest } from '../../../src/api/runner.js';
 import { ApiError } from '../io/api.js';
-import { chartMetadata } from '../chart/source.js';
 import { Failure } from '../failure.js';
 import type { Revision } from './history.js';
 import type { Run } from '../run.js';
@@ -31,8 +30,12 @@ export function labelsCameFrom({ number, labels }: Revision, revisions: Revision
 
 /** Whether the revision is this HelmChart's, and not that of an earlier one of the same name. */
 export function isOurs(revision: Revision | undefined, request: RunnerRequest): boolean {
-  const proof = [LABEL.chart, LABEL.chartNamespace, ...(request.hasDeployed ? [] : [LABEL.chartUid])];
-  return proof.every((name) => revision?.labels[name] === request.labels[name]);
+  const hasOurUid = revision?.labels[LABEL.chartUid] === request.labels[LABEL.chartUid];
+  return bearsOurName(revision, request) && (!!request.hasDeployed || hasOurUid);
+}
+
+export function bearsOurName(revision: Revision | undefined, request: RunnerRequest): boolean {
+  return [LABEL.chart, LABEL.chartNamespace].every((name) => revision?.labels[name] === request.labels[name]);
 }
 
 /** Throws if the revision is that of a HelmChart which still exists, under another controller perhaps. */
@@ -68,7 +71,7 @@ export async function checkSameChart(run: Run, revision: Revision): Promise<void
   const { history, request } = run;
   if (request.options.takeOwnership || revision.status === 'uninstalled') return;
   const held = (await history.read(revision)).chart.metadata.name;
-  const { name } = await chartMetadata(run);
+  const { name } = await run.source.fetch();
   if (name === held) return;
   throw new Failure(
     `Release ${keyOf(request.release)} exists and holds the chart ${held}, not ${name}`,

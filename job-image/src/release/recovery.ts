@@ -3,6 +3,7 @@ import { LABEL } from '../../../src/api/names.js';
 import type { RunnerRequest } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
 import type { Revision } from './history.js';
+import { wasMadeByJob } from './marks.js';
 import { isOurs } from './ownership.js';
 import { warn, type Run } from '../run.js';
 
@@ -25,19 +26,20 @@ export function lockOf(revisions: Revision[], request: RunnerRequest, now: numbe
   return { kind: 'Held', revision, until };
 }
 
-/** Clears an abandoned lock, and throws if someone may still hold one. */
-export async function unlock(run: Run, revisions: Revision[]): Promise<void> {
+/** Clears an abandoned lock, and throws if someone may still hold one. Returns whether the history has changed. */
+export async function unlock(run: Run, revisions: Revision[]): Promise<boolean> {
   const lock = lockOf(revisions, run.request, Date.now());
-  if (lock.kind === 'None') return;
+  if (lock.kind === 'None') return false;
   const { number, status } = lock.revision;
   if (lock.kind === 'Held') {
     const message = `Revision ${number} is ${status}, by a Helm that may be running until ${lock.until.toISOString()}`;
     throw new Failure(message, 'ReleaseLocked');
   }
   // An uninstall simply carries on from where the last one stopped.
-  if (status === 'uninstalling' && run.request.action === 'Uninstall') return;
+  if (status === 'uninstalling' && run.request.action === 'Uninstall') return false;
   await run.history.markFailed(lock.revision, `Interrupted while ${status}`);
   warn(run, 'ReleaseRecovered', `Revision ${number} was left ${status}, and is now marked failed.`);
+  return true;
 }
 
 function wasLeftByOurJob([latest, ...older]: Revision[], request: RunnerRequest): boolean {
@@ -56,7 +58,6 @@ function wasLeftByOurJob([latest, ...older]: Revision[], request: RunnerRequest)
   }
 }
 
-/** A person's upgrade inherits our labels, but then the Job's name is on an older revision too. */
 function wasMadeByOurJob(revision: Revision, older: Revision[], request: RunnerRequest): boolean {
-  return isOurs(revision, request) && !older.some(({ labels }) => labels[LABEL.job] === revision.labels[LABEL.job]);
+  return isOurs(revision, request) && wasMadeByJob(revision, older);
 }

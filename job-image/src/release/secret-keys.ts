@@ -9,9 +9,9 @@ import type { Run } from '../run.js';
 const NONE = 'none';
 
 /** Helm copies labels from one revision to the next, so one that no longer holds has to be overwritten. */
-export async function secretKeysFlags(run: Run, latest: Revision | undefined): Promise<string[]> {
+export async function secretKeysLabel(run: Run, latest: Revision | undefined): Promise<Record<string, string>> {
   const keys = await secretKeysOf(run);
-  return keys === NONE && !latest?.labels[LABEL.secretKeys] ? [] : [`--labels=${LABEL.secretKeys}=${keys}`];
+  return keys === NONE && !latest?.labels[LABEL.secretKeys] ? {} : { [LABEL.secretKeys]: keys };
 }
 
 /** Whether a value that was secret in this revision may be plain now. */

@@ -30,7 +30,7 @@ export function endHelm(world: World, run: HelmRun, ending: Ending): { exitCode:
   world.helms = world.helms.filter((other) => other !== run);
   const key = keyOf(run.request.release);
   const held = world.releases.get(key);
-  const report: RunnerReport = { runner: 1, ...ACTIONS[run.request.action](world, run, ending, held) };
+  const report: RunnerReport = { runner: 1, reviews: true, ...ACTIONS[run.request.action](world, run, ending, held) };
   note(world, `Helm ends in ${run.pod.metadata.name}: ${report.error ? (report.error.reason ?? ending) : ending}`);
   const madeRevision = (world.releases.get(key)?.revisions.length ?? 0) > (held?.revisions.length ?? 0);
   world.happenings.push({ kind: 'HelmEnded', run, report, madeRevision });

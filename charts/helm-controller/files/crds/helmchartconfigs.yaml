@@ -32,7 +32,8 @@ spec:
                   description: Values as YAML text. Helm reads it unchanged, as a values file.
                   type: string
                 values:
-                  description: Values as an object, above `valuesContent`.
+                  description: Values as an object, above `valuesContent`. Client-side `kubectl apply` drops a `null` here, so remove a
+                    chart's default in `valuesContent`, or apply with `--server-side`.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 valuesSecrets:

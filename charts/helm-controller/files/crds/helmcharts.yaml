@@ -160,7 +160,8 @@ spec:
                   description: Values as YAML text. Helm reads it unchanged, as a values file.
                   type: string
                 values:
-                  description: Values as an object, above `valuesContent`.
+                  description: Values as an object, above `valuesContent`. Client-side `kubectl apply` drops a `null` here, so remove a
+                    chart's default in `valuesContent`, or apply with `--server-side`.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 valuesTemplate:
@@ -276,8 +277,8 @@ spec:
                   maxLength: 512
                 failurePolicy:
                   description: What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to
-                    the last deployed revision and stays there. `abort` leaves the release as it is. `reinstall`
-                    UNINSTALLS the release, with its volumes, and installs it afresh.
+                    the last good revision and stays there. `abort` leaves the release as it is. `reinstall` UNINSTALLS
+                    the release, with its volumes, and installs it afresh.
                   type: string
                   enum:
                     - retry
@@ -464,8 +465,9 @@ spec:
                     required:
                       - name
                 approval:
-                  description: "With `Manual`, a change is planned, and applied once the `helm.kubedex.com/approve` annotation names the
-                    plan's id. Default: `Automatic`."
+                  description: With `Manual`, a change is planned, and applied once the `helm.kubedex.com/approve` annotation names the
+                    plan's id. With `Automatic` (default), only an upgrade that nobody asked for and that deletes data
+                    waits.
                   type: string
                   enum:
                     - Automatic
@@ -504,6 +506,13 @@ spec:
                         items:
                           type: string
                           pattern: ^\/
+                      keepOnUpgrade:
+                        description: "Also keep the live values of `paths` in an upgrade, which would otherwise set the chart's. Default:
+                          false."
+                        type: boolean
+                    x-kubernetes-validations:
+                      - rule: "!has(self.keepOnUpgrade) || !self.keepOnUpgrade || (has(self.paths) && size(self.paths) > 0)"
+                        message: keepOnUpgrade needs paths
                 crdPolicy:
                   description: The chart's crds/ are created at install (`Create`, default), also applied before each upgrade, or skipped.
                     None is ever deleted.
@@ -528,7 +537,8 @@ spec:
               properties:
                 observedGeneration:
                   type: integer
-                  description: The generation that this status describes.
+                  default: -1
+                  description: The generation that this status describes, or -1 before the controller has seen any.
                 status:
                   type: string
                   description: "`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored`, `AwaitingApproval`, `RolledBack` or
@@ -600,7 +610,7 @@ spec:
                       description: The digest of the source that resolved to `chartVersion`.
                       type: string
                     outdated:
-                      description: Set when a check has found another chart, or no release, until that is applied.
+                      description: Set when a check has found another chart, or a release to correct, until that is applied.
                       type: string
                       enum:
                         - Chart
@@ -664,6 +674,12 @@ spec:
                     base:
                       description: "For a Plan or a Check: the inputs that the release is at."
                       type: string
+                    unattended:
+                      description: Whether a check or a restore is its cause, and not a change by a person.
+                      type: boolean
+                    planFirst:
+                      description: Whether the upgrade is planned first, and waits for approval if it deletes data.
+                      type: boolean
                     approved:
                       description: The plan that it applies.
                       type: object
@@ -676,6 +692,9 @@ spec:
                           description: The chart version that was planned.
                         chartDigest:
                           description: The digest of its archive.
+                          type: string
+                        removals:
+                          description: A digest of the data objects that it deletes. Its approval covers no others.
                           type: string
                       required:
                         - id
@@ -736,6 +755,9 @@ spec:
                     chartDigest:
                       description: The digest of its archive.
                       type: string
+                    removals:
+                      description: A digest of the data objects that it deletes. Its approval covers no others.
+                      type: string
                     jobName:
                       type: string
                       description: The Job whose log has the diff.
@@ -767,7 +789,7 @@ spec:
                             type: string
                             description: Its kind and name.
                           destructive:
-                            description: True for the removal of a PersistentVolumeClaim, a CRD or a namespace.
+                            description: True for the removal of a data object, such as a PersistentVolumeClaim.
                             type: boolean
                         required:
                           - action
@@ -782,7 +804,7 @@ spec:
                     - change
                     - remove
                     - changes
-                  description: "With `approval: Manual`, what the pending change would do."
+                  description: What the change that waits for approval would do.
                 check:
                   type: object
                   properties:
@@ -793,8 +815,17 @@ spec:
                     error:
                       description: Why it failed.
                       type: string
+                    warning:
+                      description: What it could not do, or would not follow.
+                      type: string
+                    release:
+                      description: Set if the release was gone, or its newest revision was not made from the spec.
+                      type: string
+                      enum:
+                        - Missing
+                        - Changed
                     drift:
-                      description: What it found, if `driftPolicy` had it look.
+                      description: What had drifted, if it looked.
                       type: object
                       properties:
                         count:
@@ -862,6 +893,8 @@ spec:
                       - finishedAt
                   description: The last few results, newest first.
               description: What the controller did and saw.
+              default:
+                observedGeneration: -1
           required:
             - spec
           x-kubernetes-validations:

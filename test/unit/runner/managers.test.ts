@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { FieldSet, ManagedFields } from '../../job-image/src/io/api.js';
-import { handedToHelm, leftoverManagers } from '../../job-image/src/objects/managers.js';
-import { SEEDED } from './builders.js';
+import type { FieldSet, ManagedFields } from '../../../job-image/src/io/api.js';
+import { handedToHelm, leftoverManagers } from '../../../job-image/src/objects/managers.js';
+import { SEEDED } from '../builders.js';
 
 const inSpec = (...names: string[]): FieldSet => ({ 'f:spec': Object.fromEntries(names.map((name) => [name, {}])) });
 

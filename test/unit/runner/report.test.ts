@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { serialize } from '../../job-image/src/io/report.js';
-import { resultOf } from '../../src/job/result.js';
-import { anExit, SEEDED } from './builders.js';
+import { serialize } from '../../../job-image/src/io/report.js';
+import { resultOf } from '../../../src/job/result.js';
+import { anExit, SEEDED } from '../builders.js';
 
 const deployed = { revision: 3, chartVersion: '1.2.3' };
 

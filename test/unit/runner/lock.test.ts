@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
-import type { Revision } from '../../job-image/src/release/history.js';
-import { lockOf } from '../../job-image/src/release/recovery.js';
-import { LABEL } from '../../src/api/names.js';
-import type { RunnerRequest } from '../../src/api/runner.js';
-import type { Spec } from '../../src/api/spec.js';
-import { aChart, aCommand, START } from './builders.js';
+import type { Revision } from '../../../job-image/src/release/history.js';
+import { lockOf } from '../../../job-image/src/release/recovery.js';
+import { LABEL } from '../../../src/api/names.js';
+import type { RunnerRequest } from '../../../src/api/runner.js';
+import type { Spec } from '../../../src/api/spec.js';
+import { aChart, aCommand, START } from '../builders.js';
 
 const applying = (spec: Partial<Spec> = {}) => aCommand(aChart(spec)).request;
 const uninstalling = aCommand(aChart(), { action: 'Uninstall' }).request;

@@ -1,0 +1,77 @@
+/** What surrounds every Helm command that may delete: the look before it, and the account of what it did. */
+import { HISTORY_FLAG } from '../helm/flags.js';
+import { holdsData, sparedIn, type Change, type Survey } from '../objects/change.js';
+import type { Located } from '../objects/live.js';
+import { manifestOf, objectsIn } from '../objects/manifest.js';
+import { amendedManifest, describeKept, namesOf } from '../objects/review.js';
+import { prunable, type Stored } from '../release/decide.js';
+import type { Hook } from '../release/history.js';
+import type { Release } from '../release/observe.js';
+import { tryTo, warn, type Run } from '../run.js';
+
+export async function survey({ cluster }: Run, stored = '', rendered = '', hooks: Hook[] = []): Promise<Survey> {
+  const locate = (manifest: string): Promise<Located[]> => cluster.locate(objectsIn(manifest));
+  const objects = {
+    stored: await locate(stored),
+    rendered: await locate(rendered),
+    hooks: await locate(manifestOf(hooks.map(({ manifest }) => manifest))),
+  };
+  return { ...objects, live: await cluster.lookUp(Object.values(objects).flat()) };
+}
+
+/** Those that run before or after this kind of step. */
+export function hooksOf({ hooks }: { hooks?: Hook[] }, step: 'install' | 'upgrade' | 'rollback' | 'delete'): Hook[] {
+  return (hooks ?? []).filter(({ events }) => events?.some((event) => event.endsWith(`-${step}`)));
+}
+
+/** Runs Helm so that it leaves the objects that the change spares. */
+export async function sparing<T>(
+  run: Run,
+  { revision, record }: Stored,
+  { stored, change, isRollback }: Pick<Survey, 'stored'> & { change: Change; isRollback?: boolean },
+  helm: () => Promise<T>,
+): Promise<T> {
+  const manifest = amendedManifest(record.manifest ?? '', stored, change, isRollback);
+  if (manifest === undefined) return helm();
+  const spared = sparedIn(change);
+  if (spared.length > 0) warn(run, 'ObjectKept', spared.map(describeKept).join(' '));
+  return run.history.withManifest(revision, manifest, helm);
+}
+
+/** Runs Helm, and then asks the cluster which data objects are gone, whether Helm succeeded or not. */
+export async function accounting<T>(run: Run, { stored, hooks, live }: Survey, helm: () => Promise<T>): Promise<T> {
+  const data = [...stored, ...hooks].filter((object) => {
+    const metadata = live.get(object.id);
+    return metadata && !metadata.deletionTimestamp && holdsData(object);
+  });
+  try {
+    return await helm();
+  } finally {
+    // Helm may have added kinds, or removed some.
+    run.cluster.forgetDiscovery();
+    const now = await tryTo(run, 'look for deleted data objects', run.cluster.lookUp(data));
+    const gone = data.filter(
+      ({ id }) => now && (now.get(id)?.uid !== live.get(id)?.uid || now.get(id)?.deletionTimestamp),
+    );
+    if (gone.length > 0) warn(run, 'DataDeleted', `Deleted ${namesOf(gone)}.`);
+  }
+}
+
+/** Whether Helm would prune the last good revision. It spares only the deployed one. */
+export function lastGoodIsExposed({ lastGood }: Release): boolean {
+  return !!lastGood && lastGood.status !== 'deployed';
+}
+
+export function withoutPruning(args: string[]): string[] {
+  return args.map((arg) => (arg.startsWith(HISTORY_FLAG) ? `${HISTORY_FLAG}0` : arg));
+}
+
+/** Runs a Helm that prunes nothing, and then prunes in its place. */
+export async function pruning(run: Run, helm: () => Promise<void>): Promise<void> {
+  const { args, history } = run;
+  const maxHistory = Number(args.find((arg) => arg.startsWith(HISTORY_FLAG))?.slice(HISTORY_FLAG.length) ?? 0);
+  const prune = async (): Promise<void> => {
+    for (const revision of prunable(await history.list(), maxHistory)) await history.delete(revision);
+  };
+  await helm().finally(() => tryTo(run, 'prune old revisions', prune()));
+}

@@ -1,0 +1,56 @@
+/** What the runner needs from a chart's archive: its name, its version and its crds/. */
+import { once } from 'node:events';
+import { FAILSAFE_SCHEMA, loadAll } from 'js-yaml';
+import { Parser } from 'tar';
+import { Failure } from '../failure.js';
+import { objectsIn, type ManifestObject } from '../objects/manifest.js';
+
+/** By path in the chart. A subchart that is an archive is listed as a folder. */
+export type ChartFiles = Map<string, Buffer>;
+
+const CRD_FILE = /^(charts\/[^/]+\/)*crds\/.+\.(ya?ml|json)$/i;
+const SUBCHART = /^(charts\/[^/]+\/)*charts\/[^/]+\.tgz$/;
+/** These say which subcharts are enabled. */
+const SETTINGS = /^(charts\/[^/]+\/)*(Chart|requirements|values)\.yaml$/;
+
+/** Leaves out the templates, and whatever else has no say in which CRDs the chart ships. */
+export async function filesIn(archive: Buffer): Promise<ChartFiles> {
+  const entries: [string, Promise<Buffer>][] = [];
+  const parser = new Parser({
+    onReadEntry: (entry) => {
+      // Helm drops the first folder, whatever it is called.
+      const path = entry.path.split(/[/\\]/).slice(1).join('/');
+      if ([CRD_FILE, SUBCHART, SETTINGS].some((pattern) => pattern.test(path))) entries.push([path, entry.concat()]);
+      else entry.resume();
+    },
+  });
+  const ended = once(parser, 'end');
+  parser.end(archive);
+  await ended;
+
+  const files: ChartFiles = new Map();
+  for (const [path, content] of entries) {
+    if (!SUBCHART.test(path)) files.set(path, await content);
+    else for (const [inner, file] of await filesIn(await content)) files.set(`${path}.d/${inner}`, file);
+  }
+  return files;
+}
+
+export function metadataIn(files: ChartFiles): { name: string; version: string } {
+  const text = files.get('Chart.yaml')?.toString();
+  if (!text) throw new Failure('The source did not give a chart archive with a Chart.yaml', 'SourceUnavailable');
+  // As text, so that the version 1.10 is not read as 1.1.
+  const [{ name, version }] = loadAll(text, null, { schema: FAILSAFE_SCHEMA, json: true }) as [
+    { name: string; version: string },
+  ];
+  return { name, version };
+}
+
+/** With those of every subchart, whether the values enable it or not. */
+export function crdsIn(files: ChartFiles): ManifestObject[] {
+  return [...files].flatMap(([path, content]) => (CRD_FILE.test(path) ? objectsIn(content.toString()) : []));
+}
+
+export function hasSubchartCrds(files: ChartFiles): boolean {
+  return [...files.keys()].some((path) => path.startsWith('charts/') && CRD_FILE.test(path));
+}

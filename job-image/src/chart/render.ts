@@ -1,0 +1,57 @@
+/** What an upgrade would make, without making it. Secrets are in all of this, so none of it may be printed. */
+import { isDeepStrictEqual } from 'node:util';
+import { Failure } from '../failure.js';
+import { templateArgs, upgradeArgs } from '../helm/flags.js';
+import type { ChartFile, ReleaseRecord } from '../release/history.js';
+import { warn, type Run } from '../run.js';
+
+export type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'>;
+
+export async function dryRun(run: Run, args = upgradeArgs(run)): Promise<ReleaseRecord> {
+  const output = await run.helm.read([...args, '--dry-run=server', '--output=json']);
+  // A registry's "Pulled:" lines may come first.
+  return JSON.parse(output.slice(output.search(/^\{/m))) as ReleaseRecord;
+}
+
+/** A dry run or, if the chart needs CRDs that it `bringsCrds` for, its manifest as rendered without the cluster. */
+export async function render(
+  run: Run,
+  args: string[],
+  { isUpgrade, bringsCrds }: { isUpgrade: boolean; bringsCrds: boolean },
+): Promise<Rendered> {
+  try {
+    return await dryRun(run, args);
+  } catch (error) {
+    if (!bringsCrds || !lacksKind(error)) throw error;
+    warn(
+      run,
+      'PlanApproximate',
+      'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
+    );
+    return { manifest: await template(run, run.source.args, ['--no-hooks', `--is-upgrade=${isUpgrade}`]) };
+  }
+}
+
+export async function template(run: Run, chart: string[], flags: string[]): Promise<string> {
+  const { gitVersion } = await run.api.get<{ gitVersion: string }>('/version');
+  return run.helm.read([...templateArgs(run, chart), ...flags, `--kube-version=${gitVersion}`]);
+}
+
+/** Whether a dry run failed on a kind that the cluster does not serve, as it does before a chart's own CRDs are in. */
+export function lacksKind(error: unknown): boolean {
+  return error instanceof Failure && error.message.includes('no matches for kind');
+}
+
+/** By its content and not by what it renders, which may be random. Helm does not store subcharts, so they are not seen. */
+export function isSameChart(a: ReleaseRecord['chart'], b: ReleaseRecord['chart']): boolean {
+  const filesOf = (files?: ChartFile[] | null): object =>
+    Object.fromEntries((files ?? []).map(({ name, data }) => [name, data]));
+  const contentOf = ({ metadata, templates, files, values }: ReleaseRecord['chart']): unknown[] => [
+    metadata.version,
+    metadata.appVersion,
+    filesOf(templates),
+    filesOf(files),
+    values,
+  ];
+  return isDeepStrictEqual(contentOf(a), contentOf(b));
+}

@@ -1,0 +1,28 @@
+import { isDeepStrictEqual } from 'node:util';
+
+export interface Operation {
+  op: 'add' | 'replace' | 'remove';
+  path: string;
+  value?: unknown;
+}
+
+/** The JSON Patch that turns `live` into `wanted`. */
+export function differences(live: unknown, wanted: unknown, path = ''): Operation[] {
+  if (isDeepStrictEqual(live, wanted)) return [];
+  if (wanted === undefined) return [{ op: 'remove', path }];
+  if (live === undefined) return [{ op: 'add', path, value: wanted }];
+  const sizeOf = (value: unknown): number => (Array.isArray(value) ? value.length : -1);
+  if (!isContainer(live) || !isContainer(wanted) || sizeOf(live) !== sizeOf(wanted))
+    return [{ op: 'replace', path, value: wanted }];
+  return Object.keys({ ...live, ...wanted }).flatMap((key) =>
+    differences(own(live, key), own(wanted, key), `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`),
+  );
+}
+
+function own(container: Record<string, unknown>, key: string): unknown {
+  return Object.hasOwn(container, key) ? container[key] : undefined;
+}
+
+function isContainer(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}

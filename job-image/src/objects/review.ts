@@ -1,0 +1,54 @@
+/** Whether a Change may go ahead, and what Helm has to be told so that it does just that. All of this is pure. */
+import { createHash } from 'node:crypto';
+import type { Removals } from '../../../src/api/runner.js';
+import { Failure } from '../failure.js';
+import { dataLostIn, sparedIn, type Change, type KeptBecause } from './change.js';
+import type { Located } from './live.js';
+import { edited, manifestOf, nameOf } from './manifest.js';
+
+const BECAUSE: Record<KeptBecause, string> = {
+  Policy: 'its helm.sh/resource-policy says so',
+  OtherRelease: 'it belongs to another release',
+  ShippedCrd: 'the chart has it in crds/',
+  Data: 'it holds data',
+};
+
+/** Names the set of data objects that a change deletes, so that an approval covers those and no others. */
+export function removalsIn(change: Change): string | undefined {
+  const ids = dataLostIn(change).map(({ id }) => id);
+  return ids.length > 0 ? createHash('sha256').update(ids.sort().join('\n')).digest('hex').slice(0, 16) : undefined;
+}
+
+/** The refusal of a change that deletes data which nobody has agreed to lose. */
+export function refusalOf(change: Change, allowed: Removals): Failure | undefined {
+  const removals = removalsIn(change);
+  if (!removals || allowed === 'any' || allowed === removals) return undefined;
+  const why = allowed === 'none' ? 'nobody has asked for that' : 'that is not what was approved';
+  return new Failure(`The upgrade would delete ${namesOf(dataLostIn(change))}, and ${why}`, 'ApprovalRequired');
+}
+
+/**
+ * The stored manifest that makes Helm carry out the change, if the real one would not. It lacks the objects to spare.
+ * For a rollback it `adopts` those that were left behind, since there Helm 3 fails on an object that it does not expect.
+ */
+export function amendedManifest(
+  manifest: string,
+  stored: Located[],
+  change: Change,
+  adopts = false,
+): string | undefined {
+  const ids = new Set(sparedIn(change).map(({ object }) => object.id));
+  // A manifest may hold an object twice.
+  const spared = new Set(stored.filter(({ id }) => ids.has(id)).map(({ yaml }) => yaml));
+  const adopted = adopts ? change.adopted : [];
+  if (spared.size + adopted.length === 0) return undefined;
+  return edited(manifest, ({ yaml }) => (spared.has(yaml) ? '' : yaml)) + manifestOf(adopted.map(({ yaml }) => yaml));
+}
+
+export function describeKept({ object, because }: Change['kept'][number]): string {
+  return `${nameOf(object)} is left in place, since ${BECAUSE[because]}.`;
+}
+
+export function namesOf(objects: Located[]): string {
+  return objects.map(nameOf).join(', ');
+}

@@ -1,0 +1,65 @@
+/**
+ * The labels by which a release remembers how each revision came about. Helm copies labels to the next revision, also
+ * when a person runs it, so each mark names the revision that it is true of.
+ */
+import { createHash } from 'node:crypto';
+import { LABEL } from '../../../src/api/names.js';
+import type { RunnerRequest } from '../../../src/api/runner.js';
+import type { Revision } from './history.js';
+import { labelsCameFrom } from './ownership.js';
+
+type Labels = Record<string, string>;
+
+export const UNKNOWN_SOURCE = 'unknown';
+
+/** The marks of revision `number`, which the Job in `labels` makes from this source. */
+export function marksFor(number: number, labels: Labels, source = UNKNOWN_SOURCE): Labels {
+  return { [LABEL.revision]: `${number}.${signature(labels)}`, [LABEL.source]: source };
+}
+
+export function goodMark({ number }: Revision): Labels {
+  return { [LABEL.good]: String(number) };
+}
+
+export function isMarkedGood({ number, labels }: Revision): boolean {
+  return labels[LABEL.good] === String(number);
+}
+
+/** Whether a runner that leaves marks made this very revision. */
+export function isMarked({ number, labels }: Revision): boolean {
+  return labels[LABEL.revision] === `${number}.${signature(labels)}`;
+}
+
+/** The digest of the source that the revision's chart came from, if that is known. */
+export function sourceOf(revision: Revision): string | undefined {
+  const source = revision.labels[LABEL.source];
+  return isMarked(revision) && source !== UNKNOWN_SOURCE ? source : undefined;
+}
+
+/** Whether the revision's labels are its own, and not those that a person's upgrade or rollback has copied. */
+export function wasMadeByJob(revision: Revision, revisions: Revision[]): boolean {
+  const { labels } = revision;
+  // An older runner or a plain Helm copies the mark too, but under the name of its own Job.
+  if (labels[LABEL.revision]?.endsWith(`.${signature(labels)}`)) return isMarked(revision);
+  return !!labels[LABEL.job] && !labelsCameFrom(revision, revisions);
+}
+
+/** Whether the revision's labels name the request's inputs and `run` annotation. */
+export function hasInputsOf(revision: Revision, request: RunnerRequest): boolean {
+  return matches(LABEL.digest, revision, request) && answersRun(revision, request);
+}
+
+export function answersRun(revision: Revision, request: RunnerRequest): boolean {
+  return matches(LABEL.run, revision, request);
+}
+
+function matches(name: string, { labels }: Revision, request: RunnerRequest): boolean {
+  return !(name in request.labels) || labels[name] === request.labels[name];
+}
+
+function signature(labels: Labels): string {
+  return createHash('sha256')
+    .update(labels[LABEL.job] ?? '')
+    .digest('hex')
+    .slice(0, 8);
+}
