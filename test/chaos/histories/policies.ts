@@ -1,0 +1,28 @@
+/** What stays the same through a history. */
+import type { Dice } from './dice.js';
+
+export type Policies = ReturnType<typeof policiesOf>;
+
+export function policiesOf(dice: Dice) {
+  const approval = dice.weighted({ Automatic: 4, Manual: 1 });
+  const isChecked = dice.chance(0.8);
+  const hasDependency = dice.chance(0.2);
+  return {
+    /** These go into the spec as they are. */
+    fields: {
+      approval,
+      // The controller refuses reinstall together with Manual.
+      failurePolicy: dice.weighted({ retry: 3, rollback: 4, abort: 1, reinstall: approval === 'Manual' ? 0 : 1.5 }),
+      backOffLimit: dice.pick([0, 0, 1]),
+      test: dice.chance(0.5),
+      // With fewer, a step could prune a revision that it made itself, before the test has read it.
+      maxHistory: dice.pick([3, 3, 10]),
+      crdPolicy: dice.weighted({ Create: 4, Update: 1, Skip: 1 }),
+      // So long that a check runs only when a step makes it due.
+      ...(isChecked && { interval: '12h', driftPolicy: dice.weighted({ Ignore: 1, Detect: 1, Correct: 2 }) }),
+    },
+    usesHelm3: dice.chance(0.2),
+    hasDependency,
+    hasSecret: hasDependency || dice.chance(0.15),
+  };
+}

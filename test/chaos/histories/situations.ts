@@ -1,0 +1,48 @@
+/** What the histories have to reach, so that a run cannot pass by doing nothing. */
+import type { Scene } from './invariants.js';
+
+/** Those that only the step itself can tell. */
+const OF_STEPS = [
+  'a value was edited while a newer version was published',
+  'a value was edited while an upgrade was held',
+  'an edit that had failed was reverted',
+  'a rollback that was asked for succeeded',
+  'a check found only lower versions',
+  'a check followed a change by hand',
+  'a backup with status was older than the release',
+  'status was lost while a newer version was published',
+] as const;
+
+export type StepSituation = (typeof OF_STEPS)[number];
+
+const OF_RESULTS: Record<string, (scene: Scene) => unknown> = {
+  'an upgrade ended Ready': ({ isReady, upgrades }) => isReady && upgrades[0]?.number > 1,
+  'Helm 3 made a revision': ({ world, made }) => world.policies.usesHelm3 && made.length > 0,
+  'an edit deleted a data object': ({ taken, lost }) => taken.cause === 'edit' && lost.length > 0,
+  'an approval deleted a data object': ({ taken, lost }) => taken.cause === 'approval' && lost.length > 0,
+  'a check led to an upgrade': ({ taken, upgrades }) => taken.cause === 'check' && upgrades.length > 0,
+  'an upgrade was held because it would delete data': ({ world, taken, isAwaitingApproval }) =>
+    taken.cause && isAwaitingApproval && world.policies.fields.approval !== 'Manual',
+  'a CRD moved from templates/ to crds/': ({ world: { family, snapshot }, upgrades: [upgrade] }) =>
+    Object.entries(family[snapshot.revisions[0]?.version]?.crds ?? {}).some(
+      ([name, folder]) => folder === 'templates' && family[upgrade?.version]?.crds[name] === 'crds',
+    ),
+  'a hook failed': ({ upgrades }) => upgrades.some(({ hasFailed }) => hasFailed),
+  'a test failed': ({ upgrades }) => upgrades.some(({ testFailed }) => testFailed),
+  'a failure was retried': ({ taken, chart }) => taken.cause && chart.status.failures > 1,
+  'the policy rolled back': ({ taken, made }) =>
+    taken.cause !== 'rollback' && made.some(({ isRollback, hasFailed }) => isRollback && !hasFailed),
+  'the policy reinstalled': ({ world, upgrades }) => world.snapshot.revisions.length > 0 && upgrades[0]?.number === 1,
+  'a Job met an outage': ({ world, taken }) => world.repository.isDown && taken.versions,
+  'a chart and its dependency were upgraded in one step': ({ world: { snapshot }, after, upgrades }) =>
+    upgrades.length > 0 &&
+    snapshot.dependency &&
+    snapshot.dependency.revisions[0].uid !== after.dependency.revisions[0].uid,
+};
+
+export const SITUATIONS = [...Object.keys(OF_RESULTS), ...OF_STEPS];
+
+export function situationsOf(scene: Scene) {
+  const ofStep = (scene.taken.reached ?? []).filter((each) => each !== false);
+  return [...Object.keys(OF_RESULTS).filter((name) => OF_RESULTS[name](scene)), ...ofStep];
+}

@@ -1,0 +1,186 @@
+/** What all histories of a run share: a namespace, a controller, a web server and the watches. */
+import { EventEmitter, once } from 'node:events';
+import { createServer } from 'node:http';
+import type { V1ObjectMeta } from '@kubernetes/client-node';
+import { pino } from 'pino';
+import { loadKubeConfig } from '../../../src/kube/kubeconfig.js';
+import { Resource } from '../../../src/kube/resource.js';
+import { Transport } from '../../../src/kube/transport.js';
+import { inform, type Source } from '../../../src/runtime/informer.js';
+import { Store, type Versioned } from '../../../src/runtime/store.js';
+import { ControllerChild } from '../../e2e/support/controller-child.js';
+import { Namespace, unique } from '../../e2e/support/namespace.js';
+import { createRunnerAccount } from '../../e2e/support/runner-account.js';
+import { listen } from '../../e2e/support/server.js';
+import { DATA_LABEL } from './archive.js';
+import type { Repository } from './repository.js';
+
+/** The controller sees only the HelmCharts with this label, so a restore can write status before it looks. */
+export const WATCHED_LABEL = 'example.test/watched';
+
+const PATIENCE_MS = 180_000;
+const MERGE = { 'Content-Type': 'application/merge-patch+json' };
+const COLLECTIONS = {
+  helmcharts: 'helm.kubedex.com/v1',
+  configmaps: 'v1',
+  secrets: 'v1',
+  persistentvolumeclaims: 'v1',
+  customresourcedefinitions: 'apiextensions.k8s.io/v1',
+};
+export const DATA_COLLECTIONS = ['persistentvolumeclaims', 'customresourcedefinitions'] as const;
+
+type Collection = keyof typeof COLLECTIONS;
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- The objects are plain JSON of five kinds.
+export type Json = Versioned & { metadata: V1ObjectMeta } & Record<string, any>;
+
+/** The programs to test. */
+export interface Subject {
+  controller: string;
+  jobImage: string;
+  helm3Image: string;
+}
+
+const ignore = () => undefined;
+
+export class Stage {
+  readonly namespace = new Namespace(unique('histories'));
+  /** By the name of the release that each serves. */
+  readonly repositories = new Map<string, Repository>();
+  /** Every data object that ever existed, by UID, so that one which comes and goes within a step is noticed too. */
+  readonly dataSeen = new Map<string, V1ObjectMeta>();
+  /** By HelmChart and Job: when the controller decided on it. The local cluster's resource versions serve as a clock. */
+  readonly jobs = new Map<string, Map<string, number>>();
+  /** By the UID of a revision's Secret: when it became deployed. */
+  readonly deployedAt = new Map<string, number>();
+  host: string;
+  private charts: Store<Json>;
+  private controller?: ControllerChild;
+  private readonly changes = new EventEmitter().setMaxListeners(0);
+  private readonly transport = new Transport(loadKubeConfig(), ignore);
+  private readonly closing = new AbortController();
+
+  constructor(
+    readonly subject: Subject,
+    private readonly interruption: AbortSignal,
+  ) {}
+
+  /** The controller's last words, if it has ended by itself. */
+  get crash() {
+    return this.controller?.hasExited ? this.controller.output.slice(-2000) : undefined;
+  }
+
+  async open() {
+    const { namespace, subject } = this;
+    await namespace.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace.name } });
+    await createRunnerAccount(namespace);
+    this.host = await listen(
+      createServer(({ url }, response) => {
+        const [, name, file] = url.split('/');
+        if (!this.repositories.get(name)?.answer(file, response)) response.writeHead(404).end();
+      }),
+    );
+    await this.watch();
+    this.controller = new ControllerChild(subject.controller, [], {
+      WATCH_NAMESPACE: namespace.name,
+      CHART_SELECTOR: WATCHED_LABEL,
+      JOB_IMAGE: subject.jobImage,
+      // The number of histories limits the load. A check would wait while half of the slots are held.
+      MAX_CONCURRENT_JOBS: '1000',
+    });
+    await this.controller.leads();
+  }
+
+  async close() {
+    this.controller?.signal('SIGKILL');
+    this.closing.abort();
+    await this.namespace.kubectl('delete', 'namespace', this.namespace.name, '--wait=false', '--ignore-not-found');
+  }
+
+  /** The HelmChart as the watch last showed it. */
+  chart(name: string) {
+    return this.charts.get(`${this.namespace.name}/${name}`);
+  }
+
+  /** Looks again after each event of a watch. */
+  async until<T>(look: () => T, describe: () => string) {
+    const deadline = Date.now() + PATIENCE_MS;
+    // The ticks are for the deadline and an interruption, which no watch reports.
+    const ticks = setInterval(() => this.changes.emit('change'), 1000);
+    try {
+      for (;;) {
+        this.interruption.throwIfAborted();
+        const found = look();
+        if (found) return found;
+        if (Date.now() > deadline) throw new Error(`Waited ${PATIENCE_MS / 1000} s for ${describe()}`);
+        await once(this.changes, 'change');
+      }
+    } finally {
+      clearInterval(ticks);
+    }
+  }
+
+  create(collection: Collection, body: object) {
+    return this.transport.json<Json>({ method: 'POST', path: this.path(collection), body });
+  }
+
+  /** A merge patch. The name may end in `/status`. */
+  patch(collection: Collection, name: string, body: object) {
+    const path = `${this.path(collection)}/${name}`;
+    return this.transport.json<Json>({ method: 'PATCH', path, headers: MERGE, body });
+  }
+
+  async list(collection: Collection, labelSelector: string) {
+    const request = { path: this.path(collection), query: { labelSelector } };
+    return (await this.transport.json<{ items: Json[] }>(request)).items;
+  }
+
+  async deleteAll(collection: Collection, labelSelector: string) {
+    await this.transport.json({ method: 'DELETE', path: this.path(collection), query: { labelSelector } });
+  }
+
+  /** Takes a HelmChart away as a lost cluster would: the controller gets no chance to uninstall. */
+  async loseChart(name: string) {
+    await this.patch('helmcharts', name, { metadata: { finalizers: null, labels: { [WATCHED_LABEL]: null } } });
+    await this.transport.json({ method: 'DELETE', path: `${this.path('helmcharts')}/${name}` });
+  }
+
+  private async watch() {
+    this.charts = await this.follow('helmcharts', undefined, ({ metadata: { name, resourceVersion }, status }) => {
+      const jobs = this.jobs.get(name) ?? new Map<string, number>();
+      if (status?.jobName && !jobs.has(status.jobName))
+        this.jobs.set(name, jobs.set(status.jobName, Number(resourceVersion)));
+    });
+    await this.follow('secrets', 'owner=helm,status=deployed', ({ metadata: { uid, resourceVersion } }) => {
+      if (!this.deployedAt.has(uid)) this.deployedAt.set(uid, Number(resourceVersion));
+    });
+    for (const collection of DATA_COLLECTIONS)
+      await this.follow(collection, DATA_LABEL, ({ metadata }) => this.dataSeen.set(metadata.uid, metadata));
+  }
+
+  /** With a selector, it follows only metadata. */
+  private async follow(collection: Collection, labelSelector: string | undefined, hear: (object: Json) => void) {
+    const { signal } = this.closing;
+    const resource = new Resource<Json>(this.transport, COLLECTIONS[collection], collection, { signal });
+    const namespace = this.namespaceOf(collection);
+    const source = labelSelector ? resource.metadataSource(namespace, { labelSelector }) : resource.source(namespace);
+    const store = new Store<Json>(
+      () => [],
+      (object) => {
+        hear(object);
+        this.changes.emit('change');
+      },
+    );
+    const quiet = { report: ignore, log: pino({ level: 'silent' }) };
+    await inform({ source: source as Source<Json>, namespace, view: (object) => object, store, signal, ...quiet });
+    return store;
+  }
+
+  private namespaceOf(collection: Collection) {
+    return collection === 'customresourcedefinitions' ? '' : this.namespace.name;
+  }
+
+  private path(collection: Collection) {
+    const [api, namespace] = [COLLECTIONS[collection], this.namespaceOf(collection)];
+    return `${api === 'v1' ? '/api' : '/apis'}/${api}${namespace && `/namespaces/${namespace}`}/${collection}`;
+  }
+}

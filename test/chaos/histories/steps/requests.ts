@@ -1,0 +1,49 @@
+/** Steps in which a person sets an annotation. */
+import type { Json } from '../stage.js';
+import { sourceOf, type World } from '../world.js';
+import type { Step } from './step.js';
+
+function annotate(world: World, name: string, value: string) {
+  return world.patchChart({ metadata: { annotations: { [`helm.kubedex.com/${name}`]: value } } });
+}
+
+/** The objects that the HelmChart's plan marks as deletions of data. */
+export function deletionsIn({ status }: Json): string[] {
+  return (status.plan?.changes ?? []).filter(({ destructive }) => destructive).map(({ object }) => object);
+}
+
+export const approve: Step = {
+  weight: ({ reason, isHeldAfterCheck }) => (reason !== 'AwaitingApproval' ? 0 : isHeldAfterCheck ? 15 : 40),
+  async take(world, announce) {
+    const { id, chartVersion } = world.chart.status.plan;
+    const approved = deletionsIn(world.chart);
+    announce(`approve the plan for ${chartVersion}, which deletes ${approved.join(' and ') || 'no data'}`);
+    await world.rest(await annotate(world, 'approve', id), { afterJob: true });
+    return { cause: 'approval', versions: [chartVersion], mustDeploy: true, approved };
+  },
+};
+
+export const run: Step = {
+  weight: ({ chart }) => (chart.status.status === 'Failed' ? 1.5 : 0.5),
+  async take(world, announce) {
+    announce('set the run annotation');
+    await world.rest(await annotate(world, 'run', world.fresh('run')), { afterJob: true });
+    return { cause: 'edit', versions: world.versions.resolved(), mustDeploy: true };
+  },
+};
+
+const targetsOf = ({ snapshot }: World) => snapshot.revisions.slice(1).filter(({ hasFailed }) => !hasFailed);
+
+export const rollBack: Step = {
+  weight: (world) => (world.chart.status.release?.digest && targetsOf(world).length > 0 ? 2.5 : 0),
+  async take(world, announce) {
+    const target = world.dice.pick(targetsOf(world));
+    announce(`ask for a rollback to revision ${target.number}`);
+    await annotate(world, 'rollback', `${target.number}@${world.fresh('again')}`);
+    const { status } = await world.restAfterLook();
+    const isDone = status.attempt.action === 'Rollback' && status.attempt.outcome.result === 'Succeeded';
+    if (isDone && world.sources.get(target.uid) === sourceOf(world.chart)) world.versions.settle(target.version);
+    else world.versions.forget(target.version);
+    return { cause: 'rollback', target, reached: [isDone && 'a rollback that was asked for succeeded'] };
+  },
+};

@@ -1,0 +1,199 @@
+/** One history's HelmCharts, and what a person who took its steps would know of them. */
+import { helmChart } from '../../e2e/support/helm-chart.js';
+import { HISTORY_LABEL } from './archive.js';
+import { Dice } from './dice.js';
+import { familyOf, type Family, type Values } from './family.js';
+import { policiesOf, type Policies } from './policies.js';
+import { Repository } from './repository.js';
+import { snapshotOf, type Snapshot } from './snapshot.js';
+import { DATA_COLLECTIONS, WATCHED_LABEL, type Json, type Stage } from './stage.js';
+import { Versions } from './versions.js';
+
+/** The part of the spec that steps edit. */
+export interface Wish {
+  version: string;
+  values: Values;
+}
+
+/** The reasons of a Ready condition that is False while the controller still has work to do. */
+const PASSING = ['JobBlocked', 'ControllerBlocked', 'DependencyNotReady', 'DependencyMissing'];
+
+export const readyOf = (chart?: Json) => chart?.status?.conditions?.find(({ type }) => type === 'Ready');
+
+export class World {
+  readonly name: string;
+  readonly id: string;
+  readonly dependency?: string;
+  readonly dice: Dice;
+  readonly family: Family;
+  readonly policies: Policies;
+  readonly repository: Repository;
+  readonly versions: Versions;
+  wish: Wish;
+  /** The wish before the last edit. */
+  formerWish?: Wish;
+  dependencyValues: Values = { message: 'first', scratch: false, fault: 'none' };
+  token?: string;
+  /** The HelmChart and the cluster, as they were when the last step had come to rest. */
+  chart?: Json;
+  snapshot: Snapshot = { revisions: [], data: [], gone: [] };
+  /** The HelmChart at each time that it was Ready. */
+  readonly backups: Json[] = [];
+  /** By the UID of a revision that the controller deployed: the `source` that it was for. */
+  readonly sources = new Map<string, string>();
+  /** Helm was run by hand, and the controller has had no cause to look since. */
+  hasUnseenChange = false;
+  /** A check found a newer chart, which waits only because it would delete data. */
+  isHeldAfterCheck = false;
+  private count = 0;
+
+  constructor(
+    readonly stage: Stage,
+    seed: number,
+  ) {
+    this.name = `seed${seed}`;
+    this.id = `${this.name}.${stage.namespace.name}`;
+    this.dice = new Dice(seed, 'steps');
+    this.family = familyOf(new Dice(seed, 'family'));
+    this.policies = policiesOf(new Dice(seed, 'policies'));
+    this.repository = new Repository(this, 'app', this.family);
+    this.versions = new Versions(this.repository, () => this.wish.version);
+    stage.repositories.set(this.name, this.repository);
+    if (this.policies.hasDependency) {
+      this.dependency = `${this.name}-db`;
+      const repository = new Repository(this, 'db', { '1.0.0': { claims: [], crds: {}, fault: 'none' } });
+      repository.published.add('1.0.0');
+      stage.repositories.set(this.dependency, repository);
+    }
+  }
+
+  get names() {
+    return this.dependency ? [this.name, this.dependency] : [this.name];
+  }
+
+  get reason(): string | undefined {
+    return readyOf(this.chart)?.reason;
+  }
+
+  get isReady() {
+    return readyOf(this.chart)?.status === 'True';
+  }
+
+  /** Ready, with nothing that the controller has yet to notice in the release. */
+  get isSteady() {
+    return this.isReady && this.versions.isSettled;
+  }
+
+  get jobCount() {
+    return this.names.reduce((sum, name) => sum + (this.stage.jobs.get(name)?.size ?? 0), 0);
+  }
+
+  /** A word that no earlier step has used. */
+  fresh(prefix: string) {
+    return `${prefix}-${++this.count}`;
+  }
+
+  /** The values that Helm should get. */
+  withToken(values: Values) {
+    return this.token ? { ...values, token: this.token } : values;
+  }
+
+  /** Whether Helm would refuse the version, because it renders a CRD that the cluster got from crds/. */
+  collides(version: string) {
+    return this.snapshot.data.some((each) => !each.isAdoptable && this.family[version].crds[each.name] === 'templates');
+  }
+
+  async writeSecret() {
+    const exists = !!this.token;
+    this.token = this.fresh('s3cr3t-t0ken');
+    const name = `${this.name}-values`;
+    const body = { metadata: { name, labels: this.labels }, stringData: { 'values.yaml': `token: ${this.token}\n` } };
+    await (exists ? this.stage.patch('secrets', name, body) : this.stage.create('secrets', body));
+  }
+
+  createChart({ annotations = {}, isWatched = true } = {}) {
+    const spec = {
+      ...this.wish,
+      ...this.policies.fields,
+      ...(this.policies.usesHelm3 && { jobImage: this.stage.subject.helm3Image }),
+      ...(this.dependency && { dependsOn: [{ name: this.dependency }] }),
+    };
+    return this.create(this.name, spec, annotations, isWatched);
+  }
+
+  createDependency() {
+    return this.create(this.dependency, { version: '1.0.0', values: this.dependencyValues }, {}, true);
+  }
+
+  patchChart(body: object) {
+    return this.stage.patch('helmcharts', this.name, body);
+  }
+
+  patchStatus(status: object) {
+    return this.stage.patch('helmcharts', `${this.name}/status`, { status });
+  }
+
+  /** Waits until the controller has dealt with this write of a HelmChart, and with the Job that it must cause. */
+  rest(written: Json, { afterJob = false } = {}) {
+    const { name, resourceVersion } = written.metadata;
+    const look = () => {
+      const chart = this.stage.chart(name);
+      // The local cluster's versions are etcd's, which rise.
+      if (!chart || Number(chart.metadata.resourceVersion) < Number(resourceVersion) || !isAtRest(chart)) return false;
+      return (!afterJob || chart.status.jobName !== written.status.jobName) && chart;
+    };
+    return this.stage.until(look, () => `${name} to come to rest: ${JSON.stringify(this.stage.chart(name)?.status)}`);
+  }
+
+  /** For a write that may rightly cause nothing. The controller shows that it has looked by repairing status. */
+  async restAfterLook() {
+    return this.rest(await this.patchStatus({ observedGeneration: 0 }));
+  }
+
+  observe() {
+    return snapshotOf(this.stage, this.id, this.names);
+  }
+
+  /** With no uninstall, which would cost a Job. */
+  async destroy() {
+    const { stage, names } = this;
+    const selector = `${HISTORY_LABEL}=${this.id}`;
+    for (const { metadata } of await stage.list('helmcharts', selector)) await stage.loseChart(metadata.name);
+    await stage.deleteAll('secrets', `owner=helm,name in (${names})`);
+    for (const collection of [...DATA_COLLECTIONS, 'configmaps', 'secrets'] as const)
+      await stage.deleteAll(collection, selector);
+    for (const name of names) stage.repositories.delete(name);
+  }
+
+  private get labels() {
+    return { [HISTORY_LABEL]: this.id };
+  }
+
+  private create(name: string, fields: object, annotations: object, isWatched: boolean) {
+    const { stage } = this;
+    const spec = {
+      chart: stage.repositories.get(name).chart,
+      repo: `http://${stage.host}/${name}`,
+      // The claims are never bound.
+      wait: false,
+      ...(this.token && { valuesSecrets: [{ name: `${this.name}-values` }] }),
+      ...fields,
+    };
+    const labels = { ...this.labels, ...(isWatched && { [WATCHED_LABEL]: 'true' }) };
+    return stage.create('helmcharts', { ...helmChart(name, spec), metadata: { name, labels, annotations } });
+  }
+}
+
+/** Equal for two HelmCharts whose range must resolve to the same version. */
+export function sourceOf({ spec, metadata }: Json) {
+  return `${spec.version} ${metadata.annotations?.['helm.kubedex.com/run']}`;
+}
+
+function isAtRest(chart: Json) {
+  const { status = {}, metadata } = chart;
+  const ready = readyOf(chart);
+  if (status.observedGeneration !== metadata.generation || !ready || status.nextRetryAt) return false;
+  if (status.attempt && !status.attempt.outcome) return false;
+  // A plan follows that failure.
+  return ready.status !== 'Unknown' && !PASSING.includes(ready.reason) && ready.reason !== 'ApprovalRequired';
+}

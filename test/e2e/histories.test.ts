@@ -1,0 +1,41 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { expect, test } from '@jest/globals';
+import { inCheckout } from './support/environment.js';
+
+/** If a change to the steps makes these seeds miss a situation, choose others with `--verbose`. */
+const SEEDS = [1, 6, 7, 15];
+const SITUATIONS = [
+  'an edit deleted a data object',
+  'an upgrade was held because it would delete data',
+  'an approval deleted a data object',
+  'a check led to an upgrade',
+  'a check found only lower versions',
+  'a check followed a change by hand',
+  'a hook failed',
+  'a test failed',
+  'the policy rolled back',
+  'a rollback that was asked for succeeded',
+  'a backup with status was older than the release',
+  'status was lost while a newer version was published',
+  'a chart and its dependency were upgraded in one step',
+];
+const TIMEOUT_MS = 600_000;
+
+test(
+  'through whole histories, no data is lost, Ready is true and dependencies go first',
+  async () => {
+    const args = [inCheckout('test/chaos/histories/main.ts'), `--seeds=${SEEDS}`];
+
+    const { stdout } = await promisify(execFile)(inCheckout('node_modules/.bin/tsx'), args, {
+      timeout: TIMEOUT_MS - 30_000,
+    }).catch((error) => {
+      // The steps of a history that failed are on stdout.
+      throw new Error(`${error.stdout}${error.stderr}`);
+    });
+
+    expect(stdout).toContain(`${SEEDS.length} of ${SEEDS.length} histories passed`);
+    for (const situation of SITUATIONS) expect(stdout).toMatch(new RegExp(`^ +[1-9]\\d*  ${situation}$`, 'm'));
+  },
+  TIMEOUT_MS,
+);
