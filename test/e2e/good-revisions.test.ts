@@ -135,3 +135,14 @@ test.concurrent('a requested rollback may delete a claim, and a value edit then 
   expect(await live(chart)).toEqual({ version: '1.0.0', colour: 'red' });
   await warning(chart, 'DataDeleted', 'undone-data');
 });
+
+test.concurrent('a rollback whose hook fails leaves no lock, so the next edit goes through at once', async () => {
+  const state = (state) => holding(configMap('hooked', { state }), failingHook('pre-rollback', 'hooked'));
+  const chart = await namespace.installChart('hooked', state('first'));
+
+  expect((await rollBack(chart, 1)).message).toContain('not a key');
+  expect(await chart.revisions()).toEqual(['deployed', 'failed']);
+
+  expect((await edit(chart, state('second'))).reason).toBe('Deployed');
+  expect(await stateOf('hooked')).toBe('second');
+});

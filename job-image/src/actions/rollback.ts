@@ -11,7 +11,7 @@ import { markLastGood, observe, reporting } from '../release/observe.js';
 import { isOurs, standing } from '../release/ownership.js';
 import { unlock } from '../release/recovery.js';
 import { nextNumber, verified } from '../release/verify.js';
-import type { Run } from '../run.js';
+import { tryTo, type Run } from '../run.js';
 import { accounting, hooksOf, pruning, sparing, survey, withoutPruning } from './guard.js';
 
 /** A rollback that the user asked for. The arguments are `rollback NAME REVISION ...`. */
@@ -67,6 +67,19 @@ export async function rollBackTo(
   const command = [...withoutPruning(args), ...(await applyMethodFlags(run, latest))];
   const guarded = (): Promise<void> =>
     sparing(run, { revision: latest, record: from }, { ...seen, change, isRollback: true }, () => helm.run(command));
-  await pruning(run, () => accounting(run, seen, guarded));
-  return verified(await history.list(), nextNumber(revisions));
+  const number = nextNumber(revisions);
+  try {
+    await pruning(run, () => accounting(run, seen, guarded));
+    return verified(await history.list(), number);
+  } catch (error) {
+    await tryTo(run, 'clear the lock', closeRollback(run, number));
+    throw error;
+  }
+}
+
+/** Helm leaves a rollback pending if its hook fails. That has its target's labels, so no later Job would know it for ours. */
+async function closeRollback({ history }: Run, number: number): Promise<void> {
+  const [latest] = await history.list();
+  if (latest?.number === number && latest.status === 'pending-rollback')
+    await history.markFailed(latest, 'Rollback failed');
 }

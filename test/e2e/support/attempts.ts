@@ -51,7 +51,7 @@ export function makeCheckDue({ namespace, name }) {
 export async function checkOnce(chart) {
   const earlier = await current(chart);
   await makeCheckDue(chart);
-  return withReason(await chart.until('be checked', ({ check }) => check?.at > earlier.attempt.startedAt));
+  return withReason(await chart.until('be checked', ({ check }) => check?.at > (earlier.check?.at ?? '')));
 }
 
 /** Runs one check and the Jobs that it leads to. */
