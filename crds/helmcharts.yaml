@@ -694,7 +694,7 @@ spec:
                           description: The digest of its archive.
                           type: string
                         removals:
-                          description: A digest of the data objects that it deletes. Its approval covers no others.
+                          description: Digests of the data objects that it deletes. Its approval covers no others.
                           type: string
                       required:
                         - id
@@ -756,7 +756,7 @@ spec:
                       description: The digest of its archive.
                       type: string
                     removals:
-                      description: A digest of the data objects that it deletes. Its approval covers no others.
+                      description: Digests of the data objects that it deletes. Its approval covers no others.
                       type: string
                     jobName:
                       type: string

@@ -732,7 +732,7 @@ spec:
                           to.
                         type: string
                       removals:
-                        description: A digest of the data objects that it deletes.
+                        description: Digests of the data objects that it deletes.
                           Its approval covers no others.
                         type: string
                     required:
@@ -1021,7 +1021,7 @@ spec:
                     description: The Job whose log has the diff.
                     type: string
                   removals:
-                    description: A digest of the data objects that it deletes. Its
+                    description: Digests of the data objects that it deletes. Its
                       approval covers no others.
                     type: string
                   remove:

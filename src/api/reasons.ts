@@ -67,11 +67,13 @@ export const STATE_REASONS = {
   },
   ReleaseMissing: {
     meaning: 'A check has found no release. It was uninstalled, or its namespace was deleted.',
-    remedy: 'To install it again, set the `helm.kubedex.com/run` annotation, or `driftPolicy: Correct`.',
+    remedy:
+      'To install it again, set the `helm.kubedex.com/run` annotation. With `driftPolicy: Correct`, the next check does that.',
   },
   ReleaseChanged: {
     meaning: 'A check has found a revision that someone else made, as with `helm upgrade` or `helm rollback`.',
-    remedy: 'To deploy the spec again, set the `helm.kubedex.com/run` annotation, or `driftPolicy: Correct`.',
+    remedy:
+      'To deploy the spec again, set the `helm.kubedex.com/run` annotation. With `driftPolicy: Correct`, the next check does that.',
   },
   RolledBack: {
     meaning: 'The release was rolled back on request, and differs from the spec.',

@@ -46,7 +46,7 @@ export const POST_RENDERER_FLAG = `--post-renderer=${POST_RENDERER}`;
 export const SAFEGUARDS = ['keepOnUpgrade'];
 
 /** Which data objects an upgrade may delete: `none`, `any`, or just those of a plan, by its `removals`. */
-export type Removals = string;
+export type Removals = 'none' | 'any' | (string & {});
 
 /** What the runner needs to know beyond Helm's command line. */
 export interface RunnerRequest {

@@ -47,7 +47,7 @@ const plannedChart = z.object({
   removals: z
     .string()
     .optional()
-    .describe('A digest of the data objects that it deletes. Its approval covers no others.'),
+    .describe('Digests of the data objects that it deletes. Its approval covers no others.'),
 });
 
 export const changesSchema = z.object({

@@ -9,7 +9,7 @@ import { checkTimeout, imageFor, timeoutOf, type Defaults } from './defaults.js'
 import { digest, digestFields } from './digest.js';
 import { fetchOf, followsSource, pinOf, rangeOf, sourceMayMove } from './fetch.js';
 import { sourceFields } from './inputs.js';
-import { InvalidInput, type Warning } from './invalid.js';
+import { InvalidInput, orInvalid, type Warning } from './invalid.js';
 import { checkLimits } from './limits.js';
 import { chartLabel } from './names.js';
 import { proxySupplies } from './proxy.js';
@@ -47,7 +47,11 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
     case 'Uninstall':
       return { ...base, args: ['uninstall', name, ...flags, '--ignore-not-found'] };
     case 'Rollback':
-      return { ...base, args: ['rollback', name, revisionOf(attempt), ...flags, historyFlag(chart.spec)] };
+      return {
+        ...base,
+        request: { ...base.request, source: sourceOf(context) },
+        args: ['rollback', name, revisionOf(attempt), ...flags, historyFlag(chart.spec)],
+      };
     case 'Apply':
     case 'Plan':
     case 'Check':
@@ -117,11 +121,7 @@ function upgradeCommand(
       chartArgCount: fetch.args.length,
       decrypt: values.decrypt,
       force: (attempt.unattended && !!known?.outdated) || undefined,
-      source: {
-        digest: digestFields(sourceFields(spec)),
-        range: rangeOf(spec, defaults.stableRepoUrl),
-        follows: followsSource(attempt, known),
-      },
+      source: sourceOf({ chart, defaults }, followsSource(attempt, known)),
       mayRemove: removalsOf(attempt),
       isApproved: attempt.approved && true,
       chartDigest: attempt.approved?.chartDigest,
@@ -129,6 +129,16 @@ function upgradeCommand(
     },
     args: ['upgrade', '--install', attempt.release.name, ...fetch.args, ...flags.map(literal)],
     warnings: values.warnings,
+  };
+}
+
+/** A source that is invalid has no range, and must not stop a rollback. */
+function sourceOf({ chart: { spec }, defaults }: Omit<Context, 'related'>, follows = false): RunnerRequest['source'] {
+  const range = orInvalid(() => rangeOf(spec, defaults.stableRepoUrl));
+  return {
+    digest: digestFields(sourceFields(spec)),
+    range: range instanceof InvalidInput ? undefined : range,
+    follows,
   };
 }
 

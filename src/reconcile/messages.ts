@@ -41,8 +41,9 @@ export function failure({ attempt }: Ledger): { reason: Reason; message: string 
   return attempt?.action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
 }
 
-export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart): string {
-  const why = spec.approval === 'Manual' ? '' : ' Nobody asked for this upgrade, so it waits for approval.';
+export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart, { check }: Ledger): string {
+  const undoes = check?.release === 'Changed' ? ' It undoes a revision that someone else made.' : '';
+  const why = undoes + (spec.approval === 'Manual' ? '' : ' Nobody asked for this upgrade, so it waits for approval.');
   const command = `kubectl annotate --overwrite helmchart ${metadata.name} -n ${metadata.namespace} ${ANNOTATION.approve}=${plan.id}`;
   return `${headline(plan)}${why} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
 }

@@ -61,7 +61,7 @@ function summarizeRest(state: AtRest, ledger: Ledger, chart: HelmChart): Summary
         ready: 'False',
         activity: 'Reconciling',
         reason: state.kind,
-        message: planned(state.plan, chart),
+        message: planned(state.plan, chart, ledger),
       };
     case 'RolledBack': {
       const message = `${deployed(ledger)} That is a rollback to revision ${parseInt(state.to)}, and differs from the spec`;

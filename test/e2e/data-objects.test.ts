@@ -197,3 +197,14 @@ test.concurrent("a person's edit and deletion need no approval, and a warning na
   await byDelete.expectDeleted();
   await warning(chart, 'DataDeleted', 'by-delete');
 });
+
+test.concurrent('a claim that is kept waits for approval once a newer chart makes it a hook', async () => {
+  const repository = await ownRepository();
+  await repository.publish('1.0.0', annotated(claim('turned'), { [POLICY]: 'keep' }));
+  const chart = await namespace.installChart('turned', repository.followed);
+  const data = await remember(namespace, 'pvc/turned');
+  await repository.publish('1.1.0', asHook('pre-upgrade', claim('turned')));
+
+  expect((await checkAndFollow(chart)).message).toContain('IT DELETES PersistentVolumeClaim turned');
+  await data.expectKept();
+});

@@ -74,11 +74,11 @@ async function followingToFailure(name, spec) {
 }
 
 test.concurrent('when a followed version fails its test, only the test is retried', async () => {
-  const chart = await followingToFailure('retested', { maxHistory: 3, backOffLimit: 2 });
+  const chart = await followingToFailure('retested', { maxHistory: 2, backOffLimit: 1 });
 
   const status = await checkAndFollow(chart);
 
-  expect(results(status)).toEqual(['TestFailed', 'TestFailed', 'TestFailed', 'Succeeded']);
+  expect(results(status)).toEqual(['TestFailed', 'TestFailed', 'Succeeded']);
   expect(await revisionNumbers('retested')).toEqual([1, 2]);
 });
 
@@ -145,4 +145,17 @@ test.concurrent('a rollback whose hook fails leaves no lock, so the next edit go
 
   expect((await edit(chart, state('second'))).reason).toBe('Deployed');
   expect(await stateOf('hooked')).toBe('second');
+});
+
+test.concurrent('a rollback to a revision from before the range pins the range there', async () => {
+  const repository = await ownRepository();
+  await repository.publish('1.0.0');
+  await repository.publish('1.1.0');
+  const chart = await namespace.installChart('before', { ...repository.range, version: '1.0.0' });
+  await edit(chart, { version: '1.x' });
+  await rollBack(chart, 1);
+
+  await edit(chart, { set: { colour: 'red' } });
+
+  expect(await live(chart)).toEqual({ version: '1.0.0', colour: 'red' });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { asHook } from './support/annotated.js';
 import { CHECKED, checkAndFollow, checkOnce, edit } from './support/attempts.js';
 import { IMAGES } from './support/environment.js';
 import { condition } from './support/helm-chart.js';
@@ -157,4 +158,14 @@ test.concurrent('a plain Helm image refuses keepOnUpgrade, and changes nothing',
   expect([await replicasOf('plain'), await live(chart)]).toEqual([2, { state: '1st' }]);
   expect(await chart.revisions()).toEqual(['deployed']);
   expect(status.reason).toBe('Unsupported');
+});
+
+test.concurrent("installing a missing release again waits for approval if that replaces a hook's claim", async () => {
+  const objects = holding(configMap('rehooked'), asHook('pre-install', claim('rehooked')));
+  const chart = await namespace.installChart('rehooked', { ...objects, ...CHECKED, ...CORRECT, wait: false });
+  const data = await remember(namespace, 'pvc/rehooked');
+  await namespace.helm('uninstall', 'rehooked');
+
+  expectHeldFor(await checkAndFollow(chart), 'PersistentVolumeClaim rehooked');
+  await data.expectKept();
 });

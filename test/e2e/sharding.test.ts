@@ -69,5 +69,5 @@ test('a chart moves between shards, even while Helm runs, and is installed only 
 
   // Both shards have seen changes that came after it.
   const untouched = await namespace.get('helmchart', stray.name);
-  expect([untouched.status, untouched.metadata.finalizers]).toEqual([undefined, undefined]);
+  expect([untouched.status, untouched.metadata.finalizers]).toEqual([{ observedGeneration: -1 }, undefined]);
 });

@@ -129,3 +129,28 @@ test.concurrent('an object that another release has taken outlives an uninstall'
 
   await expectTakenToOutlive(chart, () => chart.delete());
 });
+
+test.concurrent("an upgrade that writes another release's object hands it back, so a later one spares it", async () => {
+  const shared = configMap('handed');
+  const first = await namespace.installChart('lender', holding(shared, configMap('lender')));
+  await namespace.installChart('taker', { ...holding(shared), takeOwnership: true });
+  const object = await remember(namespace, 'configmap/handed');
+
+  await edit(first, { set: { unrelated: 1 } });
+  await warning(first, 'ObjectShared', 'ConfigMap handed');
+  await edit(first, holding(configMap('lender')));
+
+  await object.expectKept();
+});
+
+test.concurrent('a file in crds/ that is not YAML is no obstacle if Helm does not install it', async () => {
+  const source = await inline({
+    'crds/a.yaml': 'metadata: {name: {{ x }} y',
+    'templates/map.yaml': configMap('unread'),
+  });
+  const chart = await namespace.installChart('unread', { ...source, crdPolicy: 'Skip' });
+
+  await chart.delete();
+
+  await expect(namespace.get('configmap', 'unread')).rejects.toThrow('NotFound');
+});

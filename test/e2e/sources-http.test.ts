@@ -143,7 +143,7 @@ test.concurrent('chartContent that is too large gives its size and the limit', a
   await kubectl(['create', `--namespace=${namespace.name}`, '--filename=-'], { input });
 
   const { status } = await namespace.charts.find(
-    ({ metadata, status }) => metadata.name === 'large' && !!status,
+    ({ metadata, status }) => metadata.name === 'large' && !!status.conditions,
     () => 'a status',
   );
   expect(condition(status, 'Stalled').message).toContain(`${content.length} bytes is over the limit of 1000000`);

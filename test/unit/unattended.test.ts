@@ -14,8 +14,11 @@ const LOSES_CLAIM = { changes: [{ action: 'Remove', object: 'PersistentVolumeCla
 const deployed = [edit({ version: '1.x', interval: '1m' }), ...ends(at('1.0.0')), pass];
 const checked = (report) => [...deployed, seconds(100), ...ends({ ...at('1.0.0'), ...report })];
 const outdated = checked({ outdated: 'Chart' });
-const refused = [...outdated, ...ends({ error: { reason: 'ApprovalRequired', message: 'no' } })];
-const held = [...refused, ...ends(planOf({ ...LOSES_CLAIM, removals: 'abc' })), pass];
+const corrected = checked({ release: 'Changed', outdated: 'Release' });
+const refusal = ends({ error: { reason: 'ApprovalRequired', message: 'no' } });
+const waits = [...refusal, ...ends(planOf({ ...LOSES_CLAIM, removals: 'abc' })), pass];
+const refused = [...outdated, ...refusal];
+const held = [...outdated, ...waits];
 const byOldRunner = checked({ outdated: 'Chart', reviews: undefined });
 const newValue = edit({ set: { a: 1 } });
 const restored = [metadata({ uid: 'uid-2' }), jobsGone];
@@ -64,9 +67,27 @@ test.each<[string, Change[], string]>([
     [...checked({ release: 'Changed' }), pass, seconds(100), ...ends(at('1.0.0'))],
     'Deployed',
   ],
-  ['its correction', checked({ release: 'Changed', outdated: 'Release' }), 'Apply 1.0.0, may remove none'],
+  ['its correction', corrected, 'Apply 1.0.0, may remove none'],
   ['a restore with status', [...deployed, ...restored], 'Apply 1.0.0, may remove none'],
-  ['its verification', [...deployed, ...restored, ...ends(at('1.0.0'))], 'Deployed'],
+  ['a restore and an edit', [...deployed, ...restored, newValue], 'Apply 1.0.0, may remove none'],
+  [
+    'an edit once that is verified',
+    [...deployed, ...restored, ...ends(at('1.0.0')), pass, newValue],
+    'Apply 1.0.0, may remove unsaid',
+  ],
+  ['an edit while a restore waits', [...deployed, ...restored, ...waits, newValue], 'Apply 1.0.0, may remove none'],
+  [
+    'an edit while a correction waits',
+    [...corrected, ...waits, edit({ version: '1.0.0' })],
+    'Apply 1.0.0, may remove none',
+  ],
+  ['a run while a correction waits', [...corrected, ...waits, annotateRun('a')], 'Apply 1.x, may remove unsaid'],
+  [
+    'an edit after a newer chart is in',
+    [...outdated, ...ends(at('1.1.0')), pass, newValue],
+    'Apply 1.1.0, may remove unsaid',
+  ],
+  ['the verification of a restore', [...deployed, ...restored, ...ends(at('1.0.0'))], 'Deployed'],
   ['a restore of a plan', [...held, approval, ...restored], 'Plan 1.x, may remove none'],
   [
     'a restore whose plan waits',

@@ -1,7 +1,15 @@
 /** What surrounds every Helm command that may delete: the look before it, and the account of what it did. */
 import { HISTORY_FLAG } from '../helm/flags.js';
-import { holdsData, sparedIn, type Change, type Survey } from '../objects/change.js';
-import type { Located } from '../objects/live.js';
+import {
+  holdsData,
+  isOwnedBy,
+  ownerAnnotations,
+  ownerOf,
+  sparedIn,
+  type Change,
+  type Survey,
+} from '../objects/change.js';
+import { isServed, type Live, type Located } from '../objects/live.js';
 import { manifestOf, objectsIn } from '../objects/manifest.js';
 import { amendedManifest, describeKept, namesOf } from '../objects/review.js';
 import { prunable, type Stored } from '../release/decide.js';
@@ -38,23 +46,44 @@ export async function sparing<T>(
   return run.history.withManifest(revision, manifest, helm);
 }
 
-/** Runs Helm, and then asks the cluster which data objects are gone, whether Helm succeeded or not. */
-export async function accounting<T>(run: Run, { stored, hooks, live }: Survey, helm: () => Promise<T>): Promise<T> {
-  const data = [...stored, ...hooks].filter((object) => {
-    const metadata = live.get(object.id);
-    return metadata && !metadata.deletionTimestamp && holdsData(object);
-  });
+/** Runs Helm, and then asks the cluster what it has deleted or taken, whether it succeeded or not. */
+export async function accounting<T>(run: Run, before: Survey, helm: () => Promise<T>): Promise<T> {
   try {
     return await helm();
   } finally {
     // Helm may have added kinds, or removed some.
     run.cluster.forgetDiscovery();
-    const now = await tryTo(run, 'look for deleted data objects', run.cluster.lookUp(data));
-    const gone = data.filter(
-      ({ id }) => now && (now.get(id)?.uid !== live.get(id)?.uid || now.get(id)?.deletionTimestamp),
-    );
-    if (gone.length > 0) warn(run, 'DataDeleted', `Deleted ${namesOf(gone)}.`);
+    await tryTo(run, 'look for deleted data objects', reportDeletions(run, before));
+    await tryTo(run, "hand back other releases' objects", handBack(run, before));
   }
+}
+
+async function reportDeletions(run: Run, { stored, hooks, live }: Survey): Promise<void> {
+  const uidIn = (objects: Live, { id }: Located): string | undefined =>
+    objects.get(id)?.deletionTimestamp ? undefined : objects.get(id)?.uid;
+  const data = [...stored, ...hooks].filter((object) => uidIn(live, object) && holdsData(object));
+  const now = await run.cluster.lookUp(data);
+  const gone = data.filter((object) => uidIn(now, object) !== uidIn(live, object));
+  if (gone.length > 0) warn(run, 'DataDeleted', `Deleted ${namesOf(gone)}.`);
+}
+
+/** Helm stamps every object of its manifest as this release's, and a later change could then delete another's. */
+async function handBack(run: Run, { rendered, live }: Survey): Promise<void> {
+  const { api, cluster, request } = run;
+  if (request.options.takeOwnership) return;
+  const foreign = rendered
+    .filter(isServed)
+    .filter(({ id }) => ownerOf(live.get(id)) && !isOwnedBy(request.release, live.get(id)));
+  const now = await cluster.lookUp(foreign);
+  const taken = foreign.filter(({ id }) => isOwnedBy(request.release, now.get(id)));
+  for (const { id, path } of taken)
+    await api.merge(path, { metadata: { annotations: ownerAnnotations(ownerOf(live.get(id))) } });
+  if (taken.length > 0)
+    warn(
+      run,
+      'ObjectShared',
+      `Another release has taken over ${namesOf(taken)}, which this chart has just written too. Leave it out of one of the two.`,
+    );
 }
 
 /** Whether Helm would prune the last good revision. It spares only the deployed one. */

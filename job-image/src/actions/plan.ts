@@ -12,7 +12,7 @@ import { isMarkedGood } from '../release/marks.js';
 import { reportRelease } from '../release/observe.js';
 import { isOurs } from '../release/ownership.js';
 import { secretsHaveMoved } from '../release/secret-keys.js';
-import type { Run } from '../run.js';
+import { warn, type Run } from '../run.js';
 import { hooksOf, survey } from './guard.js';
 import { prepare } from './prepare.js';
 import { rulesOf } from './upgrade.js';
@@ -31,6 +31,12 @@ export async function plan(run: Run): Promise<void> {
   const chart = await source.fetch();
   const crds = await crdDifferences(run, !base);
   const next = await render(run, upgradeArgs(run), { isUpgrade: !!base, bringsCrds: crds.length > 0 });
+  if (next.isApproximate)
+    warn(
+      run,
+      'PlanApproximate',
+      'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
+    );
   const seen = await survey(run, base?.record.manifest, next.manifest, hooksOf(next, base ? 'upgrade' : 'install'));
   const change = changeOf(seen, await rulesOf(run));
 

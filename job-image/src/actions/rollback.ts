@@ -4,9 +4,10 @@ import { Failure } from '../failure.js';
 import { applyMethodFlags, withWaitStrategy } from '../helm/flags.js';
 import { changeOf } from '../objects/change.js';
 import { namesOf } from '../objects/review.js';
+import { sourceAfterRollback } from '../release/decide.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
-import { goodMark, isMarkedGood, marksFor, sourceOf } from '../release/marks.js';
+import { goodMark, isMarkedGood, marksFor } from '../release/marks.js';
 import { markLastGood, observe, reporting } from '../release/observe.js';
 import { isOurs, standing } from '../release/ownership.js';
 import { unlock } from '../release/recovery.js';
@@ -37,11 +38,12 @@ export async function rollback(run: Run): Promise<void> {
       const [made] = await history.list();
       throw error instanceof Failure && made ? await diagnose(run, error, made) : error;
     });
+    const { version } = (await history.read(target)).chart.metadata;
     // It has the labels of the old revision, which may be from before an adoption. It is ours, but of no known inputs.
     await history.label(copy, {
       ...request.labels,
       [LABEL.digest]: 'rolled-back',
-      ...marksFor(copy.number, request.labels, sourceOf(target)),
+      ...marksFor(copy.number, request.labels, sourceAfterRollback(target, version, request)),
       ...((isMarkedGood(target) || target === release.lastGood) && goodMark(copy)),
     });
   });
@@ -72,7 +74,8 @@ export async function rollBackTo(
     await pruning(run, () => accounting(run, seen, guarded));
     return verified(await history.list(), number);
   } catch (error) {
-    await tryTo(run, 'clear the lock', closeRollback(run, number));
+    const isInterrupted = error instanceof Failure && error.reason === 'JobInterrupted';
+    if (!isInterrupted) await tryTo(run, 'clear the lock', closeRollback(run, number));
     throw error;
   }
 }

@@ -2,7 +2,7 @@
 import { LABEL } from '../../../src/api/names.js';
 import { POST_RENDERER_FLAG } from '../../../src/api/runner.js';
 import { applyCrds, crdNamesIn, crdsToApply } from '../chart/crds.js';
-import { render } from '../chart/render.js';
+import { render, type Rendered } from '../chart/render.js';
 import type { Failure } from '../failure.js';
 import { applyMethodFlags, installAgainArgs, labelsFlag, upgradeArgs } from '../helm/flags.js';
 import { failureOf } from '../helm/process.js';
@@ -10,7 +10,7 @@ import { changeOf, sparedIn, type Rules } from '../objects/change.js';
 import { isServed, type Served } from '../objects/live.js';
 import { overrideManagers } from '../objects/managers.js';
 import { refusalOf } from '../objects/review.js';
-import { removalsAllowed, type Stored } from '../release/decide.js';
+import { removalsAllowed } from '../release/decide.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
 import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
@@ -70,19 +70,20 @@ async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
   const surveying = survey(run, base?.record.manifest, '', base?.record.hooks);
   // It is awaited below, once Helm has had the same time to download.
   surveying.catch(() => undefined);
-  const mayBePlain = !resumesInstall && !args.includes(POST_RENDERER_FLAG) && !request.options.overrideManagers?.length;
+  // Even a release with no data object can lose one, to a new hook of that object's name.
+  const needsReview = resumesInstall || removalsAllowed(base?.revision, request) !== 'any';
+  const mayBePlain = !needsReview && !args.includes(POST_RENDERER_FLAG) && !request.options.overrideManagers?.length;
   const paused = mayBePlain && source.isRemote ? await source.fetchThrough(argsOf(run, upgrade)) : undefined;
 
   try {
     const held = await surveying;
     const crds = await crdsToApply(run, (!base || resumesInstall) && flags.includes(SERVER_SIDE));
     // If the chart could drop every object without harm, there is no need to see what it renders.
-    const worst = changeOf(held, await rulesOf(run));
-    const isAtRisk = sparedIn(worst).length > 0 || !!refusalOf(worst, removalsAllowed(base?.revision, request));
+    const isAtRisk = needsReview || sparedIn(changeOf(held, await rulesOf(run))).length > 0;
     if (paused && !isAtRisk && !crds) return await accounting(run, held, () => paused.resume());
 
     await paused?.cancel();
-    if (base && (isAtRisk || resumesInstall)) await reviewAndWrite(run, { ...upgrade, crds }, base);
+    if (isAtRisk) await reviewAndWrite(run, { ...upgrade, crds });
     else await accounting(run, held, () => write(run, { ...upgrade, crds }));
   } finally {
     await paused?.cancel();
@@ -90,27 +91,40 @@ async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
 }
 
 /** Nothing is written before the review has passed, not even a CRD. */
-async function reviewAndWrite(run: Run, upgrade: Upgrade, base: Stored): Promise<void> {
-  const { flags, resumesInstall, crds } = upgrade;
-  const next = await render(run, argsOf(run, upgrade), { isUpgrade: !resumesInstall, bringsCrds: !!crds?.length });
-  const hooks = hooksOf(next, resumesInstall ? 'install' : 'upgrade');
-  const seen = await survey(run, base.record.manifest, next.manifest, hooks);
+async function reviewAndWrite(run: Run, upgrade: Upgrade): Promise<void> {
+  const { release, flags, resumesInstall } = upgrade;
+  const { base } = release;
+  const isUpgrade = !!base && !resumesInstall;
+  const next = await renderForReview(run, upgrade, isUpgrade);
+  const seen = await survey(
+    run,
+    base?.record.manifest,
+    next.manifest,
+    hooksOf(next, isUpgrade ? 'upgrade' : 'install'),
+  );
   const change = changeOf(seen, await rulesOf(run));
 
   const obstacle = resumesInstall && !flags.includes(SERVER_SIDE) && whyNotAdopted(change);
   if (obstacle) {
     skipInstallHooks(run, obstacle);
-    return reviewAndWrite(run, { ...upgrade, resumesInstall: false }, base);
+    return reviewAndWrite(run, { ...upgrade, resumesInstall: false });
   }
-  const refusal = refusalOf(change, removalsAllowed(base.revision, run.request));
+  const refusal = refusalOf(change, removalsAllowed(base?.revision, run.request));
   if (refusal) throw refusal;
 
   await accounting(run, seen, async () => {
-    if (!resumesInstall) return sparing(run, base, { ...seen, change }, () => write(run, upgrade));
+    if (isUpgrade) return sparing(run, base, { ...seen, change }, () => write(run, upgrade));
     await write(run, upgrade);
     // An install knows of no earlier manifest, and so would leave what the chart has dropped since the failed one.
     for (const { path } of change.removed.filter(isServed)) await run.api.delete(path);
   });
+}
+
+async function renderForReview(run: Run, upgrade: Upgrade, isUpgrade: boolean): Promise<Rendered> {
+  const isFirst = !upgrade.release.base && (await rulesOf(run)).shippedCrds.length > 0;
+  const rendering = render(run, argsOf(run, upgrade), { isUpgrade, bringsCrds: isFirst || !!upgrade.crds?.length });
+  // A chart may refuse to render until its own CRDs are in, and must install all the same.
+  return isFirst && (await failureOf(rendering)) ? {} : rendering;
 }
 
 async function write(run: Run, upgrade: Upgrade): Promise<void> {

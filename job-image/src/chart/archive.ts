@@ -46,9 +46,20 @@ export function metadataIn(files: ChartFiles): { name: string; version: string }
   return { name, version };
 }
 
-/** With those of every subchart, whether the values enable it or not. */
+/** With those of every subchart, whether the values enable it or not. Throws if a file is not YAML. */
 export function crdsIn(files: ChartFiles): ManifestObject[] {
   return [...files].flatMap(([path, content]) => (CRD_FILE.test(path) ? objectsIn(content.toString()) : []));
+}
+
+/** Passes over a file that is not YAML. Helm minds that only if it has to install it. */
+export function readableCrdsIn(files: ChartFiles): ManifestObject[] {
+  return [...files].flatMap((file) => {
+    try {
+      return crdsIn(new Map([file]));
+    } catch {
+      return [];
+    }
+  });
 }
 
 export function hasSubchartCrds(files: ChartFiles): boolean {

@@ -7,7 +7,7 @@ import { isServed, type Served } from '../objects/live.js';
 import { nameOf, objectsIn } from '../objects/manifest.js';
 import type { ReleaseRecord } from '../release/history.js';
 import type { Run } from '../run.js';
-import { crdsIn, hasSubchartCrds, type ChartFiles } from './archive.js';
+import { crdsIn, hasSubchartCrds, readableCrdsIn, type ChartFiles } from './archive.js';
 import { template } from './render.js';
 
 const POLL_MS = 100;
@@ -17,7 +17,7 @@ interface Crd {
 }
 
 export function crdNamesIn(files: ChartFiles): string[] {
-  return crdsIn(files).map(({ metadata }) => metadata.name);
+  return readableCrdsIn(files).map(({ metadata }) => metadata.name);
 }
 
 /** Helm's record has the files of the chart itself, and none of its subcharts'. */
@@ -46,7 +46,7 @@ export async function crdsToApply(run: Run, overwrites: boolean): Promise<Served
   const { crdPolicy = 'Create' } = request.options;
   if (crdPolicy === 'Update') return enabledCrds(run);
   if (crdPolicy === 'Skip' || !overwrites) return undefined;
-  const live = await cluster.lookUp(await cluster.locate(crdsIn((await source.fetch()).files)));
+  const live = await cluster.lookUp(await cluster.locate(readableCrdsIn((await source.fetch()).files)));
   return live.size > 0 ? (await enabledCrds(run)).filter(({ id }) => !live.has(id)) : undefined;
 }
 

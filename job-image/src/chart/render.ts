@@ -2,10 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Failure } from '../failure.js';
 import { templateArgs, upgradeArgs } from '../helm/flags.js';
+import { edited, objectsIn, type ManifestObject } from '../objects/manifest.js';
 import type { ChartFile, ReleaseRecord } from '../release/history.js';
-import { warn, type Run } from '../run.js';
+import type { Run } from '../run.js';
 
-export type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'>;
+export type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'> & { isApproximate?: boolean };
 
 export async function dryRun(run: Run, args = upgradeArgs(run)): Promise<ReleaseRecord> {
   const output = await run.helm.read([...args, '--dry-run=server', '--output=json']);
@@ -23,13 +24,22 @@ export async function render(
     return await dryRun(run, args);
   } catch (error) {
     if (!bringsCrds || !lacksKind(error)) throw error;
-    warn(
-      run,
-      'PlanApproximate',
-      'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
-    );
-    return { manifest: await template(run, run.source.args, ['--no-hooks', `--is-upgrade=${isUpgrade}`]) };
+    return {
+      ...withHooksApart(await template(run, run.source.args, [`--is-upgrade=${isUpgrade}`])),
+      isApproximate: true,
+    };
   }
+}
+
+function withHooksApart(output: string): Rendered {
+  const eventsOf = ({ metadata }: ManifestObject): string[] | undefined =>
+    metadata.annotations?.['helm.sh/hook']?.toLowerCase().split(/\s*,\s*/);
+  return {
+    manifest: edited(output, (object) => (eventsOf(object) ? '' : object.yaml)),
+    hooks: objectsIn(output)
+      .filter(eventsOf)
+      .map((object) => ({ manifest: object.yaml, events: eventsOf(object) })),
+  };
 }
 
 export async function template(run: Run, chart: string[], flags: string[]): Promise<string> {

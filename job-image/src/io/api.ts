@@ -107,6 +107,10 @@ export class Api {
     await this.#call('PATCH', path, { 'Content-Type': 'application/merge-patch+json' }, JSON.stringify(patch));
   }
 
+  async replace(path: string, object: object): Promise<void> {
+    await this.#call('PUT', path, { 'Content-Type': 'application/json' }, JSON.stringify(object));
+  }
+
   async delete(path: string): Promise<void> {
     await this.#call('DELETE', `${path}?propagationPolicy=Background`, {}).catch(unless(404));
   }

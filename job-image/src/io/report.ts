@@ -6,8 +6,8 @@ const MAX_BYTES = 4096;
 /** The report as JSON, with its texts shortened as far as it takes to fit. The log has them whole. */
 export function serialize(report: RunnerReport): string {
   for (let length = MAX_BYTES; ; length = Math.floor(length * 0.8)) {
-    const json = JSON.stringify(report, (_key, value: unknown) =>
-      typeof value === 'string' ? shorten(value, length) : value,
+    const json = JSON.stringify(report, (key, value: unknown) =>
+      typeof value === 'string' && key !== 'removals' ? shorten(value, length) : value,
     );
     if (Buffer.byteLength(json) <= MAX_BYTES || length === 0) return json;
   }

@@ -100,6 +100,10 @@ export function ownerOf(metadata: Metadata | undefined): Place | undefined {
   return name && namespace ? { name, namespace } : undefined;
 }
 
+export function ownerAnnotations(release: Place | undefined): Record<string, string | undefined> {
+  return { 'meta.helm.sh/release-name': release?.name, 'meta.helm.sh/release-namespace': release?.namespace };
+}
+
 export function isOwnedBy({ name, namespace }: Place, metadata: Metadata | undefined): boolean {
   return isDeepStrictEqual(ownerOf(metadata), { name, namespace });
 }

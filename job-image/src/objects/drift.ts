@@ -5,6 +5,7 @@
 import type { Drift } from '../../../src/api/status.js';
 import type { Api } from '../io/api.js';
 import type { Run } from '../run.js';
+import { ownerAnnotations } from './change.js';
 import { ignoredPaths } from './ignored.js';
 import { differences } from './json-patch.js';
 import { isServed, type Served } from './live.js';
@@ -92,9 +93,6 @@ function content(object: KubeObject): KubeObject {
 
 async function recreate({ api, request }: Run, { path, yaml }: Served): Promise<void> {
   await api.apply(path, yaml, { manager: 'helm' });
-  const annotations = {
-    'meta.helm.sh/release-name': request.release.name,
-    'meta.helm.sh/release-namespace': request.release.namespace,
-  };
+  const annotations = ownerAnnotations(request.release);
   await api.merge(path, { metadata: { labels: { 'app.kubernetes.io/managed-by': 'Helm' }, annotations } });
 }

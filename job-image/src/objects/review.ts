@@ -6,6 +6,9 @@ import { dataLostIn, sparedIn, type Change, type KeptBecause } from './change.js
 import type { Located } from './live.js';
 import { edited, manifestOf, nameOf } from './manifest.js';
 
+/** A plan has to fit a termination message, so more data objects than this are approved only as a whole. */
+const MAX_NAMED = 32;
+
 const BECAUSE: Record<KeptBecause, string> = {
   Policy: 'its helm.sh/resource-policy says so',
   OtherRelease: 'it belongs to another release',
@@ -13,16 +16,16 @@ const BECAUSE: Record<KeptBecause, string> = {
   Data: 'it holds data',
 };
 
-/** Names the set of data objects that a change deletes, so that an approval covers those and no others. */
+/** Names the data objects that a change deletes, so that an approval covers those and no others. */
 export function removalsIn(change: Change): string | undefined {
-  const ids = dataLostIn(change).map(({ id }) => id);
-  return ids.length > 0 ? createHash('sha256').update(ids.sort().join('\n')).digest('hex').slice(0, 16) : undefined;
+  const digests = digestsOfLost(change);
+  return (digests.length > MAX_NAMED ? shortDigest(digests.join()) : digests.join('.')) || undefined;
 }
 
 /** The refusal of a change that deletes data which nobody has agreed to lose. */
 export function refusalOf(change: Change, allowed: Removals): Failure | undefined {
-  const removals = removalsIn(change);
-  if (!removals || allowed === 'any' || allowed === removals) return undefined;
+  const isCovered = digestsOfLost(change).every((digest) => allowed.split('.').includes(digest));
+  if (allowed === 'any' || isCovered || allowed === removalsIn(change)) return undefined;
   const why = allowed === 'none' ? 'nobody has asked for that' : 'that is not what was approved';
   return new Failure(`The upgrade would delete ${namesOf(dataLostIn(change))}, and ${why}`, 'ApprovalRequired');
 }
@@ -51,4 +54,14 @@ export function describeKept({ object, because }: Change['kept'][number]): strin
 
 export function namesOf(objects: Located[]): string {
   return objects.map(nameOf).join(', ');
+}
+
+function digestsOfLost(change: Change): string[] {
+  return dataLostIn(change)
+    .map(({ id }) => shortDigest(id))
+    .sort();
+}
+
+function shortDigest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 10);
 }

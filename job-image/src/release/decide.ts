@@ -73,14 +73,19 @@ export function presumedPin(asked: string, base: Stored | undefined, request: Ru
   return candidates.find((version): version is string => !!version && !isOutside(version, range));
 }
 
+/** A rollback to a version within the spec's range pins the range there, whichever source that version came from. */
+export function sourceAfterRollback(target: Revision, version: string, { source }: RunnerRequest): string | undefined {
+  return source?.range !== undefined && !isOutside(version, source.range) ? source.digest : sourceOf(target);
+}
+
 /** Which data objects an upgrade may delete. The controller knows of checks and approvals, and the release of the rest. */
 export function removalsAllowed(base: Revision | undefined, request: RunnerRequest): Removals {
   if (request.mayRemove) return request.mayRemove;
   // From a controller that is older than `mayRemove`, this is the sign of an approval.
   if (request.chartDigest || !base) return 'any';
-  const isRestored = bearsOurName(base, request) && !isOurs(base, request);
+  const hasLostStatus = bearsOurName(base, request) && !isOurs(base, request);
   const isUnedited = LABEL.digest in base.labels && hasInputsOf(base, request);
-  return isRestored || isUnedited ? 'none' : 'any';
+  return hasLostStatus || isUnedited ? 'none' : 'any';
 }
 
 /** The oldest revisions beyond `maxHistory`. Helm would spare only the deployed one, which may have failed its tests. */

@@ -38,6 +38,12 @@ export interface Hook {
   last_run?: { started_at?: string; phase?: string };
 }
 
+/** The Secret or ConfigMap of a revision. */
+interface Holder {
+  metadata: Metadata;
+  data: { release: string };
+}
+
 export class History {
   readonly #api: Api;
   readonly #path: string;
@@ -66,25 +72,27 @@ export class History {
   }
 
   read(revision: Revision): Promise<ReleaseRecord> {
-    const record = this.#records.get(revision) ?? this.#fetch(revision).then(({ record }) => record);
+    const record = this.#records.get(revision) ?? this.#get(revision).then((holder) => this.#decode(holder));
     this.#records.set(revision, record);
     return record;
   }
 
   /** What Helm would have written if it had been given the time. The revision's objects are not touched. */
   async markFailed(revision: Revision, description: string): Promise<void> {
-    const record = await this.read(revision);
-    const { resourceVersion } = revision.metadata;
-    const failed = { ...record, info: { ...record.info, status: 'failed', description } };
-    await this.#write(revision, failed, { resourceVersion, labels: { status: 'failed' } });
+    const holder = await this.#get(revision);
+    const record = this.#decode(holder);
+    const data = this.#encode({ ...record, info: { ...record.info, status: 'failed', description } });
+    // At the version that was judged: a Helm that has written since is alive.
+    const metadata = { ...holder.metadata, resourceVersion: revision.metadata.resourceVersion };
+    await this.#put({ ...holder, metadata, data }, { status: 'failed' });
   }
 
   /** Runs `step` while the revision seems to have this manifest. Helm deletes by the stored manifest alone. */
   async withManifest<T>(revision: Revision, manifest: string, step: () => Promise<T>): Promise<T> {
     const original = (await this.read(revision)).manifest;
     const store = async (text: string | undefined): Promise<void> => {
-      const { record, resourceVersion } = await this.#fetch(revision);
-      await this.#write(revision, { ...record, manifest: text }, { resourceVersion });
+      const holder = await this.#get(revision);
+      await this.#put({ ...holder, data: this.#encode({ ...this.#decode(holder), manifest: text }) });
     };
     await store(manifest);
     try {
@@ -95,28 +103,32 @@ export class History {
     }
   }
 
-  async label({ metadata }: Revision, labels: Record<string, string>): Promise<void> {
-    // Not by resourceVersion: Helm rewrites a revision that it tests, and the labels hold all the same.
-    await this.#api.merge(`${this.#path}/${metadata.name}`, { metadata: { uid: metadata.uid, labels } });
+  async label(revision: Revision, labels: Record<string, string>): Promise<void> {
+    await this.#put(await this.#get(revision), labels);
   }
 
   delete({ metadata }: Revision): Promise<void> {
     return this.#api.delete(`${this.#path}/${metadata.name}`);
   }
 
-  async #fetch({ metadata: { name } }: Revision): Promise<{ record: ReleaseRecord; resourceVersion: string }> {
-    const { data, metadata } = await this.#api.get<{ data: { release: string }; metadata: Metadata }>(
-      `${this.#path}/${name}`,
-    );
-    const gzipped = Buffer.from(Buffer.from(data.release, this.#encoding).toString(), 'base64');
-    const record = JSON.parse(gunzipSync(gzipped).toString()) as ReleaseRecord;
-    return { record, resourceVersion: metadata.resourceVersion };
+  #get({ metadata }: Revision): Promise<Holder> {
+    return this.#api.get<Holder>(`${this.#path}/${metadata.name}`);
   }
 
-  async #write({ metadata: { name } }: Revision, record: ReleaseRecord, metadata: Partial<Metadata>): Promise<void> {
+  /** An update and not a patch, so that the Job's account needs no right that Helm does not. */
+  #put({ metadata, ...rest }: Holder, labels: Record<string, string> = {}): Promise<void> {
+    const holder = { ...rest, metadata: { ...metadata, labels: { ...metadata.labels, ...labels } } };
+    return this.#api.replace(`${this.#path}/${metadata.name}`, holder);
+  }
+
+  #decode({ data }: Holder): ReleaseRecord {
+    const gzipped = Buffer.from(Buffer.from(data.release, this.#encoding).toString(), 'base64');
+    return JSON.parse(gunzipSync(gzipped).toString()) as ReleaseRecord;
+  }
+
+  #encode(record: ReleaseRecord): Holder['data'] {
     // As tightly as Helm packs it, or a record near the size limit would no longer fit.
     const gzipped = gzipSync(JSON.stringify(record), { level: 9 });
-    const release = Buffer.from(gzipped.toString('base64')).toString(this.#encoding);
-    await this.#api.merge(`${this.#path}/${name}`, { metadata, data: { release } });
+    return { release: Buffer.from(gzipped.toString('base64')).toString(this.#encoding) };
   }
 }

@@ -81,6 +81,7 @@ test.each([
   expect(dataLostIn(change({ stored: [object] }))).toEqual(expected ? [object] : []);
 });
 
+const many = Array.from({ length: 100 }, (_, index) => an('Namespace', `n${index}`));
 const approved = removalsIn(change({ stored: [claim, crd] }));
 
 test.each([
@@ -92,6 +93,8 @@ test.each([
     'none',
     'The upgrade would delete PersistentVolumeClaim a, and nobody has asked for that',
   ],
+  ['less than was approved', [claim], approved, undefined],
+  ['very many objects that were approved', many, removalsIn(change({ stored: many })), undefined],
   ['what was approved', [crd, map, claim], approved, undefined],
   ['more than was approved', [claim, crd, an('Namespace')], approved, expect.stringContaining('not what was approved')],
 ])('the review of a change that deletes %s', (_, objects, allowed, message) => {

@@ -87,6 +87,14 @@ test.each([
   expect(decide.presumedPin(asked, stored(history(text)[0]), aRequest('a2', more as object))).toBe(version);
 });
 
+test.each([
+  ['within the range', 'superseded:b1+', '1.0.0', 'a'],
+  ["within the range, of an older runner's", 'superseded~b1', '1.0.0', 'a'],
+  ['outside the range', 'superseded:b1+', '2.0.0', 'b'],
+])('the source that a rollback to a version %s pins', (_, text, version, source) => {
+  expect(decide.sourceAfterRollback(history(text)[0], version, aRequest())).toBe(source);
+});
+
 const restored = withLabel(aRequest('a2'), LABEL.chartUid, 'new');
 
 test.each([
