@@ -24,5 +24,7 @@ await Promise.all([
     outdir: 'dist/runner',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
+    // Every Job pays for Node to read this.
+    minify: true,
   }),
 ]);

@@ -1,7 +1,7 @@
 /** What the runner needs from a chart's archive: its name, its version and its crds/. */
 import { once } from 'node:events';
 import { FAILSAFE_SCHEMA, loadAll } from 'js-yaml';
-import { Parser } from 'tar';
+import { Parser } from 'tar/parse';
 import { Failure } from '../failure.js';
 import { objectsIn, type ManifestObject } from '../objects/manifest.js';
 
