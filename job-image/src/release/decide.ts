@@ -3,7 +3,7 @@ import { LABEL } from '../../../src/api/names.js';
 import type { Removals, RunnerRequest } from '../../../src/api/runner.js';
 import { isOutside } from '../chart/versions.js';
 import type { ReleaseRecord, Revision } from './history.js';
-import { answersRun, hasInputsOf, isMarked, isMarkedGood, sourceOf, wasMadeByJob } from './marks.js';
+import { answersRun, copiedSourceOf, hasInputsOf, isMarked, isMarkedGood, sourceOf, wasMadeByJob } from './marks.js';
 import { bearsOurName, isOurs } from './ownership.js';
 
 /** A revision with its content. */
@@ -61,12 +61,12 @@ export function pinOf(revisions: Revision[], request: RunnerRequest): Revision |
 /** The version that a range stays at, where the release has no pin. `asked` is the controller's version or range. */
 export function presumedPin(asked: string, base: Stored | undefined, request: RunnerRequest): string | undefined {
   const range = request.source?.range ?? '';
-  // Status is lost, and the revision is older than the marks. Staying is the mistake that `run` can undo.
+  // Status is lost, and no mark says that the source has changed. Staying is the mistake that `run` can undo.
   const mayBeOurs =
     !request.hasDeployed &&
     !!base &&
     isDeployed(base.revision) &&
-    !sourceOf(base.revision) &&
+    [undefined, request.source?.digest].includes(copiedSourceOf(base.revision)) &&
     bearsOurName(base.revision, request) &&
     answersRun(base.revision, request);
   const candidates = [asked !== range && asked, mayBeOurs && base.record.chart.metadata.version];

@@ -32,15 +32,18 @@ export function isMarked({ number, labels }: Revision): boolean {
 
 /** The digest of the source that the revision's chart came from, if that is known. */
 export function sourceOf(revision: Revision): string | undefined {
-  const source = revision.labels[LABEL.source];
-  return isMarked(revision) && source !== UNKNOWN_SOURCE ? source : undefined;
+  return isMarked(revision) ? copiedSourceOf(revision) : undefined;
+}
+
+/** The same of the Job whose labels the revision bears, even if a rollback or a person has only copied them. */
+export function copiedSourceOf({ labels }: Revision): string | undefined {
+  return hasMarksOfItsJob(labels) && labels[LABEL.source] !== UNKNOWN_SOURCE ? labels[LABEL.source] : undefined;
 }
 
 /** Whether the revision's labels are its own, and not those that a person's upgrade or rollback has copied. */
 export function wasMadeByJob(revision: Revision, revisions: Revision[]): boolean {
   const { labels } = revision;
-  // An older runner or a plain Helm copies the mark too, but under the name of its own Job.
-  if (labels[LABEL.revision]?.endsWith(`.${signature(labels)}`)) return isMarked(revision);
+  if (hasMarksOfItsJob(labels)) return isMarked(revision);
   return !!labels[LABEL.job] && !labelsCameFrom(revision, revisions);
 }
 
@@ -55,6 +58,11 @@ export function answersRun(revision: Revision, request: RunnerRequest): boolean 
 
 function matches(name: string, { labels }: Revision, request: RunnerRequest): boolean {
   return !(name in request.labels) || labels[name] === request.labels[name];
+}
+
+/** An older runner or a plain Helm copies the marks too, but under the name of its own Job. */
+function hasMarksOfItsJob(labels: Labels): boolean {
+  return !!labels[LABEL.revision]?.endsWith(`.${signature(labels)}`);
 }
 
 function signature(labels: Labels): string {

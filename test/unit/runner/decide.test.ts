@@ -82,6 +82,8 @@ test.each([
   ['the same, outside the range', 'deployed~a1', '2.x', { source: { range: '2.x' } }, undefined],
   ['the same, where status shows that the source is new', 'deployed~a1', '1.x', { hasDeployed: true }, undefined],
   ['a revision that is marked with another source', 'deployed:b1+', '1.x', {}, undefined],
+  ['a copy of such a revision', 'superseded:b1+ deployed', '1.x', {}, undefined],
+  ['a copy of a pruned revision of this source', 'pruned:a1+ deployed', '1.x', {}, '1.0.0'],
   ["a person's release", 'deployed', '1.x', {}, undefined],
 ])('with no pin on the release, %s', (_, text, asked, more, version) => {
   expect(decide.presumedPin(asked, stored(history(text)[0]), aRequest('a2', more as object))).toBe(version);
