@@ -1,16 +1,12 @@
 import { expect, test } from '@jest/globals';
 import { IMAGES } from './support/environment.js';
 import { condition, RUN_ANNOTATION, trueConditions } from './support/helm-chart.js';
+import { BOTH_HELMS } from './support/helms.js';
 import { useSandbox } from './support/sandbox.js';
 import { claim, configMap, deployment, holding, hook, refused, uidOf } from './support/verbatim.js';
 import { defineWidgets } from './support/widgets.js';
 
 const { namespace } = useSandbox('policy');
-
-const BOTH_HELMS: [number, string | undefined][] = [
-  [4, undefined],
-  [3, IMAGES.jobWithHelm3],
-];
 
 async function stalled(chart) {
   const status = await chart.until('stall', (status) => trueConditions(status).includes('Stalled'));
