@@ -725,7 +725,7 @@ spec:
                         description: The digest of its archive.
                         type: string
                       chartVersion:
-                        description: The chart version that was planned.
+                        description: The version of the chart.
                         type: string
                       id:
                         description: What to set the `helm.kubedex.com/approve` annotation
@@ -746,6 +746,174 @@ spec:
                   digest:
                     description: The digest of the inputs that the Job applies.
                     type: string
+                  failingSince:
+                    description: 'For a retry: when the first failure since the last
+                      check ended.'
+                    format: date-time
+                    type: string
+                  follows:
+                    description: 'For a Check of a release that is not at the spec:
+                      the last attempt that was no Check.'
+                    properties:
+                      accessDigest:
+                        description: Changes with the credentials, keys and overlay,
+                          so that fixing those retries at once.
+                        type: string
+                      action:
+                        description: Apply installs or upgrades.
+                        enum:
+                        - Apply
+                        - Uninstall
+                        - Plan
+                        - Check
+                        - Rollback
+                        type: string
+                      approved:
+                        description: The plan that it applies.
+                        properties:
+                          chartDigest:
+                            description: The digest of its archive.
+                            type: string
+                          chartVersion:
+                            description: The version of the chart.
+                            type: string
+                          id:
+                            description: What to set the `helm.kubedex.com/approve`
+                              annotation to.
+                            type: string
+                          removals:
+                            description: Digests of the data objects that it deletes.
+                              Its approval covers no others.
+                            type: string
+                        required:
+                        - id
+                        - chartVersion
+                        type: object
+                      base:
+                        description: 'For a Plan or a Check: the inputs that the release
+                          is at.'
+                        type: string
+                      digest:
+                        description: The digest of the inputs that the Job applies.
+                        type: string
+                      failingSince:
+                        description: 'For a retry: when the first failure since the
+                          last check ended.'
+                        format: date-time
+                        type: string
+                      generation:
+                        description: The generation that the Job was made from.
+                        type: integer
+                      held:
+                        description: 'For a Rollback: the annotation of an earlier
+                          one, which holds if this fails.'
+                        type: string
+                      jobName:
+                        description: The Job.
+                        type: string
+                      number:
+                        description: Counts the HelmChart's Jobs.
+                        type: integer
+                      outcome:
+                        description: How it ended. Absent while it runs.
+                        properties:
+                          at:
+                            description: When the controller saw the result.
+                            format: date-time
+                            type: string
+                          mayHeal:
+                            description: Whether a failure that is usually final depends
+                              on the cluster here.
+                            type: boolean
+                          message:
+                            description: The cause of a failure, or a remark on a
+                              success.
+                            type: string
+                          partlyApplied:
+                            description: Whether a failed revision may have changed
+                              some of the objects.
+                            type: boolean
+                          quietAt:
+                            description: 'If Helm was not seen to exit: when it must
+                              have been killed.'
+                            format: date-time
+                            type: string
+                          reason:
+                            description: Why it failed, in one word.
+                            type: string
+                          result:
+                            description: A Cancelled Job was replaced before it started.
+                              A Lost one does not exist.
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - Cancelled
+                            - Lost
+                            type: string
+                          rolledBack:
+                            description: Whether the failure was followed by a rollback.
+                            type: boolean
+                          tried:
+                            description: The chart that a failed Job had fetched.
+                            properties:
+                              chartDigest:
+                                description: The digest of its archive.
+                                type: string
+                              chartVersion:
+                                description: The version of the chart.
+                                type: string
+                            required:
+                            - chartVersion
+                            type: object
+                        required:
+                        - result
+                        - at
+                        type: object
+                      planFirst:
+                        description: Whether the upgrade is planned first, and waits
+                          for approval if it deletes data.
+                        type: boolean
+                      release:
+                        description: The release that the Job works on.
+                        properties:
+                          name:
+                            description: The name of the release.
+                            type: string
+                          namespace:
+                            description: The namespace of the release.
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                      rollback:
+                        description: The `helm.kubedex.com/rollback` annotation when
+                          it began.
+                        type: string
+                      run:
+                        description: A digest of the last `helm.kubedex.com/run` annotation
+                          seen.
+                        type: string
+                      sourceDigest:
+                        description: The digest of `chart`, `repo`, `version` and
+                          `run`.
+                        type: string
+                      startedAt:
+                        description: When the attempt began.
+                        format: date-time
+                        type: string
+                      unattended:
+                        description: Whether a check or a restore is its cause, and
+                          not a change by a person.
+                        type: boolean
+                    required:
+                    - number
+                    - jobName
+                    - action
+                    - generation
+                    - release
+                    - startedAt
+                    type: object
                   generation:
                     description: The generation that the Job was made from.
                     type: integer
@@ -766,9 +934,17 @@ spec:
                         description: When the controller saw the result.
                         format: date-time
                         type: string
+                      mayHeal:
+                        description: Whether a failure that is usually final depends
+                          on the cluster here.
+                        type: boolean
                       message:
                         description: The cause of a failure, or a remark on a success.
                         type: string
+                      partlyApplied:
+                        description: Whether a failed revision may have changed some
+                          of the objects.
+                        type: boolean
                       quietAt:
                         description: 'If Helm was not seen to exit: when it must have
                           been killed.'
@@ -789,6 +965,18 @@ spec:
                       rolledBack:
                         description: Whether the failure was followed by a rollback.
                         type: boolean
+                      tried:
+                        description: The chart that a failed Job had fetched.
+                        properties:
+                          chartDigest:
+                            description: The digest of its archive.
+                            type: string
+                          chartVersion:
+                            description: The version of the chart.
+                            type: string
+                        required:
+                        - chartVersion
+                        type: object
                     required:
                     - result
                     - at
@@ -837,6 +1025,21 @@ spec:
                 - release
                 - startedAt
                 type: object
+              blocked:
+                description: Set while an error keeps the controller from finishing
+                  its work on this HelmChart.
+                properties:
+                  cause:
+                    description: What the controller was doing, in one word.
+                    type: string
+                  message:
+                    description: The first error that it met there. Its log has the
+                      latest.
+                    type: string
+                required:
+                - cause
+                - message
+                type: object
               check:
                 description: The last check that `interval` ran.
                 properties:
@@ -853,6 +1056,12 @@ spec:
                       count:
                         description: How many objects had drifted.
                         type: integer
+                      errors:
+                        description: The first of the objects that could not be checked
+                          or repaired, each with the cause.
+                        items:
+                          type: string
+                        type: array
                       objects:
                         description: The first of them, each with its fields.
                         items:
@@ -999,6 +1208,10 @@ spec:
                           description: True for the removal of a data object, such
                             as a PersistentVolumeClaim.
                           type: boolean
+                        hook:
+                          description: True if the object is one of the hooks that
+                            the chart runs.
+                          type: boolean
                         object:
                           description: Its kind and name.
                           type: string
@@ -1011,7 +1224,7 @@ spec:
                     description: The digest of its archive.
                     type: string
                   chartVersion:
-                    description: The chart version that was planned.
+                    description: The version of the chart.
                     type: string
                   id:
                     description: What to set the `helm.kubedex.com/approve` annotation
@@ -1020,6 +1233,23 @@ spec:
                   jobName:
                     description: The Job whose log has the diff.
                     type: string
+                  keep:
+                    description: How many objects would leave the release, but stay
+                      in the cluster.
+                    type: integer
+                  kept:
+                    description: The first of the objects that would stay in the cluster.
+                    items:
+                      type: string
+                    type: array
+                  refuse:
+                    description: How many objects the API server refused in a dry
+                      run.
+                    type: integer
+                  relabel:
+                    description: How many of the changed objects differ only in their
+                      version labels.
+                    type: integer
                   removals:
                     description: Digests of the data objects that it deletes. Its
                       approval covers no others.
@@ -1030,6 +1260,34 @@ spec:
                   request:
                     description: A digest of the generation and inputs that were planned.
                     type: string
+                  risks:
+                    description: The first of the things that would go wrong.
+                    items:
+                      properties:
+                        kind:
+                          description: '`Refused`: the API server refused the object
+                            in a dry run.'
+                          type: string
+                        message:
+                          description: What would go wrong.
+                          type: string
+                        object:
+                          description: Its kind and name.
+                          type: string
+                      required:
+                      - kind
+                      - object
+                      - message
+                      type: object
+                    type: array
+                  skip:
+                    description: How many objects could not be tried in a dry run.
+                    type: integer
+                  untried:
+                    description: The first of the objects that could not be tried.
+                    items:
+                      type: string
+                    type: array
                 required:
                 - id
                 - chartVersion

@@ -6,9 +6,10 @@ export interface ReasonInfo {
   remedy?: string;
   /**
    * `never`: the same Job would fail the same way, so the chart is Stalled.
+   * `slowly`: it would fail until someone changes the cluster, so the chart is Stalled, but tried now and then.
    * `always`: the chart is not at fault, so `failurePolicy` does not apply.
    */
-  retry?: 'never' | 'always';
+  retry?: 'never' | 'slowly' | 'always';
 }
 
 /** Where a chart stands when no Job has failed. */
@@ -29,7 +30,7 @@ export const STATE_REASONS = {
   },
   ControllerBlocked: {
     meaning:
-      "The controller cannot add or remove its finalizer, or cannot confirm a Job's inputs. The message has the first cause, and its log the latest.",
+      "The controller cannot read the HelmChart's inputs, or cannot make a write that it needs. The message has the first cause, and its log the latest.",
     remedy: "It is tried again. If it lasts, check admission policies, webhooks and the controller's Role.",
   },
   InvalidSpec: { meaning: 'A field cannot be used.', remedy: 'Correct the field that the message names.' },

@@ -1,7 +1,7 @@
 /** What the controller and the runner in the job image say to each other. Either may be older than the other. */
 import type { FailureReason } from './reasons.js';
 import type { Spec } from './spec.js';
-import type { Attempt, Changes, Drift, Place, Release, ReleaseFinding } from './status.js';
+import type { Attempt, Changes, Drift, FetchedChart, Place, Release, ReleaseFinding } from './status.js';
 
 /** The environment variable that holds the request, as JSON. */
 export const REQUEST_VARIABLE = 'HELM_CONTROLLER_REQUEST';
@@ -42,8 +42,8 @@ export const DRY_RUN_FLAGS = ['--dry-run=server', '--hide-secret'];
 export const POST_RENDERER = 'helm-controller-runner';
 export const POST_RENDERER_FLAG = `--post-renderer=${POST_RENDERER}`;
 
-/** What a spec can ask for that no runner may skip. An older one ignores a field that it does not know. */
-export const SAFEGUARDS = ['keepOnUpgrade'];
+/** The parts of a request that no runner may skip. An older one ignores a field that it does not know. */
+export const SAFEGUARDS = ['keepOnUpgrade', 'pending'];
 
 /** Which data objects an upgrade may delete: `none`, `any`, or just those of a plan, by its `removals`. */
 export type Removals = 'none' | 'any' | (string & {});
@@ -85,6 +85,11 @@ export interface RunnerRequest {
   chartDigest?: string;
   /** For a Check: whether the source can give another chart than it did. */
   sourceMayMove?: boolean;
+  /**
+   * For a Check of a release that is known not to be at the spec, so that only its deployed revision counts. It has the
+   * chart of the plan that waits, or of the upgrade that failed, if that is known.
+   */
+  pending?: { state: 'Planned' | 'Failed' | 'Held' } & Partial<FetchedChart>;
   /** The environment variables from `job.env` whose values come from Secrets. */
   secretVariables?: string[];
 }
@@ -106,14 +111,18 @@ export interface RunnerReport {
   deployed?: DeployedRevision;
   /** Whether a rollback was begun. The controller then tries no more, so that the release does not flap. */
   rolledBack?: boolean;
+  /** Whether the newest revision has failed, so that the objects may be partly its own and partly the deployed one's. */
+  partlyApplied?: boolean;
+  /** From an Apply or a Plan that failed after it had fetched the chart. */
+  tried?: FetchedChart;
   /** From a Plan, unless the release was made from these inputs already. */
-  plan?: Changes & { chartVersion: string; chartDigest?: string; removals?: string };
-  /** From a Check. */
+  plan?: Changes & FetchedChart & { removals?: string };
+  /** From a Check. One that could not do all of its work has an error, and still reports what it found. */
   release?: ReleaseFinding;
   outdated?: Release['outdated'];
   drift?: Drift;
-  /** Without a reason, the controller finds one from the message. */
-  error?: { reason?: FailureReason; message: string };
+  /** Without a reason, the controller finds one from the message. `mayHeal` has a final reason retried slowly. */
+  error?: { reason?: FailureReason; message: string; mayHeal?: boolean };
   /** Things that the user should hear of, as Warning events. */
   warnings?: { reason: string; message: string }[];
 }

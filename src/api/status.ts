@@ -27,6 +27,11 @@ const release = place.extend({
     .describe('Set when a check has found another chart, or a release to correct, until that is applied.'),
 });
 
+export const fetchedChart = z.object({
+  chartVersion: z.string().describe('The version of the chart.'),
+  chartDigest: z.string().optional().describe('The digest of its archive.'),
+});
+
 const outcome = z.object({
   result: z
     .enum(['Succeeded', 'Failed', 'Cancelled', 'Lost'])
@@ -35,6 +40,9 @@ const outcome = z.object({
   message: z.string().optional().describe('The cause of a failure, or a remark on a success.'),
   at: timestamp.describe('When the controller saw the result.'),
   rolledBack: z.boolean().optional().describe('Whether the failure was followed by a rollback.'),
+  partlyApplied: z.boolean().optional().describe('Whether a failed revision may have changed some of the objects.'),
+  mayHeal: z.boolean().optional().describe('Whether a failure that is usually final depends on the cluster here.'),
+  tried: fetchedChart.optional().describe('The chart that a failed Job had fetched.'),
   quietAt: timestamp.optional().describe('If Helm was not seen to exit: when it must have been killed.'),
 });
 
@@ -42,8 +50,7 @@ const action = z.enum(['Apply', 'Uninstall', 'Plan', 'Check', 'Rollback']).descr
 
 const plannedChart = z.object({
   id: z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.'),
-  chartVersion: z.string().describe('The chart version that was planned.'),
-  chartDigest: z.string().optional().describe('The digest of its archive.'),
+  ...fetchedChart.shape,
   removals: z
     .string()
     .optional()
@@ -54,6 +61,10 @@ export const changesSchema = z.object({
   add: z.int().describe('How many objects would be added.'),
   change: z.int().describe('How many would be changed.'),
   remove: z.int().describe('How many would be removed.'),
+  relabel: z.int().optional().describe('How many of the changed objects differ only in their version labels.'),
+  keep: z.int().optional().describe('How many objects would leave the release, but stay in the cluster.'),
+  refuse: z.int().optional().describe('How many objects the API server refused in a dry run.'),
+  skip: z.int().optional().describe('How many objects could not be tried in a dry run.'),
   changes: z
     .array(
       z.object({
@@ -63,9 +74,22 @@ export const changesSchema = z.object({
           .boolean()
           .optional()
           .describe('True for the removal of a data object, such as a PersistentVolumeClaim.'),
+        hook: z.boolean().optional().describe('True if the object is one of the hooks that the chart runs.'),
       }),
     )
     .describe("The first of them, removals first. The Job's log has all."),
+  kept: z.array(z.string()).optional().describe('The first of the objects that would stay in the cluster.'),
+  untried: z.array(z.string()).optional().describe('The first of the objects that could not be tried.'),
+  risks: z
+    .array(
+      z.object({
+        kind: z.string().describe('`Refused`: the API server refused the object in a dry run.'),
+        object: z.string().describe('Its kind and name.'),
+        message: z.string().describe('What would go wrong.'),
+      }),
+    )
+    .optional()
+    .describe('The first of the things that would go wrong.'),
 });
 
 const plan = plannedChart.extend({
@@ -78,6 +102,10 @@ export const driftSchema = z.object({
   count: z.int().describe('How many objects had drifted.'),
   objects: z.array(z.string()).describe('The first of them, each with its fields.'),
   corrected: z.boolean().optional().describe('Whether they were repaired.'),
+  errors: z
+    .array(z.string())
+    .optional()
+    .describe('The first of the objects that could not be checked or repaired, each with the cause.'),
 });
 
 export const releaseFinding = z.enum(['Missing', 'Changed']);
@@ -92,7 +120,7 @@ const check = z.object({
   drift: driftSchema.optional().describe('What had drifted, if it looked.'),
 });
 
-export const attemptSchema = z.object({
+const attempt = z.object({
   number: z.int().describe("Counts the HelmChart's Jobs."),
   jobName: z.string().describe('The Job.'),
   action,
@@ -117,8 +145,20 @@ export const attemptSchema = z.object({
     .optional()
     .describe('Whether the upgrade is planned first, and waits for approval if it deletes data.'),
   approved: plannedChart.optional().describe('The plan that it applies.'),
+  failingSince: timestamp.optional().describe('For a retry: when the first failure since the last check ended.'),
   startedAt: timestamp.describe('When the attempt began.'),
   outcome: outcome.optional().describe('How it ended. Absent while it runs.'),
+});
+
+export const attemptSchema = attempt.extend({
+  follows: attempt
+    .optional()
+    .describe('For a Check of a release that is not at the spec: the last attempt that was no Check.'),
+});
+
+const blocked = z.object({
+  cause: z.string().describe('What the controller was doing, in one word.'),
+  message: z.string().describe('The first error that it met there. Its log has the latest.'),
 });
 
 const historyEntry = z.object({
@@ -151,6 +191,7 @@ export const statusSchema = z
     attempt: attemptSchema.describe('The latest attempt. It is recorded before its Job is created.'),
     plan: plan.describe('What the change that waits for approval would do.'),
     check: check.describe('The last check that `interval` ran.'),
+    blocked: blocked.describe('Set while an error keeps the controller from finishing its work on this HelmChart.'),
     failures: z.int().describe('How many attempts in a row have failed since the last change.'),
     nextRetryAt: timestamp.describe('When a failed attempt is tried again.'),
     history: z.array(historyEntry).describe('The last few results, newest first.'),
@@ -168,4 +209,5 @@ export type HistoryEntry = z.infer<typeof historyEntry>;
 export type ProposedPlan = z.infer<typeof plan>;
 export type Changes = z.infer<typeof changesSchema>;
 export type ReleaseFinding = z.infer<typeof releaseFinding>;
+export type FetchedChart = z.infer<typeof fetchedChart>;
 export type Drift = z.infer<typeof driftSchema>;

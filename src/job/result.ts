@@ -3,12 +3,12 @@ import * as z from 'zod';
 import { classify } from '../api/helm-errors.js';
 import { isFailureReason, type FailureReason } from '../api/reasons.js';
 import type { RunnerReport } from '../api/runner.js';
-import { changesSchema, driftSchema, releaseFinding } from '../api/status.js';
+import { changesSchema, driftSchema, fetchedChart, releaseFinding } from '../api/status.js';
 import { parseJson } from './json.js';
 import type { HelmProcess } from './views.js';
 
 export interface Result {
-  failure?: { reason: FailureReason; message: string };
+  failure?: { reason: FailureReason; message: string; mayHeal?: boolean };
   /** Absent if the image has no runner, or the runner was killed. */
   report?: Omit<RunnerReport, 'error'>;
 }
@@ -18,14 +18,14 @@ const reportSchema = z.object({
   reviews: z.boolean().optional(),
   owned: z.boolean().optional(),
   rolledBack: z.boolean().optional(),
-  plan: changesSchema
-    .extend({ chartVersion: z.string(), chartDigest: z.string().optional(), removals: z.string().optional() })
-    .optional(),
+  partlyApplied: z.boolean().optional(),
+  tried: fetchedChart.optional(),
+  plan: changesSchema.extend({ ...fetchedChart.shape, removals: z.string().optional() }).optional(),
   release: releaseFinding.optional(),
   outdated: z.enum(['Chart', 'Release']).optional(),
   drift: driftSchema.optional(),
   deployed: z.object({ revision: z.int(), chartVersion: z.string(), appVersion: z.string().optional() }).optional(),
-  error: z.object({ reason: z.string().optional(), message: z.string() }).optional(),
+  error: z.object({ reason: z.string().optional(), message: z.string(), mayHeal: z.boolean().optional() }).optional(),
   warnings: z.array(z.object({ reason: z.string(), message: z.string() })).optional(),
 });
 
@@ -44,7 +44,7 @@ export function resultOf(exit: HelmProcess & { kind: 'Exited' }, disruption: str
   const named = parsed?.error?.reason ?? '';
   const failed = (reason: FailureReason, text: string): Result => ({
     report: parsed,
-    failure: { reason, message: text },
+    failure: { reason, message: text, mayHeal: parsed?.error?.mayHeal },
   });
 
   if (exit.oomKilled) return failed('OutOfMemory', 'Helm ran out of memory (OOMKilled)');

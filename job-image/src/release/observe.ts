@@ -46,7 +46,9 @@ export async function reporting(run: Run, step: () => Promise<void>): Promise<Re
 
 /** Reports the release as it is now, and returns its deployed revision if that is ours. */
 export async function reportRelease({ request, history, report }: Run): Promise<Revision | undefined> {
-  const revision = standing(await history.list());
+  const revisions = await history.list();
+  const revision = standing(revisions);
+  report.partlyApplied = revisions[0]?.status === 'failed' || undefined;
   report.owned = isOurs(revision, request);
   if (!report.owned || revision?.status !== 'deployed') return undefined;
   const { version, appVersion } = (await history.read(revision)).chart.metadata;

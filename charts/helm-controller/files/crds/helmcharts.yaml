@@ -689,7 +689,7 @@ spec:
                           description: What to set the `helm.kubedex.com/approve` annotation to.
                         chartVersion:
                           type: string
-                          description: The chart version that was planned.
+                          description: The version of the chart.
                         chartDigest:
                           description: The digest of its archive.
                           type: string
@@ -699,6 +699,10 @@ spec:
                       required:
                         - id
                         - chartVersion
+                    failingSince:
+                      description: "For a retry: when the first failure since the last check ended."
+                      type: string
+                      format: date-time
                     startedAt:
                       type: string
                       format: date-time
@@ -728,6 +732,24 @@ spec:
                         rolledBack:
                           description: Whether the failure was followed by a rollback.
                           type: boolean
+                        partlyApplied:
+                          description: Whether a failed revision may have changed some of the objects.
+                          type: boolean
+                        mayHeal:
+                          description: Whether a failure that is usually final depends on the cluster here.
+                          type: boolean
+                        tried:
+                          description: The chart that a failed Job had fetched.
+                          type: object
+                          properties:
+                            chartVersion:
+                              type: string
+                              description: The version of the chart.
+                            chartDigest:
+                              description: The digest of its archive.
+                              type: string
+                          required:
+                            - chartVersion
                         quietAt:
                           description: "If Helm was not seen to exit: when it must have been killed."
                           type: string
@@ -735,6 +757,152 @@ spec:
                       required:
                         - result
                         - at
+                    follows:
+                      description: "For a Check of a release that is not at the spec: the last attempt that was no Check."
+                      type: object
+                      properties:
+                        number:
+                          type: integer
+                          description: Counts the HelmChart's Jobs.
+                        jobName:
+                          type: string
+                          description: The Job.
+                        action:
+                          type: string
+                          enum:
+                            - Apply
+                            - Uninstall
+                            - Plan
+                            - Check
+                            - Rollback
+                          description: Apply installs or upgrades.
+                        generation:
+                          type: integer
+                          description: The generation that the Job was made from.
+                        release:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              description: The name of the release.
+                            namespace:
+                              type: string
+                              description: The namespace of the release.
+                          required:
+                            - name
+                            - namespace
+                          description: The release that the Job works on.
+                        digest:
+                          description: The digest of the inputs that the Job applies.
+                          type: string
+                        sourceDigest:
+                          description: The digest of `chart`, `repo`, `version` and `run`.
+                          type: string
+                        accessDigest:
+                          description: Changes with the credentials, keys and overlay, so that fixing those retries at once.
+                          type: string
+                        run:
+                          description: A digest of the last `helm.kubedex.com/run` annotation seen.
+                          type: string
+                        rollback:
+                          description: The `helm.kubedex.com/rollback` annotation when it began.
+                          type: string
+                        held:
+                          description: "For a Rollback: the annotation of an earlier one, which holds if this fails."
+                          type: string
+                        base:
+                          description: "For a Plan or a Check: the inputs that the release is at."
+                          type: string
+                        unattended:
+                          description: Whether a check or a restore is its cause, and not a change by a person.
+                          type: boolean
+                        planFirst:
+                          description: Whether the upgrade is planned first, and waits for approval if it deletes data.
+                          type: boolean
+                        approved:
+                          description: The plan that it applies.
+                          type: object
+                          properties:
+                            id:
+                              type: string
+                              description: What to set the `helm.kubedex.com/approve` annotation to.
+                            chartVersion:
+                              type: string
+                              description: The version of the chart.
+                            chartDigest:
+                              description: The digest of its archive.
+                              type: string
+                            removals:
+                              description: Digests of the data objects that it deletes. Its approval covers no others.
+                              type: string
+                          required:
+                            - id
+                            - chartVersion
+                        failingSince:
+                          description: "For a retry: when the first failure since the last check ended."
+                          type: string
+                          format: date-time
+                        startedAt:
+                          type: string
+                          format: date-time
+                          description: When the attempt began.
+                        outcome:
+                          description: How it ended. Absent while it runs.
+                          type: object
+                          properties:
+                            result:
+                              type: string
+                              enum:
+                                - Succeeded
+                                - Failed
+                                - Cancelled
+                                - Lost
+                              description: A Cancelled Job was replaced before it started. A Lost one does not exist.
+                            reason:
+                              description: Why it failed, in one word.
+                              type: string
+                            message:
+                              description: The cause of a failure, or a remark on a success.
+                              type: string
+                            at:
+                              type: string
+                              format: date-time
+                              description: When the controller saw the result.
+                            rolledBack:
+                              description: Whether the failure was followed by a rollback.
+                              type: boolean
+                            partlyApplied:
+                              description: Whether a failed revision may have changed some of the objects.
+                              type: boolean
+                            mayHeal:
+                              description: Whether a failure that is usually final depends on the cluster here.
+                              type: boolean
+                            tried:
+                              description: The chart that a failed Job had fetched.
+                              type: object
+                              properties:
+                                chartVersion:
+                                  type: string
+                                  description: The version of the chart.
+                                chartDigest:
+                                  description: The digest of its archive.
+                                  type: string
+                              required:
+                                - chartVersion
+                            quietAt:
+                              description: "If Helm was not seen to exit: when it must have been killed."
+                              type: string
+                              format: date-time
+                          required:
+                            - result
+                            - at
+                      required:
+                        - number
+                        - jobName
+                        - action
+                        - generation
+                        - release
+                        - startedAt
                   required:
                     - number
                     - jobName
@@ -751,7 +919,7 @@ spec:
                       description: What to set the `helm.kubedex.com/approve` annotation to.
                     chartVersion:
                       type: string
-                      description: The chart version that was planned.
+                      description: The version of the chart.
                     chartDigest:
                       description: The digest of its archive.
                       type: string
@@ -773,6 +941,18 @@ spec:
                     remove:
                       type: integer
                       description: How many would be removed.
+                    relabel:
+                      description: How many of the changed objects differ only in their version labels.
+                      type: integer
+                    keep:
+                      description: How many objects would leave the release, but stay in the cluster.
+                      type: integer
+                    refuse:
+                      description: How many objects the API server refused in a dry run.
+                      type: integer
+                    skip:
+                      description: How many objects could not be tried in a dry run.
+                      type: integer
                     changes:
                       type: array
                       items:
@@ -791,10 +971,42 @@ spec:
                           destructive:
                             description: True for the removal of a data object, such as a PersistentVolumeClaim.
                             type: boolean
+                          hook:
+                            description: True if the object is one of the hooks that the chart runs.
+                            type: boolean
                         required:
                           - action
                           - object
                       description: The first of them, removals first. The Job's log has all.
+                    kept:
+                      description: The first of the objects that would stay in the cluster.
+                      type: array
+                      items:
+                        type: string
+                    untried:
+                      description: The first of the objects that could not be tried.
+                      type: array
+                      items:
+                        type: string
+                    risks:
+                      description: The first of the things that would go wrong.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          kind:
+                            type: string
+                            description: "`Refused`: the API server refused the object in a dry run."
+                          object:
+                            type: string
+                            description: Its kind and name.
+                          message:
+                            type: string
+                            description: What would go wrong.
+                        required:
+                          - kind
+                          - object
+                          - message
                   required:
                     - id
                     - chartVersion
@@ -839,12 +1051,30 @@ spec:
                         corrected:
                           description: Whether they were repaired.
                           type: boolean
+                        errors:
+                          description: The first of the objects that could not be checked or repaired, each with the cause.
+                          type: array
+                          items:
+                            type: string
                       required:
                         - count
                         - objects
                   required:
                     - at
                   description: The last check that `interval` ran.
+                blocked:
+                  type: object
+                  properties:
+                    cause:
+                      type: string
+                      description: What the controller was doing, in one word.
+                    message:
+                      type: string
+                      description: The first error that it met there. Its log has the latest.
+                  required:
+                    - cause
+                    - message
+                  description: Set while an error keeps the controller from finishing its work on this HelmChart.
                 failures:
                   type: integer
                   description: How many attempts in a row have failed since the last change.
