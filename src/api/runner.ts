@@ -86,10 +86,12 @@ export interface RunnerRequest {
   /** For a Check: whether the source can give another chart than it did. */
   sourceMayMove?: boolean;
   /**
-   * For a Check of a release that is known not to be at the spec, so that only its deployed revision counts. It has the
-   * chart of the plan that waits, or of the upgrade that failed, if that is known.
+   * For a Check of a release that is known not to be at the spec, so that only its deployed revision counts. The source
+   * is looked at only if this has a chart to compare with: that of the plan that waits, or of the upgrade that failed.
    */
-  pending?: { state: 'Planned' | 'Failed' | 'Held' } & Partial<FetchedChart>;
+  pending?: Partial<FetchedChart>;
+  /** For an Apply that has failed before: write nothing unless the API server takes every object in a dry run. */
+  triesFirst?: boolean;
   /** The environment variables from `job.env` whose values come from Secrets. */
   secretVariables?: string[];
 }

@@ -41,12 +41,18 @@ const outcome = z.object({
   at: timestamp.describe('When the controller saw the result.'),
   rolledBack: z.boolean().optional().describe('Whether the failure was followed by a rollback.'),
   partlyApplied: z.boolean().optional().describe('Whether a failed revision may have changed some of the objects.'),
-  mayHeal: z.boolean().optional().describe('Whether a failure that is usually final depends on the cluster here.'),
+  mayHeal: z.boolean().optional().describe('Whether a failure that stalls the chart is tried again now and then.'),
   tried: fetchedChart.optional().describe('The chart that a failed Job had fetched.'),
   quietAt: timestamp.optional().describe('If Helm was not seen to exit: when it must have been killed.'),
 });
 
 const action = z.enum(['Apply', 'Uninstall', 'Plan', 'Check', 'Rollback']).describe('Apply installs or upgrades.');
+
+const failedJob = z.object({
+  jobName: z.string().describe('The Job.'),
+  action,
+  outcome: outcome.describe('How it ended.'),
+});
 
 const plannedChart = z.object({
   id: z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.'),
@@ -146,6 +152,7 @@ const attempt = z.object({
     .describe('Whether the upgrade is planned first, and waits for approval if it deletes data.'),
   approved: plannedChart.optional().describe('The plan that it applies.'),
   failingSince: timestamp.optional().describe('For a retry: when the first failure since the last check ended.'),
+  repeats: failedJob.optional().describe('For a retry of a stalled chart: the failure that status goes on showing.'),
   startedAt: timestamp.describe('When the attempt began.'),
   outcome: outcome.optional().describe('How it ended. Absent while it runs.'),
 });
@@ -153,7 +160,10 @@ const attempt = z.object({
 export const attemptSchema = attempt.extend({
   follows: attempt
     .optional()
-    .describe('For a Check of a release that is not at the spec: the last attempt that was no Check.'),
+    .describe('For a Check of a release that is not at the spec: the attempt that left it so.'),
+  awaits: fetchedChart
+    .optional()
+    .describe('For such a Check: the chart that was planned or has failed. Any other in the source replaces it.'),
 });
 
 const blocked = z.object({
@@ -186,7 +196,7 @@ export const statusSchema = z
       .array(condition)
       .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })
       .describe('The conditions, as kstatus defines them.'),
-    jobName: z.string().describe('The latest Job, for `kubectl logs job/NAME`.'),
+    jobName: z.string().describe('The Job that the conditions are about, for `kubectl logs job/NAME`.'),
     release: release.describe('The release that this HelmChart deployed or may have touched.'),
     attempt: attemptSchema.describe('The latest attempt. It is recorded before its Job is created.'),
     plan: plan.describe('What the change that waits for approval would do.'),
@@ -205,6 +215,7 @@ export type Place = z.infer<typeof place>;
 export type Release = z.infer<typeof release>;
 export type Attempt = z.infer<typeof attemptSchema>;
 export type Outcome = z.infer<typeof outcome>;
+export type FailedJob = z.infer<typeof failedJob>;
 export type HistoryEntry = z.infer<typeof historyEntry>;
 export type ProposedPlan = z.infer<typeof plan>;
 export type Changes = z.infer<typeof changesSchema>;

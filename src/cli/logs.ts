@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { standingAttempt } from '../api/actions.js';
 import type { HelmChart } from '../api/chart.js';
 import { getChart, refOf } from './charts.js';
 import type { Command } from './command.js';
@@ -21,7 +22,7 @@ export const logs: Command = {
     let said: string | undefined;
     for (;;) {
       const chart = await getChart(cluster, refOf(invocation));
-      const { attempt } = chart.status ?? {};
+      const attempt = standingAttempt(chart.status?.attempt);
       const isRunning = !!attempt && !attempt.outcome;
       const waitsForNext = !!flags.follow && !isRunning && isJobDue(chart);
       const log = attempt && !waitsForNext && (await logOf(cluster, chart, attempt.jobName, flags.follow));
@@ -44,7 +45,7 @@ function isJobDue(chart: HelmChart): boolean {
 }
 
 function whyNoLog(chart: HelmChart): string {
-  const { attempt } = chart.status ?? {};
+  const attempt = standingAttempt(chart.status?.attempt);
   const standing = explain(standingOf(chart));
   if (!attempt) return `${chart.metadata.name} has had no Job. ${standing}`;
   return attempt.outcome

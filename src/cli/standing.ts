@@ -1,4 +1,5 @@
 /** Where a HelmChart stands, once all that its status says of an earlier request is set aside. */
+import { standingAttempt } from '../api/actions.js';
 import { headline } from '../api/changes.js';
 import { approves, requestedRollback, type HelmChart } from '../api/chart.js';
 import { ANNOTATION } from '../api/names.js';
@@ -32,7 +33,7 @@ const RESULTS_OF_A_JOB = [
 
 export function standingOf(chart: HelmChart): Standing {
   const { generation } = chart.metadata;
-  const { conditions = [], attempt } = chart.status ?? {};
+  const { conditions = [] } = chart.status ?? {};
   const current = conditions.filter(({ observedGeneration }) => observedGeneration === generation);
   const holding = (type: string): Condition | undefined =>
     current.find((each) => each.type === type && each.status === 'True');
@@ -45,7 +46,7 @@ export function standingOf(chart: HelmChart): Standing {
   if (ready.reason === 'Ignored') return standing(ready.status === 'True' && !unanswered ? 'Ready' : 'Held', ready);
   if (unanswered) {
     // What keeps any Job from starting, such as an invalid spec, holds for the new request too.
-    const isOfLastJob = [...RESULTS_OF_A_JOB, attempt?.outcome?.reason].includes(ready.reason);
+    const isOfLastJob = [...RESULTS_OF_A_JOB, reasonOfLastJob(chart)].includes(ready.reason);
     return isOfLastJob ? pending(unanswered) : standing(holding('Stalled') ? 'Failed' : 'Progressing', ready);
   }
   if (ready.reason === 'AwaitingApproval') return whenPlanned(chart, ready);
@@ -63,10 +64,15 @@ export function explain({ reason, message }: Standing): string {
   return `${reason}: ${message}`;
 }
 
+function reasonOfLastJob({ status }: HelmChart): string | undefined {
+  const attempt = standingAttempt(status?.attempt);
+  return (attempt?.outcome ?? attempt?.repeats?.outcome)?.reason;
+}
+
 /** An annotation changes no generation, so only the attempt shows whether it was taken up. */
 function unansweredIn(chart: HelmChart): string | undefined {
   const { metadata, status = {} } = chart;
-  const { attempt, release } = status;
+  const [attempt, release] = [standingAttempt(status.attempt), status.release];
   if (metadata.deletionTimestamp) return undefined;
   const run = metadata.annotations?.[ANNOTATION.run];
   const rollback = requestedRollback(chart);

@@ -1,4 +1,5 @@
 /** The Helm command line of an attempt. It uses only flags that Helm 3.17 and Helm 4 both have. */
+import { ACTIONS } from '../api/actions.js';
 import type { HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { ANNOTATION, LABEL } from '../api/names.js';
@@ -84,9 +85,8 @@ function baseCommand(
       timeoutSeconds: timeoutOf(chart, defaults),
       chartArgCount: 0,
       decrypt: [],
-      ...(['Uninstall', 'Rollback'].includes(attempt.action) &&
-        hasSecretValues(chart.spec, related) && { hideValues: true }),
-      options: runnerOptions(chart.spec),
+      ...(!ACTIONS[attempt.action].rendersChart && hasSecretValues(chart.spec, related) && { hideValues: true }),
+      options: runnerOptions(chart.spec, attempt),
     },
     warnings: [],
   };
@@ -107,17 +107,20 @@ function upgradeCommand(
     ...commonFlags(spec, base.request),
     ...upgradeFlags(chart, base.request),
     // Even in an image without the runner, a Plan or a Check changes nothing.
-    ...(attempt.action === 'Apply' ? [] : DRY_RUN_FLAGS),
+    ...(ACTIONS[attempt.action].changesRelease ? [] : DRY_RUN_FLAGS),
     ...(isPatched ? [POST_RENDERER_FLAG] : []),
     ...values.args,
     ...setFlags(spec),
   ];
+  const safeguards = [...(isPatched ? ['+keepOnUpgrade'] : []), ...(attempt.follows ? ['+pending'] : [])];
   return {
     ...combine(base, fetch, values),
     image: base.image,
     request: {
       ...base.request,
-      action: isPatched ? `${attempt.action}+keepOnUpgrade` : attempt.action,
+      action: (attempt.action + safeguards.join('')) as RunnerRequest['action'],
+      pending: attempt.follows && { ...attempt.awaits },
+      triesFirst: attempt.repeats && true,
       chartArgCount: fetch.args.length,
       decrypt: values.decrypt,
       force: (attempt.unattended && !!known?.outdated) || undefined,

@@ -32,6 +32,14 @@ export function checkTimeout({ timeout }: Spec): void {
   }
 }
 
+/** The seconds between checks, if there are any. Throws InvalidInput if `interval` cannot be used. */
+export function intervalOf({ interval }: Spec, { minInterval }: Defaults): number | undefined {
+  if (interval === undefined) return undefined;
+  const seconds = parseDuration(interval);
+  if (!seconds) throw new InvalidInput('InvalidSpec', 'spec.interval', DURATION_RULE);
+  return Math.max(seconds, minInterval);
+}
+
 export function imageFor(
   { spec }: HelmChart,
   action: Attempt['action'],

@@ -1,7 +1,7 @@
 /** The little that the controller needs to know of its Jobs, pods, ConfigMaps and Secrets. Only this is kept in memory. */
 import { ANNOTATION, HELM_CONTAINER, LABEL, SECRETS_VOLUME } from '../api/names.js';
 import { attemptSchema, type Attempt } from '../api/status.js';
-import type { V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../kube/types.js';
+import type { CoreV1Event, V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../kube/types.js';
 import { parseJson } from './json.js';
 
 export interface OwnedView {
@@ -38,6 +38,19 @@ export interface PodView extends OwnedView {
 
 /** Reasons for which a container waits when nothing is wrong. */
 const STARTING = ['ContainerCreating', 'PodInitializing'];
+
+/** The events that tell why a Job has no pod, or why a pod has no container. No status says that. */
+const BLOCKING_EVENTS = /^(Failed(Create|Mount|AttachVolume|MapVolume|CreatePodSandBox)|NetworkNotReady)$/;
+/** Once the kubelet turns to a container, the pod has its volumes and its network. */
+const CONTAINER_EVENTS = /^(Pulling|Pulled|Created|Started)$/;
+
+/** What keeps a Job or a pod from starting, by its events. */
+export function obstacleIn(events: CoreV1Event[]): string | undefined {
+  if (events.some(({ reason = '' }) => CONTAINER_EVENTS.test(reason))) return undefined;
+  return events
+    .filter(({ reason = '' }) => BLOCKING_EVENTS.test(reason))
+    .sort((a, b) => String(b.lastTimestamp).localeCompare(String(a.lastTimestamp)))[0]?.message;
+}
 
 export function viewOwned({ metadata = {} }: { metadata?: V1ObjectMeta }): OwnedView {
   const { namespace = '', name = '', uid = '', resourceVersion = '', labels = {}, annotations = {} } = metadata;
@@ -98,7 +111,9 @@ function obstacleOf({ status = {} }: V1Pod): string | undefined {
   const unscheduled = status.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
   const waits = ({ state }: V1ContainerStatus): { reason?: string; message?: string }[] =>
     state?.waiting && !STARTING.includes(state.waiting.reason ?? '') ? [state.waiting] : [];
-  const containers = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
+  // Helm starts whether a sidecar beside it does or not.
+  const helm = (status.containerStatuses ?? []).filter(({ name }) => name === HELM_CONTAINER);
+  const containers = [...(status.initContainerStatuses ?? []), ...helm];
   const obstacle = unscheduled ?? containers.flatMap(waits)[0];
   return obstacle && [obstacle.reason, obstacle.message].filter(Boolean).join(': ');
 }

@@ -2,13 +2,17 @@
 import type { Logger } from 'pino';
 import type { HelmChart } from '../api/chart.js';
 import { API_VERSION, LABEL } from '../api/names.js';
+import type { OwnedView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Resource } from '../kube/resource.js';
-import { ApiError, hasCode } from '../kube/transport.js';
+import { ApiError } from '../kube/transport.js';
 import type { V1ObjectMeta } from '../kube/types.js';
+import { Blocked, blockedAt } from './blocked-error.js';
 import { viewChart, type Cache } from './cache.js';
-import type { Setbacks } from './observed.js';
 import type { Notice, Step } from './step.js';
+
+/** Stands for an object that could not be read. */
+const UNKNOWN: { metadata?: V1ObjectMeta } = {};
 
 interface Context {
   cluster: Cluster;
@@ -16,13 +20,8 @@ interface Context {
   log: Logger;
 }
 
-export interface Done {
-  chart: HelmChart;
-  setback?: Setbacks;
-}
-
-/** Returns the chart as the steps left it, and stops early at a setback. */
-export async function act(seen: HelmChart, steps: Step[], context: Context): Promise<Done> {
+/** Throws Blocked at the first step that fails. */
+export async function act(seen: HelmChart, steps: Step[], context: Context): Promise<void> {
   const { cluster, cache } = context;
   let chart = seen;
   const set = async (pointer: string, value: unknown): Promise<void> => {
@@ -30,58 +29,56 @@ export async function act(seen: HelmChart, steps: Step[], context: Context): Pro
     cache.charts.wrote(chart, written);
     chart = written;
   };
-  const perform = (step: Step): Promise<Setbacks | void> => {
+  const notDeleted = (kind: string, { metadata }: OwnedView): ((error: unknown) => never) =>
+    blockedAt('Cleanup', `${kind} ${metadata.name} cannot be deleted`);
+  const perform = (step: Step): Promise<void> => {
     switch (step.kind) {
       case 'SetFinalizers':
-        return set('/metadata/finalizers', step.finalizers).catch(finalizerSetback);
+        return set('/metadata/finalizers', step.finalizers).catch(
+          blockedAt('Finalizer', 'The finalizer cannot be changed'),
+        );
       case 'SetStatus':
-        return set('/status', step.status);
+        return set('/status', step.status).catch(blockedAt('Status', 'The status cannot be written'));
       case 'CreateConfigMap':
         return create(cluster.configMaps, step.configMap, chart);
       case 'CreateSecret':
         return create(cluster.secrets, step.secret, chart);
       case 'CreateJob':
         return create(cluster.jobs, step.job, chart);
-      case 'DeleteJob':
+      case 'CancelJob':
         // A Job that is deleted in the foreground stays visible for as long as its pod does.
-        return cluster.jobs.delete(step.job.metadata, step.foreground ? 'Foreground' : 'Background');
+        return cluster.jobs
+          .delete(step.job.metadata, 'Foreground')
+          .catch(blockedAt('Cancel', `Job ${step.job.metadata.name} cannot start, and cannot be deleted`));
+      case 'DeleteJob':
+        return cluster.jobs.delete(step.job.metadata).catch(notDeleted('Job', step.job));
       case 'DeleteConfigMap':
-        return cluster.configMaps.delete(step.configMap.metadata);
+        return cluster.configMaps.delete(step.configMap.metadata).catch(notDeleted('ConfigMap', step.configMap));
       case 'DeleteSecret':
-        return cluster.secrets.delete(step.secret.metadata);
+        return cluster.secrets.delete(step.secret.metadata).catch(notDeleted('Secret', step.secret));
       case 'Notify':
         return notify(chart, step.notice, context);
     }
   };
 
-  for (const step of steps) {
-    const setback = await perform(step);
-    if (setback) return { chart, setback };
-  }
-  return { chart };
+  for (const step of steps) await perform(step);
 }
 
-function finalizerSetback(error: unknown): Setbacks {
-  if (!(error instanceof ApiError) || error.code === 404 || error.code === 409) throw error;
-  return { obstacle: `The finalizer cannot be changed: ${error.message}` };
-}
-
+/** Whatever the answer was, the object counts as created if it is there and is this HelmChart's. */
 async function create<T extends { metadata?: V1ObjectMeta }>(
   resource: Resource<T>,
   object: T,
   { metadata: { namespace, uid } }: HelmChart,
-): Promise<Setbacks | undefined> {
+): Promise<void> {
   try {
     await resource.create(namespace, object);
-    return undefined;
-  } catch (error) {
-    // After any other error the object may exist all the same, and the next look at the cluster will tell.
-    if (!hasCode(error, 400, 403, 404, 409, 413, 422)) throw error;
-    if (error.code === 409) {
-      const existing = await resource.get({ namespace, name: object.metadata?.name ?? '' });
-      if (existing?.metadata?.labels?.[LABEL.chartUid] === uid) return undefined;
-    }
-    return { refusal: error.message };
+  } catch (cause) {
+    const existing = await resource.get({ namespace, name: object.metadata?.name ?? '' }).catch(() => UNKNOWN);
+    if (existing?.metadata?.labels?.[LABEL.chartUid] === uid) return;
+    // The API server may still be at work on a request that has timed out.
+    const hasTimedOut = !(cause instanceof ApiError) || cause.code === 504;
+    const mayHaveLanded = hasTimedOut || existing === UNKNOWN;
+    throw new Blocked('Job', (cause as Error).message, { cause, mayHaveLanded });
   }
 }
 

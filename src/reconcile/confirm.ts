@@ -6,36 +6,33 @@ import { isDeepStrictEqual } from 'node:util';
 import type { HelmChart } from '../api/chart.js';
 import { usesVariables } from '../job/related.js';
 import type { Cluster } from '../kube/cluster.js';
-import { ApiError } from '../kube/transport.js';
+import { Blocked, blockedAt } from './blocked-error.js';
 import { variablesIn } from './cache.js';
 import type { Observed } from './observed.js';
-import { reportedObstacle } from './obstacle.js';
 import type { Decision } from './step.js';
 
 export function needsConfirming(chart: HelmChart, { steps, claim }: Decision): boolean {
   if (chart.metadata.deletionTimestamp) return false;
   // Two blocked charts would otherwise take turns at being Queued, as fast as status can be written.
-  if (claim?.kind === 'WaitForSlot' || claim?.kind === 'WaitForRelease') return !!reportedObstacle(chart);
+  if (claim?.kind.startsWith('Wait')) return chart.status?.blocked?.cause === 'Inputs';
   return steps.some(({ kind }) => kind === 'CreateJob');
 }
 
-/** Nothing, if the API server holds what the cache gave. `variablesKey` names the ConfigMap, or is "". */
-export async function whyUnconfirmed(
+/** Throws Blocked unless the API server holds what the cache gave. `variablesKey` names the ConfigMap, or is "". */
+export async function confirm(
   { chart, related }: Pick<Observed, 'chart' | 'related'>,
   cluster: Cluster,
   variablesKey: string,
-): Promise<string | undefined> {
-  const behind = (what: string): string => `The controller's watch has yet to bring a change of ${what}`;
-  try {
-    const config = await cluster.configs.get(chart.metadata);
-    if (!isDeepStrictEqual(config?.spec, related.config)) return behind('the HelmChartConfig');
+): Promise<void> {
+  const unread = blockedAt('Inputs', "The Job's inputs cannot be read");
+  const behind = (what: string): Blocked =>
+    new Blocked('Inputs', `The controller's watch has yet to bring a change of ${what}`);
 
-    const [namespace, name] = variablesKey.split('/');
-    if (!namespace || !name || !usesVariables(chart.spec)) return undefined;
-    const variables = variablesIn(variablesKey, await cluster.configMaps.get({ namespace, name }));
-    return isDeepStrictEqual(variables, related.variables) ? undefined : behind("the cluster's variables");
-  } catch (error) {
-    if (error instanceof ApiError) return `The Job's inputs cannot be read: ${error.message}`;
-    throw error;
-  }
+  const config = await cluster.configs.get(chart.metadata).catch(unread);
+  if (!isDeepStrictEqual(config?.spec, related.config)) throw behind('the HelmChartConfig');
+
+  const [namespace, name] = variablesKey.split('/');
+  if (!namespace || !name || !usesVariables(chart.spec)) return;
+  const variables = variablesIn(variablesKey, await cluster.configMaps.get({ namespace, name }).catch(unread));
+  if (!isDeepStrictEqual(variables, related.variables)) throw behind("the cluster's variables");
 }

@@ -2,18 +2,22 @@
 import type { Logger } from 'pino';
 import { healthOf, type HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
+import type { Attempt, Place } from '../api/status.js';
 import type { Defaults } from '../job/defaults.js';
 import type { Cluster } from '../kube/cluster.js';
-import { hasCode } from '../kube/transport.js';
 import { KeyedQueue } from '../runtime/queue.js';
 import type { Metrics, Snapshot } from '../telemetry/metrics.js';
-import { act, type Done } from './act.js';
+import { act } from './act.js';
+import { asBlocked, Blocked } from './blocked-error.js';
+import { whenBlocked } from './blocked.js';
 import { Cache } from './cache.js';
-import { needsConfirming, whyUnconfirmed } from './confirm.js';
+import { confirm, needsConfirming } from './confirm.js';
 import { decide } from './decide.js';
+import type { Runs } from './doubt.js';
 import { observe } from './observe.js';
-import type { Observed, Setbacks } from './observed.js';
+import type { Turn } from './observed.js';
 import type { Decision } from './step.js';
+import { spareJob } from './tidy.js';
 import { Turns } from './turns.js';
 import { Watches, type Scope } from './watches.js';
 
@@ -23,6 +27,17 @@ interface ControllerOptions {
   log: Logger;
   metrics: Metrics;
   signal: AbortSignal;
+  /** The model test plants its bugs here. */
+  policy?: Policy;
+}
+
+const POLICY = { decide, whenBlocked };
+export type Policy = typeof POLICY;
+
+/** How far a pass has come. */
+interface Pass {
+  facts?: Runs;
+  decision?: Decision;
 }
 
 const WORKERS = 8;
@@ -45,11 +60,10 @@ export class Controller {
     this.#options = options;
     this.#queue = new KeyedQueue({
       concurrency: WORKERS,
-      worker: (key) => this.#work(key),
+      worker: (key, failures) => this.#work(key, failures),
       onWaited: (seconds) => options.metrics.queueWaitSeconds.observe(seconds),
       onError: (key, error) => {
-        // A conflict, or a chart that has gone, only means that the cache was behind.
-        const isFault = !hasCode(error, 404, 409) && !options.signal.aborted;
+        const isFault = !(error instanceof Blocked && error.isStale) && !options.signal.aborted;
         if (isFault) options.metrics.reconcileErrors.inc();
         const job = this.#cache.charts.get(key)?.status?.jobName;
         options.log[isFault ? 'error' : 'debug']({ chart: key, job, error: String(error) }, 'will retry');
@@ -94,69 +108,81 @@ export class Controller {
     return this.#queue.stop();
   }
 
-  async #work(key: string): Promise<number | undefined> {
+  async #work(key: string, failures: number): Promise<number | undefined> {
     const chart = this.#cache.charts.get(key);
-    if (chart) return this.#watches.covers(chart.metadata.namespace) ? this.#reconcile(key, chart) : undefined;
-    this.#queuedAt.delete(key);
-    this.#turns.set(key, undefined);
-    return undefined;
+    if (!chart) return void this.#claim(key, {});
+    if (!this.#watches.covers(chart.metadata.namespace)) return undefined;
+
+    const pass: Pass = {};
+    try {
+      return await this.#reconcile(key, chart, pass);
+    } catch (cause) {
+      const error = asBlocked(cause, 'Observe', 'The controller cannot look at the HelmChart');
+      // After a conflict it is tried again at once, and should keep its place.
+      if (!error.isStale) await this.#block(key, chart, { ...pass, error, failures });
+      throw error;
+    }
   }
 
-  async #reconcile(key: string, chart: HelmChart, setbacks: Setbacks = {}): Promise<number | undefined> {
-    const { cluster, config } = this.#options;
+  async #reconcile(key: string, chart: HelmChart, pass: Pass): Promise<number | undefined> {
+    const { cluster, config, policy = POLICY } = this.#options;
     const now = Date.now();
     const facts = await observe(chart, this.#cache, cluster, now);
 
     // Nothing is awaited between asking for a turn and taking it.
-    const decision = decide({
-      ...facts,
-      ...setbacks,
-      now,
-      defaults: config,
-      turnFor: (release) => this.#turns.of(key, release),
-    });
-    if (decision.claim?.kind === 'Hold') this.#turns.set(key, decision.claim);
+    const turnFor = (release: Place): Turn => this.#turns.of(key, release);
+    const decision = policy.decide({ ...facts, now, defaults: config, turnFor });
+    Object.assign(pass, { facts, decision });
+    if (decision.claim?.kind === 'Hold' || decision.claim?.kind === 'Park') this.#claim(key, decision);
 
-    const done = await this.#carryOut(facts, decision).catch((error: unknown) => {
-      // After a conflict it is tried again at once, and should keep its place.
-      if (!hasCode(error, 409)) this.#turns.setAfterFailure(key, decision);
-      throw error;
-    });
-    // An obstacle comes before the first write, so nothing of the decision has happened.
-    if (done.setback?.obstacle) this.#turns.setAfterFailure(key, decision);
-    else this.#measure(key, decision, now);
-    if (done.setback) return this.#reconcile(key, done.chart, { ...setbacks, ...done.setback });
-
+    if (needsConfirming(chart, decision)) await confirm(facts, cluster, config.clusterVariables);
+    await this.#act(chart, decision);
     // Only now, with its result in status, may another chart judge whose the release is.
-    this.#turns.set(key, decision.claim);
-    // No watch need report an obstacle's end. As an error, it is logged, counted and tried again.
-    if (setbacks.obstacle) throw new Error(setbacks.obstacle);
+    this.#claim(key, decision);
     return decision.wakeAt;
   }
 
-  async #carryOut(facts: Pick<Observed, 'chart' | 'related'>, decision: Decision): Promise<Done> {
-    const { cluster, config, log } = this.#options;
-    const { chart } = facts;
-    const obstacle =
-      needsConfirming(chart, decision) && (await whyUnconfirmed(facts, cluster, config.clusterVariables));
-    if (obstacle) return { chart, setback: { obstacle } };
-    return act(chart, decision.steps, {
-      cluster,
-      cache: this.#cache,
-      log: log.child({ chart: keyOf(chart.metadata) }),
+  async #block(key: string, seen: HelmChart, failed: Pass & { error: Blocked; failures: number }): Promise<void> {
+    const { config, log, policy = POLICY } = this.#options;
+    // Both come after the write of status.
+    if (failed.error.stage === 'Job' || failed.error.stage === 'Cleanup') this.#count(failed.decision?.ended);
+    const cached = this.#cache.charts.get(key);
+    const chart = cached?.metadata.uid === seen.metadata.uid ? cached : seen;
+    const decision = policy.whenBlocked({
+      ...(failed.facts ?? this.#cache.factsAbout(chart)),
+      ...failed,
+      chart,
+      now: Date.now(),
+      defaults: config,
+      claim: this.#turns.claimOf(key),
+      spareJob: () => spareJob(chart.metadata.namespace, this.#cache.jobs.all(), this.#cache.charts),
     });
+    this.#claim(key, decision);
+    await this.#act(chart, decision).catch((error: unknown) =>
+      log.debug({ chart: key, error: String(error) }, 'the error could not be reported'),
+    );
   }
 
-  #measure(key: string, { claim, ended }: Decision, now: number): void {
-    const { metrics } = this.#options;
+  async #act(chart: HelmChart, { steps, ended }: Decision): Promise<void> {
+    const { cluster, log } = this.#options;
+    await act(chart, steps, { cluster, cache: this.#cache, log: log.child({ chart: keyOf(chart.metadata) }) });
+    this.#count(ended);
+  }
+
+  #claim(key: string, { claim }: Pick<Decision, 'claim'>): void {
+    const now = Date.now();
     const queuedAt = this.#queuedAt.get(key);
     if (claim?.kind === 'WaitForSlot') this.#queuedAt.set(key, queuedAt ?? now);
     else this.#queuedAt.delete(key);
-    if (queuedAt && claim?.kind === 'Hold') metrics.slotWaitSeconds.observe((now - queuedAt) / 1000);
+    if (queuedAt && claim?.kind === 'Hold') this.#options.metrics.slotWaitSeconds.observe((now - queuedAt) / 1000);
+    this.#turns.set(key, claim);
+  }
 
+  #count(ended: Attempt | undefined): void {
     if (!ended?.outcome) return;
+    const { metrics } = this.#options;
     const { action, outcome, startedAt } = ended;
     metrics.jobs.inc({ action, result: outcome.reason ?? outcome.result });
-    metrics.jobSeconds.observe({ action }, (now - Date.parse(startedAt)) / 1000);
+    metrics.jobSeconds.observe({ action }, (Date.parse(outcome.at) - Date.parse(startedAt)) / 1000);
   }
 }

@@ -5,15 +5,15 @@ import type { Attempt } from '../api/status.js';
 import { digest } from '../job/digest.js';
 import { manifestsFor, type Manifests } from '../job/manifests.js';
 import { withOverlay } from '../job/related.js';
-import { iso, record, type Ledger } from './ledger.js';
+import { checkStaleAt } from './checks.js';
+import { record, recordCancellation, type Ledger } from './ledger.js';
 import { noticesOfProgress, noticesOfState, releaseLeft } from './notices.js';
 import type { Observed } from './observed.js';
-import { blockedBy, withFirstObstacle } from './obstacle.js';
 import { progressOf } from './progress.js';
 import { lingering, stateOf } from './schedule.js';
-import type { State } from './state.js';
-import { statusOf, summarize } from './status.js';
-import type { Claim, Decision, Notice, Step } from './step.js';
+import type { AtRest, AtWork, State } from './state.js';
+import { showsDrift, statusOf, summarize } from './status.js';
+import { claimOf, type Decision, type Notice, type Step } from './step.js';
 import { tidy } from './tidy.js';
 
 /** How often to look again at what no watch reports: a Job's events, or a pod that is given up after a time. */
@@ -27,84 +27,72 @@ export function decide(seen: Observed): Decision {
 
   const progress = progressOf(observed);
   const ledger = record(observed, progress);
-  const { obstacle } = observed;
-  const unhindered = stateOf(observed, progress, ledger);
-  const state = obstacle ? blockedBy(obstacle, unhindered) : unhindered;
-  const decision = decisionFor(observed, state, ledger, noticesOfProgress(progress, ledger));
+  const state = stateOf(observed, progress, ledger);
+  const news = noticesOfProgress(progress, ledger);
+  const decision =
+    state.kind === 'Finished' ? letGo(observed, state, ledger, news) : decisionFor(observed, state, ledger, news);
   // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
-  const holding: Step[] = isHeld || obstacle ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
-  const ended = progress.kind === 'Ended' || progress.kind === 'Refused' ? ledger.attempt : undefined;
+  const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
+  const ended = progress.kind === 'Ended' ? ledger.attempt : undefined;
   return { ...decision, steps: [...holding, ...decision.steps], ended };
 }
 
-function decisionFor(observed: Observed, state: State, ledger: Ledger, news: Notice[]): Decision {
-  const { chart, now, defaults } = observed;
-  if (state.kind === 'Finished') return letGo(observed, state, ledger, news);
-
+function decisionFor(observed: Observed, state: AtRest | AtWork, ledger: Ledger, news: Notice[]): Decision {
+  const { chart, now } = observed;
   const next = ledgerAfter(state, ledger, now);
-  const summary = withFirstObstacle(summarize(state, next, chart), chart);
-  const status = statusOf(chart, summary, next, { now, retryAt: state.kind === 'Failed' ? state.retry.at : undefined });
+  const summary = summarize(state, next, chart);
+  const work = 'attempt' in state ? atWork(observed, state, ledger) : atRest(observed, state, ledger);
+  const { before = [], after = [], cleanup = [], claim, wakeAt } = work;
+
+  // The conditions are true in spite of this error, so it must not come and go with each try.
+  const isStillBlocked = chart.status?.blocked?.cause === 'Cleanup' && cleanup.length > 0;
+  const status = { ...statusOf(observed, summary, next), ...(isStillBlocked && { blocked: chart.status?.blocked }) };
   const write: Step[] = digest(status) === digest(chart.status ?? {}) ? [] : [{ kind: 'SetStatus', status }];
   const notify = [...news, ...noticesOfState(observed, state, summary)].map(toStep);
+  return { steps: [...before, ...write, ...after, ...notify, ...cleanup], claim, wakeAt };
+}
 
+/** What a state needs besides its status and events. The steps come `before` or `after` the write of status. */
+type Work = Pick<Decision, 'claim' | 'wakeAt'> & Partial<Record<'before' | 'after' | 'cleanup', Step[]>>;
+
+function atWork(observed: Observed, state: AtWork, ledger: Ledger): Work {
+  const { chart, now, defaults } = observed;
+  const { attempt } = state;
+  const hold = claimOf('Hold', attempt);
   switch (state.kind) {
     case 'Due': {
       // The status write comes first. It fails if the chart was stale, and records the Job's name before it exists.
-      const manifests = manifestsFor(chart, state.attempt, state.command, defaults);
-      const steps = [
-        ...write,
-        ...creationOf(manifests),
-        ...notify,
-        ...tidy(observed, ledger.attempt, { ...manifests, attempt: state.attempt }).steps,
-      ];
-      return { steps, claim: hold(state.attempt), wakeAt: nextPoll(state.attempt, now) };
+      const manifests = manifestsFor(chart, attempt, state.command, defaults);
+      const { steps } = tidy(observed, ledgerAfter(state, ledger, now), manifests);
+      return { after: creationOf(manifests), cleanup: steps, claim: hold, wakeAt: nextPoll(attempt, now) };
     }
     case 'Running':
-      return {
-        steps: write,
-        claim: hold(state.attempt),
-        wakeAt: state.hasStarted ? now + POLL_MS.max : nextPoll(state.attempt, now),
-      };
+      return { claim: hold, wakeAt: state.hasStarted ? now + POLL_MS.max : nextPoll(attempt, now) };
     case 'Blocked':
-      return {
-        steps: [...write, ...notify],
-        claim: { kind: 'HoldRelease', release: state.attempt.release },
-        wakeAt: nextPoll(state.attempt, now),
-      };
+      return { claim: claimOf('Park', attempt), wakeAt: nextPoll(attempt, now) };
     case 'Superseded':
+    case 'Withdrawn':
       // In this order, a crash leaves a Lost attempt, which assumes that Helm ran. That is the safe mistake.
-      return { steps: [{ kind: 'DeleteJob', job: state.job, foreground: true }, ...write], claim: hold(state.attempt) };
-    case 'Deployed':
-    case 'Waiting':
-    case 'Unmet':
-      return atRest(observed, ledger, { steps: [...write, ...notify], wakeAt: state.until });
-    case 'Queued':
-      return atRest(observed, ledger, { steps: [...write, ...notify], claim: state.claim });
-    case 'Failed':
-      return atRest(observed, ledger, { steps: [...write, ...notify], wakeAt: state.retry.at });
-    case 'Ignored':
-    case 'AwaitingApproval':
-    case 'RolledBack':
-    case 'Stalled':
-      return atRest(observed, ledger, { steps: [...write, ...notify] });
+      return { before: [{ kind: 'CancelJob', job: state.job }], claim: hold };
   }
 }
 
-/** Adds what every chart needs between attempts. */
-function atRest(observed: Observed, ledger: Ledger, decision: Decision): Decision {
+function atRest(observed: Observed, state: AtRest, ledger: Ledger): Work {
   const { chart, now } = observed;
-  const tidying = tidy(observed, ledger.attempt);
+  const tidying = tidy(observed, ledger);
   const wait = lingering(observed, ledger);
+  const staleAt = showsDrift(chart, ledger) ? checkStaleAt(observed, ledger) : undefined;
   const times = [
-    decision.wakeAt,
+    state.until,
     tidying.wakeAt,
+    staleAt && staleAt > now ? staleAt : undefined,
     wait && (wait.until ?? now + POLL_MS.min),
     // No watch would report the deletion of its namespace or of the CRD, which must not wait for it.
     chart.metadata.deletionTimestamp ? now + POLL_MS.max : undefined,
   ].filter((time) => time !== undefined);
   return {
-    steps: [...decision.steps, ...tidying.steps],
-    claim: wait && ledger.attempt ? hold(ledger.attempt) : decision.claim,
+    cleanup: tidying.steps,
+    claim: wait && ledger.attempt ? claimOf('Hold', ledger.attempt) : state.claim,
     wakeAt: times.length > 0 ? Math.min(...times) : undefined,
   };
 }
@@ -117,13 +105,10 @@ function creationOf({ job, configMap, secret }: Manifests): Step[] {
   return [...files.filter((step) => step !== undefined), { kind: 'CreateJob', job }];
 }
 
-function hold({ release }: Attempt): Claim {
-  return { kind: 'Hold', release };
-}
-
 function ledgerAfter(state: State, ledger: Ledger, now: number): Ledger {
   if (state.kind === 'Due') {
     const { attempt, isRetry } = state;
+    if (attempt.follows) return { ...ledger, attempt };
     return {
       ...ledger,
       attempt,
@@ -136,9 +121,8 @@ function ledgerAfter(state: State, ledger: Ledger, now: number): Ledger {
       },
     };
   }
-  if (state.kind === 'Superseded') {
-    return { ...ledger, attempt: { ...state.attempt, outcome: { result: 'Cancelled', at: iso(now) } } };
-  }
+  if (state.kind === 'Superseded') return recordCancellation(ledger, state.attempt, now);
+  if (state.kind === 'Withdrawn') return recordCancellation(ledger, state.attempt, now, state.cause);
   return state.kind === 'Deployed' ? { ...ledger, plan: undefined, failures: undefined } : ledger;
 }
 

@@ -4,7 +4,7 @@ import { FINALIZER } from '../api/names.js';
 import type { Attempt } from '../api/status.js';
 import type { JobView } from '../job/views.js';
 import type { Observed } from './observed.js';
-import { carries, latestAttempt } from './progress.js';
+import { carries, hasNoJob, latestAttempt } from './progress.js';
 
 export interface Runs extends Pick<Observed, 'chart' | 'jobs' | 'pods'> {
   /** An earlier HelmChart of this name vanished during an attempt, whose pod the watch may have yet to bring. */
@@ -39,7 +39,7 @@ export function isDoubtful(cached: Runs, now: number): boolean {
   // A Job outranks status only if it still exists: a lost one's name is reused, and a late watch replays the first.
   const recorded = cached.chart.status?.attempt;
   if (recorded && recorded.startedAt !== attempt.startedAt) return true;
-  if (attempt.outcome) return attempt.outcome.result === 'Cancelled' || attempt.outcome.result === 'Lost';
+  if (attempt.outcome) return attempt.outcome.result === 'Cancelled' || mayHaveUnseenJob(attempt);
 
   const job = cached.jobs.find(carries(attempt));
   const helm = cached.pods.find(carries(attempt))?.helm;
@@ -53,9 +53,15 @@ export function isSlowToStart(attempt: Attempt, now: number): boolean {
   return isOlder(attempt, NO_START_MS, now);
 }
 
+function mayHaveUnseenJob(attempt: Attempt): boolean {
+  return hasNoJob(attempt) && !!attempt.outcome?.quietAt;
+}
+
 /** Until it has our finalizer, a chart runs no Job. The API server gives it a status, but no conditions. */
 function hasLostStatus({ metadata: { generation, finalizers = [] }, status }: HelmChart): boolean {
-  return !status?.conditions && (generation > 1 || finalizers.includes(FINALIZER));
+  // An error is reported without a look at the Jobs.
+  const isBlank = !status?.conditions || (!!status.blocked && !status.attempt);
+  return isBlank && (generation > 1 || finalizers.includes(FINALIZER));
 }
 
 function isOlder({ startedAt }: Attempt, ms: number, now: number): boolean {

@@ -1,4 +1,5 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
+import { standingAttempt } from '../api/actions.js';
 import { placeOf, requestedRollback, type HelmChart } from '../api/chart.js';
 import type { Attempt } from '../api/status.js';
 import { digest } from '../job/digest.js';
@@ -52,13 +53,13 @@ export function appliedBy(chart: HelmChart, attempt: Attempt | undefined): strin
 
 /** Undefined if the chart's values cannot be gathered. */
 export function currentInputs(chart: HelmChart, related: Related): string | undefined {
-  const digests = orInvalid(() => digestsOf(chart, related, chart.status?.attempt?.run));
+  const digests = orInvalid(() => digestsOf(chart, related, standingAttempt(chart.status?.attempt)?.run));
   return digests instanceof InvalidInput ? undefined : inputsOf(digests);
 }
 
 /** Whether status has yet to answer the chart's inputs. Its generation does not tell, since a Secret changes none. */
 export function isBehind(chart: HelmChart, related: Related): boolean {
-  const applied = appliedBy(chart, chart.status?.attempt);
+  const applied = appliedBy(chart, standingAttempt(chart.status?.attempt));
   return !applied || applied !== currentInputs(chart, related);
 }
 

@@ -1,9 +1,8 @@
 /** What a HelmChart calls for. The order of the questions here is the controller's policy. */
 import { deletesData } from '../api/changes.js';
 import { approves, type HelmChart } from '../api/chart.js';
-import { DURATION_RULE, parseDuration } from '../api/duration.js';
 import { keyOf } from '../api/key.js';
-import { digest } from '../job/digest.js';
+import { intervalOf } from '../job/defaults.js';
 import { InvalidInput, orInvalid } from '../job/invalid.js';
 import { whyIgnored } from '../job/templates.js';
 import { causeOf } from './cause.js';
@@ -15,7 +14,6 @@ import { invalid, stalled, type Intent } from './state.js';
 
 /** A CRD's deletion shows in discovery a moment after it reaches the HelmCharts. Timestamps drop their fraction. */
 const DISCOVERY_LAG_MS = 1500;
-const MAX_JITTER = 0.1;
 /** One `kubectl apply` changes its objects one by one, and may reach a chart before it reaches its dependency. */
 const SETTLE_MS = 2000;
 
@@ -37,7 +35,10 @@ function whenWanted(observed: Observed, ledger: Ledger): Intent {
   const conflict = conflictOf(observed, ledger, goal);
   const isDeployed = !conflict && isApplied(chart, goal, ledger);
   if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !ledger.check?.release };
-  return conflict ?? (isDeployed ? whenDeployed(observed, ledger, goal) : whenChanged(observed, ledger, goal));
+  if (conflict) return conflict;
+  const interval = orInvalid(() => intervalOf(chart.spec, observed.defaults));
+  if (interval instanceof InvalidInput) return invalid(interval);
+  return isDeployed ? whenDeployed(observed) : whenChanged(observed, ledger, goal);
 }
 
 function whenChanged(observed: Observed, ledger: Ledger, wanted: Goal): Intent {
@@ -78,20 +79,9 @@ function whenDepending({ chart, charts, now, dependencies }: Observed): Intent |
     : undefined;
 }
 
-function whenDeployed({ chart, charts, now, defaults }: Observed, { attempt }: Ledger, goal: Goal): Intent {
+function whenDeployed({ chart, charts }: Observed): Intent {
   const unmet = unmetDependency(chart, charts);
-  const remark = unmet?.reason === 'DependencyNotReady' ? undefined : unmet?.message;
-  if (chart.spec.interval === undefined) return { kind: 'Deployed', remark };
-  const seconds = parseDuration(chart.spec.interval);
-  if (!seconds) return stalled('InvalidSpec', `spec.interval: ${DURATION_RULE}`);
-
-  // Charts that were applied together drift apart, and by the same amount whenever this is computed.
-  const jitter = MAX_JITTER * (parseInt(digest(attempt?.jobName ?? '').slice(0, 4), 16) / 0x10000);
-  const until =
-    Date.parse(attempt?.outcome?.at ?? '') + Math.ceil(1000 * Math.max(seconds, defaults.minInterval) * (1 + jitter));
-  return now < until
-    ? { kind: 'Deployed', remark, until }
-    : { kind: 'Run', goal: { ...goal, action: 'Check', base: inputsOf(goal) } };
+  return { kind: 'Deployed', remark: unmet?.reason === 'DependencyNotReady' ? undefined : unmet?.message };
 }
 
 /**

@@ -4,10 +4,12 @@ import type { HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { ANNOTATION } from '../api/names.js';
 import { FAILURE_REASONS, isFailureReason, STATE_REASONS, type Reason, type ReasonInfo } from '../api/reasons.js';
-import type { Attempt, Condition, ProposedPlan, ReleaseFinding } from '../api/status.js';
+import type { Attempt, Condition, FailedJob, ProposedPlan, ReleaseFinding } from '../api/status.js';
 import type { Ledger } from './ledger.js';
 
 const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
+
+const PARTLY_APPLIED = "The release may be partly applied: Helm's newest revision has failed.";
 
 export function explained(reason: Reason, message: string): { reason: Reason; message: string } {
   return { reason, message: sentences(message, REASONS[reason].remedy) };
@@ -34,11 +36,16 @@ export function deployed({ release, attempt }: Ledger): string {
   return sentences(`Release ${release && keyOf(release)} is deployed${revision}`, remark);
 }
 
-export function failure({ attempt }: Ledger): { reason: Reason; message: string } {
-  const { reason = '', message } = attempt?.outcome ?? {};
-  const why = explained(isFailureReason(reason) ? reason : 'HelmFailed', `Job ${attempt?.jobName} failed: ${message}`);
+export function failure({ jobName, action, outcome }: FailedJob): { reason: Reason; message: string } {
+  const { reason = '', message, partlyApplied } = outcome;
+  const what = sentences(`Job ${jobName} failed: ${message}`, partlyApplied ? PARTLY_APPLIED : undefined);
+  const why = explained(isFailureReason(reason) ? reason : 'HelmFailed', what);
   const wayOut = 'To delete the HelmChart and leave the release, set `deletionPolicy: Orphan`.';
-  return attempt?.action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
+  return action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
+}
+
+export function cannotStart({ jobName, action }: Attempt, cause: string | undefined): string {
+  return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}`;
 }
 
 export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart, { check }: Ledger): string {
@@ -58,13 +65,25 @@ export function departed(finding: ReleaseFinding, { release }: Ledger): { reason
       );
 }
 
-export function drifted({ check }: Ledger): Pick<Condition, 'status' | 'reason' | 'message'> {
-  if (check?.error) return { status: 'Unknown', reason: 'CheckFailed', message: check.error };
-  if (!check?.drift) return { status: 'Unknown', reason: 'NotChecked', message: 'No check has looked for drift yet.' };
-  const { count, objects, corrected } = check.drift;
-  if (count === 0) return { status: 'False', reason: 'NoDrift', message: '' };
+/** It says that nothing has drifted only if the last check has looked at every object, and is not stale. */
+export function drifted({ check }: Ledger, isStale = false): Pick<Condition, 'status' | 'reason' | 'message'> {
+  const unknown = (reason: string, message: string): ReturnType<typeof drifted> => ({
+    status: 'Unknown',
+    reason,
+    message,
+  });
+  if (!check?.drift) {
+    if (check?.error) return unknown('CheckFailed', check.error);
+    return unknown('NotChecked', check?.warning ?? 'No check has looked for drift since the release last changed.');
+  }
+  const { count, objects, corrected, errors = [] } = check.drift;
   const list = objects.join('; ') + (count > objects.length ? `; and ${count - objects.length} more` : '');
-  return corrected
+  const failed = errors.length > 0 ? `Could not check or repair ${errors.join('; ')}` : undefined;
+  if (count > 0 && !corrected)
+    return { status: 'True', reason: 'DriftDetected', message: failed ? sentences(list, failed) : list };
+  if (failed) return unknown('CheckFailed', count > 0 ? sentences(`Repaired ${list}`, failed) : failed);
+  if (isStale) return unknown('CheckOverdue', `A check is overdue. The last one ended at ${check.at}.`);
+  return count > 0
     ? { status: 'False', reason: 'DriftCorrected', message: `Repaired ${list}` }
-    : { status: 'True', reason: 'DriftDetected', message: list };
+    : { status: 'False', reason: 'NoDrift', message: '' };
 }

@@ -1,4 +1,5 @@
 /** The events that go with a change of status. */
+import { ACTIONS } from '../api/actions.js';
 import { currentCondition } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import type { Warning } from '../job/invalid.js';
@@ -23,13 +24,14 @@ export function noticesOfProgress(progress: Progress, ledger: Ledger): Notice[] 
 }
 
 function outcomeNotices(progress: Progress, ledger: Ledger): Notice[] {
-  if (progress.kind === 'Refused') return [warning(failure(ledger))];
   if (progress.kind !== 'Ended') return [];
   const { attempt, result } = progress;
   const { report } = result;
-  const isUnguarded = report && !report.reviews && !['Plan', 'Check'].includes(attempt.action);
+  const isUnguarded = report && !report.reviews && ACTIONS[attempt.action].changesRelease;
   const warnings = [...(isUnguarded ? [OLD_RUNNER] : []), ...(report?.warnings ?? [])].map(warning);
-  if (ledger.attempt?.outcome?.result === 'Failed') return [...warnings, warning(failure(ledger))];
+  if (attempt.action === 'Check' && report?.drift?.count) warnings.push(warning(drifted(ledger)));
+  const outcome = ledger.attempt?.outcome;
+  if (outcome?.result === 'Failed') return [...warnings, warning(failure({ ...attempt, outcome }))];
   switch (attempt.action) {
     case 'Apply':
       return [...warnings, { type: 'Normal', reason: 'Deployed', message: deployed(ledger) }];
@@ -41,19 +43,18 @@ function outcomeNotices(progress: Progress, ledger: Ledger): Notice[] {
             { type: 'Normal', reason: 'Uninstalled', message: `Release ${keyOf(attempt.release)} is uninstalled.` },
           ];
     case 'Check':
-      return ledger.check?.drift?.count ? [...warnings, warning(drifted(ledger))] : warnings;
     case 'Plan':
     case 'Rollback':
       return warnings;
   }
 }
 
-export function noticesOfState({ chart }: Observed, state: State, summary: Summary): Notice[] {
+export function noticesOfState({ chart }: Observed, actual: State, summary: Summary): Notice[] {
+  const state = ('attempt' in actual && actual.beside) || actual;
   const isNews = currentCondition(chart, 'Ready')?.reason !== summary.reason;
-  if ('isBackground' in state && state.isBackground) return [];
   // Waiting in line for others, or for a person, is the normal course of things.
   const isExpected = ['DependencyNotReady', 'DependentsExist', 'AwaitingApproval'].includes(summary.reason);
-  if (['Blocked', 'Stalled', 'Unmet', 'AwaitingApproval', 'RolledBack'].includes(state.kind)) {
+  if (['Blocked', 'Withdrawn', 'Stalled', 'Unmet', 'AwaitingApproval', 'RolledBack'].includes(state.kind)) {
     return isNews ? [{ ...warning(summary), type: isExpected ? 'Normal' : 'Warning' }] : [];
   }
   if (state.kind !== 'Due') return [];

@@ -3,27 +3,30 @@ import { dependenciesOf, healthOf, type HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { LABEL } from '../api/names.js';
 import { chartLabel } from '../job/names.js';
-import { viewJob, viewPod, type JobView, type PodView } from '../job/views.js';
+import { obstacleIn, viewJob, viewPod, type JobView, type PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
+import { blockedAt } from './blocked-error.js';
 import type { Cache } from './cache.js';
 import { awaitedJob, isDoubtful, isSlowToStart, withJob, type Runs } from './doubt.js';
 import { currentInputs, isBehind } from './goal.js';
-import type { Observed, Setbacks } from './observed.js';
+import type { Observed } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
 import { readRelated, withRedactedExits } from './secrets.js';
 
-type Facts = Omit<Observed, 'now' | 'defaults' | keyof Setbacks | 'turnFor'>;
+type Facts = Omit<Observed, 'now' | 'defaults' | 'turnFor'>;
 
+/** Throws Blocked if a read fails. */
 export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
-  const cached = await withAwaitedJob(cache.factsAbout(chart), cluster, now);
-  const facts = { ...cached, ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now))) };
+  const unread = blockedAt('Observe', "The HelmChart's Jobs cannot be read");
+  const cached = await withAwaitedJob(cache.factsAbout(chart), cluster, now).catch(unread);
+  const facts = { ...cached, ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now).catch(unread))) };
   const related = await readRelated(chart, cache, cluster);
   return {
     ...facts,
     pods: await withRedactedExits(facts, cluster),
     related,
     dependencies: await dependenciesBehind({ chart, related }, cache, cluster, now),
-    goneWith: await goneWith(chart, cluster),
+    goneWith: await goneWith(chart, cluster).catch(blockedAt('Observe', 'It is unknown what else is being deleted')),
   };
 }
 
@@ -70,10 +73,8 @@ async function readLive(chart: HelmChart, cluster: Cluster, now: number): Promis
 
   const stuck = notStarted({ chart, jobs, pods }, now);
   if (!stuck) return { jobs, pods };
-  const fieldSelector = `involvedObject.uid=${stuck.metadata.uid},type=Warning`;
-  const events = await cluster.events.list(namespace, { fieldSelector });
-  const [latest] = events.sort((a, b) => String(b.lastTimestamp).localeCompare(String(a.lastTimestamp)));
-  return { jobs, pods, startWarning: latest?.message };
+  const events = await cluster.events.list(namespace, { fieldSelector: `involvedObject.uid=${stuck.metadata.uid}` });
+  return { jobs, pods, startWarning: obstacleIn(events) };
 }
 
 /** A Job with no pod, or a pod that is slow to start and does not say why. Only their events tell. */

@@ -6,7 +6,7 @@ import type { JobView, OwnedView, PodView } from '../job/views.js';
 import type { Charts } from './dependencies.js';
 
 /** Everything that a decision about one HelmChart rests on. */
-export interface Observed extends Setbacks {
+export interface Observed {
   now: number;
   chart: HelmChart;
   defaults: Defaults;
@@ -25,19 +25,11 @@ export interface Observed extends Setbacks {
     /** When the controller first saw the chart's present inputs. */
     changedAt: number;
   };
-  /** The latest Warning event of a Job or pod that has not started. */
+  /** What the events of a Job or pod say keeps it from starting. */
   startWarning?: string;
   /** What is being deleted around the HelmChart. Looked up only once the HelmChart itself is. */
   goneWith?: 'CRD' | 'Namespace';
   turnFor: (release: Place) => Turn;
-}
-
-/** What has just stopped a decision from being carried out. It is then made again, so that status can say why. */
-export interface Setbacks {
-  /** Why the API server refused to create the latest attempt's objects. */
-  refusal?: string;
-  /** Why the finalizer could not be changed, or a Job's inputs not be confirmed. */
-  obstacle?: string;
 }
 
 /** How a HelmChart stands towards the others, if it wants to work on a release. */
@@ -48,6 +40,8 @@ export interface Turn {
   /** Whether another HelmChart is waiting for it. */
   releaseIsWanted: boolean;
   slotIsFree: boolean;
-  /** Whether a slot could go to a check, and still leave room for real changes. */
-  slotIsSpare: boolean;
+  /** Whether a check may ask for a slot. Only so many may, so that they leave room for changes. */
+  shareIsFree: boolean;
+  /** Whether a Job that cannot start may stay. Only so many may, since they would all start at once. */
+  parkingIsFree: boolean;
 }

@@ -1,4 +1,5 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
+import { ACTIONS } from '../api/actions.js';
 import type { Attempt } from '../api/status.js';
 import { timeoutOf } from '../job/defaults.js';
 import { resultOf, type Result } from '../job/result.js';
@@ -12,11 +13,12 @@ export type Progress =
   | { kind: 'Blocked'; attempt: Attempt; job: JobView; cause: string }
   | { kind: 'Running'; attempt: Attempt }
   | { kind: 'Ended'; attempt: Attempt; result: Result; sawExit: boolean }
-  | { kind: 'Refused'; attempt: Attempt; message: string }
   /** The Job was never created, or was deleted along with its pod. Nobody can tell which. */
   | { kind: 'Lost'; attempt: Attempt };
 
-export function progressOf(observed: Observed): Progress {
+type Seen = Pick<Observed, 'chart' | 'jobs' | 'pods' | 'now' | 'defaults' | 'startWarning'>;
+
+export function progressOf(observed: Seen): Progress {
   const attempt = latestAttempt(observed);
   if (!attempt || attempt.outcome) return { kind: 'Settled' };
   const job = observed.jobs.find(carries(attempt));
@@ -26,8 +28,7 @@ export function progressOf(observed: Observed): Progress {
   if (live && (live.helm.kind === 'Running' || !job)) return { kind: 'Running', attempt };
   const ended = !live && endOf(attempt, job, pods);
   if (ended) return { kind: 'Ended', attempt, ...ended };
-  if (!job)
-    return observed.refusal ? { kind: 'Refused', attempt, message: observed.refusal } : { kind: 'Lost', attempt };
+  if (!job) return { kind: 'Lost', attempt };
 
   const cause = (live?.helm.kind === 'NotStarted' && live.helm.obstacle) || observed.startWarning;
   return cause ? { kind: 'Blocked', attempt, job, cause } : { kind: 'Starting', attempt };
@@ -53,7 +54,7 @@ export function hasNoJob({ outcome }: Attempt): boolean {
 }
 
 /** What could still run Helm for this HelmChart, if anything. */
-export function stillAtWork(observed: Observed): JobView | PodView | undefined {
+export function stillAtWork(observed: Seen): JobView | PodView | undefined {
   const { jobs, pods } = observed;
   const mayMakePod = ({ attempt, ended }: JobView): boolean => !ended && !(attempt && pods.some(carries(attempt)));
   return pods.find((pod) => mayRunHelm(pod, observed)) ?? jobs.find(mayMakePod);
@@ -64,7 +65,7 @@ export function carries(attempt: Attempt): (view: JobView | PodView) => boolean 
 }
 
 /** A pod on a lost node is Terminating for ever. Once Helm's own timeout has passed too, it is given up. */
-function mayRunHelm({ helm, deletedAt = Infinity }: PodView, { now, chart, defaults }: Observed): boolean {
+function mayRunHelm({ helm, deletedAt = Infinity }: PodView, { now, chart, defaults }: Seen): boolean {
   return (helm.kind === 'NotStarted' || helm.kind === 'Running') && now < deletedAt + 1000 * timeoutOf(chart, defaults);
 }
 
@@ -82,7 +83,7 @@ function endOf(
   if (job?.ended?.succeeded) {
     // A plan or a check is nothing but its report, which went with the pod.
     const failure = { reason: 'JobInterrupted', message: 'its pod was deleted before its report was read' } as const;
-    return { result: action === 'Plan' || action === 'Check' ? { failure } : {}, sawExit: true };
+    return { result: ACTIONS[action].changesRelease ? {} : { failure }, sawExit: true };
   }
   const message = pods[0] ? (pods[0].disruption ?? 'its pod was lost') : job?.ended?.message;
   return message ? { result: { failure: { reason: 'JobInterrupted', message } }, sawExit: false } : undefined;

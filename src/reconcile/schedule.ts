@@ -1,49 +1,48 @@
 /** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
+import { ACTIONS, standingAttempt } from '../api/actions.js';
 import { keyOf } from '../api/key.js';
+import type { Attempt } from '../api/status.js';
 import { commandFor } from '../job/command.js';
 import { imageFor, timeoutOf } from '../job/defaults.js';
 import { InvalidInput, orInvalid } from '../job/invalid.js';
 import { jobName } from '../job/names.js';
+import { checkDueAt, checkGoal } from './checks.js';
 import { isSameRequest, type Goal } from './goal.js';
 import { intentOf } from './intent.js';
 import { iso, type Ledger } from './ledger.js';
+import { cannotStart } from './messages.js';
 import type { Observed } from './observed.js';
 import { hasNoJob, stillAtWork, type Progress } from './progress.js';
 import { retryOf } from './retry.js';
-import { invalid, type AtRest, type Intent, type State } from './state.js';
+import { invalid, type AtRest, type AtWork, type Intent, type State } from './state.js';
+import { claimOf } from './step.js';
 
 /** How long a Job that cannot start may keep a release from another HelmChart. */
 const BLOCKED_CLAIM_MS = 15_000;
-/** How soon a check that had to yield looks for a slot again. */
-const CHECK_YIELD_MS = 5000;
+/** How soon a Job that could not start, and could not stay, is tried again while others still cannot. */
+const WITHDRAWN_MS = 60_000;
+/** How long a check may wait for its turn before status says so. */
+const OVERDUE_MS = 15_000;
+
+/** An intent, once the last failure has had its say. Status shows `meanwhile` while the Job is due or runs. */
+type Wanted = Exclude<Intent, { kind: 'Run' }> | { kind: 'Run'; goal: Goal; isRetry?: boolean; meanwhile?: AtRest };
 
 export function stateOf(observed: Observed, progress: Progress, ledger: Ledger): State {
-  const intent = intentOf(observed, ledger);
-  const isBackground =
-    ledger.attempt?.action === 'Check' &&
-    (intent.kind === 'Deployed' ||
-      (intent.kind === 'Ignored' && intent.isDeployed) ||
-      (intent.kind === 'Run' && intent.goal.action === 'Check'));
+  const wanted = wantedOf(observed, ledger);
   switch (progress.kind) {
     case 'Starting':
-    case 'Running':
+    case 'Running': {
       // Interrupting Helm could leave the release half changed, so a newer spec waits its turn.
-      return { kind: 'Running', attempt: progress.attempt, hasStarted: progress.kind === 'Running', isBackground };
+      const { attempt, kind } = progress;
+      return { kind: 'Running', attempt, hasStarted: kind === 'Running', beside: besideOf(attempt, wanted) };
+    }
     case 'Blocked':
-      return {
-        ...progress,
-        kind: isOutdated(observed, progress, intent, ledger) ? 'Superseded' : 'Blocked',
-        isBackground,
-      };
+      return { ...progress, kind: fateOf(observed, progress, wanted, ledger), beside: besideOf(progress.attempt, wanted) };
     case 'Settled':
     case 'Ended':
-    case 'Refused':
     case 'Lost':
-      if (intent.kind === 'Finished') return lingering(observed, ledger) ?? intent;
-      if (intent.kind !== 'Run') return intent;
-      return intent.goal.action === 'Check'
-        ? startCheck(observed, intent.goal, ledger)
-        : startOrRetry(observed, intent.goal, ledger);
+      if (wanted.kind === 'Finished') return lingering(observed, ledger) ?? wanted;
+      return wanted.kind === 'Run' ? start(observed, wanted, ledger) : checking(observed, wanted, ledger);
   }
 }
 
@@ -51,62 +50,111 @@ export function stateOf(observed: Observed, progress: Progress, ledger: Ledger):
 export function lingering(observed: Observed, { attempt }: Ledger): (AtRest & { kind: 'Waiting' }) | undefined {
   const atWork = stillAtWork(observed);
   if (atWork) return { kind: 'Waiting', message: `Waiting for ${atWork.metadata.name} to end` };
-  const until = Date.parse(attempt?.outcome?.quietAt ?? '');
-  const message = `Job ${attempt?.jobName} was not seen to exit: waiting until it cannot be running`;
+  const { reason, message: cause, quietAt = '' } = attempt?.outcome ?? {};
+  const message =
+    reason === 'JobRejected'
+      ? `Job ${attempt?.jobName} is about to be tried again, after: ${cause}`
+      : `Job ${attempt?.jobName} was not seen to exit: waiting until it cannot be running`;
+  const until = Date.parse(quietAt);
   return observed.now < until ? { kind: 'Waiting', message, until } : undefined;
 }
 
-function startOrRetry(observed: Observed, goal: Goal, ledger: Ledger): State {
-  const last = ledger.attempt;
-  const isRetry = !!last && isSameRequest(last, goal);
-  if (isRetry && last.outcome?.result === 'Failed') {
-    const retry = retryOf(observed.chart.spec, last.action, last.outcome, ledger.failures);
-    if (!retry.at || observed.now < retry.at) return { kind: 'Failed', retry };
+function wantedOf(observed: Observed, ledger: Ledger): Wanted {
+  const last = standingAttempt(ledger.attempt);
+  const intent = intentOf(observed, { ...ledger, attempt: last });
+  if (intent.kind !== 'Run' || !last || !isSameRequest(last, intent.goal)) return intent;
+
+  const { jobName, action, outcome, repeats } = last;
+  if (outcome?.result === 'Cancelled' && outcome.reason === 'JobBlocked') {
+    const until = Date.parse(outcome.at) + WITHDRAWN_MS;
+    const [message, claim] = [cannotStart(last, outcome.message), claimOf('WaitToPark', last)];
+    if (observed.now < until && !observed.turnFor(last.release).parkingIsFree)
+      return { kind: 'Unmet', reason: 'JobBlocked', message, until, claim };
   }
-  return start(observed, goal, ledger, isRetry);
+  // A check in between is what the next one is counted from.
+  const failingSince = ledger.attempt?.follows ? ledger.attempt.outcome?.at : (last.failingSince ?? outcome?.at);
+  const again = (job: Attempt['repeats']): Wanted => ({
+    kind: 'Run',
+    goal: { ...intent.goal, failingSince, repeats: job },
+    isRetry: true,
+    meanwhile: job && { kind: 'Failed', job, retry: { isSlow: true } },
+  });
+  if (outcome?.result !== 'Failed') return again(repeats);
+
+  const job = { jobName, action, outcome };
+  const retry = retryOf(observed.chart.spec, action, outcome, ledger.failures);
+  if (!retry.at || observed.now < retry.at) return { kind: 'Failed', job, retry, until: retry.at };
+  return again(retry.isSlow ? job : undefined);
 }
 
-/** A check never joins the line, and whatever keeps it from starting leaves the chart Ready. */
-function startCheck(observed: Observed, goal: Goal, ledger: Ledger): State {
-  const later = { kind: 'Deployed', until: observed.now + CHECK_YIELD_MS } as const;
-  if (!observed.turnFor(goal.release).slotIsSpare) return later;
-  const state = start(observed, goal, ledger, false);
-  if (state.kind === 'Stalled' || state.kind === 'Unmet')
-    return { kind: 'Deployed', remark: `No check can run: ${state.message}` };
-  return state.kind === 'Due' ? state : later;
+/** The state that status shows while this Job is under way, if the Job is no news. */
+function besideOf({ action }: Attempt, wanted: Wanted): AtRest | undefined {
+  if (wanted.kind === 'Run') return wanted.meanwhile;
+  return ACTIONS[action].isRoutine && wanted.kind !== 'Finished' ? wanted : undefined;
 }
 
-function start(observed: Observed, goal: Goal, ledger: Ledger, isRetry: boolean): State {
+/** Whatever keeps a check from starting leaves the chart in its state. */
+function checking(observed: Observed, state: AtRest, ledger: Ledger): State {
+  const goal = checkGoal(observed, state, ledger);
+  if (!goal) return state;
+  const { now } = observed;
+  const until = (time: number): AtRest => ({ ...state, until: Math.min(state.until ?? Infinity, time) });
+  const dueAt = checkDueAt(observed, ledger);
+  if (now < dueAt) return until(dueAt);
+
+  const next = start(observed, { goal }, ledger);
+  if (next.kind === 'Due') return { ...next, beside: state };
+  if (next.kind === 'Stalled' || next.kind === 'Unmet') return { ...state, remark: `No check can run: ${next.message}` };
+  const { claim } = next;
+  if (now < dueAt + OVERDUE_MS) return { ...until(dueAt + OVERDUE_MS), claim };
+  return claim ? { ...state, claim, remark: 'A check is overdue: it waits for a free slot' } : state;
+}
+
+function start(
+  observed: Observed,
+  { goal, isRetry = false, meanwhile }: Omit<Wanted & { kind: 'Run' }, 'kind'>,
+  ledger: Ledger,
+): AtRest | (AtWork & { kind: 'Due' }) {
   const last = ledger.attempt;
   const number = last ? last.number + Number(!hasNoJob(last)) : 1;
   const attempt = { ...goal, number, jobName: jobName(observed.chart, number), startedAt: iso(observed.now) };
   const command = orInvalid(() => commandFor(observed, attempt, ledger.release));
   if (command instanceof InvalidInput) return invalid(command);
-  const due = { kind: 'Due', attempt, command, isRetry, isBackground: goal.action === 'Check' } as const;
-  return lingering(observed, ledger) ?? queued(observed, goal) ?? due;
+  const wait = lingering(observed, ledger) ?? queued(observed, goal);
+  if (!wait) return { kind: 'Due', attempt, command, isRetry, beside: meanwhile };
+  return meanwhile ? { ...meanwhile, claim: wait.claim } : wait;
 }
 
-function queued({ turnFor }: Observed, { release }: Goal): State | undefined {
-  const { releaseIsFree, slotIsFree } = turnFor(release);
-  if (!releaseIsFree) {
-    const message = `Waiting for another HelmChart that names release ${keyOf(release)}`;
-    return { kind: 'Queued', message, claim: { kind: 'WaitForRelease', release } };
-  }
+function queued({ turnFor }: Observed, goal: Goal): AtRest | undefined {
+  const { releaseIsFree, shareIsFree, slotIsFree } = turnFor(goal.release);
   const message = 'Waiting for a free slot: MAX_CONCURRENT_JOBS Jobs are running';
-  return slotIsFree ? undefined : { kind: 'Queued', message, claim: { kind: 'WaitForSlot', release } };
+  if (ACTIONS[goal.action].isRoutine && !shareIsFree)
+    return { kind: 'Queued', message, claim: claimOf('WaitForShare', goal) };
+  if (!releaseIsFree) {
+    const message = `Waiting for another HelmChart that names release ${keyOf(goal.release)}`;
+    return { kind: 'Queued', message, claim: claimOf('WaitForRelease', goal) };
+  }
+  return slotIsFree ? undefined : { kind: 'Queued', message, claim: claimOf('WaitForSlot', goal) };
 }
 
-function isOutdated(
+/** What becomes of a Job that cannot start. */
+function fateOf(
   observed: Observed,
   { attempt, job }: Progress & { kind: 'Blocked' },
-  intent: Intent,
-  { release }: Ledger,
-): boolean {
+  wanted: Wanted,
+  ledger: Ledger,
+): 'Blocked' | 'Superseded' | 'Withdrawn' {
   const { chart, now, defaults, turnFor } = observed;
-  if (intent.kind !== 'Run' || !isSameRequest(attempt, intent.goal)) return true;
+  if (wanted.kind === 'Finished') return 'Superseded';
+  const goal = wanted.kind === 'Run' ? wanted.goal : checkGoal(observed, wanted, ledger);
+  if (!goal || !isSameRequest(attempt, goal)) return 'Superseded';
+
+  const { releaseIsWanted, parkingIsFree } = turnFor(attempt.release);
   const age = now - Date.parse(attempt.startedAt);
   // Started any later, the Job could reach its deadline before Helm reached its timeout.
   const isLate = age > 1000 * (timeoutOf(chart, defaults) + 60);
-  const isInTheWay = age > BLOCKED_CLAIM_MS && turnFor(attempt.release).releaseIsWanted;
-  return isLate || isInTheWay || job.image !== imageFor(chart, attempt.action, release, defaults);
+  const isInTheWay = age > BLOCKED_CLAIM_MS && releaseIsWanted;
+  if (isLate || isInTheWay || job.image !== imageFor(chart, attempt.action, ledger.release, defaults))
+    return 'Superseded';
+  return parkingIsFree ? 'Blocked' : 'Withdrawn';
 }

@@ -8,6 +8,7 @@ import type { PodView } from '../job/views.js';
 import type { Cluster } from '../kube/cluster.js';
 import { Redactor } from '../redaction/redactor.js';
 import { secretsIn } from '../redaction/secrets.js';
+import { blockedAt } from './blocked-error.js';
 import type { Cache } from './cache.js';
 import type { Observed } from './observed.js';
 import { carries, latestAttempt } from './progress.js';
@@ -56,11 +57,12 @@ async function read(
   namespace: string,
   cluster: Cluster,
 ): Promise<Related['objects'][number] | undefined> {
+  const unread = blockedAt('Observe', `${kind} ${name} cannot be read`);
   if (kind === 'Secret') {
-    const secret = await cluster.secrets.get({ namespace, name });
+    const secret = await cluster.secrets.get({ namespace, name }).catch(unread);
     return secret && { kind, name, uid: secret.metadata?.uid ?? '', data: decode(secret.data) };
   }
-  const configMap = await cluster.configMaps.get({ namespace, name });
+  const configMap = await cluster.configMaps.get({ namespace, name }).catch(unread);
   return (
     configMap && {
       kind,

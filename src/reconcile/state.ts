@@ -1,6 +1,6 @@
 /** The situations that a HelmChart can be in. */
 import type { Reason } from '../api/reasons.js';
-import type { Attempt, ProposedPlan } from '../api/status.js';
+import type { Attempt, FailedJob, ProposedPlan } from '../api/status.js';
 import type { Command } from '../job/command.js';
 import type { InvalidInput } from '../job/invalid.js';
 import type { JobView } from '../job/views.js';
@@ -9,29 +9,38 @@ import type { Retry } from './retry.js';
 import type { Claim } from './step.js';
 
 /** A chart that has no Job under way and starts none now. */
-export type AtRest =
-  /** The spec has been applied. `remark` is what the user should know although the chart is Ready. */
-  | { kind: 'Deployed'; remark?: string; until?: number }
+export type AtRest = {
+  /** When the state may end by itself. */
+  until?: number;
+  /** What the chart is in line for. */
+  claim?: Claim;
+  /** What the user should know besides. */
+  remark?: string;
+} & (
+  | { kind: 'Deployed' }
   | { kind: 'Ignored'; because: string; isDeployed: boolean }
   | { kind: 'AwaitingApproval'; plan: ProposedPlan }
   | { kind: 'RolledBack'; to: string }
   /** Something that the chart needs is not there yet, or not gone yet. */
-  | { kind: 'Unmet'; reason: Reason; message: string; until?: number }
+  | { kind: 'Unmet'; reason: Reason; message: string }
   /** No Job can help: the user has to change something. */
   | { kind: 'Stalled'; reason: Reason; message: string }
-  | { kind: 'Failed'; retry: Retry }
+  | { kind: 'Failed'; job: FailedJob; retry: Retry }
   /** Something is due, but would not be safe yet. */
-  | { kind: 'Waiting'; message: string; until?: number }
+  | { kind: 'Waiting'; message: string }
   /** Something is due, but it is another chart's turn. */
-  | { kind: 'Queued'; message: string; claim: Claim };
+  | { kind: 'Queued'; message: string }
+);
 
-/** `isBackground` marks a check of a release that is still what the spec asks for, and so stays Ready. */
-export type AtWork = { attempt: Attempt; isBackground: boolean } & (
+/** A check or a slow retry runs `beside` another state, which status goes on showing. */
+export type AtWork = { attempt: Attempt; beside?: AtRest } & (
   | { kind: 'Due'; command: Command; isRetry: boolean }
   | { kind: 'Running'; hasStarted: boolean }
-  | { kind: 'Blocked'; cause: string }
+  | { kind: 'Blocked'; job: JobView; cause: string }
   /** A blocked Job that is no longer what we would create, or that is in another chart's way. */
-  | { kind: 'Superseded'; job: JobView }
+  | { kind: 'Superseded'; job: JobView; cause: string }
+  /** A blocked Job that is one too many. */
+  | { kind: 'Withdrawn'; job: JobView; cause: string }
 );
 
 /** The HelmChart is being deleted and nothing holds it. `leftBecause` says why its release stays. */

@@ -1,9 +1,12 @@
 /** Says a state in the words of status. */
+import { standingAttempt } from '../api/actions.js';
 import type { HelmChart } from '../api/chart.js';
 import type { Reason } from '../api/reasons.js';
 import type { Attempt, Condition, Status } from '../api/status.js';
+import { checkStaleAt } from './checks.js';
 import { iso, type Ledger } from './ledger.js';
-import { departed, deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
+import { cannotStart, departed, deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
+import type { Observed } from './observed.js';
 import type { AtRest, AtWork } from './state.js';
 
 export interface Summary {
@@ -22,25 +25,34 @@ export interface Summary {
   activity: 'Reconciling' | 'Stalled' | 'Idle';
   reason: Reason;
   message: string;
+  retryAt?: number;
 }
 
 export function summarize(state: AtRest | AtWork, ledger: Ledger, chart: HelmChart): Summary {
-  return 'attempt' in state ? summarizeWork(state, ledger) : summarizeRest(state, ledger, chart);
+  if ('attempt' in state) {
+    if (!state.beside) return summarizeWork(state, ledger);
+    const remark = state.kind === 'Blocked' ? cannotStart(state.attempt, state.cause) : state.beside.remark;
+    return summarize({ ...state.beside, remark }, ledger, chart);
+  }
+  const summary = summarizeRest(state, ledger, chart);
+  if (state.kind === 'Deployed' || !state.remark) return summary;
+  // It goes first, since a message may end in a command to copy.
+  return { ...summary, message: sentences(state.remark, summary.message) };
+}
+
+/** Whether status has the Drifted condition. */
+export function showsDrift({ spec }: HelmChart, { check }: Ledger): boolean {
+  return (spec.driftPolicy ?? 'Ignore') !== 'Ignore' || !!check?.release;
 }
 
 function summarizeWork(state: AtWork, ledger: Ledger): Summary {
-  if (state.isBackground) {
-    return ready(
-      ledger,
-      state.kind === 'Blocked' ? `Job ${state.attempt.jobName}, a check, cannot start: ${state.cause}` : undefined,
-    );
-  }
   switch (state.kind) {
     case 'Due':
     case 'Running':
       return running(state.attempt, ledger);
-    case 'Blocked': {
-      const message = `Job ${state.attempt.jobName} cannot start: ${state.cause}`;
+    case 'Blocked':
+    case 'Withdrawn': {
+      const message = cannotStart(state.attempt, state.cause);
       return { word: 'Blocked', ready: 'False', activity: 'Reconciling', reason: 'JobBlocked', message };
     }
     case 'Superseded':
@@ -82,20 +94,23 @@ function summarizeRest(state: AtRest, ledger: Ledger, chart: HelmChart): Summary
     case 'Stalled':
       return { word: 'Failed', ready: 'False', activity: 'Stalled', ...explained(state.reason, state.message) };
     case 'Failed': {
-      const { reason, message } = failure(ledger);
-      const activity = state.retry.at ? 'Reconciling' : 'Stalled';
-      const notRetried = state.retry.notBecause && `It is not retried: ${state.retry.notBecause}.`;
-      return { word: 'Failed', ready: 'False', activity, reason, message: sentences(message, notRetried) };
+      const { at, isSlow, notBecause } = state.retry;
+      const { reason, message } = failure(state.job);
+      const outlook = isSlow
+        ? 'It is tried again now and then, in case the cause has gone.'
+        : notBecause && `It is not retried: ${notBecause}.`;
+      const activity = outlook ? 'Stalled' : 'Reconciling';
+      return { word: 'Failed', ready: 'False', activity, reason, message: sentences(message, outlook), retryAt: at };
     }
   }
 }
 
 export function statusOf(
-  chart: HelmChart,
+  observed: Pick<Observed, 'chart' | 'now' | 'defaults'>,
   summary: Summary,
   ledger: Ledger,
-  times: { now: number; retryAt?: number },
 ): Status {
+  const { chart, now } = observed;
   const { generation } = chart.metadata;
   const condition = (
     type: string,
@@ -103,7 +118,7 @@ export function statusOf(
     why: { reason: string; message: string },
   ): Condition => {
     const before = chart.status?.conditions?.find((old) => old.type === type && old.status === status);
-    const lastTransitionTime = before?.lastTransitionTime ?? iso(times.now).replace(/\.\d+/, '');
+    const lastTransitionTime = before?.lastTransitionTime ?? iso(now).replace(/\.\d+/, '');
     return {
       type,
       status,
@@ -120,15 +135,15 @@ export function statusOf(
     summary.activity === 'Reconciling' && !!ledger.failures && ledger.attempt?.generation === generation;
   const earlier = chart.status?.conditions?.find(({ type, status }) => type === 'Failed' && status === 'True');
   const hasFailed = summary.word === 'Failed';
-  const showsDrift = (chart.spec.driftPolicy ?? 'Ignore') !== 'Ignore' || !!ledger.check?.release;
-  const drift = showsDrift ? drifted(ledger) : undefined;
+  const isStale = now >= (checkStaleAt(observed, ledger) ?? Infinity);
+  const drift = showsDrift(chart, ledger) ? drifted(ledger, isStale) : undefined;
 
   return {
     ...ledger,
     observedGeneration: generation,
     status: summary.word,
-    jobName: ledger.attempt?.jobName,
-    nextRetryAt: times.retryAt ? iso(times.retryAt) : undefined,
+    jobName: standingAttempt(ledger.attempt)?.jobName,
+    nextRetryAt: summary.retryAt ? iso(summary.retryAt) : undefined,
     conditions: [
       condition('Ready', summary.ready, summary),
       flag('Reconciling', summary.activity === 'Reconciling'),

@@ -1,3 +1,4 @@
+import { ACTIONS } from '../api/actions.js';
 import type { Attempt, Place, Status } from '../api/status.js';
 import type { Manifests } from '../job/manifests.js';
 import type { OwnedView } from '../job/views.js';
@@ -18,16 +19,20 @@ export type Step =
   | { kind: 'CreateConfigMap'; configMap: V1ConfigMap }
   | { kind: 'CreateSecret'; secret: V1Secret }
   | { kind: 'CreateJob'; job: Manifests['job'] }
-  | { kind: 'DeleteJob'; job: OwnedView; foreground?: boolean }
+  | { kind: 'CancelJob' | 'DeleteJob'; job: OwnedView }
   | { kind: 'DeleteConfigMap'; configMap: OwnedView }
   | { kind: 'DeleteSecret'; secret: OwnedView }
   | { kind: 'Notify'; notice: Notice };
 
-/** A Job needs both its release to itself and one of the slots for running Jobs. */
+/** What a chart holds or waits for. `turns.ts` says what each kind takes. */
 export interface Claim {
-  /** A Job that cannot start holds only its release, so that it starves no other chart. */
-  kind: 'Hold' | 'HoldRelease' | 'WaitForRelease' | 'WaitForSlot';
+  kind: 'Hold' | 'HoldRelease' | 'Park' | 'WaitForShare' | 'WaitForRelease' | 'WaitForSlot' | 'WaitToPark';
   release: Place;
+  isRoutine: boolean;
+}
+
+export function claimOf(kind: Claim['kind'], { action, release }: Pick<Attempt, 'action' | 'release'>): Claim {
+  return { kind, release, isRoutine: ACTIONS[action].isRoutine };
 }
 
 /** The steps run in order and stop at the first that fails. The controller may die between any two. */

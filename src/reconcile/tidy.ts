@@ -1,23 +1,23 @@
 /** Which of a HelmChart's Jobs, ConfigMaps and Secrets have served their purpose. */
+import { ACTIONS } from '../api/actions.js';
+import { keyOf } from '../api/key.js';
 import type { Attempt } from '../api/status.js';
 import type { Manifests } from '../job/manifests.js';
 import type { JobView, OwnedView } from '../job/views.js';
+import type { Charts } from './dependencies.js';
+import type { Ledger } from './ledger.js';
 import type { Observed } from './observed.js';
-import { carries } from './progress.js';
+import { carries, hasNoJob } from './progress.js';
 import type { Decision } from './step.js';
 
 const JOBS_KEPT = 3;
 /** Time for a sidecar that ships logs to finish and exit by itself. */
 const SIDECAR_GRACE_MS = 10_000;
 
-const isCheck = (attempt?: Attempt): boolean => attempt?.action === 'Check';
+const isCheck = (attempt?: Attempt): boolean => !!attempt && ACTIONS[attempt.action].isRoutine;
 
-/** For when the latest attempt, `last`, has ended. `next` is about to be created. */
-export function tidy(
-  observed: Observed,
-  last: Attempt | undefined,
-  next?: Manifests & { attempt: Attempt },
-): Pick<Decision, 'steps' | 'wakeAt'> {
+/** For when no Job runs. With `next`, the ledger's attempt is about to get those objects. */
+export function tidy(observed: Observed, { attempt, plan }: Ledger, next?: Manifests): Pick<Decision, 'steps' | 'wakeAt'> {
   const { jobs, pods, configMaps, secrets, now } = observed;
   const newestFirst = jobs
     .filter((job) => !job.deletedAt)
@@ -26,12 +26,15 @@ export function tidy(
   const newest = (ofChecks: boolean, count: number): JobView[] =>
     newestFirst
       .filter((job) => isCheck(job.attempt) === ofChecks)
-      .slice(0, count - Number(!!next && isCheck(next.attempt) === ofChecks));
+      .slice(0, count - Number(!!next && isCheck(attempt) === ofChecks));
   const kept = [...newest(false, JOBS_KEPT), ...newest(true, 1)];
 
-  const isHeldBySidecar = ({ attempt }: JobView): boolean =>
-    !!attempt && pods.filter(carries(attempt)).some((pod) => pod.helm.kind === 'Exited' && pod.hasRunningSidecar);
-  const sidecarsDueAt = next ? now : Date.parse(last?.outcome?.at ?? '') + SIDECAR_GRACE_MS;
+  // A plan's diff is in its Job's log, and so that Job stays for as long as the plan does.
+  const isHeldBySidecar = (job: JobView): boolean =>
+    !!job.attempt &&
+    job.metadata.name !== plan?.jobName &&
+    pods.filter(carries(job.attempt)).some((pod) => pod.helm.kind === 'Exited' && pod.hasRunningSidecar);
+  const sidecarsDueAt = next ? now : Date.parse(attempt?.outcome?.at ?? '') + SIDECAR_GRACE_MS;
   // Neither of these would ever end, and a suspended Job would run Helm again if it were resumed.
   const isStuck = (job: JobView): boolean => job.suspended || (isHeldBySidecar(job) && now >= sidecarsDueAt);
 
@@ -47,4 +50,17 @@ export function tidy(
     ],
     wakeAt: now < sidecarsDueAt && kept.some(isHeldBySidecar) ? sidecarsDueAt : undefined,
   };
+}
+
+/** Of the Jobs whose result is recorded and whose log holds no pending plan: a check's, or else the oldest. */
+export function spareJob(namespace: string, jobs: JobView[], charts: Pick<Charts, 'get'>): JobView | undefined {
+  const isSpare = ({ metadata, chart, attempt, deletedAt }: JobView): boolean => {
+    const owner = charts.get(keyOf(chart));
+    const { attempt: latest, plan } = owner?.status ?? {};
+    if (metadata.namespace !== namespace || owner?.metadata.uid !== chart.uid || !attempt || !latest) return false;
+    const isRecorded = attempt.number < latest.number || (attempt.startedAt === latest.startedAt && !!latest.outcome?.at && !hasNoJob(latest));
+    return isRecorded && !deletedAt && metadata.name !== plan?.jobName;
+  };
+  const rank = ({ attempt }: JobView): string => `${Number(!isCheck(attempt))} ${attempt?.startedAt}`;
+  return jobs.filter(isSpare).sort((a, b) => rank(a).localeCompare(rank(b)))[0];
 }

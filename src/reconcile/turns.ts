@@ -6,12 +6,30 @@ import { Slots } from '../runtime/slots.js';
 import type { Cache } from './cache.js';
 import type { Turn } from './observed.js';
 import { latestAttempt } from './progress.js';
-import type { Claim, Decision } from './step.js';
+import { claimOf, type Claim } from './step.js';
+
+type Use = 'hold' | 'wait' | undefined;
+
+/**
+ * What each claim takes. A Job needs its release to itself and a slot, and a check first needs a place in the checks'
+ * share of the slots. A Job that cannot start gives its slot back, so that it starves no other chart, and is parked.
+ */
+const USES: Record<Claim['kind'], Partial<Record<'share' | 'release' | 'slot' | 'parking', Use>>> = {
+  WaitForShare: { share: 'wait' },
+  WaitForRelease: { release: 'wait' },
+  WaitForSlot: { share: 'hold', release: 'hold', slot: 'wait' },
+  Hold: { share: 'hold', release: 'hold', slot: 'hold' },
+  HoldRelease: { release: 'hold' },
+  Park: { release: 'hold', parking: 'hold' },
+  WaitToPark: { parking: 'wait' },
+};
 
 export class Turns {
   readonly #cache: Cache;
   readonly #wake: (key: string) => void;
   readonly #jobs: Slots;
+  readonly #share: Slots;
+  readonly #parking: Slots;
   /** A single slot for each release that some chart claims. */
   readonly #releases = new Map<string, Slots>();
   readonly #claims = new Map<string, Claim>();
@@ -19,7 +37,10 @@ export class Turns {
   constructor(cache: Cache, maxJobs: number, wake: (key: string) => void) {
     this.#cache = cache;
     this.#wake = wake;
-    this.#jobs = new Slots(maxJobs, wake, (key) => key.slice(0, key.indexOf('/')));
+    const namespaceOf = (key: string): string => key.slice(0, key.indexOf('/'));
+    this.#jobs = new Slots(maxJobs, wake, namespaceOf);
+    this.#share = new Slots(Math.max(Math.floor(maxJobs / 2), 1), wake, namespaceOf);
+    this.#parking = new Slots(maxJobs, wake);
   }
 
   get load(): { jobsRunning: number; jobsQueued: number } {
@@ -31,7 +52,7 @@ export class Turns {
     for (const chart of charts) {
       const attempt = latestAttempt(this.#cache.factsAbout(chart));
       if (attempt && attempt.outcome?.result !== 'Succeeded') {
-        this.set(keyOf(chart.metadata), { kind: 'Hold', release: attempt.release });
+        this.set(keyOf(chart.metadata), claimOf('Hold', attempt));
       }
     }
   }
@@ -45,40 +66,31 @@ export class Turns {
       releaseIsFree: !slot || slot.isFreeFor(key) || this.#isReservedFor(key, release),
       releaseIsWanted: !!slot?.waiting,
       slotIsFree: this.#jobs.isFreeFor(key),
-      slotIsSpare: this.#jobs.isHalfEmpty,
+      shareIsFree: this.#share.isFreeFor(key) || (this.#share.isHeldBy(key) && !this.#jobs.isHeldBy(key)),
+      parkingIsFree: this.#parking.isFreeFor(key) || this.#parking.isHeldBy(key),
     };
   }
 
-  set(key: string, claim: Claim | undefined): void {
-    const release = claim && keyOf(claim.release);
-    if (release !== this.#releaseClaimedBy(key)) this.#giveUpRelease(key);
-    if (claim?.kind !== 'Hold' && claim?.kind !== 'WaitForSlot') this.#jobs.leave(key);
-    if (!claim || !release) return;
-
-    const slot = this.#releases.get(release) ?? new Slots(1, this.#wake);
-    this.#releases.set(release, slot);
-    this.#claims.set(key, claim);
-    if (claim.kind === 'WaitForRelease') slot.wait(key);
-    else slot.hold(key);
-    if (claim.kind === 'WaitForSlot') this.#jobs.wait(key);
-    if (claim.kind === 'Hold') this.#jobs.hold(key);
+  claimOf(key: string): Claim | undefined {
+    return this.#claims.get(key);
   }
 
-  /**
-   * For a decision whose writes have failed. The API server may go on refusing them, so the chart keeps its slot only
-   * if a Job may be running.
-   */
-  setAfterFailure(key: string, { claim, steps }: Decision): void {
-    const startsJob = steps.some(({ kind }) => kind === 'CreateJob');
-    if (claim?.kind === 'Hold' && !startsJob) return;
-    const chart = this.#cache.charts.get(key);
-    const attempt = chart && latestAttempt(this.#cache.factsAbout(chart));
-    if (!attempt || attempt.outcome) return this.set(key, startsJob ? undefined : claim);
+  set(key: string, claim: Claim | undefined): void {
+    const uses = claim ? USES[claim.kind] : {};
+    const use = (slots: Slots, how: Use): void => slots[how ?? 'leave'](key);
+    const release = claim && uses.release && keyOf(claim.release);
+    if (release !== this.#releaseClaimedBy(key)) this.#giveUpRelease(key);
+    if (claim) this.#claims.set(key, claim);
+    else this.#claims.delete(key);
 
-    // An attempt is recorded before its Job is created. Any other has a result that status has yet to show.
-    const begun = steps.find((step) => step.kind === 'SetStatus')?.status.attempt;
-    if (!startsJob || attempt.startedAt !== begun?.startedAt)
-      this.set(key, { kind: 'HoldRelease', release: attempt.release });
+    if (release) {
+      const slot = this.#releases.get(release) ?? new Slots(1, this.#wake);
+      this.#releases.set(release, slot);
+      use(slot, uses.release);
+    }
+    use(this.#share, claim?.isRoutine ? uses.share : undefined);
+    use(this.#jobs, uses.slot);
+    use(this.#parking, uses.parking);
   }
 
   /**
@@ -93,13 +105,12 @@ export class Turns {
 
   #releaseClaimedBy(key: string): string | undefined {
     const claim = this.#claims.get(key);
-    return claim && keyOf(claim.release);
+    return claim && USES[claim.kind].release && keyOf(claim.release);
   }
 
   #giveUpRelease(key: string): void {
     const release = this.#releaseClaimedBy(key) ?? '';
     const slot = this.#releases.get(release);
-    this.#claims.delete(key);
     slot?.leave(key);
     if (slot && slot.held + slot.waiting === 0) this.#releases.delete(release);
   }

@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
 import { backoff } from './backoff.js';
 
-/** Does the work for a key, and returns the time at which it wants to run again, if any. */
-export type Worker = (key: string) => Promise<number | undefined>;
+/** Does the work for a key that has had these `failures` in a row, and returns when it wants to run again, if at all. */
+export type Worker = (key: string, failures: number) => Promise<number | undefined>;
 
 interface QueueOptions {
   concurrency: number;
@@ -93,7 +93,7 @@ export class KeyedQueue {
     try {
       // p-queue starts a task inside add(). Yielding first lets the caller finish what it is changing.
       await Promise.resolve();
-      const wakeAt = await this.#options.worker(key);
+      const wakeAt = await this.#options.worker(key, this.#failures.get(key) ?? 0);
       this.#failures.delete(key);
       return wakeAt;
     } catch (error) {

@@ -25,8 +25,8 @@ export class Slots {
     return [...this.#lines.values()].reduce((sum, line) => sum + line.size, 0);
   }
 
-  get isHalfEmpty(): boolean {
-    return this.#lines.size === 0 && this.#holders.size < this.#size / 2;
+  isHeldBy(key: string): boolean {
+    return this.#holders.has(key);
   }
 
   /** Whether the key may take a slot now. A holder that wants another goes to the back of the line. */
