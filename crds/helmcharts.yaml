@@ -584,7 +584,7 @@ spec:
                   description: The conditions, as kstatus defines them.
                 jobName:
                   type: string
-                  description: The latest Job, for `kubectl logs job/NAME`.
+                  description: The Job that the conditions are about, for `kubectl logs job/NAME`.
                 release:
                   type: object
                   properties:
@@ -703,6 +703,76 @@ spec:
                       description: "For a retry: when the first failure since the last check ended."
                       type: string
                       format: date-time
+                    repeats:
+                      description: "For a retry of a stalled chart: the failure that status goes on showing."
+                      type: object
+                      properties:
+                        jobName:
+                          type: string
+                          description: The Job.
+                        action:
+                          type: string
+                          enum:
+                            - Apply
+                            - Uninstall
+                            - Plan
+                            - Check
+                            - Rollback
+                          description: Apply installs or upgrades.
+                        outcome:
+                          type: object
+                          properties:
+                            result:
+                              type: string
+                              enum:
+                                - Succeeded
+                                - Failed
+                                - Cancelled
+                                - Lost
+                              description: A Cancelled Job was replaced before it started. A Lost one does not exist.
+                            reason:
+                              description: Why it failed, in one word.
+                              type: string
+                            message:
+                              description: The cause of a failure, or a remark on a success.
+                              type: string
+                            at:
+                              type: string
+                              format: date-time
+                              description: When the controller saw the result.
+                            rolledBack:
+                              description: Whether the failure was followed by a rollback.
+                              type: boolean
+                            partlyApplied:
+                              description: Whether a failed revision may have changed some of the objects.
+                              type: boolean
+                            mayHeal:
+                              description: Whether a failure that stalls the chart is tried again now and then.
+                              type: boolean
+                            tried:
+                              description: The chart that a failed Job had fetched.
+                              type: object
+                              properties:
+                                chartVersion:
+                                  type: string
+                                  description: The version of the chart.
+                                chartDigest:
+                                  description: The digest of its archive.
+                                  type: string
+                              required:
+                                - chartVersion
+                            quietAt:
+                              description: "If Helm was not seen to exit: when it must have been killed."
+                              type: string
+                              format: date-time
+                          required:
+                            - result
+                            - at
+                          description: How it ended.
+                      required:
+                        - jobName
+                        - action
+                        - outcome
                     startedAt:
                       type: string
                       format: date-time
@@ -736,7 +806,7 @@ spec:
                           description: Whether a failed revision may have changed some of the objects.
                           type: boolean
                         mayHeal:
-                          description: Whether a failure that is usually final depends on the cluster here.
+                          description: Whether a failure that stalls the chart is tried again now and then.
                           type: boolean
                         tried:
                           description: The chart that a failed Job had fetched.
@@ -758,7 +828,7 @@ spec:
                         - result
                         - at
                     follows:
-                      description: "For a Check of a release that is not at the spec: the last attempt that was no Check."
+                      description: "For a Check of a release that is not at the spec: the attempt that left it so."
                       type: object
                       properties:
                         number:
@@ -842,6 +912,76 @@ spec:
                           description: "For a retry: when the first failure since the last check ended."
                           type: string
                           format: date-time
+                        repeats:
+                          description: "For a retry of a stalled chart: the failure that status goes on showing."
+                          type: object
+                          properties:
+                            jobName:
+                              type: string
+                              description: The Job.
+                            action:
+                              type: string
+                              enum:
+                                - Apply
+                                - Uninstall
+                                - Plan
+                                - Check
+                                - Rollback
+                              description: Apply installs or upgrades.
+                            outcome:
+                              type: object
+                              properties:
+                                result:
+                                  type: string
+                                  enum:
+                                    - Succeeded
+                                    - Failed
+                                    - Cancelled
+                                    - Lost
+                                  description: A Cancelled Job was replaced before it started. A Lost one does not exist.
+                                reason:
+                                  description: Why it failed, in one word.
+                                  type: string
+                                message:
+                                  description: The cause of a failure, or a remark on a success.
+                                  type: string
+                                at:
+                                  type: string
+                                  format: date-time
+                                  description: When the controller saw the result.
+                                rolledBack:
+                                  description: Whether the failure was followed by a rollback.
+                                  type: boolean
+                                partlyApplied:
+                                  description: Whether a failed revision may have changed some of the objects.
+                                  type: boolean
+                                mayHeal:
+                                  description: Whether a failure that stalls the chart is tried again now and then.
+                                  type: boolean
+                                tried:
+                                  description: The chart that a failed Job had fetched.
+                                  type: object
+                                  properties:
+                                    chartVersion:
+                                      type: string
+                                      description: The version of the chart.
+                                    chartDigest:
+                                      description: The digest of its archive.
+                                      type: string
+                                  required:
+                                    - chartVersion
+                                quietAt:
+                                  description: "If Helm was not seen to exit: when it must have been killed."
+                                  type: string
+                                  format: date-time
+                              required:
+                                - result
+                                - at
+                              description: How it ended.
+                          required:
+                            - jobName
+                            - action
+                            - outcome
                         startedAt:
                           type: string
                           format: date-time
@@ -875,7 +1015,7 @@ spec:
                               description: Whether a failed revision may have changed some of the objects.
                               type: boolean
                             mayHeal:
-                              description: Whether a failure that is usually final depends on the cluster here.
+                              description: Whether a failure that stalls the chart is tried again now and then.
                               type: boolean
                             tried:
                               description: The chart that a failed Job had fetched.
@@ -903,6 +1043,18 @@ spec:
                         - generation
                         - release
                         - startedAt
+                    awaits:
+                      description: "For such a Check: the chart that was planned or has failed. Any other in the source replaces it."
+                      type: object
+                      properties:
+                        chartVersion:
+                          type: string
+                          description: The version of the chart.
+                        chartDigest:
+                          description: The digest of its archive.
+                          type: string
+                      required:
+                        - chartVersion
                   required:
                     - number
                     - jobName

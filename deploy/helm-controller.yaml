@@ -739,6 +739,19 @@ spec:
                     - id
                     - chartVersion
                     type: object
+                  awaits:
+                    description: 'For such a Check: the chart that was planned or
+                      has failed. Any other in the source replaces it.'
+                    properties:
+                      chartDigest:
+                        description: The digest of its archive.
+                        type: string
+                      chartVersion:
+                        description: The version of the chart.
+                        type: string
+                    required:
+                    - chartVersion
+                    type: object
                   base:
                     description: 'For a Plan or a Check: the inputs that the release
                       is at.'
@@ -753,7 +766,7 @@ spec:
                     type: string
                   follows:
                     description: 'For a Check of a release that is not at the spec:
-                      the last attempt that was no Check.'
+                      the attempt that left it so.'
                     properties:
                       accessDigest:
                         description: Changes with the credentials, keys and overlay,
@@ -822,8 +835,8 @@ spec:
                             format: date-time
                             type: string
                           mayHeal:
-                            description: Whether a failure that is usually final depends
-                              on the cluster here.
+                            description: Whether a failure that stalls the chart is
+                              tried again now and then.
                             type: boolean
                           message:
                             description: The cause of a failure, or a remark on a
@@ -886,6 +899,83 @@ spec:
                         - name
                         - namespace
                         type: object
+                      repeats:
+                        description: 'For a retry of a stalled chart: the failure
+                          that status goes on showing.'
+                        properties:
+                          action:
+                            description: Apply installs or upgrades.
+                            enum:
+                            - Apply
+                            - Uninstall
+                            - Plan
+                            - Check
+                            - Rollback
+                            type: string
+                          jobName:
+                            description: The Job.
+                            type: string
+                          outcome:
+                            description: How it ended.
+                            properties:
+                              at:
+                                description: When the controller saw the result.
+                                format: date-time
+                                type: string
+                              mayHeal:
+                                description: Whether a failure that stalls the chart
+                                  is tried again now and then.
+                                type: boolean
+                              message:
+                                description: The cause of a failure, or a remark on
+                                  a success.
+                                type: string
+                              partlyApplied:
+                                description: Whether a failed revision may have changed
+                                  some of the objects.
+                                type: boolean
+                              quietAt:
+                                description: 'If Helm was not seen to exit: when it
+                                  must have been killed.'
+                                format: date-time
+                                type: string
+                              reason:
+                                description: Why it failed, in one word.
+                                type: string
+                              result:
+                                description: A Cancelled Job was replaced before it
+                                  started. A Lost one does not exist.
+                                enum:
+                                - Succeeded
+                                - Failed
+                                - Cancelled
+                                - Lost
+                                type: string
+                              rolledBack:
+                                description: Whether the failure was followed by a
+                                  rollback.
+                                type: boolean
+                              tried:
+                                description: The chart that a failed Job had fetched.
+                                properties:
+                                  chartDigest:
+                                    description: The digest of its archive.
+                                    type: string
+                                  chartVersion:
+                                    description: The version of the chart.
+                                    type: string
+                                required:
+                                - chartVersion
+                                type: object
+                            required:
+                            - result
+                            - at
+                            type: object
+                        required:
+                        - jobName
+                        - action
+                        - outcome
+                        type: object
                       rollback:
                         description: The `helm.kubedex.com/rollback` annotation when
                           it began.
@@ -935,8 +1025,8 @@ spec:
                         format: date-time
                         type: string
                       mayHeal:
-                        description: Whether a failure that is usually final depends
-                          on the cluster here.
+                        description: Whether a failure that stalls the chart is tried
+                          again now and then.
                         type: boolean
                       message:
                         description: The cause of a failure, or a remark on a success.
@@ -997,6 +1087,82 @@ spec:
                     required:
                     - name
                     - namespace
+                    type: object
+                  repeats:
+                    description: 'For a retry of a stalled chart: the failure that
+                      status goes on showing.'
+                    properties:
+                      action:
+                        description: Apply installs or upgrades.
+                        enum:
+                        - Apply
+                        - Uninstall
+                        - Plan
+                        - Check
+                        - Rollback
+                        type: string
+                      jobName:
+                        description: The Job.
+                        type: string
+                      outcome:
+                        description: How it ended.
+                        properties:
+                          at:
+                            description: When the controller saw the result.
+                            format: date-time
+                            type: string
+                          mayHeal:
+                            description: Whether a failure that stalls the chart is
+                              tried again now and then.
+                            type: boolean
+                          message:
+                            description: The cause of a failure, or a remark on a
+                              success.
+                            type: string
+                          partlyApplied:
+                            description: Whether a failed revision may have changed
+                              some of the objects.
+                            type: boolean
+                          quietAt:
+                            description: 'If Helm was not seen to exit: when it must
+                              have been killed.'
+                            format: date-time
+                            type: string
+                          reason:
+                            description: Why it failed, in one word.
+                            type: string
+                          result:
+                            description: A Cancelled Job was replaced before it started.
+                              A Lost one does not exist.
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - Cancelled
+                            - Lost
+                            type: string
+                          rolledBack:
+                            description: Whether the failure was followed by a rollback.
+                            type: boolean
+                          tried:
+                            description: The chart that a failed Job had fetched.
+                            properties:
+                              chartDigest:
+                                description: The digest of its archive.
+                                type: string
+                              chartVersion:
+                                description: The version of the chart.
+                                type: string
+                            required:
+                            - chartVersion
+                            type: object
+                        required:
+                        - result
+                        - at
+                        type: object
+                    required:
+                    - jobName
+                    - action
+                    - outcome
                     type: object
                   rollback:
                     description: The `helm.kubedex.com/rollback` annotation when it
@@ -1172,7 +1338,8 @@ spec:
                   type: object
                 type: array
               jobName:
-                description: The latest Job, for `kubectl logs job/NAME`.
+                description: The Job that the conditions are about, for `kubectl logs
+                  job/NAME`.
                 type: string
               nextRetryAt:
                 description: When a failed attempt is tried again.

@@ -1,20 +1,21 @@
 /** The job image's entrypoint. It takes Helm's arguments, and adds what the controller's request asks for. */
-import { writeFileSync } from 'node:fs';
-import { classify } from '../../src/api/helm-errors.js';
 import { FOLDER, REQUEST_VARIABLE, SAFEGUARDS, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
 import { apply } from './actions/apply.js';
 import { check } from './actions/check.js';
 import { rollback } from './actions/rollback.js';
 import { uninstall } from './actions/uninstall.js';
+import { contentDigestOf } from './chart/archive.js';
 import { Source } from './chart/source.js';
 import { Failure } from './failure.js';
 import { chartArgsIn, withoutNeedlessCreate } from './helm/flags.js';
 import { Helm } from './helm/process.js';
+import { patienceSeconds, watchProgress } from './helm/watchdog.js';
 import { Api } from './io/api.js';
 import { decrypt } from './io/decrypt.js';
 import { Log } from './io/log.js';
-import { serialize } from './io/report.js';
+import { writeReport } from './io/report.js';
 import { Cluster } from './objects/live.js';
+import { errorReport } from './outcome.js';
 import { History } from './release/history.js';
 import type { Run } from './run.js';
 
@@ -48,6 +49,7 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
     );
 
   const report: RunnerReport = { runner: 1, reviews: true, owned: false };
+  let run: Run | undefined;
   try {
     const { request, action } = readRequest(requestText);
     log.hide((request.secretVariables ?? []).map((name) => env[name] ?? ''));
@@ -56,7 +58,10 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
     await log.hideSecretsIn(FOLDER.decrypted);
 
     const api = new Api(env);
-    const run = {
+    const history = new History(api, request.release, env.HELM_DRIVER);
+    const progress = async (): Promise<string> => (await history.list())[0]?.metadata.resourceVersion ?? '';
+    watchProgress(patienceSeconds(request.timeoutSeconds), progress, (why) => stopping.abort(why));
+    run = {
       args: await withoutNeedlessCreate(api, request, args),
       source: new Source(helm, chartArgsIn(args, request)),
       request,
@@ -64,17 +69,22 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
       cluster: new Cluster(api, request.release.namespace),
       helm,
       log,
-      history: new History(api, request.release, env.HELM_DRIVER),
+      history,
       report,
     };
     await action(run);
   } catch (error) {
-    const { message } = error as Error;
-    report.error = { reason: (error instanceof Failure && error.reason) || classify(message), message };
+    const chart = run?.source.fetched;
+    report.error = errorReport(error as Error, chart?.files);
+    report.tried = chart && { chartVersion: chart.version, chartDigest: contentDigestOf(chart.files) };
     log.error(`The Job failed: ${report.error.message}`);
   }
-  writeFileSync('/dev/termination-log', serialize(log.redacted(report)));
+  await writeReport(log.redacted(report), run && { api: run.api, path: podPath(run.request, env) });
   return report.error ? 1 : 0;
+}
+
+function podPath({ chart }: RunnerRequest, env: NodeJS.ProcessEnv): string {
+  return `/api/v1/namespaces/${chart.slice(0, chart.indexOf('/'))}/pods/${env.HOSTNAME}`;
 }
 
 void main(process.argv.slice(2), process.env).then((code) => {

@@ -5,8 +5,9 @@ export function sizeOf({ add, change, remove }: Changes): number {
   return add + change + remove;
 }
 
-export function counts({ add, change, remove }: Changes): string {
-  return `${add} to add, ${change} to change, ${remove} to remove`;
+export function counts({ add, change, remove, relabel, keep }: Changes): string {
+  const relabelled = relabel ? ` (${relabel} only in version labels)` : '';
+  return `${add} to add, ${change} to change${relabelled}, ${remove} to remove${keep ? `, ${keep} to leave in place` : ''}`;
 }
 
 export function deletesData({ changes }: Changes): boolean {
@@ -16,5 +17,13 @@ export function deletesData({ changes }: Changes): boolean {
 export function headline(plan: ProposedPlan): string {
   const destroyed = plan.changes.filter(({ destructive }) => destructive).map(({ object }) => object);
   const warning = destroyed.length > 0 ? ` IT DELETES ${destroyed.join(', ')}.` : '';
-  return `Plan ${plan.id}, chart version ${plan.chartVersion}: ${counts(plan)}.${warning}`;
+  const untried = plan.skip ? ` ${plan.skip} could not be tried yet.` : '';
+  return `Plan ${plan.id}, chart version ${plan.chartVersion}: ${counts(plan)}.${warning}${refusals(plan)}${untried}`;
+}
+
+function refusals({ risks = [], refuse = 0 }: Changes): string {
+  const [first] = risks;
+  if (!first) return '';
+  const others = refuse > 1 ? ` and ${refuse - 1} more` : '';
+  return ` IT WILL FAIL: the API server refuses ${first.object}${others} (${first.message}).`;
 }

@@ -105,34 +105,45 @@ export const FAILURE_REASONS = {
     retry: 'never',
   },
   RenderFailed: {
-    meaning: "The chart's templates failed with these values.",
+    meaning:
+      "The chart's templates failed with these values. If they ask the cluster anything, they are retried slowly.",
     remedy: 'Correct the values or the chart.',
     retry: 'never',
   },
   ImmutableField: {
     meaning: 'The upgrade changes a field that Kubernetes does not allow to change. Nothing was deleted.',
     remedy: 'Revert the change, or delete the object yourself and set the `helm.kubedex.com/run` annotation.',
-    retry: 'never',
+    retry: 'slowly',
   },
   FieldConflict: {
     meaning: 'Another manager has changed a field that the chart sets.',
     remedy: 'Leave the field out of the chart, or let `forceConflicts` take it back.',
-    retry: 'never',
+    retry: 'slowly',
+  },
+  ServerSideApplyRefused: {
+    meaning: 'Server-side apply refuses an object that the API server takes from a client-side apply, as Helm 3 makes.',
+    remedy: 'Only server-side apply refuses this, so set `serverSide: false`, or correct the chart.',
+    retry: 'slowly',
   },
   ObjectExists: {
     meaning: 'An object of the chart exists and belongs to no release, or to another.',
     remedy: 'Set `takeOwnership` to adopt it.',
-    retry: 'never',
+    retry: 'slowly',
   },
   ReleaseExists: {
     meaning: 'A release of this name holds another chart, and this HelmChart did not make it.',
     remedy: 'Choose another `releaseName`, or set `takeOwnership` to replace what it holds.',
-    retry: 'never',
+    retry: 'slowly',
   },
   RemovedAPI: {
-    meaning: "The release's stored manifest uses an API that the cluster no longer serves.",
-    remedy:
-      'Restore the CRD, or rewrite the manifest with the mapkubeapis plugin for Helm; then set the `helm.kubedex.com/run` annotation.',
+    meaning:
+      "The release's stored manifest uses an API that the cluster no longer serves, and the Job did not repair it.",
+    remedy: 'Use an image with the current runner, or serve that API again.',
+    retry: 'slowly',
+  },
+  ReleaseTooLarge: {
+    meaning: "Helm's record of the revision is larger than the 1 MiB that a Secret or a ConfigMap can hold.",
+    remedy: 'Leave files out of the chart with `.helmignore`, or split it, as into one chart for its CRDs.',
     retry: 'never',
   },
   Unsupported: {
@@ -155,6 +166,20 @@ export const FAILURE_REASONS = {
     remedy: 'Install its CRD, or use a chart version that fits the cluster.',
     retry: 'always',
   },
+  APIUnavailable: {
+    meaning: 'The API server, or an aggregated API that the release uses, did not answer the Job.',
+    remedy: 'Check that the pod can reach the API server, and that `kubectl get apiservices` shows all as available.',
+    retry: 'always',
+  },
+  WebhookFailed: {
+    meaning: 'The API server could not call a webhook that has a say in one of the objects.',
+    remedy: 'Check the pods and the certificate of the webhook that the message names.',
+  },
+  UninstallIncomplete: {
+    meaning: 'Helm has uninstalled the release, but some of its objects are still there.',
+    remedy: 'See to whatever holds them, such as a finalizer whose controller has gone.',
+    retry: 'always',
+  },
   Forbidden: {
     meaning: "The Job's ServiceAccount, a quota or an admission policy does not allow what the chart needs.",
     remedy: 'Grant what the message names, or leave it out of the chart.',
@@ -175,7 +200,7 @@ export const FAILURE_REASONS = {
   VersionMismatch: {
     meaning: "The archive's Chart.yaml has another version than the one that was asked for. Nothing was applied.",
     remedy: 'Correct `version`, or the repository.',
-    retry: 'never',
+    retry: 'slowly',
   },
   ReleaseNotRecorded: {
     meaning: 'Helm reported success, but its record does not show the new revision as deployed.',
@@ -216,10 +241,13 @@ export const FAILURE_REASONS = {
     retry: 'always',
   },
   JobInterrupted: {
-    meaning: "The Job's pod was deleted or evicted, or passed its deadline, before Helm finished.",
+    meaning: "The Job's pod was deleted or evicted, or made no progress for too long, before Helm finished.",
     retry: 'always',
   },
-  HelmFailed: { meaning: 'Helm failed for another reason.', remedy: "Read the Job's log." },
+  HelmFailed: {
+    meaning: 'Helm failed for another reason, most often an object that the API server does not accept.',
+    remedy: 'Correct what the error names, in the values, the chart or the cluster.',
+  },
 } as const satisfies Record<string, ReasonInfo>;
 
 export type FailureReason = keyof typeof FAILURE_REASONS;

@@ -41,7 +41,8 @@ Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
       const where = (['namespace', 'context', 'kubeconfig'] as const).flatMap((flag) =>
         flags[flag] ? [`${flag === 'namespace' ? '-n' : `--${flag}`} ${flags[flag]}`] : [],
       );
-      if (sizeOf(plan) > 0) print(lines ? paintDiff(lines, screen.paint) : listChanges(plan, screen.paint));
+      const text = lines?.length ? paintDiff(lines, screen.paint) : listChanges(plan, screen.paint);
+      if (text) print(text);
       note(`\n${planFooter(chart.metadata.name, plan, where)}`);
     }
     return sizeOf(plan) > 0 ? 1 : 0;

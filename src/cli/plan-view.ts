@@ -21,18 +21,28 @@ export function noPlan(chart: HelmChart): string {
 
 /** The objects that status lists. */
 export function listChanges(plan: Changes, paint: Paint): string {
-  const lines = plan.changes.map(({ action, object, destructive }) => {
+  const lines = plan.changes.map(({ action, object, destructive, hook }) => {
     const [style, mark] = MARKS[action];
-    return paint(style, `${mark} ${object}${destructive ? ' (DELETES DATA)' : ''}`);
+    return paint(style, `${mark} ${object}${hook ? ' (hook)' : ''}${destructive ? ' (DELETES DATA)' : ''}`);
   });
-  const unlisted = sizeOf(plan) - lines.length;
-  return [...lines, ...(unlisted > 0 ? [`and ${unlisted} more`] : [])].join('\n');
+  const unlisted = diffCount(plan) - lines.length;
+  return [
+    ...lines,
+    ...(unlisted > 0 ? [`and ${unlisted} more`] : []),
+    ...(plan.relabel ? [`~ ${plan.relabel} only in version labels`] : []),
+    ...(plan.kept ?? []).map((object) => `= ${object} (left in place)`),
+  ].join('\n');
+}
+
+/** How many objects have a diff of their own. */
+function diffCount(plan: Changes): number {
+  return sizeOf(plan) - (plan.relabel ?? 0);
 }
 
 /** The part of a plan Job's log that is the diff, unless rotation has taken some of it. */
 export function diffIn(log: string[], plan: Changes): string[] | undefined {
   const starts = log.flatMap((line, at) => (line.startsWith('--- ') && log[at + 1]?.startsWith('+++ ') ? [at] : []));
-  if (starts.length < sizeOf(plan)) return undefined;
+  if (starts.length < diffCount(plan)) return undefined;
   const lines = log.slice(starts[0] ?? log.length);
   return lines.slice(0, lines.findLastIndex(Boolean) + 1);
 }

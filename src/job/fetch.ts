@@ -2,6 +2,7 @@
 import { FOLDER } from '../api/runner.js';
 import type { Spec } from '../api/spec.js';
 import type { Attempt, Release } from '../api/status.js';
+import { tagOf } from '../api/version.js';
 import { credentialsOf } from './credentials.js';
 import { checkSize, InvalidInput } from './invalid.js';
 import { requireData, type Related } from './related.js';
@@ -22,7 +23,8 @@ export function fetchOf(spec: Spec, related: Related, stableRepoUrl: string, pin
 
   const source = resolveSource(writtenSource(spec), stableRepoUrl);
   const url = source.repo ?? source.chart;
-  const version = literal((isFloating(source) && pin) || source.version || '');
+  const pinned = pin && isFloating(source) && (url.startsWith('oci://') ? tagOf(pin) : pin);
+  const version = literal(pinned || source.version || '');
   const expand = (text: string): string =>
     literal(text).replaceAll(API_SERVER, '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT)');
   const repo = expand(source.repo ?? '');

@@ -10,6 +10,8 @@ import { chartLabel, filesName, secretName } from './names.js';
 import { podFor, type Mount } from './pod.js';
 import type { Files } from './supplies.js';
 
+const MORE_HOOKS = 100;
+
 export interface Manifests {
   job: V1Job;
   configMap?: V1ConfigMap;
@@ -40,12 +42,14 @@ export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Comman
     labels: { ...pod.metadata.labels, ...marks.labels },
     annotations: { ...pod.metadata.annotations, ...marks.annotations },
   };
+  // Only the runner reports a revision.
+  const hasRunner = command.image === defaults.jobImage || !!chart.status?.release?.revision;
   const job: V1Job = {
     metadata: { ...ownedBy(chart, attempt.jobName), ...marks },
     spec: {
       // The controller does the retrying, with a new Job each time.
       backoffLimit: 0,
-      activeDeadlineSeconds: deadlineSeconds(command.request),
+      activeDeadlineSeconds: deadlineSeconds(command.request, hasRunner),
       template: { metadata, spec: pod.spec },
     },
   };
@@ -77,11 +81,14 @@ function inBase64(entries: [string, string | Buffer][]): Record<string, string> 
   return Object.fromEntries(entries.map(([name, content]) => [name, Buffer.from(content).toString('base64')]));
 }
 
-/** Helm's timeout bounds each step (hooks before, the wait, hooks after), and the pod may start late. */
-function deadlineSeconds({ timeoutSeconds, options }: RunnerRequest): number {
+/**
+ * Helm's timeout bounds each step (a hook before, the wait, a hook after), and the pod may start late.
+ * The runner stops a Helm that makes no progress, so with it the deadline can leave room for many hooks.
+ */
+function deadlineSeconds({ timeoutSeconds, options }: RunnerRequest, hasRunner: boolean): number {
   const helmRuns =
     { retry: 1, abort: 1, rollback: 2, reinstall: 3 }[options.failurePolicy ?? 'retry'] + Number(!!options.test);
-  return (3 * helmRuns + 1) * timeoutSeconds + 180;
+  return (3 * helmRuns + 1 + (hasRunner ? MORE_HOOKS : 0)) * timeoutSeconds + 180;
 }
 
 function ownedBy({ metadata }: HelmChart, name: string): V1ObjectMeta {

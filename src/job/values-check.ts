@@ -1,5 +1,16 @@
 /** Finds mistakes in a values text before a Job is spent on it. Helm reads YAML its own way, and has the last word. */
-import { Composer, isMap, isScalar, Lexer, LineCounter, Parser, type CST, type Document, type ErrorCode } from 'yaml';
+import {
+  Composer,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  type CST,
+  type Document,
+  type ErrorCode,
+} from 'yaml';
 import { InvalidInput, MAX_NESTING, tooDeep, type Warning } from './invalid.js';
 
 /** The errors that Helm's parser is known to share. Our parser is stricter on others, so those are left to Helm. */
@@ -25,6 +36,9 @@ export function checkValues(field: string, written: string): Warning[] {
     const colon = error.pos[0] + Math.max(text.slice(error.pos[0]).search(/:(\s|$)/), 0);
     throw new InvalidInput('InvalidValues', field, `line ${lines.linePos(colon).line} is not YAML: ${cause}`);
   }
+  // Helm also reads UTF-16, which is one long word here.
+  if (!error && !text.includes('\0') && isOtherThanMap(document))
+    throw new InvalidInput('InvalidValues', field, 'must be a map of values, such as "replicaCount: 2"');
   return dottedKeys(document).map((key) => {
     const nested = key.split('.').reduceRight((inner, step) => `{${step}: ${inner}}`, '...');
     const message = `${field}: Helm reads "${key}" as one key, not as a path. The nested form is ${nested.slice(1, -1)}`;
@@ -43,6 +57,10 @@ function* tokens(field: string, text: string, lines: LineCounter): Generator<CST
     if (parser.stack.length > MAX_NESTING + 2) throw tooDeep(field);
   }
   yield* parser.end();
+}
+
+function isOtherThanMap({ contents }: Document): boolean {
+  return isSeq(contents) || (isScalar(contents) && contents.value !== null);
 }
 
 /** Only at the top: further down, dotted keys are usual, as in annotations. */

@@ -54,13 +54,22 @@ function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt)
     const times = { at: iso(now), quietAt: iso(now + QUOTA_LAG_MS) };
     const outcome = { result: 'Cancelled', reason: 'JobRejected', message: error.message, ...times } as const;
     const status = { ...chart.status, attempt: { ...attempt, outcome } };
-    return { steps: [{ kind: 'SetStatus', status }, { kind: 'DeleteJob', job }], claim: claimOf('Hold', attempt) };
+    return {
+      steps: [
+        { kind: 'SetStatus', status },
+        { kind: 'DeleteJob', job },
+      ],
+      claim: claimOf('Hold', attempt),
+    };
   }
 
   const next = recordRejection(ledger, attempt, error, now);
   const notice = { type: 'Warning', ...failure(next.attempt) } as const;
   return {
-    steps: [{ kind: 'SetStatus', status: { ...chart.status, ...next } }, { kind: 'Notify', notice }],
+    steps: [
+      { kind: 'SetStatus', status: { ...chart.status, ...next } },
+      { kind: 'Notify', notice },
+    ],
     claim: error.mayHaveLanded ? claimOf('Hold', attempt) : undefined,
     ended: next.attempt,
   };

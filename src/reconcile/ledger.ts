@@ -79,7 +79,11 @@ export function recordRejection(
 
 /** For a Job that is deleted before it has started. With a `cause`, that still holds, and no other Job replaces it. */
 export function recordCancellation(ledger: Ledger, attempt: Attempt, now: number, cause?: string): Ledger {
-  const outcome = { result: 'Cancelled', at: iso(now), ...(cause && { reason: 'JobBlocked', message: cause }) } as const;
+  const outcome = {
+    result: 'Cancelled',
+    at: iso(now),
+    ...(cause && { reason: 'JobBlocked', message: cause }),
+  } as const;
   const ended = { ...attempt, outcome };
   return cause && attempt.action === 'Check' ? recordCheck(ledger, ended, undefined) : { ...ledger, attempt: ended };
 }

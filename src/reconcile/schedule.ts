@@ -37,7 +37,11 @@ export function stateOf(observed: Observed, progress: Progress, ledger: Ledger):
       return { kind: 'Running', attempt, hasStarted: kind === 'Running', beside: besideOf(attempt, wanted) };
     }
     case 'Blocked':
-      return { ...progress, kind: fateOf(observed, progress, wanted, ledger), beside: besideOf(progress.attempt, wanted) };
+      return {
+        ...progress,
+        kind: fateOf(observed, progress, wanted, ledger),
+        beside: besideOf(progress.attempt, wanted),
+      };
     case 'Settled':
     case 'Ended':
     case 'Lost':
@@ -104,7 +108,8 @@ function checking(observed: Observed, state: AtRest, ledger: Ledger): State {
 
   const next = start(observed, { goal }, ledger);
   if (next.kind === 'Due') return { ...next, beside: state };
-  if (next.kind === 'Stalled' || next.kind === 'Unmet') return { ...state, remark: `No check can run: ${next.message}` };
+  if (next.kind === 'Stalled' || next.kind === 'Unmet')
+    return { ...state, remark: `No check can run: ${next.message}` };
   const { claim } = next;
   if (now < dueAt + OVERDUE_MS) return { ...until(dueAt + OVERDUE_MS), claim };
   return claim ? { ...state, claim, remark: 'A check is overdue: it waits for a free slot' } : state;

@@ -17,7 +17,11 @@ const SIDECAR_GRACE_MS = 10_000;
 const isCheck = (attempt?: Attempt): boolean => !!attempt && ACTIONS[attempt.action].isRoutine;
 
 /** For when no Job runs. With `next`, the ledger's attempt is about to get those objects. */
-export function tidy(observed: Observed, { attempt, plan }: Ledger, next?: Manifests): Pick<Decision, 'steps' | 'wakeAt'> {
+export function tidy(
+  observed: Observed,
+  { attempt, plan }: Ledger,
+  next?: Manifests,
+): Pick<Decision, 'steps' | 'wakeAt'> {
   const { jobs, pods, configMaps, secrets, now } = observed;
   const newestFirst = jobs
     .filter((job) => !job.deletedAt)
@@ -58,7 +62,9 @@ export function spareJob(namespace: string, jobs: JobView[], charts: Pick<Charts
     const owner = charts.get(keyOf(chart));
     const { attempt: latest, plan } = owner?.status ?? {};
     if (metadata.namespace !== namespace || owner?.metadata.uid !== chart.uid || !attempt || !latest) return false;
-    const isRecorded = attempt.number < latest.number || (attempt.startedAt === latest.startedAt && !!latest.outcome?.at && !hasNoJob(latest));
+    const isRecorded =
+      attempt.number < latest.number ||
+      (attempt.startedAt === latest.startedAt && !!latest.outcome?.at && !hasNoJob(latest));
     return isRecorded && !deletedAt && metadata.name !== plan?.jobName;
   };
   const rank = ({ attempt }: JobView): string => `${Number(!isCheck(attempt))} ${attempt?.startedAt}`;

@@ -5,6 +5,7 @@ import type { Revision } from '../release/history.js';
 import { isMarkedGood, marksFor, sourceOf } from '../release/marks.js';
 import { markLastGood, reporting } from '../release/observe.js';
 import { isOurs } from '../release/ownership.js';
+import { withServedBase } from '../release/removed-apis.js';
 import { tryTo, type Run } from '../run.js';
 import { followFailurePolicy } from './failure-policy.js';
 import { prepare } from './prepare.js';
@@ -16,9 +17,11 @@ export async function apply(run: Run): Promise<void> {
   const deployed = await reporting(run, async () => {
     if (current) return keep(run, current);
     await markLastGood(run, release);
-    const made = await upgrade(run, release);
-    const failure = made instanceof Failure ? made : await test(run, made);
-    if (failure) await followFailurePolicy(run, failure, release);
+    await withServedBase(run, release, async (served) => {
+      const made = await upgrade(run, served);
+      const failure = made instanceof Failure ? made : await test(run, made);
+      if (failure) await followFailurePolicy(run, failure, served);
+    });
   });
   if (deployed && run.request.options.takeOwnership)
     await tryTo(run, 'look for leftovers', warnOfLeftovers(run, deployed));

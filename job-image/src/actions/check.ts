@@ -1,40 +1,54 @@
 /** Looks for a newer chart and for drift. It never makes a revision: the controller starts an upgrade if one is due. */
 import { isDeepStrictEqual } from 'node:util';
-import type { ReleaseFinding } from '../../../src/api/status.js';
-import { dryRun, isSameChart, lacksKind } from '../chart/render.js';
+import type { FetchedChart, ReleaseFinding } from '../../../src/api/status.js';
+import { contentDigestOf } from '../chart/archive.js';
+import { isSameChart, sourceGives } from '../chart/render.js';
 import { isLower } from '../chart/versions.js';
+import { checkDrift } from '../drift/check.js';
 import { Failure } from '../failure.js';
-import { checkDrift } from '../objects/drift.js';
+import { reasonOf } from '../outcome.js';
 import { wasMadeFrom } from '../release/decide.js';
 import type { ReleaseRecord, Revision } from '../release/history.js';
 import { reportRelease } from '../release/observe.js';
 import { isOurs } from '../release/ownership.js';
 import { lockOf } from '../release/recovery.js';
-import { tryTo, warn, type Run } from '../run.js';
+import { warn, type Run } from '../run.js';
 import { withdrawn } from './prepare.js';
 
+/** Drift comes first, so that a repository that is down does not keep it from being repaired. */
 export async function check(run: Run): Promise<void> {
-  const { history, report, request } = run;
+  const { history, request } = run;
   const revisions = await history.list();
-  const [latest] = revisions;
-  if (!latest || latest.status === 'uninstalled') return found(run, 'Missing', 'uninstalled');
+  const latest = revisions[0]?.status === 'uninstalled' ? undefined : revisions[0];
   if (lockOf(revisions, request, Date.now()).kind !== 'None')
-    throw new Failure(`The release is ${latest.status}`, 'ReleaseLocked');
+    throw new Failure(`The release is ${latest?.status}`, 'ReleaseLocked');
+  if (request.pending) return checkBeside(run, latest, request.pending);
+  if (!latest) return found(run, 'Missing', 'uninstalled');
   await reportRelease(run);
 
   const own = revisions.find((each) => isOurs(each, request) && wasMadeFrom(each, revisions, request));
   const wanted = own && (await history.read(own));
   const held = await history.read(latest);
-  // Drift comes first, so that a repository that is down does not keep it from being repaired.
-  if (!wanted || !isEquivalent(latest, held, wanted))
-    found(run, 'Changed', `revision ${latest.number} was not made from this HelmChart's spec`);
-  else if ((request.options.driftPolicy ?? 'Ignore') !== 'Ignore')
-    report.drift = await checkDrift(run, held.manifest ?? '');
+  const isAtSpec = wanted && isEquivalent(latest, held, wanted);
+  if (!isAtSpec) found(run, 'Changed', `revision ${latest.number} was not made from this HelmChart's spec`);
+  const failure = isAtSpec ? await lookForDrift(run, held) : undefined;
+  if (wanted && request.sourceMayMove) await lookForAnotherChart(run, wanted.chart);
+  if (failure) throw failure;
+}
 
-  if (!wanted || !request.sourceMayMove) return;
-  const looking = lookForAnotherChart(run, wanted.chart);
-  if (!(await (report.drift ? tryTo(run, 'look for a newer chart', looking) : looking)))
-    warn(run, 'SourceUnavailable', 'The check could not look for a newer chart. Its log has the cause.');
+/** The check of a release that is known not to be at the spec. Whatever is deployed is what counts. */
+async function checkBeside(run: Run, latest: Revision | undefined, pending: Partial<FetchedChart>): Promise<void> {
+  const { history, request } = run;
+  const deployed = latest && (await reportRelease(run));
+  if (!latest && request.hasDeployed) found(run, 'Missing', 'uninstalled');
+  const isWhole = deployed && deployed.number === latest.number;
+  if (latest && !isWhole && looksForDrift(run)) {
+    const why = latest.status === 'failed' ? 'has failed, and may be partly applied' : "is not this HelmChart's";
+    warn(run, 'NotChecked', `The objects are not checked for drift, since revision ${latest.number} ${why}.`);
+  }
+  const failure = isWhole ? await lookForDrift(run, await history.read(deployed)) : undefined;
+  if (pending.chartVersion) await lookForSuccessor(run, pending);
+  if (failure) throw failure;
 }
 
 /** A person's revision with the same chart and values, as after a rollback and back, is no cause for an upgrade. */
@@ -44,33 +58,51 @@ function isEquivalent({ status }: Revision, held: ReleaseRecord, wanted: Release
   );
 }
 
-function found({ log, report, request }: Run, finding: ReleaseFinding, how: string): void {
-  const { driftPolicy = 'Ignore' } = request.options;
+function looksForDrift({ request }: Run): boolean {
+  return (request.options.driftPolicy ?? 'Ignore') !== 'Ignore';
+}
+
+function found(run: Run, finding: ReleaseFinding, how: string): void {
+  const { log, report, request } = run;
   // A controller that sends no `source` is too old to read a finding, and shows drift only if it was asked to.
-  if (!request.source && driftPolicy === 'Ignore') throw new Failure(`The release has changed: ${how}`, 'HelmFailed');
+  if (!request.source && !looksForDrift(run)) throw new Failure(`The release has changed: ${how}`, 'HelmFailed');
   log.info(`Drifted: the release: ${how}`);
   report.release = finding;
   report.drift = { count: 1, objects: [`the release: ${how}`] };
-  report.outdated = driftPolicy === 'Correct' ? 'Release' : undefined;
+  report.outdated = request.options.driftPolicy === 'Correct' && !request.pending ? 'Release' : undefined;
 }
 
-async function lookForAnotherChart(run: Run, deployed: ReleaseRecord['chart']): Promise<true> {
-  const { log, report, request, source } = run;
-  const offered = await dryRun(run).then(
-    ({ chart }) => ({ version: chart.metadata.version, isSame: isSameChart(deployed, chart) }),
-    async (error: unknown) => {
-      // The upgrade applies the new chart's CRDs first, which a dry run cannot.
-      const mayBringKind = lacksKind(error) && request.options.crdPolicy === 'Update';
-      const version = mayBringKind && (await source.fetch()).version;
-      if (version && version !== deployed.metadata.version) return { version, isSame: false };
-      throw error;
-    },
-  );
-  if (request.source?.range !== undefined && isLower(offered.version, deployed.metadata.version)) {
-    withdrawn(run, offered.version, deployed.metadata.version);
-    return true;
-  }
-  log.info(offered.isSame ? 'The source gives the chart that is deployed.' : 'The source now gives another chart.');
-  if (!offered.isSame) report.outdated = 'Chart';
-  return true;
+/** Returns a failure if some object could not be checked or repaired. */
+async function lookForDrift(run: Run, record: ReleaseRecord): Promise<Failure | undefined> {
+  if (!looksForDrift(run)) return undefined;
+  const { drift, error } = await checkDrift(run, record);
+  run.report.drift = drift;
+  return error && new Failure(`Could not check or repair ${drift.errors?.[0]}`, reasonOf(error));
+}
+
+async function lookForAnotherChart(run: Run, deployed: ReleaseRecord['chart']): Promise<void> {
+  const { log, report } = run;
+  if (await wouldGoDown(run, deployed.metadata.version)) return;
+  const isSame = await sourceGives(run, deployed);
+  log.info(isSame ? 'The source gives the chart that is deployed.' : 'The source now gives another chart.');
+  if (!isSame) report.outdated = 'Chart';
+}
+
+/** Looks whether the source has moved on from the chart that was planned, or that failed. */
+async function lookForSuccessor(run: Run, { chartVersion, chartDigest }: Partial<FetchedChart>): Promise<void> {
+  const { log, report, source } = run;
+  const deployed = report.deployed?.chartVersion;
+  if (deployed && (await wouldGoDown(run, deployed)) && chartVersion === deployed) return;
+  const { version, digest, files } = await source.fetch();
+  const isSame = version === chartVersion && [undefined, digest, contentDigestOf(files)].includes(chartDigest);
+  log.info(isSame ? `The source still gives version ${version}.` : 'The source now gives another chart.');
+  if (!isSame) report.outdated = 'Chart';
+}
+
+/** Warns if a range now leads only to a version below the deployed one. */
+async function wouldGoDown(run: Run, deployed: string): Promise<boolean> {
+  const { version } = await run.source.fetch();
+  const isBelow = run.request.source?.range !== undefined && isLower(version, deployed);
+  if (isBelow) withdrawn(run, version, deployed);
+  return isBelow;
 }

@@ -18,8 +18,8 @@ export async function followFailurePolicy(run: Run, failure: Failure, before: Re
   const { failurePolicy } = run.request.options;
   if (failurePolicy === 'rollback' && before.lastGood) throw await rollBack(run, failure, before.lastGood, before);
   const revisions = await run.history.list();
-  if (failurePolicy === 'reinstall' && before.base && revisions[0] && isOurs(standing(revisions), run.request))
-    return reinstall(run, failure, revisions[0]);
+  if (failurePolicy === 'reinstall' && before.base && isOurs(standing(revisions), run.request))
+    return reinstall(run, failure);
   throw failure;
 }
 
@@ -49,14 +49,9 @@ function labelsOfCopy(
   return { ...job, ...marksFor(copy.number, job, sourceOf(target)), ...goodMark(copy) };
 }
 
-async function reinstall(run: Run, cause: Failure, latest: Revision): Promise<void> {
+async function reinstall(run: Run, cause: Failure): Promise<void> {
   warn(run, 'Reinstalling', `Uninstalling the release, as failurePolicy asks, after: ${cause.message}`);
-  await remove(
-    run,
-    latest,
-    ['uninstall', run.request.release.name, ...sharedFlags(run)],
-    (await rulesOf(run)).shippedCrds,
-  );
+  await remove(run, ['uninstall', run.request.release.name, ...sharedFlags(run)], (await rulesOf(run)).shippedCrds);
   const made = await upgrade(run, { revisions: [] });
   const failure = made instanceof Failure ? made : await test(run, made);
   if (failure) throw failure;

@@ -1,16 +1,19 @@
 /** Works out what an upgrade would do, and changes no object. */
-import { isDeepStrictEqual } from 'node:util';
-import { enabledCrds } from '../chart/crds.js';
-import { render } from '../chart/render.js';
-import { upgradeArgs } from '../helm/flags.js';
+import { render, type Rendered } from '../chart/render.js';
+import { appliesServerSide, upgradeArgs } from '../helm/flags.js';
 import { changeOf } from '../objects/change.js';
-import { differencesIn, formerSecrets, summarize, unifiedDiff, type Difference } from '../objects/diff.js';
-import { previewApply } from '../objects/drift.js';
-import { bodyOf, manifestOf, nameOf, objectsIn } from '../objects/manifest.js';
-import { describeKept, removalsIn } from '../objects/review.js';
+import type { Located } from '../objects/live.js';
+import { manifestOf, nameOf, objectsIn } from '../objects/manifest.js';
+import { removalsIn } from '../objects/review.js';
+import { formerSecrets, unifiedDiff, type Difference } from '../plan/diff.js';
+import { crdDifferences, forecast, type Situation } from '../plan/forecast.js';
+import { isRelabelling, remarksOn, summarize } from '../plan/summary.js';
+import { failedSinceBase, type Stored } from '../release/decide.js';
+import type { Hook } from '../release/history.js';
 import { isMarkedGood } from '../release/marks.js';
-import { reportRelease } from '../release/observe.js';
+import { reportRelease, type Release } from '../release/observe.js';
 import { isOurs } from '../release/ownership.js';
+import { withServedBase } from '../release/removed-apis.js';
 import { secretsHaveMoved } from '../release/secret-keys.js';
 import { warn, type Run } from '../run.js';
 import { hooksOf, survey } from './guard.js';
@@ -18,16 +21,20 @@ import { prepare } from './prepare.js';
 import { rulesOf } from './upgrade.js';
 
 export async function plan(run: Run): Promise<void> {
-  const { log, report, request, source } = run;
+  const { log, request } = run;
   const { release, current } = await prepare(run);
   // A revision that has yet to pass its tests is not done with.
   if (current && isOurs(current, request) && (!request.options.test || isMarkedGood(current))) {
     log.info(`Revision ${current.number} was made from these inputs: nothing to approve.`);
     await reportRelease(run);
-    return;
+  } else {
+    await withServedBase(run, release, (served) => planFrom(run, served));
   }
+}
 
-  const { base } = release;
+async function planFrom(run: Run, release: Release): Promise<void> {
+  const { history, log, report, source } = run;
+  const { base, revisions } = release;
   const chart = await source.fetch();
   const crds = await crdDifferences(run, !base);
   const next = await render(run, upgradeArgs(run), { isUpgrade: !!base, bringsCrds: crds.length > 0 });
@@ -37,37 +44,55 @@ export async function plan(run: Run): Promise<void> {
       'PlanApproximate',
       'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
     );
-  const seen = await survey(run, base?.record.manifest, next.manifest, hooksOf(next, base ? 'upgrade' : 'install'));
-  const change = changeOf(seen, await rulesOf(run));
+  const failed = await Promise.all(
+    failedSinceBase(revisions).map(async (revision) => ({ revision, record: await history.read(revision) })),
+  );
+  const situation = await situationOf(run, release, { next, failed, crds });
+  const expected = await forecast(run, situation);
 
-  const differences = [...crds, ...differencesIn(change)];
   const redact = (text: string): string => log.redact(text);
   // Before the former values are hidden, since that is a guess which would blank the names of what is removed.
+  const summary = summarize(expected, redact);
+  for (const { revision, record } of [...failed, ...(base ? [base] : [])])
+    log.hide(formerSecrets(record.config, next.config, redact, await secretsHaveMoved(run, revision)));
   report.plan = {
-    ...summarize(differences, redact),
+    ...summary,
+    // The API server may quote what an object has now.
+    risks: summary.risks?.map((risk) => ({ ...risk, message: redact(risk.message) })),
     chartVersion: chart.version,
     chartDigest: chart.digest,
-    removals: removalsIn(change),
+    removals: removalsIn(situation.change),
   };
 
-  log.hide(formerSecrets(base?.record.config, next.config, redact, await secretsHaveMoved(run, base?.revision)));
-  for (const difference of differences) log.info(unifiedDiff(difference, redact));
-  if (differences.length === 0) log.info('No object changes.');
-  for (const kept of change.kept) log.info(describeKept(kept));
-  for (const hook of objectsIn(manifestOf((next.hooks ?? []).map(({ manifest }) => manifest))))
-    log.info(`The chart has a hook, which is not compared: ${nameOf(hook)}`);
+  for (const each of expected.differences) if (!isRelabelling(each)) log.info(unifiedDiff(each, redact));
+  for (const hook of situation.hooks) log.info(`${nameOf(hook)} is a hook that will run.`);
+  for (const remark of remarksOn(expected)) log.info(remark);
 }
 
-async function crdDifferences(run: Run, isInstall: boolean): Promise<Difference[]> {
-  const { crdPolicy = 'Create' } = run.request.options;
-  if (crdPolicy === 'Skip' || (crdPolicy === 'Create' && !isInstall)) return [];
-  const differences: Difference[] = [];
-  for (const crd of await enabledCrds(run)) {
-    const exists = await run.api.findMetadata(crd.path);
-    const preview = exists && crdPolicy === 'Update' ? await previewApply(run.api, crd, 'helm') : undefined;
-    if (!exists) differences.push({ after: bodyOf(crd) });
-    else if (preview && !isDeepStrictEqual(preview.live, preview.wanted))
-      differences.push({ before: preview.live, after: preview.wanted });
-  }
-  return differences;
+async function situationOf(
+  run: Run,
+  { base, revisions }: Release,
+  { next, failed, crds }: { next: Rendered; failed: Stored[]; crds: Difference[] },
+): Promise<Situation> {
+  const { cluster, request } = run;
+  const locate = (manifests: string[]): Promise<Located[]> => cluster.locate(objectsIn(manifestOf(manifests)));
+  // Tests that nobody runs are left out, and so is a hook that a first install only stores.
+  const matters = ({ events = [] }: Hook): boolean =>
+    events.some((event) => (event.startsWith('test') ? request.options.test : !!base || event.endsWith('-install')));
+  const hooksIn = (hooks?: Hook[]): Promise<Located[]> =>
+    locate((hooks ?? []).filter(matters).map((each) => each.manifest));
+
+  const seen = await survey(run, base?.record.manifest, next.manifest, hooksOf(next, base ? 'upgrade' : 'install'));
+  const attempted = await locate(failed.toReversed().map(({ record }) => record.manifest ?? ''));
+  const isServerSide = await appliesServerSide(run, revisions[0]);
+  return {
+    ...seen,
+    live: new Map([...seen.live, ...(await cluster.lookUp(attempted))]),
+    change: changeOf(seen, await rulesOf(run)),
+    failed: attempted,
+    allHooks: { before: await hooksIn(base?.record.hooks), after: await hooksIn(next.hooks) },
+    crds,
+    isServerSide,
+    isExact: isServerSide && base?.record.apply_method === 'ssa' && !request.options.overrideManagers?.length,
+  };
 }

@@ -1,5 +1,5 @@
 /** What an upgrade and its plan both begin with, so that the two cannot differ on which chart is meant. */
-import { dryRun, isSameChart } from '../chart/render.js';
+import { sourceGives } from '../chart/render.js';
 import { isLower } from '../chart/versions.js';
 import { Failure } from '../failure.js';
 import { checkSupport } from '../helm/flags.js';
@@ -52,6 +52,5 @@ async function chooseChart(run: Run, release: Release): Promise<boolean> {
 }
 
 async function holdsChart(run: Run, revision: Revision): Promise<boolean> {
-  const { chart } = await run.history.read(revision);
-  return (await run.source.fetch()).version === chart.metadata.version && isSameChart((await dryRun(run)).chart, chart);
+  return sourceGives(run, (await run.history.read(revision)).chart);
 }

@@ -1,9 +1,10 @@
 import { LABEL } from '../../../src/api/names.js';
 import { storedCrdNames } from '../chart/crds.js';
 import { Failure } from '../failure.js';
-import { applyMethodFlags, withWaitStrategy } from '../helm/flags.js';
+import { appliesServerSide, applyMethodFlags, withWaitFor, withWaitStrategy } from '../helm/flags.js';
 import { changeOf } from '../objects/change.js';
 import { namesOf } from '../objects/review.js';
+import { makeWay } from '../plan/trial.js';
 import { sourceAfterRollback } from '../release/decide.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
@@ -11,6 +12,7 @@ import { goodMark, isMarkedGood, marksFor } from '../release/marks.js';
 import { markLastGood, observe, reporting } from '../release/observe.js';
 import { isOurs, standing } from '../release/ownership.js';
 import { unlock } from '../release/recovery.js';
+import { withServedApis } from '../release/removed-apis.js';
 import { nextNumber, verified } from '../release/verify.js';
 import { tryTo, type Run } from '../run.js';
 import { accounting, hooksOf, pruning, sparing, survey, withoutPruning } from './guard.js';
@@ -56,9 +58,17 @@ export async function rollBackTo(
   args: string[],
   { keepsData = false } = {},
 ): Promise<Revision> {
+  const step = (): Promise<Revision> => runRollback(run, target.number, args, keepsData);
+  const [latest = target] = await run.history.list();
+  const withTarget = (): Promise<Revision> => withServedApis(run, target, step, { needsAll: true });
+  return latest.number === target.number ? withTarget() : withServedApis(run, latest, withTarget);
+}
+
+async function runRollback(run: Run, targetNumber: number, args: string[], keepsData: boolean): Promise<Revision> {
   const { helm, history, request } = run;
   const revisions = await history.list();
-  const [latest = target] = revisions;
+  const [latest, target] = [revisions[0], revisions.find(({ number }) => number === targetNumber)];
+  if (!latest || !target) throw new Failure(`Revision ${targetNumber} has gone`, 'RevisionNotFound');
   const [from, to] = [await history.read(latest), await history.read(target)];
   const seen = await survey(run, from.manifest, to.manifest, hooksOf(to, 'rollback'));
   const change = changeOf(seen, { release: request.release, shippedCrds: storedCrdNames(to), keepsData });
@@ -66,9 +76,14 @@ export async function rollBackTo(
     throw new Failure(`it was not begun, since its hooks would replace ${namesOf(change.replaced)}`);
 
   // Helm would prune first, and a rollback that then fails may have cost the last good revision.
-  const command = [...withoutPruning(args), ...(await applyMethodFlags(run, latest))];
-  const guarded = (): Promise<void> =>
-    sparing(run, { revision: latest, record: from }, { ...seen, change, isRollback: true }, () => helm.run(command));
+  const isServerSide = await appliesServerSide(run, latest);
+  const command = [...withoutPruning(withWaitFor(run, args, seen.rendered)), ...applyMethodFlags(run, isServerSide)];
+  const guarded = async (): Promise<void> => {
+    await makeWay(run, seen, isServerSide);
+    await sparing(run, { revision: latest, record: from }, { ...seen, change, isRollback: true }, () =>
+      helm.run(command),
+    );
+  };
   const number = nextNumber(revisions);
   try {
     await pruning(run, () => accounting(run, seen, guarded));

@@ -1,18 +1,29 @@
 /** One install or upgrade: the review, then Helm, then a look at what it has stored. */
 import { LABEL } from '../../../src/api/names.js';
+import { failureInfo } from '../../../src/api/reasons.js';
 import { POST_RENDERER_FLAG } from '../../../src/api/runner.js';
+import { templatesMention } from '../chart/archive.js';
 import { applyCrds, crdNamesIn, crdsToApply } from '../chart/crds.js';
-import { render, type Rendered } from '../chart/render.js';
-import type { Failure } from '../failure.js';
-import { applyMethodFlags, installAgainArgs, labelsFlag, upgradeArgs } from '../helm/flags.js';
+import { dryRun, render, type Rendered } from '../chart/render.js';
+import { Failure, inStep } from '../failure.js';
+import {
+  appliesServerSide,
+  applyMethodFlags,
+  installAgainArgs,
+  labelsFlag,
+  upgradeArgs,
+  watchesByDefault,
+  withWaitFor,
+} from '../helm/flags.js';
 import { failureOf } from '../helm/process.js';
-import { changeOf, sparedIn, type Rules } from '../objects/change.js';
+import { changeOf, sparedIn, type Rules, type Survey } from '../objects/change.js';
 import { isServed, type Served } from '../objects/live.js';
 import { overrideManagers } from '../objects/managers.js';
 import { refusalOf } from '../objects/review.js';
+import { firstRefusal, makeWay } from '../plan/trial.js';
 import { removalsAllowed } from '../release/decide.js';
 import { diagnose } from '../release/diagnosis.js';
-import type { Revision } from '../release/history.js';
+import { packed, type Revision } from '../release/history.js';
 import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
 import { marksFor } from '../release/marks.js';
 import type { Release } from '../release/observe.js';
@@ -21,16 +32,19 @@ import { nextNumber, verified } from '../release/verify.js';
 import { tryTo, warn, type Run } from '../run.js';
 import { accounting, hooksOf, lastGoodIsExposed, pruning, sparing, survey, withoutPruning } from './guard.js';
 
-const SERVER_SIDE = '--server-side=true';
+const MAX_RECORD_BYTES = 1_048_576;
 
 interface Upgrade {
   release: Release;
+  isServerSide: boolean;
   /** What the runner adds to Helm's command line. */
   flags: string[];
   /** Whether a failed install is run as an install again, so that its hooks run. */
   resumesInstall: boolean;
   /** The CRDs that the runner applies, if it takes that over from Helm. */
   crds?: Served[];
+  /** What the review has seen, if there was one. */
+  seen?: Survey;
 }
 
 /**
@@ -42,19 +56,29 @@ export async function upgrade(run: Run, release: Release): Promise<Revision | Fa
   const [before] = release.revisions;
   const number = nextNumber(release.revisions);
   const marks = marksFor(number, request.labels, request.source?.digest);
+  const isServerSide = await appliesServerSide(run, before);
   const flags = [
-    ...(await applyMethodFlags(run, before)),
+    ...applyMethodFlags(run, isServerSide),
     labelsFlag({ ...marks, ...(await secretKeysLabel(run, before)) }),
   ];
   const resumesInstall = await canResumeInstall(run, release);
 
-  const attempt = (): Promise<void> => carryOut(run, { release, flags, resumesInstall });
+  const attempt = (): Promise<void> => carryOut(run, { release, isServerSide, flags, resumesInstall });
   const failure = await failureOf(lastGoodIsExposed(release) || resumesInstall ? pruning(run, attempt) : attempt());
   if (!failure) return verified(await history.list(), number, { ...request.labels, ...marks });
-  const [latest] = (await tryTo(run, 'read the release', history.list())) ?? [];
+  const revisions = await tryTo(run, 'read the release', history.list());
+  const latest = revisions?.[0];
   const isOwn = latest?.number === number && latest.labels[LABEL.job] === request.labels[LABEL.job];
-  if (!isOwn || latest.status !== 'failed') throw failure;
-  return diagnose(run, failure, latest);
+  if (isOwn && latest.status === 'failed') return diagnose(run, failure, latest);
+  throw revisions && !isOwn ? await withSize(run, inStep('render', failure)) : failure;
+}
+
+/** The API server does not say by how much a record is too large. */
+async function withSize(run: Run, failure: Failure): Promise<Failure> {
+  const record = failure.reason === 'ReleaseTooLarge' && (await tryTo(run, 'measure the release', dryRun(run)));
+  if (!record) return failure;
+  const size = `The revision takes about ${packed(record).length} bytes when compressed, and the limit is ${MAX_RECORD_BYTES}`;
+  return new Failure(`${size}: ${failure.message}`, failure.reason);
 }
 
 /** The rules by which an upgrade to the run's chart is judged. */
@@ -65,21 +89,20 @@ export async function rulesOf({ request, source }: Run): Promise<Rules> {
 /** Most upgrades have nothing to protect. There the Helm that downloads the chart goes on to apply it. */
 async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
   const { args, request, source } = run;
-  const { release, flags, resumesInstall } = upgrade;
+  const { release, isServerSide, resumesInstall } = upgrade;
   const { base } = release;
   const surveying = survey(run, base?.record.manifest, '', base?.record.hooks);
   // It is awaited below, once Helm has had the same time to download.
   surveying.catch(() => undefined);
   // Even a release with no data object can lose one, to a new hook of that object's name.
-  const needsReview = resumesInstall || removalsAllowed(base?.revision, request) !== 'any';
+  const needsReview = resumesInstall || !!request.triesFirst || removalsAllowed(base?.revision, request) !== 'any';
   const mayBePlain = !needsReview && !args.includes(POST_RENDERER_FLAG) && !request.options.overrideManagers?.length;
   const paused = mayBePlain && source.isRemote ? await source.fetchThrough(argsOf(run, upgrade)) : undefined;
 
   try {
     const held = await surveying;
-    const crds = await crdsToApply(run, (!base || resumesInstall) && flags.includes(SERVER_SIDE));
-    // If the chart could drop every object without harm, there is no need to see what it renders.
-    const isAtRisk = needsReview || sparedIn(changeOf(held, await rulesOf(run))).length > 0;
+    const crds = await crdsToApply(run, (!base || resumesInstall) && isServerSide);
+    const isAtRisk = needsReview || (await needsRendering(run, held));
     if (paused && !isAtRisk && !crds) return await accounting(run, held, () => paused.resume());
 
     await paused?.cancel();
@@ -90,9 +113,19 @@ async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
   }
 }
 
+/** Whether the runner may have to step in, depending on what the chart renders. */
+async function needsRendering(run: Run, held: Survey): Promise<boolean> {
+  const { files } = await run.source.fetch();
+  return (
+    sparedIn(changeOf(held, await rulesOf(run))).length > 0 ||
+    held.stored.some(({ id }) => held.live.get(id)?.isEdited) ||
+    (watchesByDefault(run) && templatesMention(files, /ttlSecondsAfterFinished/))
+  );
+}
+
 /** Nothing is written before the review has passed, not even a CRD. */
 async function reviewAndWrite(run: Run, upgrade: Upgrade): Promise<void> {
-  const { release, flags, resumesInstall } = upgrade;
+  const { release, isServerSide, resumesInstall } = upgrade;
   const { base } = release;
   const isUpgrade = !!base && !resumesInstall;
   const next = await renderForReview(run, upgrade, isUpgrade);
@@ -104,17 +137,21 @@ async function reviewAndWrite(run: Run, upgrade: Upgrade): Promise<void> {
   );
   const change = changeOf(seen, await rulesOf(run));
 
-  const obstacle = resumesInstall && !flags.includes(SERVER_SIDE) && whyNotAdopted(change);
+  const obstacle = resumesInstall && !isServerSide && whyNotAdopted(change);
   if (obstacle) {
     skipInstallHooks(run, obstacle);
     return reviewAndWrite(run, { ...upgrade, resumesInstall: false });
   }
   const refusal = refusalOf(change, removalsAllowed(base?.revision, run.request));
   if (refusal) throw refusal;
+  // A slow retry must not add a failed revision, and run the hooks, every time.
+  const lasts = ({ reason = 'HelmFailed' }: Failure): boolean => failureInfo(reason).retry === 'slowly';
+  const repeated = run.request.triesFirst && (await firstRefusal(run, seen.rendered, isServerSide, lasts));
+  if (repeated) throw repeated;
 
   await accounting(run, seen, async () => {
-    if (isUpgrade) return sparing(run, base, { ...seen, change }, () => write(run, upgrade));
-    await write(run, upgrade);
+    if (isUpgrade) return sparing(run, base, { ...seen, change }, () => write(run, { ...upgrade, seen }));
+    await write(run, { ...upgrade, seen });
     // An install knows of no earlier manifest, and so would leave what the chart has dropped since the failed one.
     for (const { path } of change.removed.filter(isServed)) await run.api.delete(path);
   });
@@ -128,8 +165,10 @@ async function renderForReview(run: Run, upgrade: Upgrade, isUpgrade: boolean): 
 }
 
 async function write(run: Run, upgrade: Upgrade): Promise<void> {
-  const args = argsOf(run, upgrade);
-  await applyCrds(run, upgrade.crds ?? []);
+  const { crds = [], seen, isServerSide } = upgrade;
+  const args = withWaitFor(run, argsOf(run, upgrade), seen?.rendered ?? []);
+  await applyCrds(run, crds);
+  if (seen) await makeWay(run, seen, isServerSide);
   await overrideManagers(run, args);
   await run.helm.run(args);
 }

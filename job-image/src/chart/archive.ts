@@ -1,4 +1,5 @@
-/** What the runner needs from a chart's archive: its name, its version and its crds/. */
+/** What the runner reads in a chart's archive. */
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { FAILSAFE_SCHEMA, loadAll } from 'js-yaml';
 import { Parser } from 'tar/parse';
@@ -12,15 +13,15 @@ const CRD_FILE = /^(charts\/[^/]+\/)*crds\/.+\.(ya?ml|json)$/i;
 const SUBCHART = /^(charts\/[^/]+\/)*charts\/[^/]+\.tgz$/;
 /** These say which subcharts are enabled. */
 const SETTINGS = /^(charts\/[^/]+\/)*(Chart|requirements|values)\.yaml$/;
+const TEMPLATE = /^(charts\/[^/]+\/)*templates\//;
 
-/** Leaves out the templates, and whatever else has no say in which CRDs the chart ships. */
 export async function filesIn(archive: Buffer): Promise<ChartFiles> {
   const entries: [string, Promise<Buffer>][] = [];
   const parser = new Parser({
     onReadEntry: (entry) => {
       // Helm drops the first folder, whatever it is called.
       const path = entry.path.split(/[/\\]/).slice(1).join('/');
-      if ([CRD_FILE, SUBCHART, SETTINGS].some((pattern) => pattern.test(path))) entries.push([path, entry.concat()]);
+      if (entry.size > 0) entries.push([path, entry.concat()]);
       else entry.resume();
     },
   });
@@ -34,6 +35,23 @@ export async function filesIn(archive: Buffer): Promise<ChartFiles> {
     else for (const [inner, file] of await filesIn(await content)) files.set(`${path}.d/${inner}`, file);
   }
   return files;
+}
+
+/** Leaves out the templates, and whatever else has no say in which CRDs the chart ships. */
+export function withOnlyCrds(files: ChartFiles): ChartFiles {
+  return new Map([...files].filter(([path]) => CRD_FILE.test(path) || SETTINGS.test(path)));
+}
+
+export function templatesMention(files: ChartFiles, words: RegExp): boolean {
+  return [...files].some(([path, content]) => TEMPLATE.test(path) && words.test(content.toString()));
+}
+
+/** Unlike the archive's digest, this stays the same when the chart is packed again. */
+export function contentDigestOf(files: ChartFiles): string {
+  const hash = createHash('sha256');
+  for (const [path, content] of [...files].sort(([a], [b]) => (a < b ? -1 : 1)))
+    hash.update(`${path}\0${content.length}\0`).update(content);
+  return hash.digest('hex').slice(0, 32);
 }
 
 export function metadataIn(files: ChartFiles): { name: string; version: string } {

@@ -7,7 +7,7 @@ import { isServed, type Served } from '../objects/live.js';
 import { nameOf, objectsIn } from '../objects/manifest.js';
 import type { ReleaseRecord } from '../release/history.js';
 import type { Run } from '../run.js';
-import { crdsIn, hasSubchartCrds, readableCrdsIn, type ChartFiles } from './archive.js';
+import { crdsIn, hasSubchartCrds, readableCrdsIn, withOnlyCrds, type ChartFiles } from './archive.js';
 import { template } from './render.js';
 
 const POLL_MS = 100;
@@ -32,7 +32,7 @@ export async function enabledCrds(run: Run): Promise<Served[]> {
   // Only Helm can say which subcharts are enabled. The copy that it gets has no templates, so none can fail.
   const unpatched = { ...run, args: run.args.filter((arg) => arg !== POST_RENDERER_FLAG) };
   const crds = hasSubchartCrds(files)
-    ? objectsIn(await template(unpatched, [scratchFolder(files)], ['--include-crds']))
+    ? objectsIn(await template(unpatched, [scratchFolder(withOnlyCrds(files))], ['--include-crds']))
     : crdsIn(files);
   return (await run.cluster.locate(crds)).filter(isServed);
 }
@@ -50,18 +50,22 @@ export async function crdsToApply(run: Run, overwrites: boolean): Promise<Served
   return live.size > 0 ? (await enabledCrds(run)).filter(({ id }) => !live.has(id)) : undefined;
 }
 
-export async function applyCrds({ api, cluster, log, request }: Run, crds: Served[]): Promise<void> {
-  const deadline = Date.now() + 1000 * request.timeoutSeconds;
-  const isEstablished = ({ status }: Crd): boolean =>
-    !!status?.conditions?.some((each) => each.type === 'Established' && each.status === 'True');
+export async function applyCrds(run: Run, crds: Served[]): Promise<void> {
   for (const crd of crds) {
-    let live = await api.apply<Crd>(crd.path, crd.yaml, { manager: 'helm' });
-    while (crd.kind === 'CustomResourceDefinition' && !isEstablished(live)) {
-      if (Date.now() > deadline) throw new Failure(`${nameOf(crd)} was applied, but is not served`, 'MissingAPI');
-      await sleep(POLL_MS);
-      live = await api.get<Crd>(crd.path);
-    }
-    log.info(`Applied ${nameOf(crd)}.`);
-    cluster.forgetDiscovery();
+    await untilServed(run, crd, await run.api.apply<Crd>(crd.path, crd.yaml));
+    run.log.info(`Applied ${nameOf(crd)}.`);
   }
+}
+
+/** If the object that was just written is a CRD, waits for its kind. */
+export async function untilServed({ api, cluster, request }: Run, crd: Served, written: Crd = {}): Promise<void> {
+  if (crd.kind !== 'CustomResourceDefinition') return;
+  const deadline = Date.now() + 1000 * request.timeoutSeconds;
+  let live = written;
+  while (!live.status?.conditions?.some((each) => each.type === 'Established' && each.status === 'True')) {
+    if (Date.now() > deadline) throw new Failure(`${nameOf(crd)} was applied, but is not served`, 'MissingAPI');
+    await sleep(POLL_MS);
+    live = await api.get<Crd>(crd.path);
+  }
+  cluster.forgetDiscovery();
 }

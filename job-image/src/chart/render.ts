@@ -1,17 +1,29 @@
 /** What an upgrade would make, without making it. Secrets are in all of this, so none of it may be printed. */
 import { isDeepStrictEqual } from 'node:util';
-import { Failure } from '../failure.js';
+import { during, Failure } from '../failure.js';
 import { templateArgs, upgradeArgs } from '../helm/flags.js';
+import { jsonIn } from '../helm/output.js';
 import { edited, objectsIn, type ManifestObject } from '../objects/manifest.js';
 import type { ChartFile, ReleaseRecord } from '../release/history.js';
 import type { Run } from '../run.js';
 
 export type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'> & { isApproximate?: boolean };
 
+/** `args` must name a chart that has been fetched. */
 export async function dryRun(run: Run, args = upgradeArgs(run)): Promise<ReleaseRecord> {
-  const output = await run.helm.read([...args, '--dry-run=server', '--output=json']);
-  // A registry's "Pulled:" lines may come first.
-  return JSON.parse(output.slice(output.search(/^\{/m))) as ReleaseRecord;
+  const output = await during('render', run.helm.read([...args, '--dry-run=server', '--output=json']));
+  return jsonIn(output) as ReleaseRecord;
+}
+
+/** Whether the source gives this very chart. If a kind is missing, Helm renders nothing, and the version has to tell. */
+export async function sourceGives(run: Run, chart: ReleaseRecord['chart']): Promise<boolean> {
+  if ((await run.source.fetch()).version !== chart.metadata.version) return false;
+  try {
+    return isSameChart((await dryRun(run)).chart, chart);
+  } catch (error) {
+    if (lacksKind(error)) return true;
+    throw error;
+  }
 }
 
 /** A dry run or, if the chart needs CRDs that it `bringsCrds` for, its manifest as rendered without the cluster. */
@@ -44,11 +56,11 @@ function withHooksApart(output: string): Rendered {
 
 export async function template(run: Run, chart: string[], flags: string[]): Promise<string> {
   const { gitVersion } = await run.api.get<{ gitVersion: string }>('/version');
-  return run.helm.read([...templateArgs(run, chart), ...flags, `--kube-version=${gitVersion}`]);
+  return during('render', run.helm.read([...templateArgs(run, chart), ...flags, `--kube-version=${gitVersion}`]));
 }
 
 /** Whether a dry run failed on a kind that the cluster does not serve, as it does before a chart's own CRDs are in. */
-export function lacksKind(error: unknown): boolean {
+function lacksKind(error: unknown): boolean {
   return error instanceof Failure && error.message.includes('no matches for kind');
 }
 

@@ -2,14 +2,19 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '../failure.js';
+import { EXACT_VERSION, tagOf } from '../../../src/api/version.js';
+import { during, Failure, inStep } from '../failure.js';
 import { startPaused, type Paused } from '../helm/pause.js';
 import type { Helm } from '../helm/process.js';
+import { Stalled } from '../helm/watchdog.js';
 import { scratchFolder } from '../io/scratch.js';
 import { filesIn, metadataIn, type ChartFiles } from './archive.js';
 import { isAskedFor } from './versions.js';
 
 const VERSION_FLAG = '--version=';
+const NO_TAG_MATCHES = /unable to locate any tags|could not locate a version matching/i;
+const TAG_RULE =
+  'Helm matches a range only against tags such as 1.2.3, so it does not see one that begins with "v". To use such a tag, set version to it';
 
 export interface Chart {
   /** Where Helm finds it. */
@@ -36,6 +41,10 @@ export class Source {
     return this.#chart ? [this.#chart.path] : this.#args;
   }
 
+  get fetched(): Chart | undefined {
+    return this.#chart;
+  }
+
   /** The version or range that is asked for. */
   get version(): string {
     return this.#args.find((arg) => arg.startsWith(VERSION_FLAG))?.slice(VERSION_FLAG.length) ?? '';
@@ -46,31 +55,24 @@ export class Source {
     return !this.#chart && this.#args.some((arg, index) => (index === 0 ? /^[\w+.-]+:\/\// : /^--repo=/).test(arg));
   }
 
-  ask(version: string): void {
+  /** Asks for a range, or for the version of a chart that the range has led to. */
+  ask(wanted: string): void {
+    const version = this.#isRegistry && EXACT_VERSION.test(wanted) ? tagOf(wanted) : wanted;
     const others = this.#args.filter((arg) => !arg.startsWith(VERSION_FLAG));
     this.#args = version ? [...others, VERSION_FLAG + version] : others;
     this.#chart = undefined;
   }
 
   async fetch(): Promise<Chart> {
-    if (this.#chart) return this.#chart;
-    const [name = ''] = this.#args;
-    const folder = scratchFolder();
-    if (name.startsWith('/')) {
-      if (statSync(name).isFile()) return this.#open(name, name);
-      await this.#helm.read(['package', name, `--destination=${folder}`]);
-      return this.#open(archiveIn(folder), name);
-    }
-    // `helm pull --repo` would send the login to whichever host the index names. `helm show` does not.
-    if (this.isRemote) await this.#helm.read(['show', 'chart', ...this.#args], { env: this.#cacheIn(folder) });
-    else await this.#helm.read(['pull', ...this.#args, `--destination=${folder}`]);
-    return this.#open(archiveIn(folder));
+    return this.#chart ?? this.#download().catch((error: unknown) => this.#fail(error));
   }
 
   /** Fetches a remote chart by starting the very Helm that is to install it. */
   async fetchThrough(upgrade: string[]): Promise<Paused> {
     const folder = scratchFolder();
-    const paused = await startPaused(this.#helm, upgrade, this.#cacheIn(folder));
+    const paused = await startPaused(this.#helm, upgrade, this.#cacheIn(folder)).catch((error: unknown) =>
+      this.#fail(error),
+    );
     try {
       await this.#open(archiveIn(folder));
       return paused;
@@ -78,6 +80,31 @@ export class Source {
       await paused.cancel();
       throw error;
     }
+  }
+
+  get #isRegistry(): boolean {
+    return !!this.#args[0]?.startsWith('oci://');
+  }
+
+  #fail(error: unknown): never {
+    if (!(error instanceof Failure)) throw error;
+    if (error.cause instanceof Stalled) throw new Failure(`${error.message} of the download`, 'SourceUnavailable');
+    const { message, reason } = inStep('fetch', error);
+    throw new Failure(this.#isRegistry && NO_TAG_MATCHES.test(message) ? `${message}. ${TAG_RULE}` : message, reason);
+  }
+
+  async #download(): Promise<Chart> {
+    const [name = ''] = this.#args;
+    const folder = scratchFolder();
+    if (name.startsWith('/')) {
+      if (statSync(name).isFile()) return this.#open(name, name);
+      await during('render', this.#helm.read(['package', name, `--destination=${folder}`]));
+      return this.#open(archiveIn(folder), name);
+    }
+    // `helm pull --repo` would send the login to whichever host the index names. `helm show` does not.
+    if (this.isRemote) await this.#helm.read(['show', 'chart', ...this.#args], { env: this.#cacheIn(folder) });
+    else await this.#helm.read(['pull', ...this.#args, `--destination=${folder}`]);
+    return this.#open(archiveIn(folder));
   }
 
   #cacheIn(folder: string): Record<string, string> {

@@ -1,7 +1,9 @@
 /** What the runner changes on Helm's command line: mostly flags that only Helm 4 has, which the controller cannot use. */
 import { DRY_RUN_FLAGS, type RunnerRequest } from '../../../src/api/runner.js';
-import { ApiError, type Api } from '../io/api.js';
 import { Failure } from '../failure.js';
+import { ApiError } from '../io/api-error.js';
+import type { Api } from '../io/api.js';
+import { bodyOf, type KubeObject, type ManifestObject } from '../objects/manifest.js';
 import type { Revision } from '../release/history.js';
 import { warn, type Run } from '../run.js';
 
@@ -69,16 +71,34 @@ export function withWaitStrategy({ helm, request }: Run, args: string[]): string
   return args.map((arg) => (isLegacy && arg === '--wait' ? '--wait=legacy' : arg));
 }
 
-/** `auto` is resolved here, since `--force-conflicts` is an error when it resolves to client-side. */
-export async function applyMethodFlags({ helm, history, request }: Run, latest?: Revision): Promise<string[]> {
-  if (!helm.isVersion4) return [];
-  const { serverSide = 'auto', forceConflicts = true, overrideManagers = [] } = request.options;
+/** Whether Helm would wait in Helm 4's way, although the spec has not asked for that. */
+export function watchesByDefault({ args, helm, request }: Run): boolean {
+  return helm.isVersion4 && !request.options.waitStrategy && args.includes('--wait');
+}
+
+/** Helm 4's wait never ends if a Job has deleted itself before the rest is ready. The legacy wait passes over Jobs. */
+export function withWaitFor(run: Run, args: string[], objects: ManifestObject[]): string[] {
+  type Job = KubeObject & { spec?: { ttlSecondsAfterFinished?: number | null } };
+  const mayVanish = (object: ManifestObject): boolean =>
+    object.kind === 'Job' &&
+    (bodyOf<Job>(object).spec?.ttlSecondsAfterFinished ?? Infinity) < run.request.timeoutSeconds;
+  if (!watchesByDefault(run) || !objects.some(mayVanish)) return args;
+  return args.map((arg) => (arg === '--wait' ? '--wait=legacy' : arg));
+}
+
+/** With `serverSide: auto`, a release keeps the method of its newest revision. */
+export async function appliesServerSide({ helm, history, request }: Run, latest?: Revision): Promise<boolean> {
+  const { serverSide = 'auto', overrideManagers = [] } = request.options;
+  if (!helm.isVersion4) return false;
   const keepsMethod =
     serverSide === 'auto' && overrideManagers.length === 0 && latest && latest.status !== 'uninstalled';
-  const isServerSide = keepsMethod
-    ? (await history.read(latest)).apply_method === 'ssa'
-    : String(serverSide) !== 'false';
-  return [`--server-side=${isServerSide}`, ...(isServerSide && forceConflicts ? ['--force-conflicts'] : [])];
+  return keepsMethod ? (await history.read(latest)).apply_method === 'ssa' : String(serverSide) !== 'false';
+}
+
+/** Never `auto`, since `--force-conflicts` is an error when that resolves to client-side. */
+export function applyMethodFlags({ helm, request }: Run, isServerSide: boolean): string[] {
+  const forces = isServerSide && request.options.forceConflicts !== false;
+  return helm.isVersion4 ? [`--server-side=${isServerSide}`, ...(forces ? ['--force-conflicts'] : [])] : [];
 }
 
 /** The flags of the upgrade that a rollback or an uninstall shares. */

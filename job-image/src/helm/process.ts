@@ -4,9 +4,9 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { Failure } from '../failure.js';
 import type { Log } from '../io/log.js';
+import { ErrorReader } from './output.js';
 import { withPostRenderer } from './post-renderer.js';
-
-const MAX_ERROR_LINES = 200;
+import { Stalled } from './watchdog.js';
 
 interface Options {
   env?: Record<string, string>;
@@ -46,17 +46,18 @@ export class Helm {
     const stop = (): boolean => child.kill('SIGTERM');
     this.#stopping.addEventListener('abort', stop);
 
-    const error: string[] = [];
+    const error = new ErrorReader();
     createInterface({ input: child.stderr }).on('line', (line) => {
       if (!options.isMuted?.()) this.#log.error(line);
-      const belongsToError = error.length > 0 || line.startsWith('Error: ');
-      if (belongsToError && error.length < MAX_ERROR_LINES) error.push(line);
+      error.read(line);
     });
     const ended = once(child, 'close').then((result) => {
       const [code, signal] = result as [number | null, string | null];
       this.#stopping.removeEventListener('abort', stop);
       if (code === 0) return;
-      const message = error.join('\n').slice('Error: '.length).trim() || `Helm ended with ${signal ?? `code ${code}`}`;
+      const cause: unknown = this.#stopping.reason;
+      if (cause instanceof Stalled) throw Object.assign(new Failure(cause.message, 'JobInterrupted'), { cause });
+      const message = error.message || `Helm ended with ${signal ?? `code ${code}`}`;
       throw new Failure(message, this.#stopping.aborted ? 'JobInterrupted' : undefined);
     });
     return { output: child.stdout, ended };

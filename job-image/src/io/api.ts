@@ -4,26 +4,24 @@ import { Agent, request } from 'node:https';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import PQueue from 'p-queue';
+import { ApiError, retrying, unless } from './api-error.js';
 
 const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 const TIMEOUT_MS = 30_000;
 const MAX_CONNECTIONS = 4;
 
-export class ApiError extends Error {
-  readonly code: number;
-
-  constructor(code: number, message: string) {
-    super(message);
-    this.code = code;
-  }
+/** How a write is made. It is in Helm's name, unless it names another manager. */
+interface Write {
+  manager?: string;
+  dryRun?: boolean;
+  /** Whether an apply takes the fields that another manager has. */
+  force?: boolean;
+  fieldValidation?: 'Strict';
 }
 
-/** For `catch`: turns these answers into undefined, and throws any other error. */
-export function unless(...codes: number[]): (error: unknown) => undefined {
-  return (error) => {
-    if (error instanceof ApiError && codes.includes(error.code)) return undefined;
-    throw error;
-  };
+interface Status {
+  message: string;
+  details?: { causes?: { field?: string }[] };
 }
 
 export interface ManagedFields {
@@ -45,6 +43,7 @@ export interface Metadata {
   resourceVersion: string;
   creationTimestamp: string;
   deletionTimestamp?: string;
+  finalizers?: string[];
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
   managedFields?: ManagedFields[];
@@ -86,21 +85,18 @@ export class Api {
     return (list.items ?? []).map((item) => item.metadata);
   }
 
-  /** A server-side apply that takes any field it needs. The API server reads the YAML just as Helm does. */
-  async apply<T>(path: string, yaml: string, { manager, dryRun }: { manager: string; dryRun?: boolean }): Promise<T> {
-    const query = `fieldManager=${manager}&force=true${dryRun ? '&dryRun=All' : ''}`;
-    return JSON.parse(
-      await this.#call('PATCH', `${path}?${query}`, { 'Content-Type': 'application/apply-patch+yaml' }, yaml),
-    ) as T;
+  /** A server-side apply. The API server reads the YAML just as Helm does. */
+  apply<T>(path: string, yaml: string, write: Write = {}): Promise<T> {
+    return this.#write('PATCH', path, 'apply-patch+yaml', yaml, { force: true, ...write });
   }
 
-  async patch(path: string, operations: object[]): Promise<void> {
-    await this.#call(
-      'PATCH',
-      `${path}?fieldManager=helm`,
-      { 'Content-Type': 'application/json-patch+json' },
-      JSON.stringify(operations),
-    );
+  patch<T>(path: string, operations: object[], write: Write = {}): Promise<T> {
+    return this.#write('PATCH', path, 'json-patch+json', JSON.stringify(operations), write);
+  }
+
+  /** `path` is where the object will be. */
+  create<T>(path: string, object: object, write: Write = {}): Promise<T> {
+    return this.#write('POST', path.slice(0, path.lastIndexOf('/')), 'json', JSON.stringify(object), write);
   }
 
   async merge(path: string, patch: object): Promise<void> {
@@ -115,8 +111,24 @@ export class Api {
     await this.#call('DELETE', `${path}?propagationPolicy=Background`, {}).catch(unless(404));
   }
 
+  async #write<T>(method: string, path: string, type: string, body: string, write: Write): Promise<T> {
+    const { manager = 'helm', dryRun, force, fieldValidation } = write;
+    const query = new URLSearchParams({
+      fieldManager: manager,
+      ...(dryRun && { dryRun: 'All' }),
+      ...(force && { force: 'true' }),
+      ...(fieldValidation && { fieldValidation }),
+    });
+    const headers = { 'Content-Type': `application/${type}` };
+    return JSON.parse(await this.#call(method, `${path}?${String(query)}`, headers, body)) as T;
+  }
+
   #call(method: string, path: string, headers: Record<string, string>, body?: string): Promise<string> {
-    return this.#queue.add(() => this.#send(method, path, headers, body));
+    const send = (): Promise<string> =>
+      this.#send(method, path, headers, body).catch((error: Error) => {
+        throw error instanceof ApiError ? error : new ApiError(0, `The API server did not answer: ${error.message}`);
+      });
+    return retrying(() => this.#queue.add(send));
   }
 
   async #send(method: string, path: string, extraHeaders: Record<string, string>, body?: string): Promise<string> {
@@ -132,6 +144,8 @@ export class Api {
     const code = response.statusCode ?? 0;
     if (code < 300) return answer;
     const isStatus = response.headers['content-type']?.startsWith('application/json');
-    throw new ApiError(code, isStatus ? (JSON.parse(answer) as { message: string }).message : answer);
+    const { message, details } = isStatus ? (JSON.parse(answer) as Status) : { message: `${path}: ${answer.trim()}` };
+    const fields = details?.causes?.flatMap(({ field }) => field ?? []);
+    throw new ApiError(code, message, { fields, retryAfter: response.headers['retry-after'] });
   }
 }

@@ -35,8 +35,11 @@ export interface Rules {
   keepsData?: boolean;
 }
 
-/** Helm keeps an object by its `Policy`. It would delete the others, unless the runner hides them from it. */
-export type KeptBecause = 'Policy' | 'OtherRelease' | 'ShippedCrd' | 'Data';
+/**
+ * Helm keeps an object by its `Policy`, and does not know of one that a `FailedRevision` made.
+ * It would delete the others, unless the runner hides them from it.
+ */
+export type KeptBecause = 'Policy' | 'FailedRevision' | 'OtherRelease' | 'ShippedCrd' | 'Data';
 
 export interface Change {
   added: Located[];
@@ -119,11 +122,11 @@ function whyKept(object: Located, live: Metadata, rules: Rules): KeptBecause | u
   return rules.keepsData && holdsData(object) ? 'Data' : undefined;
 }
 
-function differs(before: Located, after: Located): boolean {
+export function differs(before: Located, after: Located): boolean {
   return before.yaml !== after.yaml && !isDeepStrictEqual(bodyOf(before), bodyOf(after));
 }
 
 /** Of an object that a manifest holds twice, Helm applies the later one last. */
-function byId(objects: Located[]): Map<string, Located> {
+export function byId(objects: Located[]): Map<string, Located> {
   return new Map(objects.map((object) => [object.id, object]));
 }

@@ -1,5 +1,6 @@
 /** The fields that `driftIgnore` names. */
 import type { RunnerOptions } from '../../../src/api/runner.js';
+import { stepsOf } from './json-patch.js';
 import type { KubeObject } from './manifest.js';
 
 type Rules = NonNullable<RunnerOptions['driftIgnore']>;
@@ -13,11 +14,6 @@ export function ignoredPaths(rules: Rules, { kind, metadata }: KubeObject): stri
 
 /** The rendered object, with the live value at each path that both have. */
 export function withLiveValues(rendered: unknown, live: unknown, paths: string[]): unknown {
-  const stepsOf = (path: string): string[] =>
-    path
-      .split('/')
-      .slice(1)
-      .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
   return paths.reduce((result, path) => withLiveValue(result, live, stepsOf(path)), rendered);
 }
 

@@ -19,10 +19,22 @@ export function differences(live: unknown, wanted: unknown, path = ''): Operatio
   );
 }
 
+/** The keys that a JSON Pointer is made of. */
+export function stepsOf(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+export function isUnder({ path }: Operation, pointers: string[]): boolean {
+  return pointers.some((pointer) => `${path}/`.startsWith(`${pointer}/`));
+}
+
 function own(container: Record<string, unknown>, key: string): unknown {
   return Object.hasOwn(container, key) ? container[key] : undefined;
 }
 
-function isContainer(value: unknown): value is Record<string, unknown> {
+export function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null;
 }

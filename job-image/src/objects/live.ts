@@ -1,6 +1,8 @@
 /** Where a manifest's objects are on the API server, and which of them exist. */
-import { unless, type Api, type Metadata } from '../io/api.js';
-import { objectsIn, type KubeObject, type ManifestObject } from './manifest.js';
+import { unless } from '../io/api-error.js';
+import type { Api, Metadata } from '../io/api.js';
+import { isEdited } from './fields.js';
+import { groupOf, objectsIn, type KubeObject, type ManifestObject } from './manifest.js';
 
 export interface Located extends ManifestObject {
   /** The same for two objects that Helm takes for one, whatever their API versions. */
@@ -11,8 +13,8 @@ export interface Located extends ManifestObject {
 
 export type Served = Located & { path: string };
 
-/** By id, the metadata of the objects that exist. */
-export type Live = ReadonlyMap<string, Metadata>;
+/** By id, the metadata of the objects that exist, and whether another tool has set any of their content. */
+export type Live = ReadonlyMap<string, Metadata & { isEdited?: boolean }>;
 
 export interface Found<T = KubeObject> {
   path: string;
@@ -22,6 +24,9 @@ export interface Found<T = KubeObject> {
 interface Discovery {
   resources: { name: string; kind: string; namespaced: boolean }[];
 }
+
+/** Where the kinds of the former `extensions` group have gone. */
+const FROM_EXTENSIONS = ['apps', 'networking.k8s.io'];
 
 export function isServed(object: Located): object is Served {
   return !!object.path;
@@ -45,11 +50,11 @@ export class Cluster {
   /** An object that may not be read counts as missing. Helm, with the same rights, passes over it too. */
   async lookUp(objects: Located[]): Promise<Live> {
     const paths = new Map(objects.filter(isServed).map(({ id, path }) => [id, path]));
-    const live = new Map<string, Metadata>();
+    const live = new Map<string, Metadata & { isEdited: boolean }>();
     await Promise.all(
       [...paths].map(async ([id, path]) => {
         const metadata = await this.#api.findMetadata(path).catch(unless(403));
-        if (metadata) live.set(id, { ...metadata, managedFields: undefined });
+        if (metadata) live.set(id, { ...metadata, managedFields: undefined, isEdited: isEdited(metadata) });
       }),
     );
     return live;
@@ -68,6 +73,17 @@ export class Cluster {
     return found;
   }
 
+  /** Another API version in which the cluster serves the object's kind. */
+  async successorOf(object: ManifestObject): Promise<string | undefined> {
+    const group = groupOf(object);
+    for (const name of group === 'extensions' ? FROM_EXTENSIONS : [group].filter(Boolean)) {
+      const { versions = [] } = (await this.#api.find<{ versions: { groupVersion: string }[] }>(`/apis/${name}`)) ?? {};
+      for (const { groupVersion: apiVersion } of versions)
+        if (isServed(await this.#locate({ ...object, apiVersion }))) return apiVersion;
+    }
+    return undefined;
+  }
+
   forgetDiscovery(): void {
     this.#discovered.clear();
   }
@@ -75,6 +91,7 @@ export class Cluster {
   async #locate(object: ManifestObject): Promise<Located> {
     const { apiVersion, kind, metadata } = object;
     const root = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+    // An aggregated API that is down answers 503. That is an error, since its objects may well exist.
     if (!this.#discovered.has(root)) this.#discovered.set(root, this.#api.find<Discovery>(root));
     const { resources = [] } = (await this.#discovered.get(root)) ?? {};
     const resource = resources.find((each) => each.kind === kind && !each.name.includes('/'));
@@ -83,7 +100,7 @@ export class Cluster {
     const scope = namespace && `/namespaces/${encodeURIComponent(namespace)}`;
     return {
       ...object,
-      id: [apiVersion.replace(/\/?[^/]*$/, ''), kind, namespace, metadata.name].join('/'),
+      id: [groupOf(object), kind, namespace, metadata.name].join('/'),
       path: resource && `${root}${scope}/${resource.name}/${encodeURIComponent(metadata.name)}`,
     };
   }

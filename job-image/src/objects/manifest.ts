@@ -27,6 +27,10 @@ export function bodyOf<T extends KubeObject>({ yaml }: ManifestObject): T {
   return readYaml(yaml) as T;
 }
 
+export function groupOf({ apiVersion }: KubeObject): string {
+  return apiVersion.replace(/\/?[^/]*$/, '');
+}
+
 export function nameOf({ kind, metadata }: KubeObject): string {
   return `${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`;
 }

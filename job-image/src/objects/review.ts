@@ -11,6 +11,7 @@ const MAX_NAMED = 32;
 
 const BECAUSE: Record<KeptBecause, string> = {
   Policy: 'its helm.sh/resource-policy says so',
+  FailedRevision: 'only a failed revision had it',
   OtherRelease: 'it belongs to another release',
   ShippedCrd: 'the chart has it in crds/',
   Data: 'it holds data',

@@ -18,6 +18,12 @@ export function baseOf(revisions: Revision[]): Revision | undefined {
   return latest?.status === 'uninstalled' ? undefined : (revisions.find(isDeployed) ?? latest);
 }
 
+/** The revisions that have failed since the one that Helm compares with. Their objects may be in the cluster. */
+export function failedSinceBase(revisions: Revision[]): Revision[] {
+  const base = baseOf(revisions);
+  return base ? revisions.filter(({ number }) => number > base.number) : [];
+}
+
 /** The newest revision, if a Job made it from these inputs. This is why a restore or a rename costs no revision. */
 export function currentOf(revisions: Revision[], request: RunnerRequest): Revision | undefined {
   const [latest] = revisions;

@@ -1,12 +1,14 @@
 /** Helm says that it timed out or that a hook failed. This finds the pod behind that, and what is wrong with it. */
+import { classify } from '../../../src/api/helm-errors.js';
 import type { V1ContainerStatus, V1Pod } from '../../../src/kube/types.js';
 import { Failure } from '../failure.js';
 import type { Hook, Revision } from './history.js';
-import { nameOf, type KubeObject } from '../objects/manifest.js';
+import { nameOf, objectsIn, type KubeObject } from '../objects/manifest.js';
+import { firstRefusal } from '../plan/trial.js';
 import { tryTo, type Run } from '../run.js';
 
 const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'Pod', 'PersistentVolumeClaim'];
-const TIMED_OUT = /context deadline exceeded|timed out waiting|not ready/;
+const APPLY_FAILED = /server-side apply failed|failed to create typed patch object/;
 const HOOK_FAILED = /failed (pre|post)-|hooks? failed|Hook .* failed/;
 const MAX_FINDINGS = 3;
 const LOG_LINES = 10;
@@ -34,7 +36,10 @@ async function findCause(run: Run, failure: Failure, revision: Revision): Promis
       failure.reason ?? 'HookFailed',
     );
   }
-  if (failure.reason || !TIMED_OUT.test(failure.message)) return undefined;
+  if (failure.reason) return undefined;
+  const reason = classify(failure.message, 'apply');
+  if (reason === 'HelmFailed' && APPLY_FAILED.test(failure.message)) return onlyServerSide(run, manifest);
+  if (reason !== 'WorkloadNotReady') return undefined;
   const findings: string[] = [];
   for (const workload of await workloadsIn(run, manifest)) {
     const problem = findings.length < MAX_FINDINGS && problemOfWorkload(workload, await podsOf(run, workload));
@@ -42,6 +47,11 @@ async function findCause(run: Run, failure: Failure, revision: Revision): Promis
   }
   // Named here, or the controller would take a pod's last words for Helm's.
   return findings.length > 0 ? new Failure([...findings, failure.message].join('\n'), 'WorkloadNotReady') : undefined;
+}
+
+async function onlyServerSide(run: Run, manifest: string): Promise<Failure | undefined> {
+  const objects = await run.cluster.locate(objectsIn(manifest));
+  return firstRefusal(run, objects, true, ({ reason }) => reason === 'ServerSideApplyRefused');
 }
 
 const isUnfinished = ({ last_run }: Hook): boolean => last_run?.phase === 'Failed' || last_run?.phase === 'Running';

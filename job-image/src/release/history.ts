@@ -1,7 +1,8 @@
 /** A release's revisions, read from where Helm stores them. That costs a few requests instead of a Helm process. */
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Place } from '../../../src/api/status.js';
-import { unless, type Api, type Metadata } from '../io/api.js';
+import { unless } from '../io/api-error.js';
+import type { Api, Metadata } from '../io/api.js';
 
 export interface Revision {
   number: number;
@@ -127,8 +128,11 @@ export class History {
   }
 
   #encode(record: ReleaseRecord): Holder['data'] {
-    // As tightly as Helm packs it, or a record near the size limit would no longer fit.
-    const gzipped = gzipSync(JSON.stringify(record), { level: 9 });
-    return { release: Buffer.from(gzipped.toString('base64')).toString(this.#encoding) };
+    return { release: Buffer.from(packed(record)).toString(this.#encoding) };
   }
+}
+
+/** As tightly as Helm packs it, or a record near the size limit would no longer fit. */
+export function packed(record: ReleaseRecord): string {
+  return gzipSync(JSON.stringify(record), { level: 9 }).toString('base64');
 }

@@ -3,7 +3,7 @@ import { owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
 import { keyOf } from '../../../src/api/key.js';
 import { API_VERSION, LABEL } from '../../../src/api/names.js';
 import type { RunnerRequest } from '../../../src/api/runner.js';
-import { ApiError } from '../io/api.js';
+import { ApiError } from '../io/api-error.js';
 import { Failure } from '../failure.js';
 import type { Revision } from './history.js';
 import type { Run } from '../run.js';

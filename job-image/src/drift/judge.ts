@@ -1,0 +1,29 @@
+/** Which of the changes that an apply would make are drift. All of this is pure. */
+import { managersOf } from '../objects/fields.js';
+import { isUnder, type Operation } from '../objects/json-patch.js';
+import { isEmpty } from './overlay.js';
+import { changesIn, type Preview } from './preview.js';
+import { STAMPS } from './repair.js';
+
+const MAX_FIELDS = 5;
+
+/** `overridden` are the managers that the spec gives no say. */
+export function driftIn(preview: Preview, ignored: string[], overridden: string[]): Operation[] {
+  const { live } = preview;
+  const isController = (manager: string): boolean => !/^(kubectl|helm$)/.test(manager) && !overridden.includes(manager);
+  const isAutoscaled = live.metadata.managedFields?.some(
+    ({ subresource, manager }) => subresource === 'scale' && isController(manager),
+  );
+  const allowed = [...ignored, ...STAMPS, ...(isAutoscaled ? ['/spec/replicas'] : [])];
+  // Such as the rules of an aggregated ClusterRole, or a webhook's caBundle.
+  const isFilledIn = ({ path, value }: Operation): boolean =>
+    isEmpty(value) && managersOf(live, path).some(isController);
+  return changesIn(preview).filter((operation) => !isUnder(operation, allowed) && !isFilledIn(operation));
+}
+
+/** Names the fields, and never their values. */
+export function fieldsIn(operations: Operation[]): string {
+  const paths = operations.slice(0, MAX_FIELDS).map(({ path }) => path);
+  const more = operations.length - paths.length;
+  return paths.join(', ') + (more > 0 ? `, and ${more} more fields` : '');
+}

@@ -1,0 +1,98 @@
+/** The difference between two revisions' objects, for a person to read. */
+import { createTwoFilesPatch } from 'diff';
+import { stringify } from 'yaml';
+import { printed } from '../../../src/redaction/redactor.js';
+import { isContainer } from '../objects/json-patch.js';
+import { nameOf, type KubeObject } from '../objects/manifest.js';
+
+export interface Difference {
+  action: 'Add' | 'Change' | 'Remove';
+  /** An object that is adopted changes, although no manifest of the release had it before. */
+  before?: KubeObject;
+  after?: KubeObject;
+  /** The JSON Pointers of what changes in the live object. */
+  fields?: string[];
+  destructive?: boolean;
+  hook?: boolean;
+}
+
+type Redact = (text: string) => string;
+type SecretData = Partial<Record<'data' | 'stringData', Record<string, unknown> | null>>;
+
+export function subjectOf({ before, after }: Difference): string {
+  const object = after ?? before;
+  return object ? nameOf(object) : '';
+}
+
+export function unifiedDiff(difference: Difference, redact: Redact): string {
+  const { action, before, after, fields = [], hook } = difference;
+  const print = (object: unknown): string => (object ? stringify(object, { lineWidth: 0 }) : '');
+  // Each string is redacted before it is quoted or folded, which would disguise a secret.
+  const [old, next] = [masked(before), masked(after, before)];
+  const texts = [print(redacted(old, undefined, redact)), print(redacted(next, old, redact))];
+  // Then it was edited in the cluster, where a value may be anyone's secret.
+  const sides = ['in the cluster', 'the chart sets it'].map((side) =>
+    fields.map((field) => `${field}: (as ${side})\n`).join(''),
+  );
+  const [from = '', to = ''] = texts[0] === texts[1] ? sides : texts;
+
+  const name = subjectOf(difference) + (hook ? ' (hook)' : '');
+  const title = (absentIf: string): string => (action === absentIf ? '/dev/null' : name);
+  const patch = createTwoFilesPatch(title('Add'), title('Remove'), from, to, undefined, undefined, { context: 3 });
+  return patch.slice(patch.indexOf('--- '));
+}
+
+/** With every string redacted, and a mark where that would hide that it differs from `former`. */
+function redacted(value: unknown, former: unknown, redact: Redact): unknown {
+  if (typeof value === 'string') return typeof former === 'string' ? marked(value, former, redact) : redact(value);
+  if (!isContainer(value)) return value;
+  const formerOf = (key: string, inner: unknown): unknown => {
+    const name = Array.isArray(value) && isContainer(inner) && inner.name;
+    if (name && Array.isArray(former)) return former.find((each) => isContainer(each) && each.name === name);
+    return isContainer(former) ? former[key] : undefined;
+  };
+  const entries = Object.entries(value).map(([key, inner]) => [key, redacted(inner, formerOf(key, inner), redact)]);
+  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+}
+
+function marked(text: string, former: string, redact: Redact): string {
+  const [shown, formerShown] = [redact(text), redact(former)];
+  if (text === former) return shown;
+  const [lines, shownLines] = [text.split('\n'), shown.split('\n')];
+  // A secret that has several lines is redacted to one.
+  if (lines.length !== shownLines.length) return shown === formerShown ? `${shown} (changed)` : shown;
+  const [had, showed] = [new Set(former.split('\n')), new Set(formerShown.split('\n'))];
+  return shownLines
+    .map((line, at) => (showed.has(line) && !had.has(lines[at] ?? '') ? `${line} (changed)` : line))
+    .join('\n');
+}
+
+/** A Secret without its data, but still showing which entries differ from `former`. */
+function masked(object?: KubeObject & SecretData, former?: KubeObject & SecretData): object | undefined {
+  if (object?.kind !== 'Secret') return object;
+  const mask = (field: keyof SecretData): object | undefined => {
+    const isChanged = (key: string): boolean =>
+      former?.[field]?.[key] !== undefined && former[field][key] !== object[field]?.[key];
+    const keys = Object.keys(object[field] ?? {});
+    return keys.length > 0
+      ? Object.fromEntries(keys.map((key) => [key, isChanged(key) ? '(hidden, changed)' : '(hidden)']))
+      : undefined;
+  };
+  return { ...object, data: mask('data'), stringData: mask('stringData') };
+}
+
+/**
+ * The deployed revision's values that may have come from a Secret: those whose successor does, or that have none.
+ * If the secrets have `moved` to other keys, a plain successor proves nothing, and so any that changes may have.
+ */
+export function formerSecrets(before: unknown, after: unknown, redact: Redact, moved = false): string[] {
+  if (typeof before === 'object' && before !== null) {
+    return Object.entries(before).flatMap(([key, value]) =>
+      formerSecrets(value, (after as Record<string, unknown> | undefined)?.[key], redact, moved),
+    );
+  }
+  if (typeof before !== 'string' && typeof before !== 'number') return [];
+  const successor = ['string', 'number', 'boolean'].includes(typeof after) ? String(after) : undefined;
+  if (moved && successor !== String(before)) return printed(before);
+  return successor !== undefined && redact(successor) === successor ? [] : printed(before);
+}

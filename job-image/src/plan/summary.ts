@@ -1,0 +1,60 @@
+/** A forecast in the few entries that status has room for, and in the sentences that follow the diff. It is pure. */
+import type { Changes } from '../../../src/api/status.js';
+import { differences as patchOf } from '../objects/json-patch.js';
+import { nameOf } from '../objects/manifest.js';
+import { describeKept } from '../objects/review.js';
+import { subjectOf, type Difference } from './diff.js';
+import type { Forecast } from './forecast.js';
+
+/** The whole report has to fit a termination message. */
+const MAX_LISTED = 25;
+const MAX_NAMED = 5;
+/** Not those of a pod template, where a new label restarts the pods. */
+const VERSION_LABEL = /^\/metadata\/labels\/(helm\.sh~1chart|app\.kubernetes\.io~1version|chart)$/;
+
+export function isRelabelling({ action, before, after, fields = [] }: Difference): boolean {
+  if (action !== 'Change' || !before) return false;
+  return [...fields, ...patchOf(before, after).map(({ path }) => path)].every((path) => VERSION_LABEL.test(path));
+}
+
+export function summarize(
+  { differences, kept, refused, untried }: Forecast,
+  redact: (text: string) => string,
+): Changes {
+  const count = (action: string): number => differences.filter((each) => each.action === action).length;
+  const weight = ({ action, destructive, hook }: Difference): number =>
+    Number(action === 'Remove') + Number(!!destructive) - 2 * Number(!!hook);
+  const first = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items.slice(0, MAX_NAMED) : undefined);
+  const listed = differences.filter((each) => !isRelabelling(each)).sort((a, b) => weight(b) - weight(a));
+  return {
+    add: count('Add'),
+    change: count('Change'),
+    remove: count('Remove'),
+    relabel: differences.length - listed.length || undefined,
+    keep: kept.length || undefined,
+    refuse: refused.length || undefined,
+    skip: untried.length || undefined,
+    changes: listed.slice(0, MAX_LISTED).map((each) => ({
+      action: each.action,
+      object: redact(subjectOf(each)),
+      destructive: each.destructive || undefined,
+      hook: each.hook,
+    })),
+    kept: first(kept.map(({ object }) => redact(nameOf(object)))),
+    untried: first(untried.map(redact)),
+    risks: first(
+      refused.map(({ object, message }) => ({ kind: 'Refused', object: redact(object), message: redact(message) })),
+    ),
+  };
+}
+
+export function remarksOn({ differences, kept, refused, untried }: Forecast): string[] {
+  const relabelled = differences.filter(isRelabelling).map((each) => subjectOf(each) + (each.hook ? ' (hook)' : ''));
+  return [
+    ...(differences.length === 0 ? ['No object changes.'] : []),
+    ...(relabelled.length > 0 ? [`Only the version labels change in: ${relabelled.join(', ')}`] : []),
+    ...kept.map(describeKept),
+    ...untried.map((object) => `${object} is untried, since it needs something that comes with this change.`),
+    ...refused.map(({ object, message }) => `The API server will refuse ${object}: ${message}`),
+  ];
+}
