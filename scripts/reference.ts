@@ -1,6 +1,7 @@
 /** The pages of the manual that are generated from the API. */
 import type { Crd, JsonSchema } from '../src/api/crd.js';
-import { FAILURE_REASONS, STATE_REASONS, type ReasonInfo } from '../src/api/reasons.js';
+import { FAILURE_REASONS, type ReasonInfo } from '../src/api/reasons.js';
+import { STATE_REASONS } from '../src/api/state-reasons.js';
 
 const NOTICE = '<!-- Generated from src/api by `npm run generate`. -->';
 

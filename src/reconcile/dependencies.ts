@@ -2,7 +2,7 @@
 import { dependenciesOf, healthOf, type HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { FINALIZER } from '../api/names.js';
-import type { Reason } from '../api/reasons.js';
+import type { Reason } from '../api/state-reasons.js';
 
 export interface Charts {
   get(key: string): HelmChart | undefined;

@@ -28,17 +28,18 @@ export function recordCheck(ledger: Ledger, attempt: Attempt & { outcome: Outcom
 function beside(ledger: Ledger & { attempt: Attempt }, check: NonNullable<Ledger['check']>, report: Report): Ledger {
   const { attempt, release: known } = ledger;
   const wasMissing = ledger.check?.release === 'Missing';
-  const isAnothers = !!report?.deployed && (wasMissing || report.deployed.revision !== known?.revision);
-  const finding = report?.release ?? (isAnothers && known?.revision ? 'Changed' : ledger.check?.release);
-  const release = known && { ...known, ...report?.deployed };
+  const { deployed, release: found, outdated } = report ?? {};
+  const isAnothers = !!deployed && !!known?.revision && (wasMissing || deployed.revision !== known.revision);
+  const finding = found ?? (isAnothers ? 'Changed' : ledger.check?.release);
+  const release = known && { ...known, ...deployed };
   const next = { ...ledger, release, check: { ...check, release: finding } };
 
   // The plan or the failure was about a chart that the source no longer gives.
-  if (report?.outdated === 'Chart') {
+  if (outdated === 'Chart') {
     const alone = { ...attempt, follows: undefined, awaits: undefined };
     return { ...next, attempt: alone, release: release && { ...release, outdated: 'Chart' }, plan: undefined };
   }
   // A plan is true only of the revision that it was made against.
-  const hasMoved = (isAnothers && !!known?.revision) || (report?.release === 'Missing' && !wasMissing);
+  const hasMoved = isAnothers || (found === 'Missing' && !wasMissing);
   return hasMoved ? { ...next, plan: undefined } : next;
 }

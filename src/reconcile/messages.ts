@@ -3,7 +3,8 @@ import { headline } from '../api/changes.js';
 import type { HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { ANNOTATION } from '../api/names.js';
-import { FAILURE_REASONS, isFailureReason, STATE_REASONS, type Reason, type ReasonInfo } from '../api/reasons.js';
+import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../api/reasons.js';
+import { STATE_REASONS, type Reason } from '../api/state-reasons.js';
 import type { Attempt, Condition, FailedJob, ProposedPlan, ReleaseFinding } from '../api/status.js';
 import type { Ledger } from './ledger.js';
 

@@ -1,5 +1,5 @@
 /** The situations that a HelmChart can be in. */
-import type { Reason } from '../api/reasons.js';
+import type { Reason } from '../api/state-reasons.js';
 import type { Attempt, FailedJob, ProposedPlan } from '../api/status.js';
 import type { Command } from '../job/command.js';
 import type { InvalidInput } from '../job/invalid.js';

@@ -1,7 +1,7 @@
 /** Says a state in the words of status. */
 import { standingAttempt } from '../api/actions.js';
 import type { HelmChart } from '../api/chart.js';
-import type { Reason } from '../api/reasons.js';
+import type { Reason } from '../api/state-reasons.js';
 import type { Attempt, Condition, Status } from '../api/status.js';
 import { checkStaleAt } from './checks.js';
 import { iso, type Ledger } from './ledger.js';

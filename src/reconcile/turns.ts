@@ -27,6 +27,7 @@ const USES: Record<Claim['kind'], Partial<Record<'share' | 'release' | 'slot' | 
 export class Turns {
   readonly #cache: Cache;
   readonly #wake: (key: string) => void;
+  readonly #maxJobs: number;
   readonly #jobs: Slots;
   readonly #share: Slots;
   readonly #parking: Slots;
@@ -37,6 +38,7 @@ export class Turns {
   constructor(cache: Cache, maxJobs: number, wake: (key: string) => void) {
     this.#cache = cache;
     this.#wake = wake;
+    this.#maxJobs = maxJobs;
     const namespaceOf = (key: string): string => key.slice(0, key.indexOf('/'));
     this.#jobs = new Slots(maxJobs, wake, namespaceOf);
     this.#share = new Slots(Math.max(Math.floor(maxJobs / 2), 1), wake, namespaceOf);
@@ -67,7 +69,8 @@ export class Turns {
       releaseIsWanted: !!slot?.waiting,
       slotIsFree: this.#jobs.isFreeFor(key),
       shareIsFree: this.#share.isFreeFor(key) || (this.#share.isHeldBy(key) && !this.#jobs.isHeldBy(key)),
-      parkingIsFree: this.#parking.isFreeFor(key) || this.#parking.isHeldBy(key),
+      // Not by the line, which a chart leaves in order to wait for a slot. Two would take turns at its head for ever.
+      parkingIsFree: this.#parking.held < this.#maxJobs || this.#parking.isHeldBy(key),
     };
   }
 

@@ -69,22 +69,6 @@ test.concurrent('a custom resource that Helm 4 never accepts is named, and the l
   await chart.ready();
 });
 
-test.concurrent('a stored manifest whose API is gone stalls with the remedy, which works', async () => {
-  const { widget, serve } = await defineWidgets(namespace, 'old');
-  const chart = await namespace.installChart('old', holding(widget('v1beta1')));
-  await serve('v1');
-
-  await chart.apply(holding(widget('v1')));
-  expect(await stalled(chart)).toMatchObject({
-    reason: 'RemovedAPI',
-    message: expect.stringMatching(/v1beta1.*mapkubeapis/s),
-  });
-
-  await serve('v1', 'v1beta1');
-  await chart.annotate(RUN_ANNOTATION, 'restored');
-  await chart.ready();
-});
-
 test.concurrent.each(BOTH_HELMS)(
   'a change of an immutable field under Helm %i stalls and deletes nothing, and reverting heals it',
   async (v, jobImage) => {

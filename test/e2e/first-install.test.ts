@@ -8,7 +8,7 @@ import { BOTH_HELMS } from './support/helms.js';
 import { ownRepository } from './support/own-repository.js';
 import { revisionsOf } from './support/releases.js';
 import { useSandbox } from './support/sandbox.js';
-import { breakRevisionUpdates } from './support/secret-webhook.js';
+import { breakRevisionUpdates } from './support/webhook.js';
 import { remember } from './support/survival.js';
 import { claim, configMap, holding, refused } from './support/verbatim.js';
 import { valuesSecret } from './support/values-objects.js';

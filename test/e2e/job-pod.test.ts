@@ -1,17 +1,21 @@
 import { expect, test } from '@jest/globals';
 import { IMAGES } from './support/environment.js';
+import { startGate } from './support/gate.js';
 import { condition } from './support/helm-chart.js';
+import { planOf } from './support/plans.js';
 import { createRunnerAccount } from './support/runner-account.js';
 import { useController, useNamespace } from './support/sandbox.js';
 import { injectSidecars } from './support/sidecar-injector.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { configMap, holding } from './support/verbatim.js';
+import { eventually, KUBECTL_TIMEOUT } from './support/wait.js';
 
 const plain = useNamespace('pod');
 // Each of these obstacles affects a whole namespace.
 const full = useNamespace('quota');
 const meshed = useNamespace('mesh');
 const accountless = useNamespace('no-account');
-const withAccount = [plain, full, meshed].map(({ name }) => name);
+const crowded = useNamespace('crowded');
+const withAccount = [plain, full, meshed, crowded].map(({ name }) => name);
 useController(plain, { watchNamespaces: [...withAccount, accountless.name], runner: { namespaces: withAccount } });
 
 test.concurrent(
@@ -30,6 +34,64 @@ test.concurrent(
     await meshed.kubectl('wait', '--for=delete', ...pods, KUBECTL_TIMEOUT);
     await chart.settled();
     expect(await chart.jobs()).toHaveLength(2);
+  },
+);
+
+test.concurrent(
+  'a slow init container blocks nothing, and a plan among many containers is read and keeps its diff',
+  async () => {
+    const container = (name, more) => ({ name, image: IMAGES.pause, securityContext: { runAsUser: 65534 }, ...more });
+    const gate = await startGate();
+    const script = `http.get('${JSON.parse(gate.spec.valuesContent).gate.url}', () => process.exit())`;
+    await injectSidecars(crowded, [
+      {
+        op: 'add',
+        path: '/spec/initContainers',
+        value: [container('slow', { image: IMAGES.job, command: ['node', '--eval', script] })],
+      },
+      ...['a', 'b', 'c'].map((name) => ({ op: 'add', path: '/spec/containers/-', value: container(name) })),
+    ]);
+    const objects = Array.from({ length: 25 }, (_, index) => configMap(`${'long-'.repeat(20)}${index}`));
+    const chart = await crowded.applyChart('crowded', { ...holding(...objects), approval: 'Manual' });
+    await gate.reached();
+    const [{ metadata }] = await chart.labelled('pods');
+    const involvedObject = { kind: 'Pod', namespace: crowded.name, name: metadata.name, uid: metadata.uid };
+    await crowded.apply({
+      apiVersion: 'v1',
+      kind: 'Event',
+      metadata: { name: 'policy' },
+      type: 'Warning',
+      reason: 'PolicyViolation',
+      message: 'audit',
+      involvedObject,
+    });
+
+    // The controller reads the events of a pod that is slow to start, and removes a finished one, only after some time.
+    const lookLater = async (path) => {
+      await crowded.patch(
+        'helmchart/crowded',
+        [
+          { op: 'replace', path, value: '2000-01-01T00:00:00.000Z' },
+          { op: 'replace', path: '/status/observedGeneration', value: 0 },
+        ],
+        '--subresource=status',
+      );
+      await crowded.kubectl(
+        'wait',
+        '--for=jsonpath={.status.observedGeneration}=1',
+        'helmchart/crowded',
+        KUBECTL_TIMEOUT,
+      );
+      return (await crowded.get('helmchart', 'crowded')).status;
+    };
+    await eventually(async () => expect(Date.now() - Date.parse(metadata.creationTimestamp)).toBeGreaterThan(12_000));
+    expect(condition(await lookLater('/status/conditions/0/lastTransitionTime'), 'Ready').reason).toBe('JobRunning');
+
+    gate.open();
+    const plan = await planOf(chart);
+    expect(plan.add).toBe(25);
+    await lookLater('/status/attempt/outcome/at');
+    expect(await crowded.kubectl('logs', `job/${plan.jobName}`, '--container=helm')).toContain('+++ ConfigMap long-');
   },
 );
 

@@ -103,3 +103,19 @@ test.concurrent("when a plain Helm's error quotes the login, status does not", a
   expect(status.message).toMatch(/we do not know .*\[redacted\]/);
   for (const form of [login.password, auth]) expect(JSON.stringify(status)).not.toContain(form);
 });
+
+test.concurrent(
+  'a range says why it misses a tag with a "v", and keeps to a tag that Chart.yaml spells with one',
+  async () => {
+    const prefixed = await startRegistry(login, 'v1.4.0');
+    const source = { repo: `oci://${prefixed.host}/charts`, repoCA: prefixed.ca, version: '1.x' };
+    const chart = await apply('prefixed', { ...source, ...(await authSecret('prefixed')) });
+    expect((await chart.reaches('ChartNotFound')).message).toContain('begins with "v"');
+
+    await prefixed.retag('v1.4.0', '1.4.0');
+    for (const colour of ['red', 'green']) {
+      await chart.apply({ set: { colour } });
+      expect((await deployed(chart)).chartVersion).toBe('v1.4.0');
+    }
+  },
+);

@@ -102,7 +102,8 @@ export function aTurn(turn: Partial<Turn> = {}): Pick<Observed, 'turnFor'> {
       releaseIsFree: true,
       releaseIsWanted: false,
       slotIsFree: true,
-      slotIsSpare: true,
+      shareIsFree: true,
+      parkingIsFree: true,
       ...turn,
     }),
   };

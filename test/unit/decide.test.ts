@@ -9,6 +9,7 @@ import {
   annotateRun,
   deletion,
   edit,
+  fails,
   jobsGone,
   metadata,
   pass,
@@ -45,6 +46,7 @@ function outcome(observed: Observed) {
     status,
     word: status?.status,
     reason: status?.conditions?.find(({ type }) => type === 'Ready')?.reason,
+    message: status?.conditions?.find(({ type }) => type === 'Ready')?.message,
     holds: status?.conditions?.filter((condition) => condition.status === 'True').map(({ type }) => type),
     finalizers: metadata.finalizers,
     slot: slotOf(plan),
@@ -137,12 +139,12 @@ situations('a Job that cannot start', [
     { word: 'Blocked' },
   ],
   ['is reported only once', blocked, nothing],
-  ['is deleted at any edit', [...blocked, edit({ wait: false })], { writes: ['DeleteJob', 'SetStatus'] }],
-  ['is deleted when the default image changes', [...blocked, newImage], { writes: ['DeleteJob', 'SetStatus'] }],
+  ['is deleted at any edit', [...blocked, edit({ wait: false })], { writes: ['CancelJob', 'SetStatus'] }],
+  ['is deleted when the default image changes', [...blocked, newImage], { writes: ['CancelJob', 'SetStatus'] }],
   [
     'is deleted when too little of its deadline is left',
     [...blocked, seconds(361)],
-    { writes: ['DeleteJob', 'SetStatus'] },
+    { writes: ['CancelJob', 'SetStatus'] },
   ],
   [
     'is followed by a Job with a new name',
@@ -150,56 +152,58 @@ situations('a Job that cannot start', [
     { helm: 'upgrade', status: { attempt: { number: 2 } } },
   ],
   [
-    'is retried if the API server refused it',
-    [pass, jobsGone, seeing({ refusal: 'exceeded quota' })],
-    { reason: 'JobRejected', wakesIn: 5, slot: 'None' },
+    'is withdrawn if too many others cannot start',
+    [...blocked, seeing(aTurn({ parkingIsFree: false }))],
+    { writes: ['CancelJob', 'SetStatus'], reason: 'JobBlocked' },
+  ],
+  [
+    'then waits for room',
+    [...blocked, seeing(aTurn({ parkingIsFree: false })), pass],
+    { helm: 'none', reason: 'JobBlocked', wakesIn: 60 },
   ],
 ]);
 
-const hindered = seeing({ obstacle: 'a policy denies it' });
 const finalizerGone = metadata({ finalizers: [] });
+const uninstalled = [...deployed, ...deleted, pass, pod(anExit(0, {}))];
+const checked = [edit({ interval: '1h' }), ...deployed];
+const checkDue = [...checked, seconds(4000)];
 
-situations('a HelmChart for which the controller has met an obstacle', [
+situations('a HelmChart whose pass has failed', [
   [
-    'starts no Job, and says why',
-    [finalizerGone, hindered],
-    { writes: ['SetStatus'], reason: 'ControllerBlocked', events: ['ControllerBlocked'], slot: 'None' },
+    'is retried if the API server refused its Job',
+    [pass, jobsGone, fails('Job')],
+    { reason: 'JobRejected', wakesIn: 5, slot: 'None' },
+  ],
+  ['goes on once the error is over', [finalizerGone, fails('Finalizer')], { helm: 'upgrade', reason: 'JobRunning' }],
+  ['is Ready again with no Job', [...deployed, fails('Observe')], { helm: 'none', holds: ['Ready'] }],
+  ['is not uninstalled twice', [...uninstalled, fails('Finalizer')], { writes: ['SetFinalizers'] }],
+]);
+
+situations('a check', [
+  [
+    'waits for its share of the slots',
+    [...checkDue, seeing(aTurn({ shareIsFree: false }))],
+    { helm: 'none', slot: 'Wait', holds: ['Ready'] },
   ],
   [
-    'says so only once, though the text changes',
-    [hindered, pass, seeing({ obstacle: 'request 2 failed' })],
-    { writes: [], events: [] },
+    'waits in line with the changes',
+    [...checkDue, seeing(noFreeSlot)],
+    { helm: 'none', slot: 'Wait', holds: ['Ready'] },
   ],
   [
-    'stays Ready if only a check is due',
-    [edit({ interval: '1h' }), ...deployed, seconds(7200), hindered],
-    { writes: [], holds: ['Ready'], slot: 'None' },
+    'is said to be overdue',
+    [...checkDue, seeing(noFreeSlot)],
+    { message: expect.stringContaining('A check is overdue') },
   ],
   [
-    'stays Ready if that check has no slot',
-    [edit({ interval: '1h' }), ...deployed, seconds(7200), seeing(aTurn({ slotIsSpare: false })), hindered],
-    { writes: [], holds: ['Ready'] },
-  ],
-  ['leaves the line for a slot', [seeing(noFreeSlot), hindered], { reason: 'ControllerBlocked', slot: 'None' }],
-  [
-    'keeps the slot of a Job that runs',
-    [...running, finalizerGone, hindered],
-    { writes: [], reason: 'JobRunning', slot: 'Hold' },
+    'runs beside a failure, which status goes on showing',
+    [...checked, newValue, ...stalled, seconds(4000)],
+    { helm: 'upgrade', reason: 'InvalidValues', status: { attempt: { action: 'Check' } } },
   ],
   [
-    "records that Job's result",
-    [...running, finalizerGone, pod(success), hindered],
-    { reason: 'Deployed', status: { release: { revision: 1 } } },
-  ],
-  [
-    'says why it stays after its uninstall',
-    [...deployed, ...deleted, pass, pod(anExit(0, {})), hindered],
-    { writes: ['SetStatus'], reason: 'ControllerBlocked' },
-  ],
-  [
-    'is not uninstalled twice',
-    [...deployed, ...deleted, pass, pod(anExit(0, {})), hindered, pass, seeing({ obstacle: undefined })],
-    { writes: ['SetFinalizers'] },
+    'is refused before any Job if its interval is too long',
+    [edit({ interval: '48h' })],
+    { helm: 'none', reason: 'InvalidSpec' },
   ],
 ]);
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { problemOfPod } from '../../job-image/src/release/diagnosis.js';
-import { classify } from '../../src/api/helm-errors.js';
+import { classify, type Step } from '../../src/api/helm-errors.js';
 import { resultOf } from '../../src/job/result.js';
 import type { V1ContainerStatus } from '../../src/kube/types.js';
 import { anExit } from './builders.js';
@@ -42,12 +42,45 @@ test.each([
   ['RenderFailed', 'execution error at (web/templates/a.yaml:1:3): this field is immutable'],
   ['RenderFailed', 'execution error at (web/templates/a.yaml:1:3): failed pre-flight check'],
   ['Forbidden', 'executing "web/templates/a.yaml" at <lookup>: error calling lookup: secrets "a" is forbidden: User'],
-  ['HelmFailed', 'executing "web/templates/a.yaml" at <lookup>: error calling lookup: connection refused'],
-  ['HelmFailed', 'failed calling webhook "a.example.test": context deadline exceeded'],
-  ['HelmFailed', 'Kubernetes cluster unreachable: context deadline exceeded'],
-  ['HelmFailed', 'unable to build kubernetes objects from current release manifest: connection refused'],
+  ['APIUnavailable', 'executing "web/templates/a.yaml" at <lookup>: error calling lookup: connection refused'],
+  ['WebhookFailed', 'failed calling webhook "a.example.test": context deadline exceeded'],
+  ['APIUnavailable', 'Kubernetes cluster unreachable: context deadline exceeded'],
+  ['APIUnavailable', 'unable to build kubernetes objects from current release manifest: connection refused'],
   ['MissingAPI', 'unable to build kubernetes objects from release manifest: no matches for kind "Widget"'],
 ])('%s is the reason for the lookalike %j', (reason, message) => expect(classify(message)).toBe(reason));
+
+const BAD_WEBHOOK =
+  'failed calling webhook "a.example.test": Post "https://a.b.svc:443/": tls: x509: unknown authority';
+const REMOTE_REF = `values don't meet the specifications of the schema(s): failing loading "https://a.test/s.json": 503`;
+
+// Composed too.
+test.each<[Step, string, string]>([
+  [
+    'fetch',
+    'context deadline exceeded (Client.Timeout or context cancellation while reading body)',
+    'SourceUnavailable',
+  ],
+  ['fetch', 'unexpected EOF', 'SourceUnavailable'],
+  ['fetch', 'context deadline exceeded', 'SourceUnavailable'],
+  ['fetch', 'the proxy has denied the request', 'SourceUnavailable'],
+  ['fetch', 'chart "web" not found in https://a.test repository', 'ChartNotFound'],
+  ['fetch', 'query: failed to query with labels: secrets is forbidden: User', 'Forbidden'],
+  ['fetch', 'query: failed to query with labels: the server is shutting down', 'APIUnavailable'],
+  ['fetch', 'failed to parse /config/values.yaml: error converting YAML', 'InvalidValues'],
+  ['render', REMOTE_REF, 'SourceUnavailable'],
+  ['render', 'current release manifest: the server is currently unable to handle the request', 'APIUnavailable'],
+  ['render', 'chart requires kubeVersion: >=9 which is incompatible with Kubernetes v1.34.3', 'RenderFailed'],
+  [
+    'render',
+    'create: failed to create: Secret "sh.helm.release.v1.a.v1" is invalid: data: Too long',
+    'ReleaseTooLarge',
+  ],
+  ['render', 'failed to install CRD crds/a.yaml: not ready', 'HelmFailed'],
+  ['apply', BAD_WEBHOOK, 'WebhookFailed'],
+  ['apply', 'admission webhook "a" denied the request: failed to fetch the image: x509: expired', 'Forbidden'],
+  ['apply', 'admission webhook "a" denied the request: execution error at (policy:1)', 'Forbidden'],
+  ['apply', 'context deadline exceeded', 'WorkloadNotReady'],
+])('while Helm is to %s, %j means %s', (step, message, reason) => expect(classify(message, step)).toBe(reason));
 
 test.each([LOCKED, CONFLICT])('only a plain Helm is said to lack the runner after %j', (message) => {
   expect(resultOf(anExit(1, `Error: ${message}`), undefined).failure?.message).toContain('has no runner');

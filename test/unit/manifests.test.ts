@@ -34,8 +34,12 @@ test('the Job and the ConfigMap are owned by the HelmChart', () => {
 
 test('the Job carries its attempt', () => expect(viewJob(made().job).attempt).toEqual(anAttempt(aChart())));
 
+test('with the runner, the deadline has room for a hundred hooks more', () => {
+  expect(made({ timeout: 100 }).job.spec.activeDeadlineSeconds).toBe(10_580);
+});
+
 test('Kubernetes never retries the Job, and its deadline outlasts every step of Helm', () => {
-  const { job, pod } = made({ timeout: 100 });
+  const { job, pod } = made({ timeout: 100, jobImage: 'plain-helm' });
   expect(job.spec).toMatchObject({ backoffLimit: 0, activeDeadlineSeconds: 580 });
   expect(pod.restartPolicy).toBe('Never');
 });

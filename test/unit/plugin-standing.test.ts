@@ -6,7 +6,7 @@ import { pendingPlan, standingOf } from '../../src/cli/standing.js';
 import { verdictOn, type Goal } from '../../src/cli/verdict.js';
 import { runOf } from '../../src/job/inputs.js';
 import { statusOf, type Summary } from '../../src/reconcile/status.js';
-import { aChart, anAttempt, START } from './builders.js';
+import { aChart, anAttempt, anObserved, START } from './builders.js';
 
 type Said = [Summary['word'], Summary['ready'], Summary['activity'], Summary['reason']];
 type Edit = Partial<HelmChart['metadata']>;
@@ -42,7 +42,7 @@ function chartThat(said: keyof typeof SAID, edit: Edit, attempt: Partial<Attempt
     release: { name: 'web', namespace: 'apps', digest: 'd' },
     plan: { id: 'p1', changes: [] } as unknown as ProposedPlan,
   };
-  const status = statusOf(aChart(), { word, ready, activity, reason, message: 'Why.' }, ledger, { now: START });
+  const status = statusOf(anObserved(aChart()), { word, ready, activity, reason, message: 'Why.' }, ledger);
   return { ...aChart({}, edit), status };
 }
 

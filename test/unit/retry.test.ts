@@ -21,7 +21,22 @@ const FLAP = 'the release would flap between two revisions';
 
 test.each<[string, Partial<Spec>, Partial<Outcome>, number, number | string]>([
   ['a permanent error is not retried', {}, { reason: 'ImmutableField' }, 1, SAME],
-  ['nor is it under reinstall', { failurePolicy: 'reinstall' }, { reason: 'RenderFailed' }, 1, SAME],
+  ['one that may heal is retried slowly', {}, { reason: 'RenderFailed', mayHeal: true }, 1, 30],
+  ['up to every 15 minutes', {}, { reason: 'ObjectExists', mayHeal: true }, 9, 900],
+  [
+    'but not under abort',
+    { failurePolicy: 'abort' },
+    { reason: 'ObjectExists', mayHeal: true },
+    1,
+    'failurePolicy is abort',
+  ],
+  [
+    'a permanent error is not retried under reinstall',
+    { failurePolicy: 'reinstall' },
+    { reason: 'RenderFailed' },
+    1,
+    SAME,
+  ],
   ["a newer controller's reason is retried", {}, { reason: 'Unheard' }, 1, 5],
   ['abort stops at the first failure', { failurePolicy: 'abort' }, {}, 1, 'failurePolicy is abort'],
   ['abort outlasts an outage', { failurePolicy: 'abort' }, { reason: 'SourceUnavailable' }, 1, 5],

@@ -3,6 +3,8 @@ import type { HelmChart } from '../../src/api/chart.js';
 import { ANNOTATION } from '../../src/api/names.js';
 import type { Spec } from '../../src/api/spec.js';
 import { viewJob, viewOwned, type HelmProcess, type PodView } from '../../src/job/views.js';
+import { Blocked, type Stage } from '../../src/reconcile/blocked-error.js';
+import { whenBlocked, type Failed } from '../../src/reconcile/blocked.js';
 import { decide } from '../../src/reconcile/decide.js';
 import type { Observed } from '../../src/reconcile/observed.js';
 import type { Step } from '../../src/reconcile/step.js';
@@ -55,6 +57,18 @@ export const pod =
 /** The controller makes a pass, and all its writes land. */
 export const pass: Change = (observed) => decide(observed).steps.reduce(written, observed);
 
+/** A pass fails at this stage, for the third time in a row. */
+export function failedAt(stage: Stage, observed: Observed, more: Partial<Failed> = {}): Failed {
+  const error = new Blocked(stage, 'a policy denies it');
+  const decision = stage === 'Observe' ? undefined : decide(observed);
+  return { ...observed, error, decision, claim: decision?.claim, failures: 2, spareJob: () => undefined, ...more };
+}
+
+export const fails =
+  (stage: Stage): Change =>
+  (observed) =>
+    whenBlocked(failedAt(stage, observed)).steps.reduce(written, observed);
+
 function written(observed: Observed, step: Step): Observed {
   const { chart, jobs, pods, configMaps } = observed;
   const without = <T extends { metadata: { name?: string } }>(views: T[], gone: { metadata?: { name?: string } }) =>
@@ -66,6 +80,7 @@ function written(observed: Observed, step: Step): Observed {
       return { ...observed, chart: { ...chart, status: JSON.parse(JSON.stringify(step.status)) } };
     case 'CreateJob':
       return { ...observed, jobs: [...jobs, viewJob(step.job)] };
+    case 'CancelJob':
     case 'DeleteJob':
       return { ...observed, jobs: without(jobs, step.job), pods: without(pods, step.job) };
     case 'CreateConfigMap':

@@ -11,12 +11,18 @@ const maps = (levels: number) =>
 
 test.each([
   ['a comment alone', '# nothing'],
+  ['a null', '---\nnull'],
+  ['UTF-16', Buffer.from('\ufeffa: 1', 'utf16le').toString()],
   ['a repeated key', 'a: 1\na: 2'],
   ['an anchor and a merge', 'a: &x {b: 1}\nc:\n  <<: *x'],
   ['a dotted key below the top', 'annotations:\n  example.test: x'],
   ['an error that Helm may not share', 'a: "unclosed'],
   ['nesting of 100 levels', lists(99)],
 ])('%s is left to Helm', (_, text) => expect(check(text)).toEqual([]));
+
+test.each(['hunter2', '- hunter2', 'password:hunter2', '12345'])('%j is refused as no map, and not quoted', (text) => {
+  expect(() => check(text)).toThrow(/^spec.valuesContent: must be a map of values, such as "replicaCount: 2"$/);
+});
 
 test('a colon in a plain value is refused by line, without quoting the value', () => {
   expect(() => check('a: 1\nb: hunter2: x')).toThrow(/^spec.valuesContent: line 2 is not YAML(?!.*hunter2)/);

@@ -25,7 +25,7 @@ export function archiveOf(owner: Owner, chart: string, version: string, member: 
       apiVersion: 'v1',
       kind: 'ConfigMap',
       metadata: { name: '{{ .Release.Name }}', labels },
-      data: { version, message: '{{ .Values.message }}', token: '{{ .Values.token }}' },
+      data: { version, message: '{{ .Values.message }}', token: '{{ .Values.token }}', note: 'chart' },
     }),
     'templates/scratch.yaml': when('.Values.scratch', claim(owner, 'scratch')),
   };
@@ -40,7 +40,7 @@ export function archiveOf(owner: Owner, chart: string, version: string, member: 
 
 const when = (condition: string, text: string) => `{{ if ${condition} }}\n${text}\n{{ end }}\n`;
 
-const labelsOf = (owner: Owner, name: string) => ({ [HISTORY_LABEL]: owner.id, [DATA_LABEL]: name });
+const labelsOf = (owner: Owner, name: string) => ({ [HISTORY_LABEL]: owner.id, [DATA_LABEL]: name, note: 'chart' });
 
 function claim(owner: Owner, name: string) {
   return JSON.stringify({

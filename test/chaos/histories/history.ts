@@ -9,13 +9,14 @@ import { create, editBoth, editValues, editVersion, revert, rotateSecret } from 
 import { approve, rollBack, run } from './steps/requests.js';
 import { check, outage, publish, withdraw } from './steps/source.js';
 import type { Step } from './steps/step.js';
+import { tamper } from './steps/tamper.js';
 import { readyOf, sourceOf, World } from './world.js';
 
 const STEPS: Record<string, Step> = {
   ...{ editValues, editVersion, revert, editBoth, rotateSecret },
   ...{ approve, run, rollBack },
   ...{ publish, withdraw, outage, check },
-  ...{ helmByHand, restore },
+  ...{ helmByHand, restore, tamper },
 };
 
 export interface Result {
@@ -82,6 +83,7 @@ function remember({ world, taken, chart, after, upgrades, isReady, isExcused, is
   }
   for (const { uid } of upgrades) world.sources.set(uid, sourceOf(chart));
   Object.assign(world, { chart, snapshot: after, hasUnseenChange: isExcused });
+  world.wasJustUpgraded = isReady && upgrades.length > 0;
 }
 
 function describeResult({ chart, after, lost }: Scene) {

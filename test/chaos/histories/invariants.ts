@@ -51,7 +51,7 @@ function dataIsKept(scene: Scene) {
 
 function wasAskedFor({ world, taken, upgrades }: Scene, { name, fullName }: DataObject) {
   const lacksIt = ({ version, values }: Revision) => !holds(world.family[version], values, name);
-  if (taken.cause === 'hand') return true;
+  if (taken.cause === 'hand' || taken.tampered?.object.name.endsWith(` ${fullName}`)) return true;
   if (taken.cause === 'rollback') return lacksIt(taken.target);
   const isAllowed =
     taken.approved?.some((object) => object.endsWith(fullName)) ??
@@ -83,7 +83,7 @@ function faultsOf({ revisions: [newest], settings }: Release, versions: string[]
   if (newest?.status !== 'deployed') return [`the newest revision is ${newest?.status ?? 'missing'}`];
   if (!versions.includes(newest.version)) return [`the release is at ${newest.version}, not ${versions.join(' or ')}`];
   if (!isDeepStrictEqual(newest.values, values)) return [`the release has the values ${JSON.stringify(newest.values)}`];
-  const wanted = { version: newest.version, message: values.message, token: values.token ?? '' };
+  const wanted = { version: newest.version, message: values.message, token: values.token ?? '', note: 'chart' };
   return isDeepStrictEqual(settings, wanted) ? [] : [`the live ConfigMap has ${JSON.stringify(settings)}`];
 }
 
@@ -134,6 +134,40 @@ function workGetsDone({ world, taken, chart, made, isReady, isAwaitingApproval }
   return isAwaitingApproval && mayWait && taken.cause !== 'approval' ? [] : [`nothing is in the way, yet ${state}`];
 }
 
+/** For an approved upgrade that went through at its first try. */
+function planCameTrue({ world, taken: { plan }, after, made, isReady }: Scene) {
+  if (!plan || !isReady || made.length > 1) return [];
+  const [before, now] = [world.snapshot, after].map(
+    ({ objects }) => new Map(objects.map((each) => [each.name, each.content])),
+  );
+  const happened = [...new Set([...before.keys(), ...now.keys()])]
+    .filter((name) => before.get(name) !== now.get(name))
+    .map((name) => `${!before.has(name) ? 'Add' : now.has(name) ? 'Change' : 'Remove'} ${name}`);
+  const listed = plan.changes.filter(({ hook }) => !hook).map(({ action, object }) => `${action} ${object}`);
+  const isWhole = plan.changes.length === plan.add + plan.change + plan.remove;
+  return isWhole && isDeepStrictEqual(listed.sort(), happened.sort())
+    ? []
+    : [`it listed [${listed.join(', ')}], but what happened is [${happened.join(', ')}]`];
+}
+
+function driftIsTrue({ world, taken: { cause, tampered }, chart, made, isReady }: Scene) {
+  if (cause !== 'check' || !world.looksForDrift) return [];
+  const { reason, message } = chart.status.conditions.find(({ type }) => type === 'Drifted');
+  const said = `the check says ${reason}: ${message}`;
+  if (!tampered)
+    return world.isSteady && isReady && made.length === 0 && reason !== 'NoDrift'
+      ? [`nothing was touched, but ${said}`]
+      : [];
+
+  const { object, isToBeRepaired, wasRepaired } = tampered;
+  const isFound =
+    reason === (isToBeRepaired ? 'DriftCorrected' : 'DriftDetected') && message.includes(`${object.name}:`);
+  return [
+    ...(isFound && chart.status.check.drift.count === 1 ? [] : [`only ${object.name} was touched, but ${said}`]),
+    ...(wasRepaired === isToBeRepaired ? [] : [`${object.name} was ${wasRepaired ? '' : 'not '}repaired`]),
+  ];
+}
+
 const INVARIANTS = {
   Data: dataIsKept,
   Ready: readyIsTrue,
@@ -141,6 +175,8 @@ const INVARIANTS = {
   Failure: failuresAreHandled,
   Order: dependencyGoesFirst,
   Progress: workGetsDone,
+  Plan: planCameTrue,
+  Drift: driftIsTrue,
 };
 
 export function violationsOf(scene: Scene) {

@@ -9,6 +9,10 @@ const OF_STEPS = [
   'a rollback that was asked for succeeded',
   'a check found only lower versions',
   'a check followed a change by hand',
+  'a check followed an edit of one object',
+  'a check followed a deletion of one object',
+  'a check ran beside a plan or a rollback',
+  'a check for drift came straight after an upgrade',
   'a backup with status was older than the release',
   'status was lost while a newer version was published',
 ] as const;
@@ -20,6 +24,8 @@ const OF_RESULTS: Record<string, (scene: Scene) => unknown> = {
   'Helm 3 made a revision': ({ world, made }) => world.policies.usesHelm3 && made.length > 0,
   'an edit deleted a data object': ({ taken, lost }) => taken.cause === 'edit' && lost.length > 0,
   'an approval deleted a data object': ({ taken, lost }) => taken.cause === 'approval' && lost.length > 0,
+  'an approved plan was compared with what happened': ({ taken, isReady, made }) =>
+    taken.plan && isReady && made.length === 1,
   'a check led to an upgrade': ({ taken, upgrades }) => taken.cause === 'check' && upgrades.length > 0,
   'an upgrade was held because it would delete data': ({ world, taken, isAwaitingApproval }) =>
     taken.cause && isAwaitingApproval && world.policies.fields.approval !== 'Manual',

@@ -4,7 +4,7 @@ import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { eventually } from '../../e2e/support/wait.js';
 import { DATA_LABEL, HISTORY_LABEL } from './archive.js';
 import type { Values } from './family.js';
-import { DATA_COLLECTIONS, type Json, type Stage } from './stage.js';
+import { DATA_COLLECTIONS, type Collection, type Json, type Stage } from './stage.js';
 
 export interface Revision {
   uid: string;
@@ -38,7 +38,24 @@ export interface DataObject {
   isAdoptable: boolean;
 }
 
+export interface LiveObject {
+  collection: Collection;
+  /** As a plan or a check names it. */
+  name: string;
+  body: Json;
+  /** All that Helm can set, as text. */
+  content: string;
+}
+
+const KINDS = {
+  configmaps: 'ConfigMap',
+  persistentvolumeclaims: 'PersistentVolumeClaim',
+  customresourcedefinitions: 'CustomResourceDefinition',
+} as const;
+
 export interface Snapshot extends Release {
+  /** All that the chart has ever had, and that exist. */
+  objects: LiveObject[];
   data: DataObject[];
   /** The data objects that have existed at any time, and are gone. */
   gone: DataObject[];
@@ -50,26 +67,35 @@ export async function snapshotOf(stage: Stage, id: string, [name, dependency]: s
   const seen = [...stage.dataSeen.values()].filter(({ labels }) => labels[HISTORY_LABEL] === id);
   // An object that is being deleted is lost too. The wait keeps the next step from adopting it on its way out.
   const live = await eventually(async () => {
-    const objects = (await Promise.all(DATA_COLLECTIONS.map((each) => stage.list(each, selector)))).flat();
-    const dying = objects.find(({ metadata }) => metadata.deletionTimestamp);
-    if (dying) throw new Error(`${dying.metadata.name} is still being deleted`);
-    return objects.map(({ metadata }) => metadata);
+    const objects = (await Promise.all(DATA_COLLECTIONS.map((each) => liveObjects(stage, each, selector)))).flat();
+    const dying = objects.find(({ body }) => body.metadata.deletionTimestamp);
+    if (dying) throw new Error(`${dying.name} is still being deleted`);
+    return objects;
   });
-  const gone = seen.filter(({ uid }) => !live.some((each) => each.uid === uid));
+  const gone = seen.filter(({ uid }) => !live.some(({ body }) => body.metadata.uid === uid));
 
-  const configMaps = await stage.list('configmaps', selector);
+  const configMaps = await liveObjects(stage, 'configmaps', selector);
   const releaseOf = async (release: string) => ({
     revisions: (await stage.list('secrets', `owner=helm,name=${release}`))
       .map(revisionOf)
       .sort((a, b) => b.number - a.number),
-    settings: configMaps.find(({ metadata }) => metadata.name === release)?.data,
+    settings: configMaps.find(({ body }) => body.metadata.name === release)?.body.data,
   });
   return {
     ...(await releaseOf(name)),
-    data: live.map(dataObjectOf),
+    objects: [...live, ...configMaps.filter(({ body }) => body.metadata.name !== dependency)],
+    data: live.map(({ body }) => dataObjectOf(body.metadata)),
     gone: gone.map(dataObjectOf),
     dependency: dependency && (await releaseOf(dependency)),
   };
+}
+
+async function liveObjects(stage: Stage, collection: keyof typeof KINDS, selector: string): Promise<LiveObject[]> {
+  return (await stage.list(collection, selector)).map((body) => {
+    const { metadata, data, spec } = body;
+    const content = JSON.stringify([metadata.labels, metadata.annotations, data, spec]);
+    return { collection, name: `${KINDS[collection]} ${metadata.name}`, body, content };
+  });
 }
 
 function dataObjectOf({ uid, name, labels, annotations }: V1ObjectMeta): DataObject {

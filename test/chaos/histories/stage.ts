@@ -29,7 +29,7 @@ const COLLECTIONS = {
 };
 export const DATA_COLLECTIONS = ['persistentvolumeclaims', 'customresourcedefinitions'] as const;
 
-type Collection = keyof typeof COLLECTIONS;
+export type Collection = keyof typeof COLLECTIONS;
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- The objects are plain JSON of five kinds.
 export type Json = Versioned & { metadata: V1ObjectMeta } & Record<string, any>;
 
@@ -84,7 +84,7 @@ export class Stage {
       WATCH_NAMESPACE: namespace.name,
       CHART_SELECTOR: WATCHED_LABEL,
       JOB_IMAGE: subject.jobImage,
-      // The number of histories limits the load. A check would wait while half of the slots are held.
+      // The number of histories limits the load.
       MAX_CONCURRENT_JOBS: '1000',
     });
     await this.controller.leads();
@@ -134,6 +134,20 @@ export class Stage {
     return (await this.transport.json<{ items: Json[] }>(request)).items;
   }
 
+  async delete(collection: Collection, name: string) {
+    await this.transport.json({ method: 'DELETE', path: `${this.path(collection)}/${name}` });
+  }
+
+  /** Creates or replaces an object, with the field managers that it had. */
+  async putBack(collection: Collection, { metadata, ...content }: Json) {
+    const { name, labels, annotations, managedFields } = metadata;
+    await this.create(collection, { ...content, metadata: { name, labels, annotations } }).catch((error) => {
+      if (error.code !== 409) throw error;
+    });
+    await this.patch(collection, name, { data: content.data, metadata: { labels } });
+    await this.patch(collection, name, { metadata: { managedFields } });
+  }
+
   async deleteAll(collection: Collection, labelSelector: string) {
     await this.transport.json({ method: 'DELETE', path: this.path(collection), query: { labelSelector } });
   }
@@ -141,14 +155,14 @@ export class Stage {
   /** Takes a HelmChart away as a lost cluster would: the controller gets no chance to uninstall. */
   async loseChart(name: string) {
     await this.patch('helmcharts', name, { metadata: { finalizers: null, labels: { [WATCHED_LABEL]: null } } });
-    await this.transport.json({ method: 'DELETE', path: `${this.path('helmcharts')}/${name}` });
+    await this.delete('helmcharts', name);
   }
 
   private async watch() {
     this.charts = await this.follow('helmcharts', undefined, ({ metadata: { name, resourceVersion }, status }) => {
       const jobs = this.jobs.get(name) ?? new Map<string, number>();
-      if (status?.jobName && !jobs.has(status.jobName))
-        this.jobs.set(name, jobs.set(status.jobName, Number(resourceVersion)));
+      const { jobName } = status?.attempt ?? {};
+      if (jobName && !jobs.has(jobName)) this.jobs.set(name, jobs.set(jobName, Number(resourceVersion)));
     });
     await this.follow('secrets', 'owner=helm,status=deployed', ({ metadata: { uid, resourceVersion } }) => {
       if (!this.deployedAt.has(uid)) this.deployedAt.set(uid, Number(resourceVersion));

@@ -36,7 +36,7 @@ export class World {
   token?: string;
   /** The HelmChart and the cluster, as they were when the last step had come to rest. */
   chart?: Json;
-  snapshot: Snapshot = { revisions: [], data: [], gone: [] };
+  snapshot: Snapshot = { revisions: [], data: [], gone: [], objects: [] };
   /** The HelmChart at each time that it was Ready. */
   readonly backups: Json[] = [];
   /** By the UID of a revision that the controller deployed: the `source` that it was for. */
@@ -45,6 +45,7 @@ export class World {
   hasUnseenChange = false;
   /** A check found a newer chart, which waits only because it would delete data. */
   isHeldAfterCheck = false;
+  wasJustUpgraded = false;
   private count = 0;
 
   constructor(
@@ -82,6 +83,10 @@ export class World {
   /** Ready, with nothing that the controller has yet to notice in the release. */
   get isSteady() {
     return this.isReady && this.versions.isSettled;
+  }
+
+  get looksForDrift() {
+    return (this.policies.fields.driftPolicy ?? 'Ignore') !== 'Ignore';
   }
 
   get jobCount() {
@@ -140,7 +145,7 @@ export class World {
       const chart = this.stage.chart(name);
       // The local cluster's versions are etcd's, which rise.
       if (!chart || Number(chart.metadata.resourceVersion) < Number(resourceVersion) || !isAtRest(chart)) return false;
-      return (!afterJob || chart.status.jobName !== written.status.jobName) && chart;
+      return (!afterJob || chart.status.attempt?.jobName !== written.status.attempt?.jobName) && chart;
     };
     return this.stage.until(look, () => `${name} to come to rest: ${JSON.stringify(this.stage.chart(name)?.status)}`);
   }

@@ -13,7 +13,8 @@ const withReason = (status) => {
 
 /** Whether no Job follows by itself. One may follow a check that finds a fault, or an upgrade that needs a plan. */
 function isAtRest(status) {
-  const { action, outcome } = status.attempt;
+  const { action, outcome } =
+    status.attempt.follows && status.attempt.outcome ? status.attempt.follows : status.attempt;
   if (!outcome || outcome.reason === 'ApprovalRequired') return false;
   if (['Succeeded', 'AwaitingApproval'].includes(status.status)) return true;
   return action !== 'Check' && trueConditions(status).includes('Stalled');

@@ -40,6 +40,18 @@ export class Namespace {
     return JSON.parse(await kubectl([`--namespace=${this.name}`, 'apply', '--filename=-', '--output=json'], { input }));
   }
 
+  /** Shows the API server an object, and stores nothing. */
+  tryToCreate(object: object) {
+    const args = [`--namespace=${this.name}`, 'create', '--filename=-', '--dry-run=server'];
+    return kubectl(args, { input: JSON.stringify(object) });
+  }
+
+  /** A merge patch, or a JSON Patch if it is a list. */
+  patch(object: string, change: object, ...flags: string[]) {
+    const type = Array.isArray(change) ? 'json' : 'merge';
+    return this.kubectl('patch', object, `--type=${type}`, `--patch=${JSON.stringify(change)}`, ...flags);
+  }
+
   async get(kind: string, name: string) {
     return JSON.parse(await this.kubectl('get', kind, name, '--output=json'));
   }

@@ -9,7 +9,11 @@ export async function planOf(chart, former?) {
   const status = await chart.until('have a new plan', (status) => isNew(status) || status.status === 'Failed');
   const { message } = condition(status, 'Ready');
   if (!status.plan) throw new Error(message);
-  return { ...status.plan, message, log: await chart.namespace.kubectl('logs', `job/${status.plan.jobName}`) };
+  return {
+    ...status.plan,
+    message,
+    log: await chart.namespace.kubectl('logs', `job/${status.plan.jobName}`, '--container=helm'),
+  };
 }
 
 export async function approve(chart, { id }) {

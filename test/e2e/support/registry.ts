@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { selfSignedCertificate } from './certificate.js';
@@ -43,5 +43,6 @@ export async function startRegistry({ username, password }: Login, ...versions: 
 
   const tags = join(directory, 'docker/registry/v2/repositories/charts/echo/_manifests/tags');
   const digestOf = (version: string) => readFile(join(tags, version, 'current/link'), 'utf8');
-  return { host, plainHost, ca: cert, digestOf };
+  const retag = (from: string, to: string) => rename(join(tags, from), join(tags, to));
+  return { host, plainHost, ca: cert, digestOf, retag };
 }

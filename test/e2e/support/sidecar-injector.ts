@@ -10,10 +10,11 @@ import { eventually } from './wait.js';
 
 // It goes first, as some meshes put theirs, which catches code that takes Helm to be the first container.
 const sidecar = { name: 'sidecar', image: IMAGES.pause, securityContext: { runAsUser: 65534 } };
-const patch = base64(JSON.stringify([{ op: 'add', path: '/spec/containers/0', value: sidecar }]));
+const SIDECAR = [{ op: 'add', path: '/spec/containers/0', value: sidecar }];
 
-/** Adds a container that never exits to each new pod in the namespace, as a service mesh does. */
-export async function injectSidecars(namespace: Namespace) {
+/** Adds a container that never exits to each new pod in the namespace, as a service mesh does, and `more` besides. */
+export async function injectSidecars(namespace: Namespace, more: object[] = []) {
+  const patch = base64(JSON.stringify([...SIDECAR, ...more]));
   const certificate = await selfSignedCertificate();
   const server = createServer(certificate, async (request, response) => {
     const { apiVersion, kind, request: review } = JSON.parse(await text(request));
@@ -40,6 +41,6 @@ export async function injectSidecars(namespace: Namespace) {
   // The API server takes a moment to start calling a new webhook.
   await eventually(async () => {
     const pod = await namespace.kubectl('run', 'probe', `--image=${IMAGES.pause}`, '--dry-run=server', '--output=json');
-    expect(JSON.parse(pod).spec.containers).toHaveLength(2);
+    expect(JSON.parse(pod).spec.containers[0].name).toBe(sidecar.name);
   });
 }

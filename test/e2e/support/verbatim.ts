@@ -47,6 +47,20 @@ export function deployment(name: string, { app = name, script = '' } = {}) {
   };
 }
 
+/** The same, with these fields in its container. */
+export function deploymentWith(name: string, fields: object) {
+  const object = deployment(name);
+  Object.assign(object.spec.template.spec.containers[0], fields);
+  return object;
+}
+
+export const service = (name: string, port = 80) => ({
+  apiVersion: 'v1',
+  kind: 'Service',
+  metadata: { name },
+  spec: { ports: [{ name: 'http', port }] },
+});
+
 export const hook = (name: string, event: string, script: string) => ({
   apiVersion: 'v1',
   kind: 'Pod',

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { FieldSet, ManagedFields } from '../../../job-image/src/io/api.js';
-import { handedToHelm, leftoverManagers } from '../../../job-image/src/objects/managers.js';
+import { handedToHelm, leftoverManagers } from '../../../job-image/src/objects/fields.js';
 import { SEEDED } from '../builders.js';
 
 const inSpec = (...names: string[]): FieldSet => ({ 'f:spec': Object.fromEntries(names.map((name) => [name, {}])) });

@@ -33,3 +33,20 @@ test('any error fits a termination message that the controller can read', () => 
   });
   fc.assert(property, SEEDED);
 });
+
+test('a large plan fits its share of the pod, and keeps all that the controller acts on', () => {
+  const texts = fc.array(fc.string({ minLength: 1, maxLength: 300, size: 'max' }), { minLength: 1, maxLength: 25 });
+  const property = fc.property(texts, fc.integer({ min: 1, max: 12 }), (names, containers) => {
+    const chart = { chartVersion: '1.2.3', chartDigest: 'd'.repeat(32), removals: 'r'.repeat(100) };
+    const changes = names.map((object) => ({ action: 'Remove', object, destructive: true }) as const);
+    const risks = names.map((object) => ({ kind: 'Refused', object, message: object }));
+    const json = serialize(
+      { runner: 1, plan: { add: 0, change: 0, remove: 25, changes, risks, kept: names, ...chart } },
+      containers,
+    );
+    expect(Buffer.byteLength(json)).toBeLessThanOrEqual(Math.min(4096, 12_288 / containers));
+    const { plan } = resultOf(anExit(0, json), undefined).report;
+    expect([plan, plan.changes[0]]).toMatchObject([chart, { action: 'Remove', destructive: true }]);
+  });
+  fc.assert(property, SEEDED);
+});

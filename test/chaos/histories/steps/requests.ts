@@ -19,7 +19,7 @@ export const approve: Step = {
     const approved = deletionsIn(world.chart);
     announce(`approve the plan for ${chartVersion}, which deletes ${approved.join(' and ') || 'no data'}`);
     await world.rest(await annotate(world, 'approve', id), { afterJob: true });
-    return { cause: 'approval', versions: [chartVersion], mustDeploy: true, approved };
+    return { cause: 'approval', versions: [chartVersion], mustDeploy: true, approved, plan: world.chart.status.plan };
   },
 };
 

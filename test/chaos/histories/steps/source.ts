@@ -52,28 +52,34 @@ export const outage: Step = {
   },
 };
 
+export async function letIntervalPass(world: World) {
+  const at = new Date(Date.now() - DAY_MS).toISOString();
+  const written = await world.patchStatus({
+    attempt: { outcome: { at } },
+    ...(world.chart.status.check && { check: { at } }),
+  });
+  await world.rest(written, { afterJob: true });
+}
+
 export const check: Step = {
   weight(world) {
     const isChecked = world.isReady || ['ReleaseMissing', 'ReleaseChanged'].includes(world.reason);
     if (!world.policies.fields.interval || !isChecked) return 0;
     if (!world.isReady) return 1;
     const isWarningDue = hasOnlyLower(world) && !world.chart.status.check?.warning;
-    return world.hasUnseenChange || world.versions.newer() || isWarningDue ? 22 : 0.7;
+    if (world.hasUnseenChange || world.versions.newer() || isWarningDue) return 22;
+    return world.wasJustUpgraded && world.looksForDrift ? 6 : 0.7;
   },
   async take(world, announce) {
     announce('let the interval pass');
-    const { versions, repository, chart, isSteady, policies } = world;
-    const at = new Date(Date.now() - DAY_MS).toISOString();
-    const written = await world.patchStatus({
-      attempt: { outcome: { at } },
-      ...(chart.status.check && { check: { at } }),
-    });
-    await world.rest(written, { afterJob: true });
+    const { versions, repository, isSteady, policies } = world;
+    await letIntervalPass(world);
 
     const newer = repository.isDown ? undefined : versions.newer();
     const reached = [
       isSteady && !repository.isDown && hasOnlyLower(world) && 'a check found only lower versions',
       world.hasUnseenChange && 'a check followed a change by hand',
+      world.wasJustUpgraded && world.looksForDrift && !newer && 'a check for drift came straight after an upgrade',
     ];
     if (isSteady && !newer) return { cause: 'check', versions: versions.kept(), mustStay: true, reached };
     versions.open(newer);

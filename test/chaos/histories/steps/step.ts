@@ -1,5 +1,5 @@
 import type { StepSituation } from '../situations.js';
-import type { Revision } from '../snapshot.js';
+import type { LiveObject, Revision } from '../snapshot.js';
 import type { World } from '../world.js';
 
 /** What the controller may do in answer to a step. */
@@ -14,6 +14,10 @@ export interface Taken {
   mustStay?: boolean;
   /** The deletions in a plan that a person has approved. */
   approved?: string[];
+  /** The plan that a person has approved. */
+  plan?: { add: number; change: number; remove: number; changes: { action: string; object: string; hook?: boolean }[] };
+  /** The object that was edited or deleted before a check. */
+  tampered?: { object: LiveObject; isToBeRepaired: boolean; wasRepaired: boolean };
   /** The revision that a person asked to roll back to. */
   target?: Revision;
   /** The situations that it brought about. */

@@ -1,10 +1,10 @@
 /** What a Job's container does to a release: the runner and Helm, reduced to their effects. */
-import { owns } from '../../../src/api/chart.js';
-import { keyOf } from '../../../src/api/key.js';
-import { LABEL } from '../../../src/api/names.js';
-import type { FailureReason } from '../../../src/api/reasons.js';
-import { REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../../src/api/runner.js';
-import { viewPod } from '../../../src/job/views.js';
+import { owns } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
+import { LABEL } from '../../src/api/names.js';
+import type { FailureReason } from '../../src/api/reasons.js';
+import { REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
+import { viewPod } from '../../src/job/views.js';
 import { all, fetchChart, inputsOf, note } from './world.js';
 import type { HelmRun, Pod, Release, Revision, World } from './world.js';
 
@@ -13,12 +13,12 @@ export type Ending = (typeof ENDINGS)[number];
 
 type Action = (world: World, run: HelmRun, ending: Ending, held: Release | undefined) => Omit<RunnerReport, 'runner'>;
 
-export function startHelm(world: World, pod: Pod, valuesContent: string | undefined): void {
+export function startHelm(world: World, pod: Pod, valuesContent: string, secret: string): void {
   const { env: variables = [], args = [] } = pod.spec?.containers[0] ?? {};
   const env = (name: string) => variables.find((entry) => entry.name === name)?.value ?? '';
   const request = JSON.parse(env(REQUEST_VARIABLE)) as RunnerRequest;
   const version = env('VERSION');
-  const inputs = inputsOf({ version, valuesContent });
+  const inputs = inputsOf({ version, valuesContent }, secret);
   const run = { pod, request, attempt: viewPod(pod).attempt!, args, version, inputs };
   note(world, `Helm starts in ${pod.metadata.name}: ${request.action} ${request.release.name} ${inputs}`);
   world.helms.push(run);
@@ -30,7 +30,8 @@ export function endHelm(world: World, run: HelmRun, ending: Ending): { exitCode:
   world.helms = world.helms.filter((other) => other !== run);
   const key = keyOf(run.request.release);
   const held = world.releases.get(key);
-  const report: RunnerReport = { runner: 1, reviews: true, ...ACTIONS[run.request.action](world, run, ending, held) };
+  const action = ACTIONS[run.request.action as keyof typeof ACTIONS];
+  const report: RunnerReport = { runner: 1, reviews: true, ...action(world, run, ending, held) };
   note(world, `Helm ends in ${run.pod.metadata.name}: ${report.error ? (report.error.reason ?? ending) : ending}`);
   const madeRevision = (world.releases.get(key)?.revisions.length ?? 0) > (held?.revisions.length ?? 0);
   world.happenings.push({ kind: 'HelmEnded', run, report, madeRevision });
@@ -55,8 +56,10 @@ const apply: Action = (world, { request, version, inputs }, ending, held) => {
     addRevision(world, request, { ...archive, inputs, labels: request.labels });
     return describe(world, request);
   }
-  if (ending !== 'SourceUnavailable') addRevision(world, request, undefined);
-  return { owned: world.releases.get(key)?.owner === request.chart, ...failure(ending) };
+  const isRefusedInDryRun = ending === 'ImmutableField' && request.triesFirst;
+  if (ending !== 'SourceUnavailable' && !isRefusedInDryRun) addRevision(world, request, undefined);
+  const tried = ending === 'SourceUnavailable' ? undefined : archive;
+  return { owned: world.releases.get(key)?.owner === request.chart, tried, ...failure(ending) };
 };
 
 const plan: Action = (world, { request, version }, ending, held) => {
@@ -75,6 +78,17 @@ const check: Action = (world, { request, version }, ending, held) => {
   const hasMoved = request.sourceMayMove && fetchChart(world, version).chartDigest !== deployed.chartDigest;
   world.reached.add(`a check finds ${hasMoved ? 'another chart' : 'nothing'}`);
   return { ...describe(world, request), outdated: hasMoved ? 'Chart' : undefined };
+};
+
+const checkBeside: Action = (world, { request, version }, ending, held) => {
+  world.reached.add('a check runs beside a plan, a failure or a rollback');
+  if (ending !== 'Succeeds') return failure('SourceUnavailable');
+  const { chartVersion, chartDigest } = request.pending ?? {};
+  const offered = fetchChart(world, version);
+  const hasMoved =
+    chartVersion &&
+    (chartVersion !== offered.chartVersion || (chartDigest ?? offered.chartDigest) !== offered.chartDigest);
+  return { ...(held?.owner === request.chart && describe(world, request)), outdated: hasMoved ? 'Chart' : undefined };
 };
 
 const rollback: Action = (world, { request, args }, ending, held) => {
@@ -98,10 +112,18 @@ const uninstall: Action = (world, { request }, ending, held) => {
   return { owned: false };
 };
 
-const ACTIONS = { Apply: apply, Plan: plan, Check: check, Rollback: rollback, Uninstall: uninstall };
+const ACTIONS = {
+  Apply: apply,
+  Plan: plan,
+  Check: check,
+  'Check+pending': checkBeside,
+  Rollback: rollback,
+  Uninstall: uninstall,
+};
 
 function failure(reason: FailureReason | 'Killed'): Pick<RunnerReport, 'error'> {
-  return { error: { reason: reason === 'Killed' ? undefined : reason, message: 'it failed' } };
+  const mayHeal = reason === 'ImmutableField';
+  return { error: { reason: reason === 'Killed' ? undefined : reason, message: 'it failed', mayHeal } };
 }
 
 function hasOtherOwner(world: World, request: RunnerRequest, held: Release | undefined): boolean {

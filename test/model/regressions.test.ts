@@ -3,7 +3,7 @@ import { describe, expect, it } from '@jest/globals';
 import type { Beat, Scenario } from './scenarios.js';
 import { simulate } from './simulation.js';
 
-const moves = 80;
+const moves = 120;
 const start: Beat = { kind: 'Tick', ms: 100, moves };
 const succeed: Beat = { kind: 'EndHelm', which: 0, ending: 'Succeeds', moves };
 const lag: Beat = { kind: 'Lag', watches: ['jobs', 'pods'] };
@@ -111,6 +111,15 @@ const CASES: Record<string, Scenario> = {
       { kind: 'Tick', ms: 130_000, moves },
     ],
   },
+  'two charts whose Jobs were withdrawn do not take turns at being Queued': {
+    maxJobs: 1,
+    releases: ['y', 'y', 'x'],
+    beats: [
+      { kind: 'Edit', chart: 'a', change: { valuesContent: '' } },
+      { kind: 'BlockPods', on: true, moves: 18, order: 479 },
+      { kind: 'EndHelm', which: 1, ending: 'Succeeds', moves, order: 680 },
+    ],
+  },
   'a chart that is ignored during a check stays Ready': {
     maxJobs: 1,
     releases: ['x'],
@@ -125,7 +134,7 @@ const CASES: Record<string, Scenario> = {
 };
 
 describe('a fault that stays fixed', () => {
-  it.each(Object.entries(CASES))('%s', (_name, scenario) => {
-    expect([...simulate(scenario).reached]).not.toContain('an exclusion');
+  it.each(Object.entries(CASES))('%s', async (_name, scenario) => {
+    expect([...(await simulate(scenario)).reached]).not.toContain('an exclusion');
   });
 });

@@ -1,14 +1,18 @@
 /** The cluster as plain data. Objects are replaced, never changed, so a watch event keeps what it saw. */
-import type { HelmChart } from '../../../src/api/chart.js';
-import type { RunnerReport, RunnerRequest } from '../../../src/api/runner.js';
-import type { Attempt } from '../../../src/api/status.js';
-import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Pod } from '../../../src/kube/types.js';
-import type { Decision, Step } from '../../../src/reconcile/step.js';
+import type { HelmChart } from '../../src/api/chart.js';
+import type { RunnerReport, RunnerRequest } from '../../src/api/runner.js';
+import type { Attempt } from '../../src/api/status.js';
+import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Pod, V1Secret } from '../../src/kube/types.js';
+import type { Decision, Step } from '../../src/reconcile/step.js';
+import type { Timer } from './clock.js';
+import type { Fault } from './faults.js';
 
 export const NAMESPACE = 'apps';
+/** Each has a Secret of its own name, whether it refers to that or not. */
+export const CHARTS = ['a', 'b', 'c'];
 /** The one version range. It gives the newest 3.N.0. */
 export const RANGE = '3.x';
-export const KINDS = ['charts', 'jobs', 'pods', 'configMaps'] as const;
+export const KINDS = ['charts', 'jobs', 'pods', 'configMaps', 'secrets'] as const;
 export type Kind = (typeof KINDS)[number];
 
 type Stored<T> = T & { metadata: V1ObjectMeta & { name: string; uid: string } };
@@ -19,7 +23,11 @@ export interface Objects {
   jobs: Job;
   pods: Pod;
   configMaps: Stored<V1ConfigMap>;
+  secrets: Stored<V1Secret>;
 }
+
+/** With what its Secret holds, if it refers to that. No write can be guarded by a Secret's version. */
+export type Chart = HelmChart & { secret?: string };
 
 interface Archive {
   chartVersion: string;
@@ -55,18 +63,21 @@ export interface HelmRun {
 
 /** What the invariants get to hear of. */
 export type Happening =
-  /** `chart` is the HelmChart as the API server held it just before the write. */
-  | { kind: 'Wrote'; step: Step; decision: Decision; chart?: HelmChart }
+  /** `chart` is as the API server held it just before the write, and its secret as the controller had read it. */
+  | { kind: 'Wrote'; step: Step; decision: Decision; chart?: Chart }
   | { kind: 'HelmStarted'; run: HelmRun }
   | { kind: 'HelmEnded'; run: HelmRun; report: RunnerReport; madeRevision: boolean }
-  /** A plan that creates a Job, with the cached HelmCharts and those in line for a slot as it was decided. */
-  | { kind: 'Decided'; chart: HelmChart; attempt: Attempt; cached: HelmChart[]; inLine: string[] }
-  | { kind: 'PodDeleted' }
+  /** A decision to create a Job, with the cached HelmCharts and the others whose checks hold a slot. */
+  | { kind: 'Decided'; chart: HelmChart; attempt: Attempt; cached: HelmChart[]; checking: string[] }
+  | { kind: 'PassFailed'; key: string; error: string }
+  | { kind: 'PodDeleted' | 'FaultsChanged' }
   | { kind: 'StatusLost'; chart: HelmChart }
   | { kind: 'DeletedWithCrd'; chart: HelmChart };
 
 export interface World {
+  maxJobs: number;
   now: number;
+  timers: Set<Timer>;
   version: number;
   objects: { [K in Kind]: Map<string, Objects[K]> };
   /** The events that each watch has yet to deliver. */
@@ -82,6 +93,12 @@ export interface World {
   spentJobs: Set<string>;
   blocksPods: boolean;
   refusesCreates: boolean;
+  jobQuota: number;
+  faults: Fault[];
+  /** Requests that have timed out, and that the API server is still at work on. */
+  lateWrites: Set<Move>;
+  /** By UID, the secret that was read for the status that a HelmChart has. */
+  secretInStatus: Map<string, string | undefined>;
   crdDeletedAt?: number;
   happenings: Happening[];
   /** The situations that came up, to show that the generator reaches them. */
@@ -92,12 +109,14 @@ export interface World {
 /** Something that may happen next. */
 export type Move = () => void;
 
-export function newWorld(): World {
+export function newWorld(maxJobs: number): World {
   return {
+    maxJobs,
+    timers: new Set(),
     now: Date.UTC(2030, 0, 1),
     version: 0,
-    objects: { charts: new Map(), jobs: new Map(), pods: new Map(), configMaps: new Map() },
-    watches: { charts: [], jobs: [], pods: [], configMaps: [] },
+    objects: { charts: new Map(), jobs: new Map(), pods: new Map(), configMaps: new Map(), secrets: new Map() },
+    watches: { charts: [], jobs: [], pods: [], configMaps: [], secrets: [] },
     lagging: new Set(),
     releases: new Map(),
     published: { Version: 0, Tag: 0 },
@@ -106,6 +125,10 @@ export function newWorld(): World {
     spentJobs: new Set(),
     blocksPods: false,
     refusesCreates: false,
+    jobQuota: Infinity,
+    faults: [],
+    lateWrites: new Set(),
+    secretInStatus: new Map(),
     happenings: [],
     reached: new Set(),
     trace: [],
@@ -141,8 +164,21 @@ export function timestamp(time: number): string {
 }
 
 /** What shapes a release, worked out without the controller's digest. */
-export function inputsOf({ version = '', valuesContent = '' }: { version?: string; valuesContent?: string }): string {
-  return `${version.startsWith('3.') ? RANGE : version} ${valuesContent}`;
+export function inputsOf(spec: { version?: string; valuesContent?: string }, secret = ''): string {
+  const { version = '', valuesContent = '' } = spec;
+  return `${version.startsWith('3.') ? RANGE : version} ${valuesContent} ${secret}`;
+}
+
+/** The one entry of a Secret. */
+export function contentOf(secret: V1Secret | undefined): string | undefined {
+  return secret && atob(Object.values(secret.data ?? {})[0] ?? '');
+}
+
+export function allCharts(world: World): Chart[] {
+  return all(world, 'charts').map((chart) => {
+    const secret = chart.spec.valuesFrom && contentOf(world.objects.secrets.get(chart.metadata.name));
+    return { ...chart, secret };
+  });
 }
 
 /** What the registry gives for a version now. */

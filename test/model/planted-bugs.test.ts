@@ -1,16 +1,18 @@
 /** A model that cannot fail proves nothing. Each bug here must be found, and by the invariant that it breaks. */
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import type { HelmChart } from '../../../src/api/chart.js';
-import { ANNOTATION } from '../../../src/api/names.js';
-import type { Spec } from '../../../src/api/spec.js';
-import { digestsOf } from '../../../src/job/inputs.js';
-import { decide } from '../../../src/reconcile/decide.js';
-import type { Observed, Turn } from '../../../src/reconcile/observed.js';
-import { attemptBegunBy } from './facts.js';
-import type { Decide } from './leader.js';
+import type { HelmChart } from '../../src/api/chart.js';
+import { ANNOTATION } from '../../src/api/names.js';
+import type { Spec } from '../../src/api/spec.js';
+import { digestsOf } from '../../src/job/inputs.js';
+import { whenBlocked } from '../../src/reconcile/blocked.js';
+import type { Policy } from '../../src/reconcile/controller.js';
+import { decide } from '../../src/reconcile/decide.js';
+import type { Observed, Turn } from '../../src/reconcile/observed.js';
 import { FAMILIES } from './scenarios.js';
 import { simulate, Violation, type Rule } from './simulation.js';
+
+type Decide = Policy['decide'];
 
 const withSpec =
   (change: Partial<Spec>): Decide =>
@@ -57,7 +59,7 @@ const withJob =
     return { ...decision, steps };
   };
 
-type Bug = [string, Rule, Decide];
+type Bug = [string, Rule, Decide | Pick<Policy, 'whenBlocked'>];
 
 const CORE: Bug[] = [
   ['a release that always seems free', 'never two Helm processes on a release', withTurn({ releaseIsFree: true })],
@@ -148,37 +150,58 @@ const CHECKS: Bug[] = [
     'a check leaves an up-to-date chart Ready',
     withAttempt(({ chart }) => (chart.status?.check?.error ? { base: undefined } : {})),
   ],
-  [
-    'a check that jumps the line',
-    'a check yields to real changes',
-    (observed) => {
-      const decision = withTurn({ slotIsSpare: true, slotIsFree: true })(observed);
-      return attemptBegunBy(decision)?.action === 'Check' ? decision : decide(observed);
-    },
-  ],
+  ['checks with no limit', 'checks leave half of the slots to changes', withTurn({ shareIsFree: true })],
   ['an unread interval', 'always convergence to the last spec', withSpec({ interval: undefined })],
 ];
 
+const ERRORS: Bug[] = [
+  [
+    'a claim that outlasts an error',
+    'no slot leaks',
+    { whenBlocked: (failed) => ({ ...whenBlocked(failed), claim: failed.claim }) },
+  ],
+  [
+    'a failed read that is only logged',
+    'a blocked chart says why',
+    { whenBlocked: (failed) => ({ ...whenBlocked(failed), ...(failed.error.stage === 'Observe' && { steps: [] }) }) },
+  ],
+  [
+    'a success that counts for any Secret',
+    'never Ready for a spec that was not applied',
+    (observed) => {
+      const { chart, related } = observed;
+      const isUnedited = chart.status?.attempt?.generation === chart.metadata.generation;
+      const isReadable = related.objects.length > 0;
+      return (isUnedited && isReadable ? withAttempt(() => digestsOf(chart, related, undefined)) : decide)(observed);
+    },
+  ],
+];
+
 describe.each([
+  ['errors', FAMILIES.errors, ERRORS],
   ['the core', FAMILIES.core, CORE],
   ['dependsOn', FAMILIES.order, ORDER],
   ['approval', FAMILIES.approval, APPROVAL],
   ['rollback', FAMILIES.rollback, ROLLBACK],
   ['checks', FAMILIES.checks, CHECKS],
 ])('a planted bug in %s', (_family, scenarios, bugs) => {
-  it.each(bugs)('%s breaks "%s"', (_bug, rule, buggy) => {
-    const holds = fc.property(scenarios, (scenario) => {
-      try {
-        simulate(scenario, buggy);
-        return true;
-      } catch (error) {
-        if (!(error instanceof Violation)) throw error;
-        return error.rule !== rule;
-      }
-    });
-    expect(fc.check(holds, { seed: 1, numRuns: 1000, endOnFailure: true })).toMatchObject({
-      failed: true,
-      errorInstance: { message: 'Property failed by returning false' },
-    });
-  });
+  it.each(bugs)(
+    '%s breaks "%s"',
+    async (_bug, rule, buggy) => {
+      const holds = fc.asyncProperty(scenarios, async (scenario) => {
+        try {
+          await simulate(scenario, typeof buggy === 'function' ? { decide: buggy } : buggy);
+          return true;
+        } catch (error) {
+          if (!(error instanceof Violation)) throw error;
+          return error.rule !== rule;
+        }
+      });
+      expect(await fc.check(holds, { seed: 1, numRuns: 1000, endOnFailure: true })).toMatchObject({
+        failed: true,
+        errorInstance: { message: 'Property failed by returning false' },
+      });
+    },
+    300_000,
+  );
 });

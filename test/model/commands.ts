@@ -1,11 +1,12 @@
 /** What users and faults do. To add a command, give it a type, a weight in `scenarios.ts` and a case here. */
-import type { HelmChart } from '../../../src/api/chart.js';
-import { ANNOTATION } from '../../../src/api/names.js';
-import type { Spec } from '../../../src/api/spec.js';
+import type { HelmChart } from '../../src/api/chart.js';
+import { ANNOTATION } from '../../src/api/names.js';
+import type { Spec } from '../../src/api/spec.js';
 import { putChart } from './api-server.js';
+import type { Fault } from './faults.js';
 import type { Ending } from './helm.js';
 import { deleteJob, deletePod, exit, tick } from './kubernetes.js';
-import { all, NAMESPACE, newUid, timestamp, type Kind, type World } from './world.js';
+import { all, NAMESPACE, newUid, put, remove, timestamp, type Kind, type World } from './world.js';
 
 /** `which` counts from the newest, and wraps around. A command with nothing to act on does nothing. */
 export type Command =
@@ -20,6 +21,11 @@ export type Command =
   | { kind: 'DeleteJob' | 'EvictPod' | 'ForceDeletePod'; which: number }
   | { kind: 'EndHelm'; which: number; ending: Ending }
   | { kind: 'BlockPods' | 'RefuseCreates'; on: boolean }
+  /** Without content, the Secret is deleted. */
+  | { kind: 'PutSecret'; chart: string; content?: string }
+  | { kind: 'LimitJobs'; to: number }
+  | ({ kind: 'Break' } & Fault)
+  | { kind: 'Mend' }
   | { kind: 'Lag'; watches: Kind[] }
   | { kind: 'Tick'; ms: number }
   | { kind: 'Crash' };
@@ -71,6 +77,14 @@ export function execute(world: World, command: Exclude<Command, { kind: 'Crash' 
       return void (world.blocksPods = command.on);
     case 'RefuseCreates':
       return void (world.refusesCreates = command.on);
+    case 'PutSecret':
+      return putSecret(world, command.chart, command.content);
+    case 'LimitJobs':
+      return void (world.jobQuota = command.to);
+    case 'Break':
+      return void world.faults.push({ ...command });
+    case 'Mend':
+      return void (world.faults = []);
     case 'Lag':
       return void (world.lagging = new Set(command.watches));
     case 'Tick':
@@ -95,6 +109,12 @@ function create(world: World, name: string, spec: Partial<Spec>): void {
     metadata: { ...identity, resourceVersion: '', generation: 1 },
     spec: { chart: 'oci://charts.example.com/app', version: '1.0.0', valuesContent: `owner: ${name}`, ...spec },
   });
+}
+
+function putSecret(world: World, name: string, content: string | undefined): void {
+  const { metadata = { name, namespace: NAMESPACE, uid: newUid(world) } } = world.objects.secrets.get(name) ?? {};
+  if (content) put(world, 'secrets', { metadata, data: { 'values.yaml': btoa(content) } });
+  else if (world.objects.secrets.has(name)) remove(world, 'secrets', { metadata });
 }
 
 function edit(world: World, chart: HelmChart, change: Partial<Spec>): void {

@@ -1,16 +1,18 @@
 /** What invariants ask of the world and of a happening. */
-import { owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
-import { keyOf } from '../../../src/api/key.js';
-import { ANNOTATION, LABEL } from '../../../src/api/names.js';
-import type { Attempt, Status } from '../../../src/api/status.js';
-import type { Decision } from '../../../src/reconcile/step.js';
-import { all, inputsOf, type Happening, type Revision, type World } from './world.js';
+import { owns, placeOf, type HelmChart } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
+import { ANNOTATION, LABEL } from '../../src/api/names.js';
+import type { Attempt, Status } from '../../src/api/status.js';
+import type { Decision } from '../../src/reconcile/step.js';
+import { all, inputsOf, type Chart, type Happening, type Revision, type World } from './world.js';
 
 /** Each check returns what is wrong, if anything is. */
 export type Verdict = string | false | undefined;
 export interface Invariant {
   after?: (happening: Happening) => Verdict;
-  whenSettled?: () => Verdict;
+  /** Once some faults have lasted for a while. */
+  whenStuck?: (slotsHeld: number) => Verdict;
+  whenSettled?: (slotsHeld: number) => Verdict;
 }
 
 export function isReady({ metadata, status: own }: HelmChart, status = own): boolean {
@@ -23,8 +25,8 @@ export function reasonOf({ status }: Pick<HelmChart, 'status'>): string | undefi
 }
 
 /** All that the user can change to ask for an upgrade. */
-export function requestOf({ spec, metadata }: HelmChart): string {
-  return [inputsOf(spec), metadata.annotations?.[ANNOTATION.run]].join();
+export function requestOf({ spec, metadata, secret }: Chart): string {
+  return [inputsOf(spec, secret), metadata.annotations?.[ANNOTATION.run]].join();
 }
 
 /** The newest revision of the release that the spec names, unless it failed. */
@@ -32,9 +34,9 @@ export function revisionOf(world: World, chart: HelmChart): Revision | undefined
   return world.releases.get(keyOf(placeOf(chart)))?.revisions.at(-1);
 }
 
-export function notApplied(world: World, chart: HelmChart): Verdict {
+export function notApplied(world: World, chart: Chart): Verdict {
   const held = revisionOf(world, chart)?.inputs;
-  const wanted = inputsOf(chart.spec);
+  const wanted = inputsOf(chart.spec, chart.secret);
   return held !== wanted && `${chart.metadata.name} is Ready for "${wanted}", but the release holds "${held}"`;
 }
 
@@ -65,7 +67,7 @@ export function outdatedIn(happening: Happening): string | undefined {
   return happening.run.pod.metadata.labels?.[LABEL.chartUid];
 }
 
-export function statusWrite(happening: Happening): { chart: HelmChart; status: Status } | undefined {
+export function statusWrite(happening: Happening): { chart: Chart; status: Status } | undefined {
   if (happening.kind !== 'Wrote' || happening.step.kind !== 'SetStatus' || !happening.chart) return undefined;
   return { chart: happening.chart, status: happening.step.status };
 }
@@ -82,7 +84,7 @@ export function attemptBegunBy({ steps }: Decision): Attempt | undefined {
 }
 
 /** The attempt that a write begins, unlike one that it carries on or recovers from a Job. */
-export function newAttempt(happening: Happening): { chart: HelmChart; attempt: Attempt } | undefined {
+export function newAttempt(happening: Happening): { chart: Chart; attempt: Attempt } | undefined {
   const { chart } = statusWrite(happening) ?? {};
   const attempt = chart && happening.kind === 'Wrote' && attemptBegunBy(happening.decision);
   return chart && attempt ? { chart, attempt } : undefined;

@@ -1,6 +1,7 @@
 /** Where a HelmChart may be left once the faults have ended and every plan is approved. */
-import { placeOf, type HelmChart } from '../../../src/api/chart.js';
-import { ANNOTATION } from '../../../src/api/names.js';
+import { standingAttempt } from '../../src/api/actions.js';
+import { placeOf, type HelmChart } from '../../src/api/chart.js';
+import { ANNOTATION } from '../../src/api/names.js';
 import { allDependents, isReady, notApplied, reasonOf, revisionOf, rivalsOwning, unreadyDependency } from './facts.js';
 import type { Verdict } from './facts.js';
 import { all, fetchChart, type World } from './world.js';
@@ -31,14 +32,15 @@ function overlooked(world: World, chart: HelmChart): Verdict {
 }
 
 function dependencyReason(chart: HelmChart, charts: HelmChart[]): string | undefined {
-  if (allDependents(chart, charts).includes(chart)) return 'DependencyCycle';
+  if (allDependents(chart, charts).some(({ metadata }) => metadata === chart.metadata)) return 'DependencyCycle';
   const names = charts.map(({ metadata }) => metadata.name);
   if (chart.spec.dependsOn?.some(({ name }) => !names.includes(name))) return 'DependencyMissing';
   return unreadyDependency(chart, charts) && 'DependencyNotReady';
 }
 
 function mayGiveUp(chart: HelmChart): boolean {
-  const { metadata, spec, status: { attempt, failures = 0 } = {} } = chart;
+  const { metadata, spec, status: { failures = 0 } = {} } = chart;
+  const attempt = standingAttempt(chart.status?.attempt);
   const reason = reasonOf(chart);
   if (attempt?.generation !== metadata.generation || attempt.outcome?.result !== 'Failed') return false;
   if (reason !== attempt.outcome.reason) return false;

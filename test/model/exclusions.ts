@@ -1,7 +1,7 @@
 /** Situations in which the controller can promise nothing. A scenario ends, unjudged from there on, if it meets one. */
-import { owns } from '../../../src/api/chart.js';
-import { keyOf } from '../../../src/api/key.js';
-import { LABEL } from '../../../src/api/names.js';
+import { owns } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
+import { LABEL } from '../../src/api/names.js';
 import { all, type Happening, type World } from './world.js';
 
 export const EXCLUSIONS: Record<string, (world: World) => (happening: Happening) => boolean> = {

@@ -1,17 +1,18 @@
 /** What Kubernetes does by itself: the Job controller, the garbage collector and the kubelet. */
-import { HELM_CONTAINER } from '../../../src/api/names.js';
-import { GRACE_SECONDS } from '../../../src/job/pod.js';
+import { HELM_CONTAINER } from '../../src/api/names.js';
+import { GRACE_SECONDS } from '../../src/job/pod.js';
 import { endHelm, startHelm, type Ending } from './helm.js';
-import { all, newUid, note, put, remove, timestamp } from './world.js';
+import { all, contentOf, newUid, note, put, remove, timestamp } from './world.js';
 import type { HelmRun, Job, Move, Pod, World } from './world.js';
 
 export function chores(world: World): Move[] {
   return [
     ...all(world, 'jobs').map((job) => jobChore(world, job)),
     ...all(world, 'pods').map((pod) => podChore(world, pod)),
-    ...all(world, 'configMaps').map((map) =>
-      hasOwner(world, 'charts', map) ? undefined : () => remove(world, 'configMaps', map),
+    ...(['configMaps', 'secrets'] as const).flatMap((kind) =>
+      all(world, kind).map((file) => (hasOwner(world, 'charts', file) ? undefined : () => remove(world, kind, file))),
     ),
+    ...[...world.lateWrites].map((write) => () => world.lateWrites.delete(write) && write()),
   ].filter((move) => move !== undefined);
 }
 
@@ -38,6 +39,8 @@ export function exit(world: World, run: HelmRun, ending: Ending): void {
 }
 
 export function tick(world: World, ms: number): void {
+  // The API server gives up on a request after a while.
+  if (ms >= 1000) world.lateWrites.clear();
   world.now += ms;
   for (const run of world.helms) if (world.now >= (run.killAt ?? Infinity)) exit(world, run, 'Killed');
 }
@@ -72,12 +75,14 @@ function podChore(world: World, pod: Pod): Move | undefined {
   }
   const mounted = pod.spec?.volumes?.find(({ configMap }) => configMap)?.configMap?.name;
   const values = mounted ? world.objects.configMaps.get(mounted)?.data?.['values.yaml'] : '';
-  if (values === undefined) {
+  const secretName = pod.spec?.volumes?.find(({ secret }) => secret)?.secret?.secretName;
+  const secret = secretName ? contentOf(world.objects.secrets.get(secretName)) : '';
+  if (values === undefined || secret === undefined) {
     return pod.status ? undefined : () => setState(world, pod, 'Pending', { waiting: { reason: 'FailedMount' } });
   }
   return () => {
     setState(world, pod, 'Running', { running: {} });
-    startHelm(world, pod, values);
+    startHelm(world, pod, values, secret);
   };
 }
 

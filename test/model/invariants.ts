@@ -1,7 +1,8 @@
 /** What must hold. Each judges by the world and its own memory, never by the controller's reasoning. */
-import type { HelmChart } from '../../../src/api/chart.js';
-import { keyOf } from '../../../src/api/key.js';
+import type { HelmChart } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
 import { unconverged } from './convergence.js';
+import { ERROR_INVARIANTS } from './error-invariants.js';
 import {
   isReady,
   newAttempt,
@@ -13,7 +14,7 @@ import {
   type Invariant,
 } from './facts.js';
 import { WORKFLOW_INVARIANTS } from './workflow-invariants.js';
-import { all, type World } from './world.js';
+import { allCharts, type World } from './world.js';
 
 export const INVARIANTS = {
   'never two Helm processes on a release': (world) => ({
@@ -85,7 +86,7 @@ export const INVARIANTS = {
 
   'always convergence to the last spec': (world) => ({
     whenSettled: () =>
-      all(world, 'charts')
+      allCharts(world)
         .map((chart) => unconverged(world, chart))
         .find(Boolean),
   }),
@@ -107,4 +108,5 @@ export const INVARIANTS = {
   },
 
   ...WORKFLOW_INVARIANTS,
+  ...ERROR_INVARIANTS,
 } satisfies Record<string, (world: World) => Invariant>;

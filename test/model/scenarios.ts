@@ -1,9 +1,10 @@
 /** The generator. */
 import fc from 'fast-check';
-import type { Spec } from '../../../src/api/spec.js';
+import type { Spec } from '../../src/api/spec.js';
 import type { Command } from './commands.js';
+import { ERRORS, TARGETS } from './faults.js';
 import { ENDINGS } from './helm.js';
-import { KINDS, RANGE } from './world.js';
+import { CHARTS, KINDS, RANGE } from './world.js';
 
 /** After its command, the controller and Kubernetes make up to `moves` moves, in an order that `order` seeds. */
 export type Beat = Command & { moves?: number; order?: number };
@@ -16,8 +17,6 @@ export interface Scenario {
   specs?: Partial<Spec>[];
   beats: Beat[];
 }
-
-export const CHARTS = ['a', 'b', 'c'];
 
 const chart = fc.constantFrom('a', 'a', ...CHARTS);
 const release = fc.constantFrom('x', 'y');
@@ -37,7 +36,9 @@ const setting = fc.constantFrom<Partial<Spec>[]>(
   { backOffLimit: 1 },
 );
 
-const pace = { moves: fc.oneof(fc.nat(8), fc.nat(30), fc.constant(80)), order: fc.nat(999) };
+const fault = { target: fc.constantFrom(...Object.keys(TARGETS)), error: fc.constantFrom(...ERRORS) };
+
+const pace = { moves: fc.oneof(fc.nat(10), fc.nat(40), fc.constant(120)), order: fc.nat(999) };
 
 function weigh(weight: number, kind: Command['kind'], fields: Record<string, fc.Arbitrary<unknown>> = {}) {
   const arbitrary = fc.record({ kind: fc.constant(kind), ...fields, ...pace }, { noNullPrototype: true });
@@ -62,6 +63,7 @@ const BEATS = [
   weigh(3, 'RefuseCreates', { on }),
   weigh(8, 'Lag', { watches: fc.subarray([...KINDS]) }),
   weigh(6, 'Crash'),
+  weigh(6, 'Break', { ...fault, times: fc.constantFrom(1, 1, 2, 5) }),
 ];
 
 /** A race needs a few kinds of command in quick succession, which an even mix seldom gives. So most runs favour some. */
@@ -118,7 +120,7 @@ const rewire = (weight: number) => weigh(weight, 'Edit', { chart: anyChart, chan
 const ring = (names: string[]): Beat[] =>
   CHARTS.map((chart, index) => ({ kind: 'Edit', chart, change: needing(names[index]!), moves: 30 }));
 const INSTALL: Beat[] = [{ kind: 'Tick', ms: 100 } as const, ...CHARTS.map(() => ({ kind: 'FinishAll' }) as const)].map(
-  (command) => ({ ...command, moves: 80 }),
+  (command) => ({ ...command, moves: 120 }),
 );
 
 /** Most of the workflow begins after a first install, so half of the runs start with one that meets no fault. */
@@ -143,6 +145,8 @@ const more = (...kinds: Command['kind'][]) =>
   WORKFLOW_BEATS.filter(({ kind }) => kinds.includes(kind)).map((beat) => ({ ...beat, weight: 25 }));
 const following = { version: RANGE, interval };
 
+const withSecret = (name: string): Partial<Spec> => ({ valuesFrom: [{ kind: 'Secret', name }] });
+
 export const FAMILIES = {
   core,
   order: workflow(
@@ -153,14 +157,31 @@ export const FAMILIES = {
   approval: workflow(
     fc.constantFrom<Partial<Spec>[][]>([{ approval: 'Manual' }], [{ approval: 'Manual', ...following }]),
     more('Approve', 'Publish'),
-    [[], INSTALL, [...INSTALL, { kind: 'AskForRun', chart: 'a', moves: 80 }, ...INSTALL]],
+    [[], INSTALL, [...INSTALL, { kind: 'AskForRun', chart: 'a', moves: 120 }, ...INSTALL]],
   ),
   rollback: workflow(fc.constantFrom<Partial<Spec>[][]>([], [following]), more('RollBack')),
   checks: workflow(fc.constantFrom<Partial<Spec>[][]>([following], [following, { interval }]), more('Tick', 'Publish')),
+  errors: workflow(
+    fc
+      .constantFrom<Partial<Spec>[]>({}, following, { approval: 'Manual' })
+      .map((first) => [{ ...withSecret('a'), ...first }, withSecret('b')]),
+    [
+      weigh(20, 'Break', { ...fault, times: fc.constantFrom(1, 3, undefined) }),
+      weigh(6, 'Mend'),
+      weigh(12, 'PutSecret', {
+        chart,
+        content: fc.constantFrom('password: 1', 'password: 2', 'password: 3', undefined),
+      }),
+      weigh(4, 'LimitJobs', { to: fc.constantFrom(1, 3, Infinity) }),
+    ],
+  ),
 };
 
 export const scenarios = fc.oneof(
-  ...Object.values(FAMILIES).map((arbitrary) => ({ arbitrary, weight: arbitrary === core ? 4 : 1 })),
+  ...Object.values(FAMILIES).map((arbitrary) => ({
+    arbitrary,
+    weight: [core, FAMILIES.errors].includes(arbitrary) ? 3 : 1,
+  })),
 );
 
 export const SEED = Number(process.env.MODEL_SEED ?? 1);

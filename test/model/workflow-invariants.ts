@@ -1,10 +1,10 @@
 /** What must hold of `dependsOn`, `approval`, the rollback annotation and `interval`. */
-import type { HelmChart } from '../../../src/api/chart.js';
-import { keyOf } from '../../../src/api/key.js';
-import { ANNOTATION, FINALIZER } from '../../../src/api/names.js';
+import type { HelmChart } from '../../src/api/chart.js';
+import { keyOf } from '../../src/api/key.js';
+import { ANNOTATION, FINALIZER } from '../../src/api/names.js';
 import { allDependents, isReady, needs, newAttempt, outdatedIn, reasonOf, requestOf } from './facts.js';
 import { recordedRollback, rivalsOwning, statusWrite, unreadyDependency, type Invariant } from './facts.js';
-import { all, type HelmRun, type World } from './world.js';
+import { all, allCharts, type HelmRun, type World } from './world.js';
 
 const isDeleted = ({ metadata }: HelmChart): boolean => !!metadata.deletionTimestamp;
 
@@ -117,6 +117,7 @@ export const WORKFLOW_INVARIANTS = {
         }
         if (!newAttempt(happening)) return undefined;
         if (held.get(uid) !== requestOf(chart)) held.delete(uid);
+        if (action === 'Check') return undefined;
         if (action === 'Rollback') asked.set(uid, requestOf(chart));
         else forgetful.delete(uid);
         return held.has(uid) && action !== 'Rollback' && action !== 'Uninstall' && `${name} starts a Job to ${action}`;
@@ -124,7 +125,7 @@ export const WORKFLOW_INVARIANTS = {
       whenSettled() {
         const isOver = (chart: HelmChart): boolean =>
           !forgetful.has(chart.metadata.uid) && held.get(chart.metadata.uid) !== requestOf(chart);
-        const chart = all(world, 'charts').find((each) => reasonOf(each) === 'RolledBack' && isOver(each));
+        const chart = allCharts(world).find((each) => reasonOf(each) === 'RolledBack' && isOver(each));
         return chart && `${chart.metadata.name} is still held, with other inputs`;
       },
     };
@@ -159,6 +160,7 @@ export const WORKFLOW_INVARIANTS = {
         const rollback = annotations?.[ANNOTATION.rollback];
         const hasCause =
           isDeleted(chart) ||
+          status?.blocked?.cause === 'Observe' ||
           outdated.has(uid) ||
           (rollback && rollback !== last.rollback) ||
           rivalsOwning(world, chart, last.release).length > 0;
@@ -167,11 +169,11 @@ export const WORKFLOW_INVARIANTS = {
     };
   },
 
-  'a check yields to real changes': () => ({
+  'checks leave half of the slots to changes': (world) => ({
     after: (happening) =>
       happening.kind === 'Decided' &&
       happening.attempt.action === 'Check' &&
-      happening.inLine.length > 0 &&
-      `${happening.attempt.jobName} starts while ${happening.inLine.join(', ')} waits for a slot`,
+      happening.checking.length >= Math.max(Math.floor(world.maxJobs / 2), 1) &&
+      `${happening.attempt.jobName} starts while ${happening.checking.join(', ')} is checked`,
   }),
 } satisfies Record<string, (world: World) => Invariant>;

@@ -1,0 +1,105 @@
+/** One life of the real controller. Each of its requests, watch events and timers waits until the model lets it happen. */
+import type { Logger } from 'pino';
+import { connect } from '../../src/kube/cluster.js';
+import type { Request, Transport } from '../../src/kube/transport.js';
+import { Controller, type Policy } from '../../src/reconcile/controller.js';
+import { Metrics } from '../../src/telemetry/metrics.js';
+import { defaults } from '../unit/builders.js';
+import { serve, targetOf } from './api-server.js';
+import { despiteFaults } from './faults.js';
+import { Witness } from './witness.js';
+import { KINDS, NAMESPACE, note, type Kind, type Move, type World } from './world.js';
+
+const CONFIG = {
+  ...defaults,
+  jobImage: 'runner',
+  helmTimeout: 60,
+  watchNamespace: [NAMESPACE],
+  chartSelector: '',
+  clusterVariables: '',
+};
+const metrics = new Metrics();
+
+export class Leader {
+  readonly #world: World;
+  readonly #witness: Witness;
+  readonly #controller: Controller;
+  readonly #requests = new Set<Move>();
+  /** By kind, what hands the watch its next event. */
+  readonly #watchers = new Map<Kind, (event: object) => void>();
+
+  constructor(world: World, policy: Policy) {
+    this.#world = world;
+    this.#witness = new Witness(world, policy);
+    world.timers.clear();
+    for (const kind of KINDS) world.watches[kind].length = 0;
+
+    const { signal } = new AbortController();
+    const transport = { json: this.#request.bind(this), stream: this.#watch.bind(this) } as unknown as Transport;
+    this.#controller = new Controller({
+      cluster: connect(transport, { signal }),
+      config: { ...CONFIG, maxConcurrentJobs: world.maxJobs },
+      log: this.#logger(),
+      metrics,
+      signal,
+      policy: this.#witness.policy,
+    });
+    void this.#controller.start();
+  }
+
+  get isMidDecision(): boolean {
+    return this.#requests.size > 0;
+  }
+
+  get slotsHeld(): number {
+    return this.#controller.snapshot().jobsRunning;
+  }
+
+  moves(): Move[] {
+    const { now, watches, lagging, timers } = this.#world;
+    const deliver = (kind: Kind): void => {
+      const { object, isGone } = watches[kind].shift()!;
+      this.#watchers.get(kind)?.({ type: isGone ? 'DELETED' : 'MODIFIED', object });
+    };
+    return [
+      ...KINDS.filter((kind) => watches[kind].length > 0 && !lagging.has(kind)).map((kind) => () => deliver(kind)),
+      ...this.#requests,
+      ...[...timers].filter(({ at }) => at <= now).map((timer) => () => timers.delete(timer) && timer.fire()),
+    ];
+  }
+
+  #request(request: Request): Promise<unknown> {
+    const world = this.#world;
+    // The lists that fill the cache at the start.
+    if (request.query?.limit) return Promise.resolve(serve(world, request));
+    const served = this.#witness.of(request, () => serve(world, request));
+    return new Promise((resolve, reject) => {
+      const move = (): void => {
+        this.#requests.delete(move);
+        try {
+          resolve(despiteFaults(world, request, served));
+        } catch (error) {
+          if (error instanceof TypeError) throw error;
+          reject(error);
+        }
+      };
+      this.#requests.add(move);
+    });
+  }
+
+  async *#watch(request: Request): AsyncGenerator<object> {
+    const { kind } = targetOf(request);
+    for (;;) yield await new Promise<object>((resolve) => kind && this.#watchers.set(kind, resolve));
+  }
+
+  #logger(): Logger {
+    const world = this.#world;
+    const ignore = (): void => undefined;
+    const error = ({ chart, error }: { chart: string; error: string }): void => {
+      note(world, `${chart} fails: ${error}`);
+      world.happenings.push({ kind: 'PassFailed', key: chart, error });
+    };
+    const log = { debug: ignore, info: ignore, warn: ignore, error, child: () => log };
+    return log as unknown as Logger;
+  }
+}

@@ -1,0 +1,94 @@
+/** Tells the invariants what the controller decides, and which decision each of its writes carries out. */
+import type { HelmChart } from '../../src/api/chart.js';
+import type { Request } from '../../src/kube/transport.js';
+import type { Policy } from '../../src/reconcile/controller.js';
+import type { Observed } from '../../src/reconcile/observed.js';
+import type { Decision, Step } from '../../src/reconcile/step.js';
+import { attemptBegunBy } from './facts.js';
+import { CHARTS, NAMESPACE, note, type World } from './world.js';
+
+interface Decided {
+  decision: Decision;
+  /** What the chart's Secret held when it was read for this decision. */
+  secret?: string;
+}
+
+export class Witness {
+  readonly policy: Policy;
+  readonly #world: World;
+  /** By the HelmChart's name. */
+  readonly #latest = new Map<string, Decided>();
+
+  constructor(world: World, { decide, whenBlocked }: Policy) {
+    this.#world = world;
+    this.policy = {
+      decide: (observed) => {
+        const decision = decide(observed);
+        this.#announce(observed, decision);
+        const secret = observed.related.objects[0]?.data['values.yaml']?.toString();
+        return this.#record(observed.chart, { decision, secret });
+      },
+      whenBlocked: (failed) => {
+        world.reached.add(`an error at the stage ${failed.error.stage}`);
+        const { name, uid } = failed.chart.metadata;
+        const wasToChange = failed.error.stage === 'Inputs' && !failed.decision?.claim?.isRoutine;
+        const secret = wasToChange ? this.#latest.get(name)?.secret : world.secretInStatus.get(uid);
+        return this.#record(failed.chart, { decision: whenBlocked(failed), secret });
+      },
+    };
+  }
+
+  /** `serve`, made to report the write if there is one. */
+  of(request: Request, serve: () => unknown): () => unknown {
+    const world = this.#world;
+    for (const [name, { decision, secret }] of this.#latest) {
+      const step = decision.steps.find((each) => isSentAs(each, name, request));
+      if (!step) continue;
+      return () => {
+        const chart = world.objects.charts.get(name);
+        const answer = serve();
+        if (step.kind !== 'Notify') note(world, `${name}: ${describe(step)}`);
+        if (chart && step.kind === 'SetStatus') world.secretInStatus.set(chart.metadata.uid, secret);
+        world.happenings.push({ kind: 'Wrote', step, decision, chart: chart && { ...chart, secret } });
+        return answer;
+      };
+    }
+    return serve;
+  }
+
+  #record({ metadata }: HelmChart, decided: Decided): Decision {
+    const { claim } = decided.decision;
+    if (claim) this.#world.reached.add(`the claim ${claim.kind}`);
+    this.#latest.set(metadata.name, decided);
+    return decided.decision;
+  }
+
+  #announce({ chart, charts }: Observed, decision: Decision): void {
+    const attempt = attemptBegunBy(decision);
+    if (!attempt) return;
+    const cached = CHARTS.flatMap((name) => charts.get(`${NAMESPACE}/${name}`) ?? []);
+    const checking = cached
+      .map(({ metadata }) => metadata.name)
+      .filter((name) => {
+        const { claim } = this.#latest.get(name)?.decision ?? {};
+        return name !== chart.metadata.name && claim?.kind === 'Hold' && claim.isRoutine;
+      });
+    this.#world.happenings.push({ kind: 'Decided', chart, attempt, cached, checking });
+  }
+}
+
+function isSentAs(step: Step, name: string, { method, body }: Request): boolean {
+  const sent = body as { involvedObject?: { name: string }; preconditions?: { uid: string } } & { value: unknown }[];
+  const [content] = Object.values(step).filter((value) => typeof value === 'object');
+  if (step.kind === 'Notify') return sent?.involvedObject?.name === name;
+  if (method === 'DELETE') return sent.preconditions?.uid === content.metadata?.uid;
+  return method === 'PATCH' ? sent[1]?.value === content : sent === content;
+}
+
+function describe(step: Step): string {
+  if (step.kind !== 'SetStatus') return `${step.kind} ${'job' in step ? step.job.metadata?.name : ''}`.trim();
+  const { conditions, attempt, release } = step.status;
+  const deployed = release?.digest ? 'deployed' : 'touched';
+  const memory = `${attempt?.action} ${attempt?.number} ${attempt?.outcome?.result ?? 'open'}, ${release ? deployed : 'no release'}`;
+  return `SetStatus ${conditions?.[0]?.reason} (${memory})`;
+}
