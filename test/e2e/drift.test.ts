@@ -1,14 +1,15 @@
 /** What counts as drift, what a repair does, and when checks go on. */
 import { expect, test } from '@jest/globals';
-import { annotate, checkAndFollow, CHECKED, checkOnce, edit, rests, rollBack } from './support/attempts.js';
+import { annotate, checkAndFollow, CHECKED, checkOnce, edit, rollBack } from './support/attempts.js';
 import { condition, RUN_ANNOTATION } from './support/helm-chart.js';
 import { BOTH_HELMS } from './support/helms.js';
 import { fromPod, total } from './support/metrics.js';
 import { customKind } from './support/own-chart.js';
 import { live, ownRepository } from './support/own-repository.js';
 import { approve, planOf } from './support/plans.js';
+import { startRepository } from './support/repository.js';
 import { useSandbox } from './support/sandbox.js';
-import { configMap, deployment, deploymentWith, holding, refused, service } from './support/verbatim.js';
+import { configMap, deploymentWith, holding, refused, service } from './support/verbatim.js';
 import { eventually } from './support/wait.js';
 import { addBrokenWebhook } from './support/webhook.js';
 
@@ -183,16 +184,15 @@ test.concurrent(
 );
 
 test.concurrent('a check whose repository is down still repairs, and fails in status and in the metric', async () => {
-  const repository = await ownRepository();
-  await repository.publish('1.0.0', deployment('down'));
-  const chart = await namespace.applyChart('down', { ...repository.range, ...CORRECT });
-  await rests(chart);
-  await repository.goDown();
+  const repository = await startRepository();
+  await repository.publish('1.0.0');
+  const chart = await namespace.installChart('down', { repo: repository.url, version: '1.x', ...CORRECT });
+  repository.goDown();
   await namespace.kubectl('delete', 'configmap/down');
 
   expect(await checkOnce(chart)).toMatchObject({
     reason: 'Deployed',
-    check: { error: expect.stringContaining('404') },
+    check: { error: expect.stringContaining('503') },
   });
   expect(await exists('down')).toBe(true);
   const metrics = await (await fromPod(await controller.pod(), '/metrics')).text();

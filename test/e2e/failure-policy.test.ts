@@ -8,9 +8,9 @@ import { defineWidgets } from './support/widgets.js';
 
 const { namespace } = useSandbox('policy');
 
-async function stalled(chart) {
+async function stalled(chart, { isRetriedSlowly = false } = {}) {
   const status = await chart.until('stall', (status) => trueConditions(status).includes('Stalled'));
-  expect(status.nextRetryAt).toBeUndefined();
+  expect(!!status.nextRetryAt).toBe(isRetriedSlowly);
   const { reason, message } = condition(status, 'Ready');
   return { ...status, reason, message };
 }
@@ -78,7 +78,7 @@ test.concurrent.each(BOTH_HELMS)(
     const uid = await uidOf(namespace, 'pvc', name);
 
     await chart.apply(holding(claim(name), deployment(name, { app: 'renamed' })));
-    expect(await stalled(chart)).toMatchObject({
+    expect(await stalled(chart, { isRetriedSlowly: true })).toMatchObject({
       reason: 'ImmutableField',
       message: expect.stringContaining('spec.selector'),
     });
@@ -148,7 +148,7 @@ test.concurrent(
     await namespace.kubectl('scale', 'deployment/scaled', '--replicas=1');
 
     await chart.apply({ set: { replicas: 0, message: 'second' }, forceConflicts: false });
-    expect(await stalled(chart)).toMatchObject({
+    expect(await stalled(chart, { isRetriedSlowly: true })).toMatchObject({
       reason: 'FieldConflict',
       message: expect.stringMatching(/"kubectl".*\.spec\.replicas/s),
     });

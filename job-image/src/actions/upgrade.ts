@@ -12,6 +12,7 @@ import {
   installAgainArgs,
   labelsFlag,
   upgradeArgs,
+  valuesMention,
   watchesByDefault,
   withWaitFor,
 } from '../helm/flags.js';
@@ -33,6 +34,7 @@ import { tryTo, warn, type Run } from '../run.js';
 import { accounting, hooksOf, lastGoodIsExposed, pruning, sparing, survey, withoutPruning } from './guard.js';
 
 const MAX_RECORD_BYTES = 1_048_576;
+const JOB_TTL = /ttlSecondsAfterFinished/;
 
 interface Upgrade {
   release: Release;
@@ -119,7 +121,7 @@ async function needsRendering(run: Run, held: Survey): Promise<boolean> {
   return (
     sparedIn(changeOf(held, await rulesOf(run))).length > 0 ||
     held.stored.some(({ id }) => held.live.get(id)?.isEdited) ||
-    (watchesByDefault(run) && templatesMention(files, /ttlSecondsAfterFinished/))
+    (watchesByDefault(run) && (templatesMention(files, JOB_TTL) || valuesMention(run.args, JOB_TTL)))
   );
 }
 

@@ -1,4 +1,5 @@
 /** What the runner changes on Helm's command line: mostly flags that only Helm 4 has, which the controller cannot use. */
+import { readFileSync } from 'node:fs';
 import { DRY_RUN_FLAGS, type RunnerRequest } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
 import { ApiError } from '../io/api-error.js';
@@ -28,6 +29,13 @@ export function installAgainArgs(run: Run): string[] {
 
 export function templateArgs(run: Run, chart: string[]): string[] {
   return ['template', run.request.release.name, ...chart, ...installFlags(run)];
+}
+
+/** Whether the words are in any of the values that the arguments give. */
+export function valuesMention(args: string[], words: RegExp): boolean {
+  const textOf = (arg: string): string =>
+    arg.startsWith('--values=') ? readFileSync(arg.slice('--values='.length), 'utf8') : arg;
+  return args.some((arg) => words.test(textOf(arg)));
 }
 
 export function labelsFlag(labels: Record<string, string>): string {

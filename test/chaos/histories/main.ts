@@ -28,11 +28,12 @@ async function work() {
   }
 }
 
-function print(seed: number, { steps, jobs, violations, story }: Result, seconds: number) {
+function print(seed: number, { steps, jobs, violations, situations, story }: Result, seconds: number) {
   const hasFailed = violations.length > 0;
   const left = formatSeeds(unfinished()) || 'none';
   const line = `${hasFailed ? 'FAILED' : '    ok'}  seed ${seed}: ${steps} steps, ${jobs} Jobs, ${seconds} s. Left: ${left}`;
-  console.log([line, ...(hasFailed || verbose ? story : []), ...violations].join('\n        '));
+  const details = [...story, `Reached: ${[...new Set(situations)].join('; ')}`];
+  console.log([line, ...(hasFailed || verbose ? details : []), ...violations].join('\n        '));
 }
 
 /** Prints the totals, and returns what went wrong. */

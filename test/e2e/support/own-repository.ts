@@ -31,8 +31,6 @@ export async function ownRepository() {
       return publishChart({ 'values.yaml': { colour: 'blue' }, ...Object.fromEntries(templates) }, version, directory);
     },
 
-    goDown: () => rm(join(directory, 'index.yaml')),
-
     async withdraw(version: string) {
       await rm(this.archive(version));
       await run('helm', ['repo', 'index', directory]);
