@@ -3,18 +3,20 @@
  * NAME-VERSION.tgz gives its values. The charts' pods never start. See docs/testing.md.
  */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createServer } from 'node:http';
+import { basename, join } from 'node:path';
 import { annotate, CHECKED, checkOnce, rests } from '../e2e/support/attempts.js';
-import { serveCharts } from '../e2e/support/chart-server.js';
 import { kubectl, run } from '../e2e/support/command.js';
 import { Controller } from '../e2e/support/controller.js';
 import { condition, RUN_ANNOTATION } from '../e2e/support/helm-chart.js';
 import { Namespace, unique } from '../e2e/support/namespace.js';
+import { listen } from '../e2e/support/server.js';
 
 const [folder, pattern = ''] = process.argv.slice(2);
 const archives = readdirSync(folder).filter((name) => name.endsWith('.tgz') && new RegExp(pattern).test(name));
 const home = new Namespace(unique('charts'));
-const { url } = await serveCharts(folder);
+const server = createServer((request, response) => response.end(readFileSync(join(folder, basename(request.url)))));
+const url = `http://${await listen(server)}`;
 
 const create = ({ name }: Namespace) => home.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
 const crds = async () => (await kubectl(['get', 'crds', '--output=name'])).split('\n').filter(Boolean);
@@ -83,7 +85,9 @@ for (const archive of archives) {
   }));
   console.log([`${result.padStart(7)}  ${archive}`, ...notes].join('\n         '));
   results.push(result);
-  const added = (await crds()).filter((crd) => !before.includes(crd) && !crd.endsWith('.example.test'));
+  // Other tests may be adding CRDs too.
+  const rendered = await run('helm', ['template', join(folder, archive), '--include-crds']).catch(() => '');
+  const added = (await crds()).filter((crd) => !before.includes(crd) && rendered.includes(basename(crd)));
   await kubectl(['delete', `namespace/${target.name}`, ...added, '--wait=false']);
   if (added.length > 0) await kubectl(['delete', ...added, '--ignore-not-found']);
 }
