@@ -1,10 +1,11 @@
 /** What counts as drift, what a repair does, and when checks go on. */
 import { expect, test } from '@jest/globals';
+import { applySecret, expectNoTrace } from './support/access.js';
 import { annotate, checkAndFollow, CHECKED, checkOnce, edit, rollBack } from './support/attempts.js';
 import { condition, RUN_ANNOTATION } from './support/helm-chart.js';
 import { BOTH_HELMS } from './support/helms.js';
 import { fromPod, total } from './support/metrics.js';
-import { customKind } from './support/own-chart.js';
+import { customKind, inline } from './support/own-chart.js';
 import { live, ownRepository } from './support/own-repository.js';
 import { approve, planOf } from './support/plans.js';
 import { startRepository } from './support/repository.js';
@@ -197,4 +198,36 @@ test.concurrent('a check whose repository is down still repairs, and fails in st
   expect(await exists('down')).toBe(true);
   const metrics = await (await fromPod(await controller.pod(), '/metrics')).text();
   expect(total(metrics, 'jobs_total', { action: 'Check', result: 'SourceUnavailable' })).toBe(1);
+});
+
+test.concurrent('an object that another release has taken over is not repaired', async () => {
+  const chart = await namespace.installChart('giver', { ...CORRECT, ...holding(configMap('given', { by: 'giver' })) });
+  await namespace.installChart('taker', { ...holding(configMap('given', { by: 'taker' })), takeOwnership: true });
+
+  expect((await drifted(chart)).reason).toBe('NoDrift');
+  expect((await namespace.get('configmap', 'given')).data).toEqual({ by: 'taker' });
+});
+
+test.concurrent('the error of a check shows no secret of the deployed revision', async () => {
+  const job = (value) => {
+    const containers = [{ name: 'main', image: 'none', env: [{ name: 'TOKEN', value }] }];
+    const spec = { suspend: true, template: { spec: { restartPolicy: 'Never', containers } } };
+    return { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'secretive' }, spec };
+  };
+  const secret = (token) => applySecret(namespace, 'secretive', { 'values.yaml': `token: ${token}` });
+  const source = await inline({ 'templates/job.yaml': job('{{ .Values.token }}') });
+  const chart = await namespace.installChart('secretive', {
+    ...CORRECT,
+    ...source,
+    valuesSecrets: [await secret('marker-old-71')],
+  });
+  await chart.apply({ approval: 'Manual' });
+  await chart.ready();
+  await secret('marker-new-72');
+  await planOf(chart);
+  await namespace.kubectl('delete', 'job/secretive');
+  await namespace.apply(job('by hand'));
+
+  expect((await drifted(chart)).message).toContain('Job secretive: spec.template cannot be changed back');
+  await expectNoTrace(chart, controller, 'marker-old-71', 'marker-new-72');
 });

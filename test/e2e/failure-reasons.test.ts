@@ -12,7 +12,7 @@ import { ownRepository } from './support/own-repository.js';
 import { gone, revisionsOf, startDeleting } from './support/releases.js';
 import { useSandbox } from './support/sandbox.js';
 import { listen } from './support/server.js';
-import { configMap, deployment, deploymentWith, holding, refused } from './support/verbatim.js';
+import { claim, configMap, deployment, deploymentWith, holding, refused } from './support/verbatim.js';
 import { addBrokenWebhook } from './support/webhook.js';
 
 const { namespace } = useSandbox('reasons');
@@ -175,17 +175,37 @@ test.concurrent(
   'an uninstall takes along what a failed upgrade has dropped, and does not end while an object is held',
   async () => {
     const held = configMap('', {}, { metadata: { name: 'held', finalizers: ['example.test/hold'] } });
-    const chart = await namespace.installChart('left', { ...holding(configMap('dropped'), held), backOffLimit: 0 });
-    await edit(chart, { ...holding(refused('left')), timeout: 3 });
+    const objects = holding(configMap('dropped'), configMap('saved'), claim('data'), held);
+    const chart = await namespace.installChart('left', { ...objects, ...ONCE });
+    await edit(chart, { ...holding(refused('left')), timeout: 3, wait: true });
+    await namespace.kubectl('annotate', 'configmap/saved', 'helm.sh/resource-policy=keep');
+    await namespace.apply(configMap('left-refused'));
 
     await startDeleting(chart);
-    expect((await chart.reaches('UninstallIncomplete')).message).toContain(
-      'ConfigMap held is held by example.test/hold',
-    );
-    expect(await exists('dropped')).toBe(false);
+    const status = await chart.until('fail twice', ({ failures, attempt }) => failures === 2 && !!attempt.outcome);
+    expect(condition(status, 'Ready')).toMatchObject({
+      reason: 'UninstallIncomplete',
+      message: expect.stringContaining('ConfigMap held is held by example.test/hold'),
+    });
 
     await namespace.patch('configmap/held', { metadata: { finalizers: null } });
     await gone(chart);
     expect(await revisionsOf(namespace, 'left')).toEqual([]);
+    expect(await Promise.all(['dropped', 'saved', 'left-refused'].map(exists))).toEqual([false, true, true]);
+    expect((await namespace.get('pvc', 'data')).metadata.deletionTimestamp).toBeUndefined();
   },
 );
+
+test.concurrent('a reinstall after a CRD has gone leaves the new manifest in the record', async () => {
+  const { name, crd, object } = await customKind(namespace, 'spring');
+  await namespace.apply(crd());
+  const chart = await namespace.installChart('again', {
+    ...holding(object, deployment('again')),
+    failurePolicy: 'reinstall',
+  });
+  await namespace.kubectl('delete', 'crd', name);
+
+  expect((await edit(chart, holding(deployment('again', { app: 'other' })))).reason).toBe('Deployed');
+  expect(await chart.revisions()).toEqual(['deployed']);
+  expect(await namespace.helm('get', 'manifest', 'again')).not.toContain('Spring');
+});

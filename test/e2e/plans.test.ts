@@ -97,7 +97,7 @@ test.concurrent('a change of nothing but a hook has a diff', async () => {
 test.concurrent('a change of a secret value has masked lines, and an edit by hand only its field', async () => {
   const files = {
     'templates/a.yaml': deploymentWith('masked', { env: [{ name: 'TOKEN', value: '{{ .Values.token }}' }] }),
-    'templates/b.yaml': configMap('edited', { a: 'chart' }),
+    'templates/b.yaml': configMap('edited', { a: 'chart', b: '{{ .Release.Revision }}' }),
   };
   const secret = async (name, token) => ({
     valuesSecrets: [await applySecret(namespace, name, { 'values.yaml': `token: ${token}` })],

@@ -31,14 +31,14 @@ export async function check(run: Run): Promise<void> {
   const held = await history.read(latest);
   const isAtSpec = wanted && isEquivalent(latest, held, wanted);
   if (!isAtSpec) found(run, 'Changed', `revision ${latest.number} was not made from this HelmChart's spec`);
-  const failure = isAtSpec ? await lookForDrift(run, held) : undefined;
+  const failure = isAtSpec ? await lookForDrift(run, latest) : undefined;
   if (wanted && request.sourceMayMove) await lookForAnotherChart(run, wanted.chart);
   if (failure) throw failure;
 }
 
 /** The check of a release that is known not to be at the spec. Whatever is deployed is what counts. */
 async function checkBeside(run: Run, latest: Revision | undefined, pending: Partial<FetchedChart>): Promise<void> {
-  const { history, request } = run;
+  const { request } = run;
   const deployed = latest && (await reportRelease(run));
   if (!latest && request.hasDeployed) found(run, 'Missing', 'uninstalled');
   const isWhole = deployed && deployed.number === latest.number;
@@ -46,7 +46,7 @@ async function checkBeside(run: Run, latest: Revision | undefined, pending: Part
     const why = latest.status === 'failed' ? 'has failed, and may be partly applied' : "is not this HelmChart's";
     warn(run, 'NotChecked', `The objects are not checked for drift, since revision ${latest.number} ${why}.`);
   }
-  const failure = isWhole ? await lookForDrift(run, await history.read(deployed)) : undefined;
+  const failure = isWhole ? await lookForDrift(run, deployed) : undefined;
   if (pending.chartVersion) await lookForSuccessor(run, pending);
   if (failure) throw failure;
 }
@@ -73,9 +73,9 @@ function found(run: Run, finding: ReleaseFinding, how: string): void {
 }
 
 /** Returns a failure if some object could not be checked or repaired. */
-async function lookForDrift(run: Run, record: ReleaseRecord): Promise<Failure | undefined> {
+async function lookForDrift(run: Run, revision: Revision): Promise<Failure | undefined> {
   if (!looksForDrift(run)) return undefined;
-  const { drift, error } = await checkDrift(run, record);
+  const { drift, error } = await checkDrift(run, { revision, record: await run.history.read(revision) });
   run.report.drift = drift;
   return error && new Failure(`Could not check or repair ${drift.errors?.[0]}`, reasonOf(error));
 }

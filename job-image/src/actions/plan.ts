@@ -88,7 +88,7 @@ async function situationOf(
   return {
     ...seen,
     live: new Map([...seen.live, ...(await cluster.lookUp(attempted))]),
-    change: changeOf(seen, await rulesOf(run)),
+    change: changeOf(seen, await rulesOf(run, base)),
     failed: attempted,
     allHooks: { before: await hooksIn(base?.record.hooks), after: await hooksIn(next.hooks) },
     crds,

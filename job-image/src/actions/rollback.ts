@@ -71,7 +71,8 @@ async function runRollback(run: Run, targetNumber: number, args: string[], keeps
   if (!latest || !target) throw new Failure(`Revision ${targetNumber} has gone`, 'RevisionNotFound');
   const [from, to] = [await history.read(latest), await history.read(target)];
   const seen = await survey(run, from.manifest, to.manifest, hooksOf(to, 'rollback'));
-  const change = changeOf(seen, { release: request.release, shippedCrds: storedCrdNames(to), keepsData });
+  const needsOwner = latest.status !== 'deployed';
+  const change = changeOf(seen, { release: request.release, shippedCrds: storedCrdNames(to), keepsData, needsOwner });
   if (keepsData && change.replaced.length > 0)
     throw new Failure(`it was not begun, since its hooks would replace ${namesOf(change.replaced)}`);
 

@@ -3,9 +3,10 @@ import { keyOf } from '../../../src/api/key.js';
 import { storedCrdNames } from '../chart/crds.js';
 import { Failure } from '../failure.js';
 import { withWaitStrategy } from '../helm/flags.js';
-import { byId, changeOf, isOwnedBy, type Rules } from '../objects/change.js';
+import { byId, changeOf, isOwnedBy, sparedIn, type Rules } from '../objects/change.js';
 import { isServed, type Live, type Located } from '../objects/live.js';
-import { manifestOf, nameOf } from '../objects/manifest.js';
+import { nameOf, objectsIn } from '../objects/manifest.js';
+import { describeKept } from '../objects/review.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
 import { isOurs, standing } from '../release/ownership.js';
@@ -41,54 +42,64 @@ export async function uninstall(run: Run): Promise<void> {
  */
 export async function remove(run: Run, args: string[], shippedCrds: string[] = []): Promise<void> {
   const { history, request } = run;
-  const [latest] = await history.list();
+  const revisions = await history.list();
+  const [latest] = revisions;
   if (!latest) return;
   const rules = {
     release: request.release,
     shippedCrds: [...shippedCrds, ...storedCrdNames(await history.read(latest))],
     isUninstall: true,
+    needsOwner: latest.status !== 'deployed',
   };
-  await withServedApis(run, latest, async () => {
-    const revisions = await history.list();
-    const manifests = await Promise.all(
-      inEffect(revisions).map(async (each) => (await history.read(each)).manifest ?? ''),
-    );
-    if (revisions[0] && revisions[0].status !== 'uninstalled')
-      await runUninstall(run, revisions[0], [...args, '--keep-history'], rules);
-    await sweep(run, manifestOf(manifests.reverse()), rules, args);
-  });
+  // Read first: a chart that holds its own namespace takes the records along.
+  const objects = await objectsOfAll(run, revisions);
+  if (latest.status !== 'uninstalled')
+    await withServedApis(run, latest, () => runUninstall(run, [...args, '--keep-history'], rules));
+  await sweep(run, objects, rules, args);
 
   for (const revision of (await history.list()).reverse()) await history.delete(revision);
   const [left] = await history.list();
   if (left) throw new Failure(`Revision ${left.number} is still stored`, 'UninstallIncomplete');
 }
 
-/** Newest first, back to the last that was deployed. After a failed upgrade, each may have objects that the others lack. */
-function inEffect(revisions: Revision[]): Revision[] {
-  const last = revisions.findIndex(({ status }, at) => status === 'deployed' || (at > 0 && status !== 'failed'));
-  return last < 0 ? revisions : revisions.slice(0, revisions[last]?.status === 'deployed' ? last + 1 : last);
+/** Each object as the newest revision that had it did. After a failed upgrade, older ones may have more than the last. */
+async function objectsOfAll({ cluster, history }: Run, revisions: Revision[]): Promise<Located[]> {
+  let objects: Located[] = [];
+  for (const revision of revisions.toReversed()) {
+    const { manifest = '' } = await history.read(revision);
+    objects = [...byId([...objects, ...(await cluster.locate(objectsIn(manifest)))]).values()];
+  }
+  return objects;
 }
 
 /** Helm deletes what the newest revision holds. */
-async function runUninstall(run: Run, revision: Revision, args: string[], rules: Rules): Promise<void> {
+async function runUninstall(run: Run, args: string[], rules: Rules): Promise<void> {
+  const [revision] = await run.history.list();
+  if (!revision) return;
   const record = await run.history.read(revision);
   const seen = await survey(run, record.manifest, '', hooksOf(record, 'delete'));
   const change = changeOf(seen, rules);
   await accounting(run, seen, () => sparing(run, { revision, record }, { ...seen, change }, () => run.helm.run(args)));
 }
 
-/** Deletes what Helm has left of the release, and throws unless that is then gone. Without `--wait`, it may be going. */
-async function sweep(run: Run, manifest: string, rules: Rules, args: string[]): Promise<void> {
-  const seen = await survey(run, manifest);
-  const ours = (objects: Located[]): Located[] =>
-    objects.filter(({ id }) => isOwnedBy(rules.release, seen.live.get(id)));
-  const left = ours(changeOf(seen, rules).removed).filter(isServed);
-  if (left.length > 0)
-    await accounting(run, seen, async () => {
-      for (const { path } of left.reverse()) await run.api.delete(path);
-    });
-  const going = ours(seen.stored).filter(({ id }) => seen.live.get(id)?.deletionTimestamp);
-  if (args.some((arg) => arg.startsWith('--wait'))) await untilGone(run, [...left, ...going], seen.live);
+/**
+ * Deletes what Helm has left of the release, and throws unless all is then gone. Without `--wait`, it may be going.
+ * Helm was not asked to delete these, so a data object stays, and so does one that either side says to keep.
+ */
+async function sweep(run: Run, objects: Located[], rules: Rules, args: string[]): Promise<void> {
+  const live = await run.cluster.lookUp(objects);
+  const stored = objects.filter(({ id }) => isOwnedBy(rules.release, live.get(id)));
+  const unkept = changeOf({ stored, rendered: [], hooks: [], live }, rules).removed;
+  const change = changeOf(
+    { stored: unkept, rendered: [], hooks: [], live },
+    { ...rules, isUninstall: false, keepsData: true },
+  );
+  const spared = sparedIn(change);
+  if (spared.length > 0) warn(run, 'ObjectKept', spared.map(describeKept).join(' '));
+  for (const { path } of change.removed.filter(isServed).reverse()) await run.api.delete(path);
+
+  const going = stored.filter(({ id }) => live.get(id)?.deletionTimestamp);
+  if (args.some((arg) => arg.startsWith('--wait'))) await untilGone(run, [...change.removed, ...going], live);
 }
 
 async function untilGone({ cluster, request }: Run, objects: Located[], before: Live): Promise<void> {

@@ -22,7 +22,7 @@ import { isServed, type Served } from '../objects/live.js';
 import { overrideManagers } from '../objects/managers.js';
 import { refusalOf } from '../objects/review.js';
 import { firstRefusal, makeWay } from '../plan/trial.js';
-import { removalsAllowed } from '../release/decide.js';
+import { removalsAllowed, type Stored } from '../release/decide.js';
 import { diagnose } from '../release/diagnosis.js';
 import { packed, type Revision } from '../release/history.js';
 import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
@@ -84,8 +84,9 @@ async function withSize(run: Run, failure: Failure): Promise<Failure> {
 }
 
 /** The rules by which an upgrade to the run's chart is judged. */
-export async function rulesOf({ request, source }: Run): Promise<Rules> {
-  return { release: request.release, shippedCrds: crdNamesIn((await source.fetch()).files) };
+export async function rulesOf({ request, source }: Run, base?: Stored): Promise<Rules> {
+  const needsOwner = base?.revision.status !== 'deployed';
+  return { release: request.release, shippedCrds: crdNamesIn((await source.fetch()).files), needsOwner };
 }
 
 /** Most upgrades have nothing to protect. There the Helm that downloads the chart goes on to apply it. */
@@ -104,7 +105,7 @@ async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
   try {
     const held = await surveying;
     const crds = await crdsToApply(run, (!base || resumesInstall) && isServerSide);
-    const isAtRisk = needsReview || (await needsRendering(run, held));
+    const isAtRisk = needsReview || (await needsRendering(run, held, base));
     if (paused && !isAtRisk && !crds) return await accounting(run, held, () => paused.resume());
 
     await paused?.cancel();
@@ -116,10 +117,10 @@ async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
 }
 
 /** Whether the runner may have to step in, depending on what the chart renders. */
-async function needsRendering(run: Run, held: Survey): Promise<boolean> {
+async function needsRendering(run: Run, held: Survey, base: Stored | undefined): Promise<boolean> {
   const { files } = await run.source.fetch();
   return (
-    sparedIn(changeOf(held, await rulesOf(run))).length > 0 ||
+    sparedIn(changeOf(held, await rulesOf(run, base))).length > 0 ||
     held.stored.some(({ id }) => held.live.get(id)?.isEdited) ||
     (watchesByDefault(run) && (templatesMention(files, JOB_TTL) || valuesMention(run.args, JOB_TTL)))
   );
@@ -137,7 +138,7 @@ async function reviewAndWrite(run: Run, upgrade: Upgrade): Promise<void> {
     next.manifest,
     hooksOf(next, isUpgrade ? 'upgrade' : 'install'),
   );
-  const change = changeOf(seen, await rulesOf(run));
+  const change = changeOf(seen, await rulesOf(run, base));
 
   const obstacle = resumesInstall && !isServerSide && whyNotAdopted(change);
   if (obstacle) {

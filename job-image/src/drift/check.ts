@@ -1,11 +1,13 @@
 /** An object has drifted if it is gone, or if applying its stored manifest would undo an edit. */
 import type { Drift } from '../../../src/api/status.js';
 import { ApiError } from '../io/api-error.js';
+import { isOwnedBy, ownerOf } from '../objects/change.js';
 import { withoutFieldsOf } from '../objects/fields.js';
 import { ignoredPaths } from '../objects/ignored.js';
 import { isServed, type Located, type Served } from '../objects/live.js';
 import { nameOf, objectsIn, type KubeObject, type ManifestObject } from '../objects/manifest.js';
-import type { ReleaseRecord } from '../release/history.js';
+import type { Stored } from '../release/decide.js';
+import { hadSecrets } from '../release/secret-keys.js';
 import type { Run } from '../run.js';
 import { driftIn, fieldsIn } from './judge.js';
 import { changesIn, isMergeFault, overlaid, patched, previewOf } from './preview.js';
@@ -29,7 +31,7 @@ interface Result {
 }
 
 /** One object that cannot be checked or repaired stops no other. `error` is that of the first. */
-export async function checkDrift(run: Run, record: ReleaseRecord): Promise<{ drift: Drift; error?: Error }> {
+export async function checkDrift(run: Run, { revision, record }: Stored): Promise<{ drift: Drift; error?: Error }> {
   const { log, request } = run;
   const objects = objectsIn(record.manifest ?? '');
   const results: Result[] = [];
@@ -40,11 +42,16 @@ export async function checkDrift(run: Run, record: ReleaseRecord): Promise<{ dri
     results.push({ name: nameOf(object), ...(await checkObject(run, object, copies, record.apply_method === 'ssa')) });
   }
 
-  const findings = results.flatMap(({ name, how }) => (how ? log.redact(`${name}: ${how}`) : []));
-  const errors = results.flatMap(({ name, error }) => (error ? log.redact(`${name}: ${error.message}`) : []));
+  const repairs = request.options.driftPolicy === 'Correct';
+  const isRepaired = repairs && !results.some(({ how, error }) => how && error);
+  const findings = results.flatMap(({ name, how, error }) =>
+    how ? log.redact(`${name}: ${how}${repairs && !isRepaired && !error ? ' (repaired)' : ''}`) : [],
+  );
+  // An error may quote the revision's values, and its Secrets may have changed since.
+  if (results.some(({ error }) => error) && hadSecrets(run, revision)) await log.hideValues(record.config ?? {});
+  const errors = results.flatMap(({ name, error }) => (error ? log.redact(`${name}: ${withoutValues(error)}`) : []));
   const lines = [...findings.map((each) => `Drifted: ${each}`), ...errors.map((each) => `Failed: ${each}`)];
   log.info(lines.join('\n') || 'Nothing has drifted.');
-  const isRepaired = request.options.driftPolicy === 'Correct' && !results.some(({ how, error }) => how && error);
   return {
     drift: {
       count: findings.length,
@@ -54,6 +61,13 @@ export async function checkDrift(run: Run, record: ReleaseRecord): Promise<{ dri
     },
     error: results.find(({ error }) => error)?.error,
   };
+}
+
+/** The API server quotes a field that it finds invalid, with whatever anyone has put there. */
+function withoutValues(error: Error): string {
+  if (!(error instanceof ApiError) || error.code !== 422 || error.fields.length === 0) return error.message;
+  const why = error.message.includes('immutable') ? 'cannot be changed back' : 'would be invalid';
+  return `${[...new Set(error.fields)].join(', ')} ${why}`;
 }
 
 async function checkObject(
@@ -109,7 +123,12 @@ async function unserved({ cluster }: Run, object: Located): Promise<Finding> {
 
 async function compare(run: Run, object: Served, isServerSide: boolean): Promise<Finding | undefined> {
   const { driftIgnore = [], overrideManagers = [] } = run.request.options;
-  const preview = await previewOf(run.api, object.path, (live) => asCharted(run, object, live));
+  // One that another release has taken over is that release's to keep right.
+  const isAnothers = ({ metadata }: KubeObject): boolean =>
+    !!ownerOf(metadata) && !isOwnedBy(run.request.release, metadata);
+  const preview = await previewOf(run.api, object.path, async (live) =>
+    isAnothers(live) ? live : asCharted(run, object, live),
+  );
   // A finished Job is often removed on purpose, and creating it again would run it again.
   if (object.kind === 'Job' && (!preview || preview.live.metadata.deletionTimestamp)) return undefined;
   if (!preview) return { how: 'deleted', repair: () => recreate(run, object, isServerSide) };

@@ -33,13 +33,15 @@ export interface Rules {
   isUninstall?: boolean;
   /** For a step that nobody asked for, and that goes on without deleting data. */
   keepsData?: boolean;
+  /** For a stored revision that is not deployed. An object that it names may never have been the release's. */
+  needsOwner?: boolean;
 }
 
 /**
  * Helm keeps an object by its `Policy`, and does not know of one that a `FailedRevision` made.
  * It would delete the others, unless the runner hides them from it.
  */
-export type KeptBecause = 'Policy' | 'FailedRevision' | 'OtherRelease' | 'ShippedCrd' | 'Data';
+export type KeptBecause = 'Policy' | 'FailedRevision' | 'OtherRelease' | 'NoRelease' | 'ShippedCrd' | 'Data';
 
 export interface Change {
   added: Located[];
@@ -118,6 +120,7 @@ function whyKept(object: Located, live: Metadata, rules: Rules): KeptBecause | u
     : live.annotations?.[RESOURCE_POLICY] === 'keep';
   if (isKeptByHelm) return 'Policy';
   if (ownerOf(live) && !isOwnedBy(rules.release, live)) return 'OtherRelease';
+  if (rules.needsOwner && !ownerOf(live)) return 'NoRelease';
   if (object.kind === CRD && rules.shippedCrds.includes(object.metadata.name)) return 'ShippedCrd';
   return rules.keepsData && holdsData(object) ? 'Data' : undefined;
 }

@@ -13,6 +13,7 @@ const BECAUSE: Record<KeptBecause, string> = {
   Policy: 'its helm.sh/resource-policy says so',
   FailedRevision: 'only a failed revision had it',
   OtherRelease: 'it belongs to another release',
+  NoRelease: 'Helm did not create it',
   ShippedCrd: 'the chart has it in crds/',
   Data: 'it holds data',
 };

@@ -10,7 +10,7 @@ export interface Difference {
   /** An object that is adopted changes, although no manifest of the release had it before. */
   before?: KubeObject;
   after?: KubeObject;
-  /** The JSON Pointers of what changes in the live object. */
+  /** The JSON Pointers of what changes in the live object, and is not as `before` has it. */
   fields?: string[];
   destructive?: boolean;
   hook?: boolean;
@@ -30,11 +30,9 @@ export function unifiedDiff(difference: Difference, redact: Redact): string {
   // Each string is redacted before it is quoted or folded, which would disguise a secret.
   const [old, next] = [masked(before), masked(after, before)];
   const texts = [print(redacted(old, undefined, redact)), print(redacted(next, old, redact))];
-  // Then it was edited in the cluster, where a value may be anyone's secret.
-  const sides = ['in the cluster', 'the chart sets it'].map((side) =>
-    fields.map((field) => `${field}: (as ${side})\n`).join(''),
-  );
-  const [from = '', to = ''] = texts[0] === texts[1] ? sides : texts;
+  // These were edited in the cluster, where a value may be anyone's secret.
+  const edits = (side: string): string => fields.map((field) => `${field}: (as ${side})\n`).join('');
+  const [from, to] = [texts[0] + edits('in the cluster'), texts[1] + edits('the chart sets it')];
 
   const name = subjectOf(difference) + (hook ? ' (hook)' : '');
   const title = (absentIf: string): string => (action === absentIf ? '/dev/null' : name);

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { enabledCrds } from '../chart/crds.js';
 import { changesIn, contentOf, previewOf } from '../drift/preview.js';
 import { byId, differs, holdsData, isOwnedBy, type Change, type Survey } from '../objects/change.js';
+import { isUnder } from '../objects/json-patch.js';
 import { isServed, type Located } from '../objects/live.js';
 import { bodyOf, groupOf, nameOf, type KubeObject } from '../objects/manifest.js';
 import type { Run } from '../run.js';
@@ -89,7 +90,8 @@ async function tryObject(run: Run, object: Located, situation: Situation): Promi
   const operations = trial.preview && seesLive ? changesIn(trial.preview) : [];
   const changes = operations.length > 0 || (isRewritten && !(isExact && trial.preview));
   if (!changes) return { ...(isServerSide && trial), object };
-  const fields = operations.map(({ path }) => path);
+  const edited = former && isRewritten ? await departuresFrom(run, former, isServerSide) : undefined;
+  const fields = operations.filter((each) => !edited || isUnder(each, edited)).map(({ path }) => path);
   return {
     ...trial,
     object,
@@ -105,8 +107,13 @@ async function formerOf(
 ): Promise<Located | undefined> {
   const [deployed, attempted] = [stored, failed].map((objects) => objects.findLast((each) => each.id === id));
   if (!attempted || !deployed || !isServed(attempted) || !differs(deployed, attempted)) return deployed ?? attempted;
-  const { preview } = await tryApply(run, attempted, isServerSide);
-  return preview && changesIn(preview).length === 0 ? attempted : deployed;
+  return (await departuresFrom(run, attempted, isServerSide))?.length === 0 ? attempted : deployed;
+}
+
+/** The fields in which the live object is not as this manifest has it. Undefined if the API server would not say. */
+async function departuresFrom(run: Run, object: Located, isServerSide: boolean): Promise<string[] | undefined> {
+  const { preview } = isServed(object) ? await tryApply(run, object, isServerSide) : {};
+  return preview && changesIn(preview).map(({ path }) => path);
 }
 
 async function tryHooks(run: Run, { allHooks, change }: Situation): Promise<Tried[]> {

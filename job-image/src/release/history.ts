@@ -93,6 +93,8 @@ export class History {
     const original = (await this.read(revision)).manifest;
     const store = async (text: string | undefined): Promise<void> => {
       const holder = await this.#get(revision);
+      // After a reinstall, the name is that of another revision.
+      if (holder.metadata.uid !== revision.metadata.uid) return;
       await this.#put({ ...holder, data: this.#encode({ ...this.#decode(holder), manifest: text }) });
     };
     await store(manifest);

@@ -20,10 +20,19 @@ export async function secretsHaveMoved(run: Run, revision: Revision | undefined)
   return before !== NONE && before !== (await secretKeysOf(run));
 }
 
-async function secretKeysOf({ args }: Run): Promise<string> {
-  const files = args
+/** Whether any of the revision's values may have come from a Secret. An older runner left no label. */
+export function hadSecrets(run: Run, revision: Revision): boolean {
+  return (revision.labels[LABEL.secretKeys] ?? NONE) !== NONE || secretFilesOf(run).length > 0;
+}
+
+function secretFilesOf({ args }: Run): string[] {
+  return args
     .filter((arg) => [FOLDER.secrets, FOLDER.decrypted].some((folder) => arg.startsWith(`--values=${folder}/`)))
-    .map((arg) => readFileSync(arg.slice('--values='.length), 'utf8'));
+    .map((arg) => arg.slice('--values='.length));
+}
+
+async function secretKeysOf(run: Run): Promise<string> {
+  const files = secretFilesOf(run).map((file) => readFileSync(file, 'utf8'));
   if (files.length === 0) return NONE;
   const { isScalar, parseAllDocuments, visit } = await import('yaml');
   const hash = createHash('sha256');
