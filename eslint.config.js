@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
@@ -23,13 +24,24 @@ const NOT_FOR_RUNNER = {
   message: 'The runner may not import this.',
 };
 
-const layerRules = Object.entries(LAYERS).map(([folder, allowed]) => {
-  const others = { regex: `^\\.\\./(?!${allowed.join('|') || '$'})`, message: `${folder} may not import this.` };
-  return {
-    files: [`${folder}/**/*.ts`],
-    rules: { 'no-restricted-imports': ['error', { patterns: folder === 'src/kube' ? [others] : [others, CLIENT] }] },
-  };
-});
+/** A folder and those below it, each with how many `../` lead out of the top one. */
+function foldersIn(top) {
+  const below = readdirSync(top, { recursive: true, withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return [top, ...below.map(({ parentPath, name }) => `${parentPath}/${name}`)].map((folder) => ({
+    files: [`${folder}/*.ts`],
+    up: '\\.\\./'.repeat(folder.split('/').length - top.split('/').length + 1),
+  }));
+}
+
+const layerRules = Object.entries(LAYERS).flatMap(([top, allowed]) =>
+  foldersIn(top).map(({ files, up }) => {
+    const others = { regex: `^${up}(?!${allowed.join('|') || '$'})`, message: `${top} may not import this.` };
+    return {
+      files,
+      rules: { 'no-restricted-imports': ['error', { patterns: top === 'src/kube' ? [others] : [others, CLIENT] }] },
+    };
+  }),
+);
 
 export default defineConfig(
   { ignores: ['dist/'] },

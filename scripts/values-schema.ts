@@ -1,8 +1,8 @@
 /** The chart's values.schema.json. values.yaml says what each value means. */
 import * as z from 'zod';
-import { jobDefaultsSchema } from '../src/api/job-spec.js';
 import { dnsLabel, dnsName, duration, freeForm } from '../src/api/schema.js';
-import { deletionPolicy } from '../src/api/spec.js';
+import { jobDefaultsSchema } from '../src/api/spec/job.js';
+import { deletionPolicy } from '../src/api/spec/spec.js';
 
 /** Helm drops a key that is set to null, so none is required. */
 const group = (shape: z.ZodRawShape): z.ZodType => z.object(shape).partial();

@@ -3,9 +3,9 @@ import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import manifest from '../package.json' with { type: 'json' };
 import { DURATION_RULE, parseDuration } from './api/duration.js';
-import { jobDefaultsSchema } from './api/job-spec.js';
 import { dnsLabel, dnsName } from './api/schema.js';
-import { deletionPolicy } from './api/spec.js';
+import { jobDefaultsSchema } from './api/spec/job.js';
+import { deletionPolicy } from './api/spec/spec.js';
 
 const isValid = (schema: z.ZodType) => (value: string) => schema.safeParse(value).success;
 

@@ -1,6 +1,6 @@
 import { keyOf } from './key.js';
 import { ANNOTATION, FINALIZER } from './names.js';
-import type { ConfigSpec, Spec } from './spec.js';
+import type { ConfigSpec, Spec } from './spec/spec.js';
 import type { Condition, Place, ProposedPlan, Status } from './status.js';
 
 export interface HelmChart {

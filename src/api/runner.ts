@@ -1,6 +1,6 @@
 /** What the controller and the runner in the job image say to each other. Either may be older than the other. */
 import type { FailureReason } from './reasons.js';
-import type { Spec } from './spec.js';
+import type { Spec } from './spec/spec.js';
 import type { Attempt, Changes, Drift, FetchedChart, Place, Release, ReleaseFinding } from './status.js';
 
 /** The environment variable that holds the request, as JSON. */

@@ -1,14 +1,14 @@
 import { parseArgs } from 'node:util';
-import { approve } from './approve.js';
 import { COMMON_FLAGS, FLAGS, type Command, type Flag, type Flags } from './command.js';
-import { diff } from './diff.js';
+import { approve } from './commands/approve.js';
+import { diff } from './commands/diff.js';
+import { importRelease } from './commands/import.js';
+import { logs } from './commands/logs.js';
+import { rollback } from './commands/rollback.js';
+import { run } from './commands/run.js';
+import { status } from './commands/status.js';
+import { wait } from './commands/wait.js';
 import { helpFor, overview, usageOf } from './help.js';
-import { importRelease } from './import.js';
-import { logs } from './logs.js';
-import { rollback } from './rollback.js';
-import { run } from './run.js';
-import { status } from './status.js';
-import { wait } from './wait.js';
 
 export const COMMANDS = [status, wait, logs, diff, approve, run, rollback, importRelease];
 

@@ -4,7 +4,7 @@ import { GROUP } from '../api/names.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Ref } from '../kube/resource.js';
 import type { Invocation } from './command.js';
-import { json } from './text.js';
+import { json } from './output/text.js';
 
 /** Also takes what `kubectl get -o name` prints. */
 export function refOf({ namespace, args: [name = ''] }: Invocation): Ref {

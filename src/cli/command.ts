@@ -1,6 +1,6 @@
 /** What a command is, and what it is given. */
 import type { Cluster } from '../kube/cluster.js';
-import type { Screen } from './text.js';
+import type { Screen } from './output/text.js';
 
 export const FLAGS = {
   'all-namespaces': { type: 'boolean', short: 'A', help: 'List the HelmCharts of every namespace' },

@@ -1,5 +1,5 @@
 import { COMMON_FLAGS, FLAGS, type Command, type Flag } from './command.js';
-import { indent, table } from './text.js';
+import { indent, table } from './output/text.js';
 
 export function usageOf({ name, args }: Command): string {
   return ['kubectl helmchart', name, ...args, '[flags]'].join(' ');

@@ -5,7 +5,7 @@ import { currentNamespace, loadKubeConfig } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
 import { commandIn, parse } from './arguments.js';
 import { errorLine } from './errors.js';
-import { beside, painter, wantsColour, type Style } from './text.js';
+import { beside, painter, wantsColour, type Style } from './output/text.js';
 
 const { stdout, stderr, env } = process;
 

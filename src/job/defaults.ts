@@ -1,8 +1,8 @@
 /** The controller's settings that stand in for what a HelmChart leaves out. */
 import type { HelmChart } from '../api/chart.js';
 import { DURATION_RULE, parseDuration } from '../api/duration.js';
-import type { JobDefaults } from '../api/job-spec.js';
-import type { DeletionPolicy, Spec } from '../api/spec.js';
+import type { JobDefaults } from '../api/spec/job.js';
+import type { DeletionPolicy, Spec } from '../api/spec/spec.js';
 import type { Attempt, Release } from '../api/status.js';
 import { InvalidInput } from './invalid.js';
 import type { Limits } from './limits.js';

@@ -1,13 +1,13 @@
 /** What shapes a release. A Job runs when this changes, and for no other change to the HelmChart. */
 import type { HelmChart } from '../api/chart.js';
 import { ANNOTATION } from '../api/names.js';
-import type { Spec } from '../api/spec.js';
+import type { Spec } from '../api/spec/spec.js';
 import type { Attempt } from '../api/status.js';
 import { digest, digestBytes, digestFields } from './digest.js';
-import { archiveOf } from './fetch.js';
 import { accessReferences, find, type Related } from './related.js';
-import { writtenSource } from './source.js';
-import { valuesOf } from './values.js';
+import { archiveOf } from './source/fetch.js';
+import { writtenSource } from './source/source.js';
+import { valuesOf } from './values/values.js';
 
 type Digests = Pick<Attempt, 'digest' | 'sourceDigest' | 'accessDigest' | 'run'>;
 

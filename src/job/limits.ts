@@ -1,6 +1,6 @@
 /** What the admin lets a HelmChart ask of its Job. The admin's own defaults are not checked. */
 import type { HelmChart } from '../api/chart.js';
-import type { Spec } from '../api/spec.js';
+import type { Spec } from '../api/spec/spec.js';
 import { InvalidInput } from './invalid.js';
 
 /** Lists of patterns, in which a `*` at the end stands for any text. */

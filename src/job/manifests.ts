@@ -5,10 +5,10 @@ import { FOLDER, type RunnerRequest } from '../api/runner.js';
 import type { Attempt } from '../api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Secret } from '../kube/types.js';
 import type { Command } from './command.js';
+import type { Files } from './container-inputs.js';
 import type { Defaults } from './defaults.js';
 import { chartLabel, filesName, secretName } from './names.js';
-import { podFor, type Mount } from './pod.js';
-import type { Files } from './supplies.js';
+import { podFor, type Mount } from './pod/pod.js';
 
 const MORE_HOOKS = 100;
 

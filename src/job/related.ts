@@ -1,8 +1,8 @@
 /** The objects besides a HelmChart that its Jobs are made from. */
 import type { HelmChart } from '../api/chart.js';
-import type { ConfigSpec, Spec } from '../api/spec.js';
+import type { ConfigSpec, Spec } from '../api/spec/spec.js';
+import type { Files } from './container-inputs.js';
 import { InvalidInput } from './invalid.js';
-import type { Files } from './supplies.js';
 
 export interface Reference {
   kind: 'ConfigMap' | 'Secret';

@@ -1,6 +1,6 @@
 /** The fields of a spec that the runner carries out, since Helm's command line cannot. */
 import { RUNNER_OPTIONS, type RunnerOptions } from '../api/runner.js';
-import type { Spec } from '../api/spec.js';
+import type { Spec } from '../api/spec/spec.js';
 import type { Attempt } from '../api/status.js';
 
 export function runnerOptions(spec: Spec, { follows }: Attempt): RunnerOptions {

@@ -2,14 +2,14 @@
 import type { Logger } from 'pino';
 import type { HelmChart } from '../api/chart.js';
 import { API_VERSION, LABEL } from '../api/names.js';
-import type { OwnedView } from '../job/views.js';
+import type { OwnedView } from '../job/read/summaries.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Resource } from '../kube/resource.js';
 import { ApiError } from '../kube/transport.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { Blocked, blockedAt } from './blocked-error.js';
-import { viewChart, type Cache } from './cache.js';
-import type { Notice, Step } from './step.js';
+import type { Notice, Step } from './decide/step.js';
+import { viewChart, type Cache } from './observe/cache.js';
 
 /** Stands for an object that could not be read. */
 const UNKNOWN: { metadata?: V1ObjectMeta } = {};

@@ -9,17 +9,17 @@ import { KeyedQueue } from '../runtime/queue.js';
 import type { Metrics, Snapshot } from '../telemetry/metrics.js';
 import { act } from './act.js';
 import { asBlocked, Blocked } from './blocked-error.js';
-import { whenBlocked } from './blocked.js';
-import { Cache } from './cache.js';
-import { confirm, needsConfirming } from './confirm.js';
-import { decide } from './decide.js';
-import type { Runs } from './doubt.js';
-import { observe } from './observe.js';
-import type { Turn } from './observed.js';
-import type { Decision } from './step.js';
-import { spareJob } from './tidy.js';
-import { Turns } from './turns.js';
-import { Watches, type Scope } from './watches.js';
+import { whenBlocked } from './decide/blocked.js';
+import { spareJob } from './decide/cleanup.js';
+import { decide } from './decide/decide.js';
+import type { Turn } from './decide/observed.js';
+import type { Runs } from './decide/stale-cache.js';
+import type { Decision } from './decide/step.js';
+import { Cache } from './observe/cache.js';
+import { confirm, needsConfirming } from './observe/live-reads.js';
+import { observe } from './observe/observe.js';
+import { Watches, type Scope } from './observe/watches.js';
+import { Turns } from './scheduler.js';
 
 interface ControllerOptions {
   cluster: Cluster;

@@ -1,7 +1,7 @@
 /** What users and faults do. To add a command, give it a type, a weight in `scenarios.ts` and a case here. */
 import type { HelmChart } from '../../src/api/chart.js';
 import { ANNOTATION } from '../../src/api/names.js';
-import type { Spec } from '../../src/api/spec.js';
+import type { Spec } from '../../src/api/spec/spec.js';
 import { putChart } from './api-server.js';
 import type { Fault } from './faults.js';
 import type { Ending } from './helm.js';

@@ -3,7 +3,7 @@ import { owns, placeOf, type HelmChart } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { ANNOTATION, LABEL } from '../../src/api/names.js';
 import type { Attempt, Status } from '../../src/api/status.js';
-import type { Decision } from '../../src/reconcile/step.js';
+import type { Decision } from '../../src/reconcile/decide/step.js';
 import { all, inputsOf, type Chart, type Happening, type Revision, type World } from './world.js';
 
 /** Each check returns what is wrong, if anything is. */

@@ -4,7 +4,7 @@ import { keyOf } from '../../src/api/key.js';
 import { LABEL } from '../../src/api/names.js';
 import type { FailureReason } from '../../src/api/reasons.js';
 import { REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
-import { viewPod } from '../../src/job/views.js';
+import { viewPod } from '../../src/job/read/summaries.js';
 import { all, fetchChart, inputsOf, note } from './world.js';
 import type { HelmRun, Pod, Release, Revision, World } from './world.js';
 

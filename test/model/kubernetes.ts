@@ -1,6 +1,6 @@
 /** What Kubernetes does by itself: the Job controller, the garbage collector and the kubelet. */
 import { HELM_CONTAINER } from '../../src/api/names.js';
-import { GRACE_SECONDS } from '../../src/job/pod.js';
+import { GRACE_SECONDS } from '../../src/job/pod/pod.js';
 import { endHelm, startHelm, type Ending } from './helm.js';
 import { all, contentOf, newUid, note, put, remove, timestamp } from './world.js';
 import type { HelmRun, Job, Move, Pod, World } from './world.js';

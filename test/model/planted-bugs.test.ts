@@ -3,12 +3,12 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import type { HelmChart } from '../../src/api/chart.js';
 import { ANNOTATION } from '../../src/api/names.js';
-import type { Spec } from '../../src/api/spec.js';
+import type { Spec } from '../../src/api/spec/spec.js';
 import { digestsOf } from '../../src/job/inputs.js';
-import { whenBlocked } from '../../src/reconcile/blocked.js';
 import type { Policy } from '../../src/reconcile/controller.js';
-import { decide } from '../../src/reconcile/decide.js';
-import type { Observed, Turn } from '../../src/reconcile/observed.js';
+import { whenBlocked } from '../../src/reconcile/decide/blocked.js';
+import { decide } from '../../src/reconcile/decide/decide.js';
+import type { Observed, Turn } from '../../src/reconcile/decide/observed.js';
 import { FAMILIES } from './scenarios.js';
 import { simulate, Violation, type Rule } from './simulation.js';
 

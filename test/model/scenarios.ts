@@ -1,6 +1,6 @@
 /** The generator. */
 import fc from 'fast-check';
-import type { Spec } from '../../src/api/spec.js';
+import type { Spec } from '../../src/api/spec/spec.js';
 import type { Command } from './commands.js';
 import { ERRORS, TARGETS } from './faults.js';
 import { ENDINGS } from './helm.js';

@@ -1,8 +1,8 @@
 /** Plays a scenario, lets the world settle, and throws at the first invariant that breaks. */
 import { ANNOTATION } from '../../src/api/names.js';
-import { whenBlocked } from '../../src/reconcile/blocked.js';
 import type { Policy } from '../../src/reconcile/controller.js';
-import { decide } from '../../src/reconcile/decide.js';
+import { whenBlocked } from '../../src/reconcile/decide/blocked.js';
+import { decide } from '../../src/reconcile/decide/decide.js';
 import { idle, withClock } from './clock.js';
 import { execute } from './commands.js';
 import { EXCLUSIONS } from './exclusions.js';

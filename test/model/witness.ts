@@ -2,8 +2,8 @@
 import type { HelmChart } from '../../src/api/chart.js';
 import type { Request } from '../../src/kube/transport.js';
 import type { Policy } from '../../src/reconcile/controller.js';
-import type { Observed } from '../../src/reconcile/observed.js';
-import type { Decision, Step } from '../../src/reconcile/step.js';
+import type { Observed } from '../../src/reconcile/decide/observed.js';
+import type { Decision, Step } from '../../src/reconcile/decide/step.js';
 import { attemptBegunBy } from './facts.js';
 import { CHARTS, NAMESPACE, note, type World } from './world.js';
 

@@ -3,7 +3,7 @@ import type { HelmChart } from '../../src/api/chart.js';
 import type { RunnerReport, RunnerRequest } from '../../src/api/runner.js';
 import type { Attempt } from '../../src/api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Pod, V1Secret } from '../../src/kube/types.js';
-import type { Decision, Step } from '../../src/reconcile/step.js';
+import type { Decision, Step } from '../../src/reconcile/decide/step.js';
 import type { Timer } from './clock.js';
 import type { Fault } from './faults.js';
 

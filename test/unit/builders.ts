@@ -1,17 +1,17 @@
 /** The only place that spells out the controller's larger inputs, so that a new field costs one edit. */
 import type { HelmChart } from '../../src/api/chart.js';
 import { FINALIZER } from '../../src/api/names.js';
-import type { Spec } from '../../src/api/spec.js';
+import type { Spec } from '../../src/api/spec/spec.js';
 import type { Attempt, Release } from '../../src/api/status.js';
 import { commandFor, type Command } from '../../src/job/command.js';
 import type { Defaults } from '../../src/job/defaults.js';
 import { digestsOf } from '../../src/job/inputs.js';
 import { manifestsFor, type Manifests } from '../../src/job/manifests.js';
 import { jobName } from '../../src/job/names.js';
+import type { HelmProcess } from '../../src/job/read/summaries.js';
 import type { Related } from '../../src/job/related.js';
-import type { HelmProcess } from '../../src/job/views.js';
-import type { Observed, Turn } from '../../src/reconcile/observed.js';
-import type { Decision } from '../../src/reconcile/step.js';
+import type { Observed, Turn } from '../../src/reconcile/decide/observed.js';
+import type { Decision } from '../../src/reconcile/decide/step.js';
 
 export const START = Date.parse('2030-01-01T00:00:00Z');
 export const REPO = 'https://charts.example.test';

@@ -1,0 +1,143 @@
+import * as z from 'zod';
+import { dnsLabel, dnsName, duration, rules } from '../schema.js';
+import { podFields } from './job.js';
+import { access, source } from './source.js';
+import { values } from './values.js';
+import { workflowFields } from './workflow.js';
+
+export const MAX_RELEASE_NAME = 53;
+
+const release = {
+  targetNamespace: dnsLabel
+    .optional()
+    .describe("The namespace of the release. Default: the HelmChart's own. Fixed once deployed."),
+  releaseName: dnsName
+    .max(MAX_RELEASE_NAME)
+    .optional()
+    .describe("The name of the release. Default: the HelmChart's name. Fixed once deployed."),
+  createNamespace: z.boolean().optional().describe('Create `targetNamespace` if it is missing. Default: true.'),
+};
+
+const run = {
+  timeout: duration
+    .optional()
+    .describe(
+      'How long Helm waits for each step: whole seconds or a duration such as `10m`, at most 24h. ' +
+        "Default: the controller's `HELM_TIMEOUT`.",
+    ),
+  wait: z.boolean().optional().describe('Become Ready only once the workloads are healthy. Default: true.'),
+  waitStrategy: z
+    .enum(['watcher', 'legacy'])
+    .optional()
+    .describe(
+      "How Helm 4 judges health. `legacy` is Helm 3's way, which ignores custom resources. Default: `watcher`.",
+    ),
+  ignore: z
+    .boolean()
+    .default(false)
+    .describe('Run no install or upgrade, and remove nothing. Deleting the HelmChart still follows `deletionPolicy`.'),
+  ignoreWhen: z
+    .string()
+    .max(4096)
+    .optional()
+    .describe('A template that gives true or false, such as `{{ne cluster.env "prod"}}`. True acts like `ignore`.'),
+  jobImage: z
+    .string()
+    .max(512)
+    .optional()
+    .describe("The image that runs Helm; its entrypoint must take Helm's arguments. Default: `JOB_IMAGE`."),
+};
+
+const failure = {
+  failurePolicy: z
+    .enum(['retry', 'rollback', 'abort', 'reinstall'])
+    .optional()
+    .describe(
+      'What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to the ' +
+        'last good revision and stays there. `abort` leaves the release as it is. `reinstall` UNINSTALLS the ' +
+        'release, with its volumes, and installs it afresh.',
+    ),
+  backOffLimit: z.int().min(0).optional().describe('How many retries before the chart is Stalled. Default: no limit.'),
+  maxHistory: z.int().min(0).optional().describe('How many revisions Helm keeps; 0 is all. Default: 10.'),
+};
+
+const ownership = {
+  takeOwnership: z
+    .boolean()
+    .optional()
+    .describe('Adopt objects that already exist, and a release of this name that holds another chart. Default: false.'),
+  overrideManagers: z
+    .array(z.string().min(1).max(128))
+    .max(32)
+    .optional()
+    .describe(
+      "Field managers, such as `kubectl-client-side-apply`, whose fields in the release's objects are removed unless " +
+        'the chart sets them. Needs Helm 4. A change of the list runs an upgrade.',
+    ),
+  serverSide: z
+    .literal([true, false, 'true', 'false', 'auto'])
+    .meta({ 'x-kubernetes-preserve-unknown-fields': true })
+    .optional()
+    .describe(
+      'Whether Helm 4 uses server-side apply. `auto` (default) does for a new release, and keeps the method of an old one.',
+    ),
+  forceConflicts: z
+    .boolean()
+    .optional()
+    .describe('With server-side apply, take back a field that another manager has changed. Default: true.'),
+};
+
+export const deletionPolicy = z.enum(['Uninstall', 'Orphan'], 'must be Uninstall or Orphan');
+
+const deletion = {
+  deletionPolicy: deletionPolicy
+    .optional()
+    .describe("What deleting the HelmChart does to the release. Default: the controller's `DEFAULT_DELETION_POLICY`."),
+  deletionProtection: z.boolean().optional().describe('Refuse to delete the HelmChart. Default: false.'),
+};
+
+export const specSchema = z
+  .object({
+    ...source,
+    ...access,
+    ...release,
+    ...values,
+    ...run,
+    ...failure,
+    ...ownership,
+    ...deletion,
+    ...podFields,
+    ...workflowFields,
+  })
+  .meta(
+    rules(
+      {
+        rule: 'has(self.chart) || has(self.chartContent)',
+        message: 'spec.chart or spec.chartContent is required',
+      },
+      {
+        rule: "!has(self.driftPolicy) || self.driftPolicy == 'Ignore' || has(self.interval)",
+        message: 'spec.driftPolicy needs spec.interval, which says how often to check',
+      },
+      {
+        rule: "(has(self.driver) ? self.driver : 'secret') == (has(oldSelf.driver) ? oldSelf.driver : 'secret')",
+        message: 'spec.driver cannot be changed: Helm would no longer find the release',
+      },
+    ),
+  )
+  .describe('The release that should exist.');
+
+export const configSpecSchema = z
+  .object({
+    valuesContent: values.valuesContent,
+    values: values.values,
+    valuesSecrets: values.valuesSecrets.describe('Values files in Secrets, lowest first, above `values`.'),
+    failurePolicy: failure.failurePolicy.describe("Replaces the HelmChart's."),
+    serverSide: ownership.serverSide.describe("Replaces the HelmChart's."),
+    forceConflicts: ownership.forceConflicts.describe("Replaces the HelmChart's."),
+  })
+  .describe("Values above all of the HelmChart's but `set` and `setString`, and settings that replace its own.");
+
+export type Spec = z.input<typeof specSchema>;
+export type DeletionPolicy = z.infer<typeof deletionPolicy>;
+export type ConfigSpec = z.input<typeof configSpecSchema>;

@@ -1,0 +1,65 @@
+/** The fields that add steps before and after an upgrade. None of them shapes a release. */
+import * as z from 'zod';
+import { dnsLabel, dnsName, duration, rules } from '../schema.js';
+
+const dependency = z.object({
+  name: dnsName.min(1).describe('Its name.'),
+  namespace: dnsLabel.optional().describe("Its namespace. Default: this HelmChart's."),
+});
+
+const ignoredDrift = z
+  .object({
+    kind: z.string().optional().describe('Only objects of this kind.'),
+    name: z.string().optional().describe('Only objects of this name.'),
+    paths: z
+      .array(z.string().regex(/^\//))
+      .max(64)
+      .optional()
+      .describe('JSON Pointers, such as `/spec/replicas`. Default: the whole object.'),
+    keepOnUpgrade: z
+      .boolean()
+      .optional()
+      .describe(
+        "Also keep the live values of `paths` in an upgrade, which would otherwise set the chart's. Default: false.",
+      ),
+  })
+  .meta(
+    rules({
+      rule: '!has(self.keepOnUpgrade) || !self.keepOnUpgrade || (has(self.paths) && size(self.paths) > 0)',
+      message: 'keepOnUpgrade needs paths',
+    }),
+  );
+
+export const workflowFields = {
+  dependsOn: z
+    .array(dependency)
+    .max(64)
+    .optional()
+    .describe('HelmCharts that must be Ready before this one runs, and that are uninstalled only after it.'),
+  approval: z
+    .enum(['Automatic', 'Manual'])
+    .optional()
+    .describe(
+      "With `Manual`, a change is planned, and applied once the `helm.kubedex.com/approve` annotation names the plan's id. With `Automatic` (default), only an upgrade that nobody asked for and that deletes data waits.",
+    ),
+  interval: duration
+    .optional()
+    .describe(
+      "How often to look for a newer chart and for drift: from the controller's `MIN_INTERVAL` to 24h. Default: never.",
+    ),
+  driftPolicy: z
+    .enum(['Ignore', 'Detect', 'Correct'])
+    .optional()
+    .describe('What each check does about objects that differ from the release. Needs `interval`. Default: `Ignore`.'),
+  driftIgnore: z.array(ignoredDrift).max(64).optional().describe('What may differ without being drift.'),
+  crdPolicy: z
+    .enum(['Create', 'Update', 'Skip'])
+    .optional()
+    .describe(
+      "The chart's crds/ are created at install (`Create`, default), also applied before each upgrade, or skipped. None is ever deleted.",
+    ),
+  test: z
+    .boolean()
+    .optional()
+    .describe('Run `helm test` after each install or upgrade. Its failure follows `failurePolicy`. Default: false.'),
+};

@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { standingAttempt } from '../../api/actions.js';
+import type { HelmChart } from '../../api/chart.js';
+import { getChart, refOf } from '../charts.js';
+import type { Command } from '../command.js';
+import { logOf } from '../job-log.js';
+import { explain, standingOf } from '../phase.js';
+
+/** Polled, because both the Job's name and its pod may change meanwhile. */
+const POLL_MS = 500;
+
+export const logs: Command = {
+  name: 'logs',
+  args: ['NAME'],
+  flags: ['follow'],
+  summary: 'Print the log of the latest Job',
+  details: 'With -f, a Job that is due is waited for, so "run" and then "logs -f" shows the new one.',
+
+  async run(invocation) {
+    const { flags, print, note } = invocation;
+    const cluster = invocation.connect();
+    let said: string | undefined;
+    for (;;) {
+      const chart = await getChart(cluster, refOf(invocation));
+      const attempt = standingAttempt(chart.status?.attempt);
+      const isRunning = !!attempt && !attempt.outcome;
+      const waitsForNext = !!flags.follow && !isRunning && isJobDue(chart);
+      const log = attempt && !waitsForNext && (await logOf(cluster, chart, attempt.jobName, flags.follow));
+      if (log) {
+        for await (const line of log) print(line);
+        return 0;
+      }
+      if (!waitsForNext && !(flags.follow && isRunning)) throw new Error(whyNoLog(chart));
+
+      const standing = explain(standingOf(chart));
+      if (standing !== said) note(`Waiting for a pod. ${standing}`);
+      said = standing;
+      await sleep(POLL_MS);
+    }
+  },
+};
+
+function isJobDue(chart: HelmChart): boolean {
+  return standingOf(chart).phase === 'Progressing';
+}
+
+function whyNoLog(chart: HelmChart): string {
+  const attempt = standingAttempt(chart.status?.attempt);
+  const standing = explain(standingOf(chart));
+  if (!attempt) return `${chart.metadata.name} has had no Job. ${standing}`;
+  return attempt.outcome
+    ? `the log of Job ${attempt.jobName} is gone. ${standing}`
+    : `Job ${attempt.jobName} has not started (-f waits for it). ${standing}`;
+}

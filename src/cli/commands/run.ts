@@ -1,0 +1,21 @@
+import { ANNOTATION } from '../../api/names.js';
+import { amend, getChart, refOf, refuseIfDeleted } from '../charts.js';
+import type { Command } from '../command.js';
+import { standingOf } from '../phase.js';
+
+export const run: Command = {
+  name: 'run',
+  args: ['NAME'],
+  flags: ['output'],
+  summary: 'Run Helm again, though nothing has changed',
+  details: 'Returns at once. Follow the run with "wait" or "logs -f".',
+
+  async run(invocation) {
+    const chart = await getChart(invocation.connect(), refOf(invocation));
+    refuseIfDeleted(chart);
+    if (standingOf(chart).reason === 'Ignored')
+      throw new Error(`${chart.metadata.name} is ignored, so nothing would run`);
+    await amend(invocation, chart, { annotations: { [ANNOTATION.run]: new Date().toISOString() } }, 'run requested');
+    return 0;
+  },
+};

@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { HelmChart } from '../../api/chart.js';
+import { DURATION_RULE, parseDuration } from '../../api/duration.js';
+import type { Cluster } from '../../kube/cluster.js';
+import type { Ref } from '../../kube/resource.js';
+import { hasCode } from '../../kube/transport.js';
+import { notFound, refOf, refuseIfDeleted } from '../charts.js';
+import type { Command } from '../command.js';
+import { errorLine } from '../errors.js';
+import { GOALS, verdictOn } from '../outcome.js';
+import { beside, json, type Screen } from '../output/text.js';
+import { explain, standingOf, STYLE_OF, type Standing } from '../phase.js';
+
+const RECONNECT_MS = 1000;
+
+export const wait: Command = {
+  name: 'wait',
+  args: ['NAME'],
+  flags: ['for', 'timeout', 'output'],
+  summary: 'Show progress until the HelmChart is Ready',
+  details: `Exits 1 with the cause as soon as the chart fails or stalls, or its Job cannot start.
+A result from before the latest edit, run, rollback or approval does not count.`,
+
+  async run(invocation) {
+    const { flags, screen, print, warn } = invocation;
+    const { for: wanted = 'Ready', timeout = '10m' } = flags;
+    const goal = GOALS.find((each) => each.toLowerCase() === wanted.toLowerCase().replace(/^condition=/, ''));
+    if (!goal) throw new Error(`--for takes ${GOALS.join(', ')}, not "${wanted}"`);
+    const seconds = parseDuration(timeout);
+    if (!seconds) throw new Error(`--timeout ${DURATION_RULE}`);
+
+    const ref = refOf(invocation);
+    const startedAt = Date.now();
+    const signal = AbortSignal.timeout(1000 * seconds);
+    let last = '';
+    for await (const chart of follow(invocation.connect(signal), ref, signal, warn)) {
+      if (!chart) throw last ? new Error(`${ref.name} was deleted`) : notFound(ref);
+      const standing = standingOf(chart);
+      const verdict = verdictOn(chart, goal);
+      if (flags.output && verdict !== 'Undecided') print(json(chart));
+      if (verdict === 'Unreachable') {
+        refuseIfDeleted(chart);
+        throw new Error(`${ref.name} is not ${goal}. ${explain(standing)}`);
+      }
+      if (!flags.output && explain(standing) !== last) print(progressLine(standing, Date.now() - startedAt, screen));
+      if (verdict === 'Reached') return 0;
+      last = explain(standing);
+    }
+    throw new Error(`${ref.name} is not ${goal} after ${timeout}. ${last || 'The cluster has not answered.'}`);
+  },
+};
+
+function progressLine({ phase, reason, message }: Standing, elapsedMs: number, screen: Screen): string {
+  const time = screen.paint('dim', `${Math.floor(elapsedMs / 1000)}s`.padStart(4));
+  return beside(`${time}  ${screen.paint(STYLE_OF[phase], reason.padEnd(18))}  `, message, screen.width);
+}
+
+/** Each version of the chart, until the signal is aborted. Once connected, it outlasts a restart of the API server. */
+async function* follow(
+  { charts }: Cluster,
+  { namespace, name }: Ref,
+  signal: AbortSignal,
+  warn: (text: string) => void,
+): AsyncGenerator<HelmChart | undefined> {
+  const source = charts.source(namespace, { fieldSelector: `metadata.name=${name}` });
+  async function* versions(): AsyncGenerator<HelmChart | undefined> {
+    for await (const { items, version } of source.list()) {
+      yield items[0];
+      for await (const event of source.watch(version)) {
+        if (event.type !== 'BOOKMARK') yield event.type === 'DELETED' ? undefined : event.object;
+      }
+    }
+  }
+
+  let state: 'New' | 'Connected' | 'Lost' = 'New';
+  while (!signal.aborted) {
+    try {
+      for await (const chart of versions()) {
+        state = 'Connected';
+        yield chart;
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      if (state === 'New' || (state === 'Connected' && hasCode(error, 401, 403))) throw error;
+      if (state === 'Connected') warn(`reconnecting after: ${errorLine(error)}`);
+      state = 'Lost';
+      await sleep(RECONNECT_MS);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+/** A plan, for a person to read. */
+import { headline, sizeOf } from '../../api/changes.js';
+import type { HelmChart } from '../../api/chart.js';
+import type { Changes, ProposedPlan } from '../../api/status.js';
+import { explain, standingOf } from '../phase.js';
+import type { Paint, Style } from './text.js';
+
+const MARKS = { Add: ['green', '+'], Change: ['yellow', '~'], Remove: ['red', '-'] } as const;
+const DIFF_STYLES: [RegExp, Style][] = [
+  [/^(---|\+\+\+) /, 'bold'],
+  [/^@@/, 'cyan'],
+  [/^\+/, 'green'],
+  [/^-/, 'red'],
+];
+
+export function noPlan(chart: HelmChart): string {
+  const { name } = chart.metadata;
+  const why = chart.spec.approval === 'Manual' ? explain(standingOf(chart)) : 'Its spec.approval is not Manual.';
+  return `${name} has no pending plan. ${why}`;
+}
+
+/** The objects that status lists. */
+export function listChanges(plan: Changes, paint: Paint): string {
+  const lines = plan.changes.map(({ action, object, destructive, hook }) => {
+    const [style, mark] = MARKS[action];
+    return paint(style, `${mark} ${object}${hook ? ' (hook)' : ''}${destructive ? ' (DELETES DATA)' : ''}`);
+  });
+  const unlisted = diffCount(plan) - lines.length;
+  return [
+    ...lines,
+    ...(unlisted > 0 ? [`and ${unlisted} more`] : []),
+    ...(plan.relabel ? [`~ ${plan.relabel} only in version labels`] : []),
+    ...(plan.kept ?? []).map((object) => `= ${object} (left in place)`),
+  ].join('\n');
+}
+
+/** How many objects have a diff of their own. */
+function diffCount(plan: Changes): number {
+  return sizeOf(plan) - (plan.relabel ?? 0);
+}
+
+/** The part of a plan Job's log that is the diff, unless rotation has taken some of it. */
+export function diffIn(log: string[], plan: Changes): string[] | undefined {
+  const starts = log.flatMap((line, at) => (line.startsWith('--- ') && log[at + 1]?.startsWith('+++ ') ? [at] : []));
+  if (starts.length < diffCount(plan)) return undefined;
+  const lines = log.slice(starts[0] ?? log.length);
+  return lines.slice(0, lines.findLastIndex(Boolean) + 1);
+}
+
+export function paintDiff(lines: string[], paint: Paint): string {
+  const painted = (line: string): string => {
+    const style = DIFF_STYLES.find(([pattern]) => pattern.test(line))?.[1];
+    return style ? paint(style, line) : line;
+  };
+  return lines.map(painted).join('\n');
+}
+
+/** `where` is the flags that chose the chart's cluster and namespace. */
+export function planFooter(name: string, plan: ProposedPlan, where: string[]): string {
+  return `${headline(plan)}\nTo apply it: ${['kubectl helmchart approve', name, plan.id, ...where].join(' ')}`;
+}

@@ -1,0 +1,107 @@
+/** What `status` prints. */
+import { dependenciesOf, type HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
+import type { HistoryEntry } from '../../api/status.js';
+import { pendingPlan, standingOf, STYLE_OF } from '../phase.js';
+import { listChanges } from './plan.js';
+import { age, beside, indent, table, type Screen } from './text.js';
+import { branchesOf, type Known } from './tree.js';
+
+interface View extends Screen {
+  known: Known;
+  /** Names in it are printed without it. */
+  namespace: string;
+  now: number;
+}
+
+export function listView(charts: HelmChart[], view: View): string {
+  return [treeTable(charts, view), ...causes([...view.known.values()], view)].join('\n\n');
+}
+
+export function chartView(chart: HelmChart, view: View): string {
+  const { paint, known } = view;
+  const { history = [] } = chart.status ?? {};
+  const plan = pendingPlan(chart);
+  const others = [...known.values()].filter((other) => other !== chart);
+  const sections = {
+    Plan: plan && listChanges(plan, paint),
+    Dependencies:
+      dependenciesOf(chart).length > 0 &&
+      [treeTable([chart], view), ...causes(others, { ...view, width: view.width - 2 })].join('\n\n'),
+    History: history.length > 0 && historyTable(history, view),
+  };
+  return [
+    fields(chart, view),
+    ...Object.entries(sections).flatMap(([title, body]) =>
+      body ? `${paint('bold', `${title}:`)}\n${indent(body)}` : [],
+    ),
+  ].join('\n\n');
+}
+
+/** For `-o json`. */
+export function summaryOf(chart: HelmChart): object {
+  const { namespace, name } = chart.metadata;
+  const { release, jobName, history = [] } = chart.status ?? {};
+  const plan = pendingPlan(chart);
+  return { namespace, name, ...standingOf(chart), dependsOn: dependenciesOf(chart), release, jobName, plan, history };
+}
+
+function fields(chart: HelmChart, { paint, width, now }: View): string {
+  const { metadata, spec, status: { release, nextRetryAt, conditions } = {} } = chart;
+  const { phase, reason, message } = standingOf(chart);
+  const drift = conditions?.find(({ type, status }) => type === 'Drifted' && status === 'True');
+  const deployed = release?.revision ? `, revision ${release.revision}, chart version ${release.chartVersion}` : '';
+  const field = (label: string, text?: string): string | undefined => text && beside(label.padEnd(10), text, width);
+  return [
+    field('Name:', keyOf(metadata) + (metadata.deletionTimestamp ? ' (being deleted)' : '')),
+    // The address may hold a password.
+    field('Chart:', [spec.chart?.replace(/\/\/[^/]*@/, '//'), spec.version].filter(Boolean).join(' ')),
+    field('Release:', release?.digest && keyOf(release) + deployed),
+    'Status:'.padEnd(10) + paint(STYLE_OF[phase], phase === 'Ready' ? `Ready (${reason})` : reason),
+    field('', message),
+    field('Retry:', nextRetryAt && `in ${age(new Date(now).toISOString(), Date.parse(nextRetryAt))}`),
+    field('Drift:', drift?.message),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function treeTable(charts: HelmChart[], view: View): string {
+  const { paint, known, now } = view;
+  const rows = branchesOf(charts, known).map(({ key, prefix, cut }) => {
+    const name = paint('dim', prefix) + shortName(key, view) + (cut ? paint('dim', ` (${cut})`) : '');
+    const chart = known.get(key) ?? 'NotFound';
+    if (typeof chart === 'string') return [name, '-', paint('red', chart)];
+    const { phase, reason } = standingOf(chart);
+    const { revision = '-', chartVersion = '-' } = chart.status?.release ?? {};
+    const standing = [phase === 'Ready' ? 'True' : 'False', paint(STYLE_OF[phase], reason)];
+    return [name, ...standing, String(revision), chartVersion, age(chart.metadata.creationTimestamp, now)];
+  });
+  return table([['NAME', 'READY', 'REASON', 'REVISION', 'VERSION', 'AGE'], ...rows]);
+}
+
+/** The message of each chart that is not Ready, but for those of which the tree says all. */
+function causes(charts: (HelmChart | string)[], view: View): string[] {
+  return charts.flatMap((chart) => {
+    if (typeof chart === 'string') return [];
+    const { phase, reason, message } = standingOf(chart);
+    if (phase === 'Ready' || reason === 'DependencyNotReady') return [];
+    return beside(`${view.paint(STYLE_OF[phase], shortName(keyOf(chart.metadata), view))}: `, message, view.width);
+  });
+}
+
+function historyTable(history: HistoryEntry[], { paint, now }: View): string {
+  const rows = history.map(({ revision = '-', action, result, chartVersion = '-', finishedAt, jobName }) => [
+    String(revision),
+    action,
+    paint(result === 'Succeeded' ? 'green' : 'red', result),
+    chartVersion,
+    age(finishedAt, now),
+    jobName,
+  ]);
+  return table([['REVISION', 'ACTION', 'RESULT', 'VERSION', 'AGE', 'JOB'], ...rows]);
+}
+
+function shortName(key: string, { namespace }: View): string {
+  return key.startsWith(`${namespace}/`) ? key.slice(namespace.length + 1) : key;
+}

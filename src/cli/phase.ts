@@ -1,0 +1,97 @@
+/** Where a HelmChart stands, once all that its status says of an earlier request is set aside. */
+import { standingAttempt } from '../api/actions.js';
+import { headline } from '../api/changes.js';
+import { approves, requestedRollback, type HelmChart } from '../api/chart.js';
+import { ANNOTATION } from '../api/names.js';
+import type { Condition, ProposedPlan } from '../api/status.js';
+import { digest } from '../job/digest.js';
+import type { Style } from './output/text.js';
+
+export interface Standing {
+  /** A `Held` chart does as it was told, and will not become Ready by itself. */
+  phase: 'Ready' | 'Progressing' | 'Held' | 'Failed';
+  /** A condition's reason, or `Pending` if status has yet to answer the latest request. */
+  reason: string;
+  message: string;
+}
+
+export const STYLE_OF: Record<Standing['phase'], Style> = {
+  Ready: 'green',
+  Progressing: 'yellow',
+  Held: 'cyan',
+  Failed: 'red',
+};
+
+const RESULTS_OF_A_JOB = [
+  'Deployed',
+  'ReleaseMissing',
+  'ReleaseChanged',
+  'RolledBack',
+  'AwaitingApproval',
+  'JobBlocked',
+];
+
+export function standingOf(chart: HelmChart): Standing {
+  const { generation } = chart.metadata;
+  const { conditions = [] } = chart.status ?? {};
+  const current = conditions.filter(({ observedGeneration }) => observedGeneration === generation);
+  const holding = (type: string): Condition | undefined =>
+    current.find((each) => each.type === type && each.status === 'True');
+  const ready = current.find(({ type }) => type === 'Ready');
+  if (!ready) return pending(`generation ${generation}`);
+
+  // Failed stays True while a retry runs, and keeps the cause.
+  const failure = holding('Stalled') ?? holding('Failed');
+  const unanswered = unansweredIn(chart);
+  if (ready.reason === 'Ignored') return standing(ready.status === 'True' && !unanswered ? 'Ready' : 'Held', ready);
+  if (unanswered) {
+    // What keeps any Job from starting, such as an invalid spec, holds for the new request too.
+    const isOfLastJob = [...RESULTS_OF_A_JOB, reasonOfLastJob(chart)].includes(ready.reason);
+    return isOfLastJob ? pending(unanswered) : standing(holding('Stalled') ? 'Failed' : 'Progressing', ready);
+  }
+  if (ready.reason === 'AwaitingApproval') return whenPlanned(chart, ready);
+  if (ready.reason === 'RolledBack') return standing('Held', ready);
+  if (failure || ready.reason === 'JobBlocked') return standing('Failed', failure ?? ready);
+  return standing(ready.status === 'True' ? 'Ready' : 'Progressing', ready);
+}
+
+/** The plan that an approval would apply now. Status also keeps one that is void, or is being applied. */
+export function pendingPlan(chart: HelmChart): ProposedPlan | undefined {
+  return standingOf(chart).reason === 'AwaitingApproval' ? chart.status?.plan : undefined;
+}
+
+export function explain({ reason, message }: Standing): string {
+  return `${reason}: ${message}`;
+}
+
+function reasonOfLastJob({ status }: HelmChart): string | undefined {
+  const attempt = standingAttempt(status?.attempt);
+  return (attempt?.outcome ?? attempt?.repeats?.outcome)?.reason;
+}
+
+/** An annotation changes no generation, so only the attempt shows whether it was taken up. */
+function unansweredIn(chart: HelmChart): string | undefined {
+  const { metadata, status = {} } = chart;
+  const [attempt, release] = [standingAttempt(status.attempt), status.release];
+  if (metadata.deletionTimestamp) return undefined;
+  const run = metadata.annotations?.[ANNOTATION.run];
+  const rollback = requestedRollback(chart);
+  if (rollback && release?.digest && rollback !== attempt?.rollback) return 'the rollback';
+  return run && digest(run) !== attempt?.run ? 'the run' : undefined;
+}
+
+/** The controller's own message tells of the Job's log and the annotation, which the plugin is there to spare. */
+function whenPlanned(chart: HelmChart, ready: Condition): Standing {
+  const plan = chart.status?.plan;
+  if (!plan) return standing('Held', ready);
+  if (approves(chart, plan)) return pending('the approval');
+  return standing('Held', { ...ready, message: `${headline(plan)} Read it with "diff", then "approve" it.` });
+}
+
+function standing(phase: Standing['phase'], { reason, message }: Condition): Standing {
+  return { phase, reason, message };
+}
+
+function pending(request: string): Standing {
+  return { phase: 'Progressing', reason: 'Pending', message: `The controller has yet to take up ${request}.` };
+}

@@ -1,0 +1,119 @@
+/** The little that the controller needs to know of its Jobs, pods, ConfigMaps and Secrets. Only this is kept in memory. */
+import { ANNOTATION, HELM_CONTAINER, LABEL, SECRETS_VOLUME } from '../../api/names.js';
+import { attemptSchema, type Attempt } from '../../api/status.js';
+import type { CoreV1Event, V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../../kube/types.js';
+import { parseJson } from '../json.js';
+
+export interface OwnedView {
+  metadata: { namespace: string; name: string; uid: string; resourceVersion: string };
+  chart: { namespace: string; name: string; uid: string };
+  deletedAt?: number;
+}
+
+export interface JobView extends OwnedView {
+  attempt?: Attempt;
+  image?: string;
+  /** The names of the ConfigMap and Secret that it mounts. */
+  mounts: string[];
+  suspended: boolean;
+  ended?: { succeeded: boolean; message: string };
+}
+
+export type HelmProcess =
+  | { kind: 'NotStarted'; obstacle?: string }
+  | { kind: 'Running' }
+  | { kind: 'Exited'; code: number; oomKilled: boolean; message: string }
+  /** The pod is over, but Helm was not seen to exit: it was refused by its node, or the node was lost. */
+  | { kind: 'Unaccounted' };
+
+export interface PodView extends OwnedView {
+  attempt?: Attempt;
+  helm: HelmProcess;
+  /** What ended the pod from outside, such as an eviction. */
+  disruption?: string;
+  hasRunningSidecar: boolean;
+  /** The Secret that the controller made for it. */
+  secret?: string;
+}
+
+/** Reasons for which a container waits when nothing is wrong. */
+const STARTING = ['ContainerCreating', 'PodInitializing'];
+
+/** The events that tell why a Job has no pod, or why a pod has no container. No status says that. */
+const BLOCKING_EVENTS = /^(Failed(Create|Mount|AttachVolume|MapVolume|CreatePodSandBox)|NetworkNotReady)$/;
+/** Once the kubelet turns to a container, the pod has its volumes and its network. */
+const CONTAINER_EVENTS = /^(Pulling|Pulled|Created|Started)$/;
+
+/** What keeps a Job or a pod from starting, by its events. */
+export function obstacleIn(events: CoreV1Event[]): string | undefined {
+  if (events.some(({ reason = '' }) => CONTAINER_EVENTS.test(reason))) return undefined;
+  return events
+    .filter(({ reason = '' }) => BLOCKING_EVENTS.test(reason))
+    .sort((a, b) => String(b.lastTimestamp).localeCompare(String(a.lastTimestamp)))[0]?.message;
+}
+
+export function viewOwned({ metadata = {} }: { metadata?: V1ObjectMeta }): OwnedView {
+  const { namespace = '', name = '', uid = '', resourceVersion = '', labels = {}, annotations = {} } = metadata;
+  return {
+    metadata: { namespace, name, uid, resourceVersion },
+    chart: { namespace, name: annotations[ANNOTATION.chart] ?? '', uid: labels[LABEL.chartUid] ?? '' },
+    deletedAt: metadata.deletionTimestamp && new Date(metadata.deletionTimestamp).getTime(),
+  };
+}
+
+export function viewJob(job: V1Job): JobView {
+  const pod = job.spec?.template.spec;
+  const end = job.status?.conditions?.find(
+    ({ type, status }) => status === 'True' && ['Complete', 'Failed', 'FailureTarget'].includes(type),
+  );
+  return {
+    ...viewOwned(job),
+    attempt: attemptOn(job.metadata),
+    image: pod?.containers.find(({ name }) => name === HELM_CONTAINER)?.image,
+    mounts: (pod?.volumes ?? []).flatMap(({ configMap, secret }) => configMap?.name ?? secret?.secretName ?? []),
+    suspended: job.spec?.suspend === true,
+    ended: end && {
+      succeeded: end.type === 'Complete',
+      message: end.reason === 'DeadlineExceeded' ? 'it passed its deadline' : 'its pod was deleted',
+    },
+  };
+}
+
+export function viewPod(pod: V1Pod): PodView {
+  const { containerStatuses = [], conditions = [], message } = pod.status ?? {};
+  const disruption = conditions.find(({ type, status }) => type === 'DisruptionTarget' && status === 'True');
+  return {
+    ...viewOwned(pod),
+    attempt: attemptOn(pod.metadata),
+    helm: helmProcess(pod),
+    secret: pod.spec?.volumes?.find(({ name }) => name === SECRETS_VOLUME)?.secret?.secretName,
+    disruption: message ?? disruption?.message ?? (pod.metadata?.deletionTimestamp && 'its pod was deleted'),
+    hasRunningSidecar: containerStatuses.some(({ name, state }) => name !== HELM_CONTAINER && !state?.terminated),
+  };
+}
+
+function attemptOn(metadata?: V1ObjectMeta): Attempt | undefined {
+  return parseJson(attemptSchema, metadata?.annotations?.[ANNOTATION.attempt] ?? '');
+}
+
+function helmProcess(pod: V1Pod): HelmProcess {
+  const { phase, containerStatuses = [] } = pod.status ?? {};
+  const { terminated, running } = containerStatuses.find(({ name }) => name === HELM_CONTAINER)?.state ?? {};
+  if (terminated && terminated.reason !== 'ContainerStatusUnknown') {
+    const { exitCode, reason, message = '' } = terminated;
+    return { kind: 'Exited', code: exitCode, oomKilled: reason === 'OOMKilled', message };
+  }
+  if (terminated || phase === 'Failed' || phase === 'Succeeded') return { kind: 'Unaccounted' };
+  return running ? { kind: 'Running' } : { kind: 'NotStarted', obstacle: obstacleOf(pod) };
+}
+
+function obstacleOf({ status = {} }: V1Pod): string | undefined {
+  const unscheduled = status.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
+  const waits = ({ state }: V1ContainerStatus): { reason?: string; message?: string }[] =>
+    state?.waiting && !STARTING.includes(state.waiting.reason ?? '') ? [state.waiting] : [];
+  // Helm starts whether a sidecar beside it does or not.
+  const helm = (status.containerStatuses ?? []).filter(({ name }) => name === HELM_CONTAINER);
+  const containers = [...(status.initContainerStatuses ?? []), ...helm];
+  const obstacle = unscheduled ?? containers.flatMap(waits)[0];
+  return obstacle && [obstacle.reason, obstacle.message].filter(Boolean).join(': ');
+}

@@ -1,0 +1,119 @@
+/** The arguments that name a chart and let Helm fetch it. */
+import { FOLDER } from '../../api/runner.js';
+import type { Spec } from '../../api/spec/spec.js';
+import type { Attempt, Release } from '../../api/status.js';
+import { tagOf } from '../../api/version.js';
+import { combine, literal, MAX_FILES_BYTES, type Supplies } from '../container-inputs.js';
+import { checkSize, InvalidInput } from '../invalid.js';
+import { requireData, type Related } from '../related.js';
+import { credentialsOf } from './credentials.js';
+import { isFloating, resolveSource, writtenSource } from './source.js';
+
+/** The arguments are as the kubelet reads them: see `literal`. */
+export type Fetch = Partial<Supplies> & { args: string[] };
+
+/** k3s's name for the API server, which serves its bundled charts. */
+const API_SERVER = '%{KUBERNETES_API}%';
+const API_SERVER_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';
+
+/** `pin` comes from `pinOf`. */
+export function fetchOf(spec: Spec, related: Related, stableRepoUrl: string, pin: string | undefined): Fetch {
+  const archive = archiveOf(spec);
+  if (archive) return { args: [`${FOLDER.files}/chart.tgz`], files: { 'chart.tgz': decode(archive) } };
+
+  const source = resolveSource(writtenSource(spec), stableRepoUrl);
+  const url = source.repo ?? source.chart;
+  const pinned = pin && isFloating(source) && (url.startsWith('oci://') ? tagOf(pin) : pin);
+  const version = literal(pinned || source.version || '');
+  const expand = (text: string): string =>
+    literal(text).replaceAll(API_SERVER, '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT)');
+  const repo = expand(source.repo ?? '');
+  const parts = [
+    {
+      args: [expand(source.chart), ...(repo ? [`--repo=${repo}`] : []), ...(version ? [`--version=${version}`] : [])],
+      env: { REPO: repo, VERSION: version },
+    },
+    connection(spec),
+    trust(spec, related, url),
+    ...credentialsOf(spec, related, url),
+  ];
+  return { ...combine(...parts), args: parts.flatMap(({ args }) => args) };
+}
+
+/** The version to use if the source names none exactly. An edit of a value must not bring a newer chart with it. */
+export function pinOf(attempt: Attempt, known: Release | undefined): string | undefined {
+  if (attempt.approved) return attempt.approved.chartVersion;
+  return !followsSource(attempt, known) && known?.sourceDigest === attempt.sourceDigest
+    ? known?.chartVersion
+    : undefined;
+}
+
+/** Whether the attempt takes the newest chart that the source gives. */
+export function followsSource({ action, unattended }: Attempt, known: Release | undefined): boolean {
+  return action === 'Check' || (!!unattended && known?.outdated === 'Chart');
+}
+
+/** The range that the spec asks for, or "" for the newest version. Undefined if the source names one chart. */
+export function rangeOf(spec: Spec, stableRepoUrl: string): string | undefined {
+  if (archiveOf(spec)) return undefined;
+  const source = resolveSource(writtenSource(spec), stableRepoUrl);
+  // A chart in the image has no other versions to choose from.
+  return isFloating(source) && !source.chart.startsWith('/') ? (source.version ?? '') : undefined;
+}
+
+/** An exact version in a repository's index is taken never to change. A tag or a URL may. */
+export function sourceMayMove(spec: Spec, stableRepoUrl: string): boolean {
+  if (archiveOf(spec)) return false;
+  const source = resolveSource(writtenSource(spec), stableRepoUrl);
+  return source.repo ? isFloating(source) : !source.chart.includes('@sha256:');
+}
+
+/** `chartContent`, however it was wrapped. */
+export function archiveOf({ chartContent }: Spec): string | undefined {
+  return chartContent?.replace(/\s+/g, '') || undefined;
+}
+
+function decode(archive: string): Buffer {
+  const invalid = (cause: string): InvalidInput => new InvalidInput('InvalidSpec', 'spec.chartContent', cause);
+  if (!/^[\w+/-]+={0,2}$/.test(archive)) throw invalid('is not base64: make it with `base64 < chart.tgz`');
+  const bytes = Buffer.from(archive, 'base64');
+  checkSize('spec.chartContent, decoded', bytes.length, MAX_FILES_BYTES);
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b)
+    throw invalid('is not the base64 of a .tgz file: make one with `helm package`');
+  return bytes;
+}
+
+function connection({ insecureSkipTLSVerify, plainHTTP, authPassCredentials, s3 = {} }: Spec): Fetch {
+  const flags = {
+    '--insecure-skip-tls-verify': insecureSkipTLSVerify,
+    '--plain-http': plainHTTP,
+    '--pass-credentials': authPassCredentials,
+  };
+  return {
+    args: Object.entries(flags).flatMap(([flag, isSet]) => (isSet ? flag : [])),
+    env: {
+      // For S3 only: a role is still assumed at STS.
+      ...(s3.endpoint && { AWS_ENDPOINT_URL_S3: literal(s3.endpoint) }),
+      ...(s3.region && { AWS_REGION: s3.region }),
+    },
+  };
+}
+
+function trust({ repoCA, repoCAConfigMap }: Spec, related: Related, url: string): Fetch {
+  const entries =
+    repoCAConfigMap && requireData('spec.repoCAConfigMap', related, { kind: 'ConfigMap', ...repoCAConfigMap });
+  const given = {
+    'spec.repoCA': repoCA?.trim() || undefined,
+    'spec.repoCAConfigMap': entries && Object.values(entries).join('\n'),
+  };
+  const certificates = Object.entries(given).flatMap(([field, text]) => {
+    if (text === undefined) return [];
+    // Only the certificates, in case the text also holds a private key.
+    const found = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
+    if (!found)
+      throw new InvalidInput('InvalidSpec', field, 'holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)');
+    return found;
+  });
+  if (certificates.length === 0) return { args: url.includes(API_SERVER) ? [`--ca-file=${API_SERVER_CA}`] : [] };
+  return { args: [`--ca-file=${FOLDER.files}/ca.crt`], files: { 'ca.crt': `${certificates.join('\n')}\n` } };
+}

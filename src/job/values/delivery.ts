@@ -1,0 +1,59 @@
+/** Puts each values file where the Job can read it and no one else should. */
+import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../../api/runner.js';
+import type { Spec } from '../../api/spec/spec.js';
+import type { Supplies } from '../container-inputs.js';
+import { InvalidInput, type Warning } from '../invalid.js';
+import { requireData, secret, type Related } from '../related.js';
+import { checkValues } from './check.js';
+import { needsDecrypting } from './sops.js';
+import type { ValuesFile } from './values.js';
+
+const HELM_READ_BUFFER = 4096;
+
+interface Delivery extends Pick<Supplies, 'files' | 'secrets'> {
+  args: string[];
+  decrypt: RunnerRequest['decrypt'];
+  warnings: Warning[];
+}
+
+export function deliver(values: ValuesFile[], spec: Spec, related: Related): Delivery {
+  const delivery: Delivery = { files: {}, secrets: {}, args: [], decrypt: [], warnings: [] };
+
+  for (const [index, file] of values.entries()) {
+    const { field, content, isSecret, isJson } = file;
+    const isEncrypted = needsDecrypting(file);
+    const warnings = isJson ? [] : checkValues(field, content.toString());
+    // A warning quotes a key.
+    if (!isSecret) delivery.warnings.push(...warnings);
+
+    const name = field === 'spec.valuesContent' ? 'values.yaml' : `values-${index}.yaml`;
+    const holder = isSecret ? 'secrets' : 'files';
+    delivery[holder][name] = withLastLineKept(content);
+    const from = `${FOLDER[holder]}/${name}`;
+    // An image that cannot decrypt finds no file there and fails, rather than install the ciphertext.
+    const to = isEncrypted ? `${FOLDER.decrypted}/${name}` : from;
+    if (to !== from) delivery.decrypt.push({ field, from, to });
+    delivery.args.push(`--values=${to}`);
+  }
+  const [encrypted] = delivery.decrypt;
+  if (encrypted) delivery.secrets[AGE_KEYS_FILE] = ageKeys(encrypted.field, spec, related);
+  return delivery;
+}
+
+/** Helm 4 silently drops a last line that has no line break and ends exactly where its buffer does. */
+function withLastLineKept(content: string | Buffer): string | Buffer {
+  const bytes = Buffer.from(content);
+  const lastLine = bytes.length - bytes.lastIndexOf('\n') - 1;
+  if (lastLine === 0 || lastLine % HELM_READ_BUFFER !== 0) return content;
+  return typeof content === 'string' ? `${content}\n` : Buffer.concat([bytes, Buffer.from('\n')]);
+}
+
+function ageKeys(field: string, { decryption }: Spec, related: Related): string {
+  if (!decryption)
+    throw new InvalidInput('InvalidValues', field, 'is encrypted with SOPS, but spec.decryption is not set');
+  const entries = Object.values(requireData('spec.decryption', related, secret({ name: decryption.secretName })));
+  const keys = entries.join('\n').match(/AGE-SECRET-KEY-[\w-]+/g);
+  if (!keys)
+    throw new InvalidInput('ReferenceMissing', 'spec.decryption', `Secret ${decryption.secretName} holds no age key`);
+  return keys.join('\n');
+}

@@ -1,0 +1,73 @@
+/** `valuesTemplate` and `ignoreWhen`, and the cluster's variables that they read. */
+import { parseDocument } from 'yaml';
+import type { Spec } from '../../api/spec/spec.js';
+import { Renderer } from '../../template/render.js';
+import { TemplateError } from '../../template/syntax.js';
+import { MAX_FILES_BYTES } from '../container-inputs.js';
+import { checkNesting, checkSize, InvalidInput } from '../invalid.js';
+import type { Related, Variables } from '../related.js';
+import { checkValues } from './check.js';
+
+const MAX_TEMPLATE_BYTES = 32_000;
+const MAX_VARIABLES_BYTES = 100_000;
+
+export function parseVariables(where: string, text: string | undefined): Variables {
+  if (text === undefined) return { problem: `${where} does not exist` };
+  try {
+    checkSize(where, Buffer.byteLength(text), MAX_VARIABLES_BYTES);
+    checkValues(where, text);
+    const document = parseDocument(text, { merge: true });
+    const [error] = document.errors;
+    if (error) return { problem: `${where}: line ${error.linePos?.[0].line} is not YAML (${error.code})` };
+    const values: unknown = document.toJS() ?? {};
+    // An alias can make it deeper than its text, and even circular.
+    checkNesting(where, values);
+    return { values };
+  } catch (error) {
+    return { problem: error instanceof InvalidInput ? error.message : `${where}: ${(error as Error).message}` };
+  }
+}
+
+/** Only strings are rendered, each by itself, so no variable can change the structure around it. */
+export function renderValues({ valuesTemplate = {} }: Spec, related: Related): Record<string, unknown> {
+  checkSize('spec.valuesTemplate', Buffer.byteLength(JSON.stringify(valuesTemplate)), MAX_TEMPLATE_BYTES);
+  checkNesting('spec.valuesTemplate', valuesTemplate);
+  const render = rendererFor(related);
+  const walk = (field: string, value: unknown): unknown => {
+    if (typeof value === 'string') return render(field, value);
+    if (Array.isArray(value)) return value.map((item, index) => walk(`${field}[${index}]`, item));
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(`${field}.${key}`, item)]));
+  };
+  return walk('spec.valuesTemplate', valuesTemplate) as Record<string, unknown>;
+}
+
+/** Why the chart is ignored, if it is. */
+export function whyIgnored({ ignore, ignoreWhen }: Spec, related: Related): string | undefined {
+  if (ignore) return 'spec.ignore is set';
+  if (!ignoreWhen?.trim()) return undefined;
+  const result = rendererFor(related)('spec.ignoreWhen', ignoreWhen.trim());
+  const word = typeof result === 'string' ? result.trim() : JSON.stringify(result);
+  if (word !== 'true' && word !== 'false') {
+    throw new InvalidInput(
+      'InvalidTemplate',
+      'spec.ignoreWhen',
+      'must give true or false, as {{ne cluster.env "prod"}} does',
+    );
+  }
+  return word === 'true' ? 'spec.ignoreWhen is true' : undefined;
+}
+
+function rendererFor({ variables }: Related): (field: string, source: string) => unknown {
+  const renderer = new Renderer(() => {
+    if ('problem' in variables) throw new TemplateError(`the cluster's variables cannot be read: ${variables.problem}`);
+    return variables.values;
+  }, MAX_FILES_BYTES);
+  return (field, source) => {
+    try {
+      return renderer.render(source);
+    } catch (error) {
+      throw error instanceof TemplateError ? new InvalidInput('InvalidTemplate', field, error.message) : error;
+    }
+  };
+}

@@ -1,0 +1,110 @@
+/** The one path for an error in observing or acting: the claim is set right, and status says why. All of this is pure. */
+import { ACTIONS } from '../../api/actions.js';
+import { FINALIZER } from '../../api/names.js';
+import type { Attempt, Status } from '../../api/status.js';
+import { digest } from '../../job/digest.js';
+import type { JobView } from '../../job/read/summaries.js';
+import type { Blocked } from '../blocked-error.js';
+import type { Observed } from './observed.js';
+import { latestAttempt, progressOf, stillAtWork } from './progress.js';
+import { isDoubtful, type Runs } from './stale-cache.js';
+import { explained, failure } from './status/messages.js';
+import { iso, ledgerIn, recordRejection } from './status/record.js';
+import { statusOf } from './status/status.js';
+import { claimOf, type Claim, type Decision, type Step } from './step.js';
+
+/** What is known when a pass has failed. Its inputs are not, since reading them may be what failed. */
+export interface Failed extends Runs, Pick<Observed, 'now' | 'defaults'> {
+  error: Blocked;
+  /** How many passes in a row have failed before this one. */
+  failures: number;
+  /** What the pass had decided. Without it, the Jobs and pods are only the cache's. */
+  decision?: Decision;
+  /** What the chart holds at present. */
+  claim?: Claim;
+  /** The finished Job of the namespace that is least worth keeping. */
+  spareJob: () => JobView | undefined;
+}
+
+/** Most errors are over within the first, quick retries, and would only make Ready flicker. */
+const UNREPORTED_FAILURES = 2;
+/** How long a quota takes to notice that a Job has gone. */
+const QUOTA_LAG_MS = 2000;
+
+export function whenBlocked(failed: Failed): Decision {
+  const { chart, decision, error } = failed;
+  const { finalizers = [], deletionTimestamp } = chart.metadata;
+  if (deletionTimestamp && !finalizers.includes(FINALIZER)) return { steps: [] };
+
+  const attempt = chart.status?.attempt;
+  if (error.stage === 'Job' && attempt && !attempt.outcome) return whenRejected(failed, attempt);
+  return {
+    steps: failed.failures < UNREPORTED_FAILURES ? [] : report(failed),
+    // Cleaning up comes last, so all else has happened as it was decided.
+    claim: error.stage === 'Cleanup' ? decision?.claim : claimLeft(failed),
+  };
+}
+
+/** The attempt has no Job, and ends. The write starts another pass, which says so in the conditions. */
+function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt): Decision {
+  const ledger = ledgerIn(chart);
+  // No deletion makes room under a limit of none.
+  const job = /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) ? spareJob() : undefined;
+  if (job) {
+    const times = { at: iso(now), quietAt: iso(now + QUOTA_LAG_MS) };
+    const outcome = { result: 'Cancelled', reason: 'JobRejected', message: error.message, ...times } as const;
+    const status = { ...chart.status, attempt: { ...attempt, outcome } };
+    return {
+      steps: [
+        { kind: 'SetStatus', status },
+        { kind: 'DeleteJob', job },
+      ],
+      claim: claimOf('Hold', attempt),
+    };
+  }
+
+  const next = recordRejection(ledger, attempt, error, now);
+  const notice = { type: 'Warning', ...failure(next.attempt) } as const;
+  return {
+    steps: [
+      { kind: 'SetStatus', status: { ...chart.status, ...next } },
+      { kind: 'Notify', notice },
+    ],
+    claim: error.mayHaveLanded ? claimOf('Hold', attempt) : undefined,
+    ended: next.attempt,
+  };
+}
+
+function report({ chart, decision, error, now, defaults }: Failed): Step[] {
+  const { blocked: earlier } = chart.status ?? {};
+  // A write of status starts another pass, so an error whose text differs each time would never let the chart rest.
+  const blocked = earlier?.cause === error.stage ? earlier : { cause: error.stage, message: error.message };
+  const why = explained('ControllerBlocked', blocked.message);
+  const summary = { word: 'Blocked', ready: 'False', activity: 'Reconciling', ...why } as const;
+  // Neither an old Job that stays nor a check that cannot start makes the conditions untrue.
+  const isHarmless = error.stage === 'Cleanup' || (error.stage === 'Inputs' && decision?.claim?.isRoutine);
+  const status: Status = {
+    ...(isHarmless ? chart.status : statusOf({ chart, now, defaults }, summary, ledgerIn(chart))),
+    blocked,
+  };
+  if (digest(status) === digest(chart.status ?? {})) return [];
+  return [
+    { kind: 'SetStatus', status },
+    { kind: 'Notify', notice: { type: 'Warning', ...why } },
+  ];
+}
+
+/** The error may last, so the chart keeps a slot only while its Helm runs, and its release while that is unsettled. */
+function claimLeft(failed: Failed): Claim | undefined {
+  const { claim, decision, now } = failed;
+  const attempt = latestAttempt(failed);
+  const progress = progressOf(failed);
+  if (progress.kind === 'Blocked') return claimOf('Park', progress.attempt);
+  if (attempt && stillAtWork(failed)) return claimOf('Hold', attempt);
+
+  const hasUnrecordedResult = progress.kind !== 'Settled' && ACTIONS[progress.attempt.action].changesRelease;
+  const mayStillRun = progress.kind === 'Lost' || now < Date.parse(attempt?.outcome?.quietAt ?? '');
+  if (attempt && (hasUnrecordedResult || mayStillRun)) return claimOf('HoldRelease', attempt);
+  const hadRelease = claim && !claim.kind.startsWith('Wait');
+  return hadRelease && !decision && isDoubtful(failed, now) ? { ...claim, kind: 'HoldRelease' } : undefined;
+}

@@ -1,0 +1,78 @@
+/** Which check a HelmChart at rest gets, and when. */
+import { standingAttempt } from '../../api/actions.js';
+import { keyOf } from '../../api/key.js';
+import type { FetchedChart } from '../../api/status.js';
+import { intervalOf } from '../../job/defaults.js';
+import { digest } from '../../job/digest.js';
+import { InvalidInput, orInvalid } from '../../job/invalid.js';
+import { sourceMayMove } from '../../job/source/fetch.js';
+import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
+import type { Observed } from './observed.js';
+import type { AtRest } from './state.js';
+import type { Ledger } from './status/record.js';
+
+type Clock = Pick<Observed, 'chart' | 'defaults'>;
+
+const MAX_JITTER = 0.1;
+/** What a check may take, from its place in line to its result, before the one before it counts as stale. */
+const LEEWAY_MS = 60_000;
+
+/** Undefined if the chart has no `interval`, or no check could tell anything in this state. */
+export function checkGoal(observed: Observed, state: AtRest, ledger: Ledger): Goal | undefined {
+  const { chart, defaults } = observed;
+  const follows = standingAttempt(ledger.attempt);
+  if (!follows || !periodOf(observed) || chart.metadata.deletionTimestamp) return undefined;
+  const wanted = orInvalid(() => applyGoal(observed, { ...ledger, attempt: follows }));
+  if (wanted instanceof InvalidInput) return undefined;
+  if (state.kind === 'Deployed') return { ...wanted, action: 'Check', base: inputsOf(wanted) };
+
+  if (!leavesReleaseAlone(state) || keyOf(follows.release) !== keyOf(wanted.release)) return undefined;
+  const mayMove = orInvalid(() => sourceMayMove(chart.spec, defaults.stableRepoUrl)) === true;
+  const awaits = mayMove ? awaitedChart(state, ledger) : undefined;
+  if (!awaits && !ledger.release?.digest) return undefined;
+  return { ...wanted, action: 'Check', base: appliedBy(chart, follows), follows, awaits };
+}
+
+/** An `interval` after the last Job. Retries do not put it off, or a chart that keeps failing would never be checked. */
+export function checkDueAt(observed: Clock, { attempt }: Ledger): number {
+  const { jobName = '', failingSince, outcome } = attempt ?? {};
+  // It has only made room for itself under a quota.
+  if (attempt?.action === 'Check' && outcome?.result === 'Cancelled' && outcome.reason === 'JobRejected') return 0;
+  // Charts that were applied together drift apart, and by the same amount whenever this is computed.
+  const jitter = MAX_JITTER * (parseInt(digest(jobName).slice(0, 4), 16) / 0x10000);
+  const since = [outcome?.at, outcome?.result !== 'Succeeded' && failingSince].flatMap((at) =>
+    at ? Date.parse(at) : [],
+  );
+  return Math.min(...since) + Math.ceil((periodOf(observed) ?? Infinity) * (1 + jitter));
+}
+
+/** When the last check's result is too old to go by: a whole check has been missed since. */
+export function checkStaleAt(observed: Clock, { check }: Ledger): number | undefined {
+  const period = periodOf(observed);
+  return check && period && Date.parse(check.at) + 2 * period + LEEWAY_MS;
+}
+
+function periodOf({ chart, defaults }: Clock): number | undefined {
+  const seconds = orInvalid(() => intervalOf(chart.spec, defaults));
+  return typeof seconds === 'number' ? 1000 * seconds : undefined;
+}
+
+/** The states in which a release stays as it is for a long time, although it is not at the spec. */
+function leavesReleaseAlone(state: AtRest): boolean {
+  if (state.kind === 'Unmet') return state.reason.startsWith('Dependency');
+  return state.kind === 'AwaitingApproval' || state.kind === 'RolledBack' || state.kind === 'Failed';
+}
+
+/** The chart that any other in the source would replace. */
+function awaitedChart(state: AtRest, { release }: Ledger): FetchedChart | undefined {
+  if (state.kind === 'AwaitingApproval') {
+    const { chartVersion, chartDigest } = state.plan;
+    // The plan of an edit must stay as it is, so that the edit can be approved without a newer chart.
+    const isOnlyAnEdit = chartVersion === release?.chartVersion && !release.outdated;
+    return isOnlyAnEdit ? undefined : { chartVersion, chartDigest };
+  }
+  if (state.kind !== 'Failed' || state.job.action === 'Rollback') return undefined;
+  const { tried, reason } = state.job.outcome;
+  const withdrawn = reason === 'ChartNotFound' ? release?.chartVersion : undefined;
+  return tried ?? (withdrawn ? { chartVersion: withdrawn } : undefined);
+}

@@ -1,0 +1,146 @@
+/** The pure core: from what is observed of one HelmChart to the writes that it needs. */
+import { keyOf } from '../../api/key.js';
+import { FINALIZER } from '../../api/names.js';
+import type { Attempt } from '../../api/status.js';
+import { digest } from '../../job/digest.js';
+import { manifestsFor, type Manifests } from '../../job/manifests.js';
+import { withOverlay } from '../../job/related.js';
+import { checkStaleAt } from './checks.js';
+import { tidy } from './cleanup.js';
+import { lingering, stateOf } from './next-job.js';
+import type { Observed } from './observed.js';
+import { progressOf } from './progress.js';
+import type { AtRest, AtWork, State } from './state.js';
+import { noticesOfProgress, noticesOfState, releaseLeft } from './status/events.js';
+import { record, recordCancellation, type Ledger } from './status/record.js';
+import { showsDrift, statusOf, summarize } from './status/status.js';
+import { claimOf, type Decision, type Notice, type Step } from './step.js';
+
+/** How often to look again at what no watch reports: a Job's events, or a pod that is given up after a time. */
+const POLL_MS = { min: 2000, max: 15_000 };
+
+export function decide(seen: Observed): Decision {
+  const observed = { ...seen, chart: withOverlay(seen.chart, seen.related) };
+  const { finalizers = [], deletionTimestamp } = observed.chart.metadata;
+  const isHeld = finalizers.includes(FINALIZER);
+  if (deletionTimestamp && !isHeld) return { steps: [] };
+
+  const progress = progressOf(observed);
+  const ledger = record(observed, progress);
+  const state = stateOf(observed, progress, ledger);
+  const news = noticesOfProgress(progress, ledger);
+  const decision =
+    state.kind === 'Finished' ? letGo(observed, state, ledger, news) : decisionFor(observed, state, ledger, news);
+  // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
+  const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
+  const ended = progress.kind === 'Ended' ? ledger.attempt : undefined;
+  return { ...decision, steps: [...holding, ...decision.steps], ended };
+}
+
+function decisionFor(observed: Observed, state: AtRest | AtWork, ledger: Ledger, news: Notice[]): Decision {
+  const { chart, now } = observed;
+  const next = ledgerAfter(state, ledger, now);
+  const summary = summarize(state, next, chart);
+  const work = 'attempt' in state ? atWork(observed, state, ledger) : atRest(observed, state, ledger);
+  const { before = [], after = [], cleanup = [], claim, wakeAt } = work;
+
+  // The conditions are true in spite of this error, so it must not come and go with each try.
+  const isStillBlocked = chart.status?.blocked?.cause === 'Cleanup' && cleanup.length > 0;
+  const status = { ...statusOf(observed, summary, next), ...(isStillBlocked && { blocked: chart.status?.blocked }) };
+  const write: Step[] = digest(status) === digest(chart.status ?? {}) ? [] : [{ kind: 'SetStatus', status }];
+  const notify = [...news, ...noticesOfState(observed, state, summary)].map(toStep);
+  return { steps: [...before, ...write, ...after, ...notify, ...cleanup], claim, wakeAt };
+}
+
+/** What a state needs besides its status and events. The steps come `before` or `after` the write of status. */
+type Work = Pick<Decision, 'claim' | 'wakeAt'> & Partial<Record<'before' | 'after' | 'cleanup', Step[]>>;
+
+function atWork(observed: Observed, state: AtWork, ledger: Ledger): Work {
+  const { chart, now, defaults } = observed;
+  const { attempt } = state;
+  const hold = claimOf('Hold', attempt);
+  switch (state.kind) {
+    case 'Due': {
+      // The status write comes first. It fails if the chart was stale, and records the Job's name before it exists.
+      const manifests = manifestsFor(chart, attempt, state.command, defaults);
+      const { steps } = tidy(observed, ledgerAfter(state, ledger, now), manifests);
+      return { after: creationOf(manifests), cleanup: steps, claim: hold, wakeAt: nextPoll(attempt, now) };
+    }
+    case 'Running':
+      return { claim: hold, wakeAt: state.hasStarted ? now + POLL_MS.max : nextPoll(attempt, now) };
+    case 'Blocked':
+      return { claim: claimOf('Park', attempt), wakeAt: nextPoll(attempt, now) };
+    case 'Superseded':
+    case 'Withdrawn':
+      // In this order, a crash leaves a Lost attempt, which assumes that Helm ran. That is the safe mistake.
+      return { before: [{ kind: 'CancelJob', job: state.job }], claim: hold };
+  }
+}
+
+function atRest(observed: Observed, state: AtRest, ledger: Ledger): Work {
+  const { chart, now } = observed;
+  const tidying = tidy(observed, ledger);
+  const wait = lingering(observed, ledger);
+  const staleAt = showsDrift(chart, ledger) ? checkStaleAt(observed, ledger) : undefined;
+  const times = [
+    state.until,
+    tidying.wakeAt,
+    staleAt && staleAt > now ? staleAt : undefined,
+    wait && (wait.until ?? now + POLL_MS.min),
+    // No watch would report the deletion of its namespace or of the CRD, which must not wait for it.
+    chart.metadata.deletionTimestamp ? now + POLL_MS.max : undefined,
+  ].filter((time) => time !== undefined);
+  return {
+    cleanup: tidying.steps,
+    claim: wait && ledger.attempt ? claimOf('Hold', ledger.attempt) : state.claim,
+    wakeAt: times.length > 0 ? Math.min(...times) : undefined,
+  };
+}
+
+function creationOf({ job, configMap, secret }: Manifests): Step[] {
+  const files: (Step | undefined)[] = [
+    configMap && { kind: 'CreateConfigMap', configMap },
+    secret && { kind: 'CreateSecret', secret },
+  ];
+  return [...files.filter((step) => step !== undefined), { kind: 'CreateJob', job }];
+}
+
+function ledgerAfter(state: State, ledger: Ledger, now: number): Ledger {
+  if (state.kind === 'Due') {
+    const { attempt, isRetry } = state;
+    if (attempt.follows) return { ...ledger, attempt };
+    return {
+      ...ledger,
+      attempt,
+      failures: isRetry ? ledger.failures : undefined,
+      plan: attempt.approved && ledger.plan,
+      // A person's change takes the place of the upgrade that a check found due. A later check finds that again.
+      release: ledger.release && {
+        ...ledger.release,
+        outdated: attempt.unattended ? ledger.release.outdated : undefined,
+      },
+    };
+  }
+  if (state.kind === 'Superseded') return recordCancellation(ledger, state.attempt, now);
+  if (state.kind === 'Withdrawn') return recordCancellation(ledger, state.attempt, now, state.cause);
+  return state.kind === 'Deployed' ? { ...ledger, plan: undefined, failures: undefined } : ledger;
+}
+
+function letGo(
+  { chart }: Observed,
+  { leftBecause }: State & { kind: 'Finished' },
+  { release }: Ledger,
+  news: Notice[],
+): Decision {
+  const finalizers = (chart.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
+  const notices = release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : news;
+  return { steps: [{ kind: 'SetFinalizers', finalizers }, ...notices.map(toStep)] };
+}
+
+function nextPoll({ startedAt }: Attempt, now: number): number {
+  return now + Math.min(Math.max((now - Date.parse(startedAt)) / 4, POLL_MS.min), POLL_MS.max);
+}
+
+function toStep(notice: Notice): Step {
+  return { kind: 'Notify', notice };
+}

@@ -1,0 +1,71 @@
+/** What a HelmChart's next attempt would be about, and how that compares with its last. */
+import { standingAttempt } from '../../api/actions.js';
+import { placeOf, requestedRollback, type HelmChart } from '../../api/chart.js';
+import type { Attempt } from '../../api/status.js';
+import { digest } from '../../job/digest.js';
+import { digestsOf, runOf } from '../../job/inputs.js';
+import { InvalidInput, orInvalid } from '../../job/invalid.js';
+import { jobName } from '../../job/names.js';
+import type { Related } from '../../job/related.js';
+import type { Observed } from './observed.js';
+import type { Ledger } from './status/record.js';
+
+export type Goal = Omit<Attempt, 'number' | 'jobName' | 'startedAt' | 'outcome'>;
+
+/** To deploy the spec. Throws InvalidInput if its values cannot be gathered. */
+export function applyGoal(observed: Observed, ledger: Ledger): Goal {
+  const { chart, related } = observed;
+  return {
+    ...recordedGoal('Apply', observed, ledger),
+    release: placeOf(chart),
+    ...digestsOf(chart, related, ledger.attempt?.run),
+  };
+}
+
+/** To work on the release that status records, which needs nothing from the spec. */
+export function recordedGoal(action: Goal['action'], { chart }: Observed, { attempt, release }: Ledger): Goal {
+  const { name, namespace } = release ?? placeOf(chart);
+  const { generation } = chart.metadata;
+  const rollback = requestedRollback(chart);
+  return { action, generation, release: { name, namespace }, run: runOf(chart, attempt?.run), rollback };
+}
+
+/** Equal for two attempts that deploy the same thing, for the same `run` annotation. */
+export function inputsOf({ digest = '', run }: Pick<Goal, 'digest' | 'run'>): string {
+  return run ? `${digest}.${run}` : digest;
+}
+
+/** Also changes with any edit, which is what voids a plan. */
+export function requestOf(goal: Goal): string {
+  return digest([goal.generation, inputsOf(goal), goal.accessDigest]);
+}
+
+/** Whether the attempt was another HelmChart's, whose status a restore has brought along. A Job's name has the UID in it. */
+export function isRestored(chart: HelmChart, attempt: Attempt | undefined): boolean {
+  return !!attempt && attempt.jobName !== jobName(chart, attempt.number);
+}
+
+/** The inputs that the release is known to be at after this attempt. Any that may have changed it in part leaves none. */
+export function appliedBy(chart: HelmChart, attempt: Attempt | undefined): string | undefined {
+  if (isRestored(chart, attempt)) return undefined;
+  return attempt?.action === 'Apply' && attempt.outcome?.result === 'Succeeded' ? inputsOf(attempt) : attempt?.base;
+}
+
+/** Undefined if the chart's values cannot be gathered. */
+export function currentInputs(chart: HelmChart, related: Related): string | undefined {
+  const digests = orInvalid(() => digestsOf(chart, related, standingAttempt(chart.status?.attempt)?.run));
+  return digests instanceof InvalidInput ? undefined : inputsOf(digests);
+}
+
+/** Whether status has yet to answer the chart's inputs. Its generation does not tell, since a Secret changes none. */
+export function isBehind(chart: HelmChart, related: Related): boolean {
+  const applied = appliedBy(chart, standingAttempt(chart.status?.attempt));
+  return !applied || applied !== currentInputs(chart, related);
+}
+
+/** Any edit, even of something that shapes no release, may be the fix for a Job that failed or cannot start. */
+export function isSameRequest(attempt: Attempt, goal: Goal): boolean {
+  const identify = (each: Goal): string =>
+    String([each.action, requestOf(each), each.action === 'Rollback' && each.rollback]);
+  return identify(attempt) === identify(goal);
+}

@@ -1,0 +1,165 @@
+/** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
+import { ACTIONS, standingAttempt } from '../../api/actions.js';
+import { keyOf } from '../../api/key.js';
+import type { Attempt } from '../../api/status.js';
+import { commandFor } from '../../job/command.js';
+import { imageFor, timeoutOf } from '../../job/defaults.js';
+import { InvalidInput, orInvalid } from '../../job/invalid.js';
+import { jobName } from '../../job/names.js';
+import { checkDueAt, checkGoal } from './checks.js';
+import { isSameRequest, type Goal } from './goal.js';
+import { intentOf } from './intent.js';
+import type { Observed } from './observed.js';
+import { hasNoJob, stillAtWork, type Progress } from './progress.js';
+import { retryOf } from './retry.js';
+import { invalid, type AtRest, type AtWork, type Intent, type State } from './state.js';
+import { cannotStart } from './status/messages.js';
+import { iso, type Ledger } from './status/record.js';
+import { claimOf } from './step.js';
+
+/** How long a Job that cannot start may keep a release from another HelmChart. */
+const BLOCKED_CLAIM_MS = 15_000;
+/** How soon a Job that could not start, and could not stay, is tried again while others still cannot. */
+const WITHDRAWN_MS = 60_000;
+/** How long a check may wait for its turn before status says so. */
+const OVERDUE_MS = 15_000;
+
+/** An intent, once the last failure has had its say. Status shows `meanwhile` while the Job is due or runs. */
+type Wanted = Exclude<Intent, { kind: 'Run' }> | { kind: 'Run'; goal: Goal; isRetry?: boolean; meanwhile?: AtRest };
+
+export function stateOf(observed: Observed, progress: Progress, ledger: Ledger): State {
+  const wanted = wantedOf(observed, ledger);
+  switch (progress.kind) {
+    case 'Starting':
+    case 'Running': {
+      // Interrupting Helm could leave the release half changed, so a newer spec waits its turn.
+      const { attempt, kind } = progress;
+      return { kind: 'Running', attempt, hasStarted: kind === 'Running', beside: besideOf(attempt, wanted) };
+    }
+    case 'Blocked':
+      return {
+        ...progress,
+        kind: fateOf(observed, progress, wanted, ledger),
+        beside: besideOf(progress.attempt, wanted),
+      };
+    case 'Settled':
+    case 'Ended':
+    case 'Lost':
+      if (wanted.kind === 'Finished') return lingering(observed, ledger) ?? wanted;
+      return wanted.kind === 'Run' ? start(observed, wanted, ledger) : checking(observed, wanted, ledger);
+  }
+}
+
+/** The wait for a Helm process that outlives its attempt, if there may be one. */
+export function lingering(observed: Observed, { attempt }: Ledger): (AtRest & { kind: 'Waiting' }) | undefined {
+  const atWork = stillAtWork(observed);
+  if (atWork) return { kind: 'Waiting', message: `Waiting for ${atWork.metadata.name} to end` };
+  const { reason, message: cause, quietAt = '' } = attempt?.outcome ?? {};
+  const message =
+    reason === 'JobRejected'
+      ? `Job ${attempt?.jobName} is about to be tried again, after: ${cause}`
+      : `Job ${attempt?.jobName} was not seen to exit: waiting until it cannot be running`;
+  const until = Date.parse(quietAt);
+  return observed.now < until ? { kind: 'Waiting', message, until } : undefined;
+}
+
+function wantedOf(observed: Observed, ledger: Ledger): Wanted {
+  const last = standingAttempt(ledger.attempt);
+  const intent = intentOf(observed, { ...ledger, attempt: last });
+  if (intent.kind !== 'Run' || !last || !isSameRequest(last, intent.goal)) return intent;
+
+  const { jobName, action, outcome, repeats } = last;
+  if (outcome?.result === 'Cancelled' && outcome.reason === 'JobBlocked') {
+    const until = Date.parse(outcome.at) + WITHDRAWN_MS;
+    const [message, claim] = [cannotStart(last, outcome.message), claimOf('WaitToPark', last)];
+    if (observed.now < until && !observed.turnFor(last.release).parkingIsFree)
+      return { kind: 'Unmet', reason: 'JobBlocked', message, until, claim };
+  }
+  // A check in between is what the next one is counted from.
+  const failingSince = ledger.attempt?.follows ? ledger.attempt.outcome?.at : (last.failingSince ?? outcome?.at);
+  const again = (job: Attempt['repeats']): Wanted => ({
+    kind: 'Run',
+    goal: { ...intent.goal, failingSince, repeats: job },
+    isRetry: true,
+    meanwhile: job && { kind: 'Failed', job, retry: { isSlow: true } },
+  });
+  if (outcome?.result !== 'Failed') return again(repeats);
+
+  const job = { jobName, action, outcome };
+  const retry = retryOf(observed.chart.spec, action, outcome, ledger.failures);
+  if (!retry.at || observed.now < retry.at) return { kind: 'Failed', job, retry, until: retry.at };
+  return again(retry.isSlow ? job : undefined);
+}
+
+/** The state that status shows while this Job is under way, if the Job is no news. */
+function besideOf({ action }: Attempt, wanted: Wanted): AtRest | undefined {
+  if (wanted.kind === 'Run') return wanted.meanwhile;
+  return ACTIONS[action].isRoutine && wanted.kind !== 'Finished' ? wanted : undefined;
+}
+
+/** Whatever keeps a check from starting leaves the chart in its state. */
+function checking(observed: Observed, state: AtRest, ledger: Ledger): State {
+  const goal = checkGoal(observed, state, ledger);
+  if (!goal) return state;
+  const { now } = observed;
+  const until = (time: number): AtRest => ({ ...state, until: Math.min(state.until ?? Infinity, time) });
+  const dueAt = checkDueAt(observed, ledger);
+  if (now < dueAt) return until(dueAt);
+
+  const next = start(observed, { goal }, ledger);
+  if (next.kind === 'Due') return { ...next, beside: state };
+  if (next.kind === 'Stalled' || next.kind === 'Unmet')
+    return { ...state, remark: `No check can run: ${next.message}` };
+  const { claim } = next;
+  if (now < dueAt + OVERDUE_MS) return { ...until(dueAt + OVERDUE_MS), claim };
+  return claim ? { ...state, claim, remark: 'A check is overdue: it waits for a free slot' } : state;
+}
+
+function start(
+  observed: Observed,
+  { goal, isRetry = false, meanwhile }: Omit<Wanted & { kind: 'Run' }, 'kind'>,
+  ledger: Ledger,
+): AtRest | (AtWork & { kind: 'Due' }) {
+  const last = ledger.attempt;
+  const number = last ? last.number + Number(!hasNoJob(last)) : 1;
+  const attempt = { ...goal, number, jobName: jobName(observed.chart, number), startedAt: iso(observed.now) };
+  const command = orInvalid(() => commandFor(observed, attempt, ledger.release));
+  if (command instanceof InvalidInput) return invalid(command);
+  const wait = lingering(observed, ledger) ?? queued(observed, goal);
+  if (!wait) return { kind: 'Due', attempt, command, isRetry, beside: meanwhile };
+  return meanwhile ? { ...meanwhile, claim: wait.claim } : wait;
+}
+
+function queued({ turnFor }: Observed, goal: Goal): AtRest | undefined {
+  const { releaseIsFree, shareIsFree, slotIsFree } = turnFor(goal.release);
+  const message = 'Waiting for a free slot: MAX_CONCURRENT_JOBS Jobs are running';
+  if (ACTIONS[goal.action].isRoutine && !shareIsFree)
+    return { kind: 'Queued', message, claim: claimOf('WaitForShare', goal) };
+  if (!releaseIsFree) {
+    const message = `Waiting for another HelmChart that names release ${keyOf(goal.release)}`;
+    return { kind: 'Queued', message, claim: claimOf('WaitForRelease', goal) };
+  }
+  return slotIsFree ? undefined : { kind: 'Queued', message, claim: claimOf('WaitForSlot', goal) };
+}
+
+/** What becomes of a Job that cannot start. */
+function fateOf(
+  observed: Observed,
+  { attempt, job }: Progress & { kind: 'Blocked' },
+  wanted: Wanted,
+  ledger: Ledger,
+): 'Blocked' | 'Superseded' | 'Withdrawn' {
+  const { chart, now, defaults, turnFor } = observed;
+  if (wanted.kind === 'Finished') return 'Superseded';
+  const goal = wanted.kind === 'Run' ? wanted.goal : checkGoal(observed, wanted, ledger);
+  if (!goal || !isSameRequest(attempt, goal)) return 'Superseded';
+
+  const { releaseIsWanted, parkingIsFree } = turnFor(attempt.release);
+  const age = now - Date.parse(attempt.startedAt);
+  // Started any later, the Job could reach its deadline before Helm reached its timeout.
+  const isLate = age > 1000 * (timeoutOf(chart, defaults) + 60);
+  const isInTheWay = age > BLOCKED_CLAIM_MS && releaseIsWanted;
+  if (isLate || isInTheWay || job.image !== imageFor(chart, attempt.action, ledger.release, defaults))
+    return 'Superseded';
+  return parkingIsFree ? 'Blocked' : 'Withdrawn';
+}

@@ -1,0 +1,47 @@
+import type { HelmChart } from '../../api/chart.js';
+import type { Place } from '../../api/status.js';
+import type { Defaults } from '../../job/defaults.js';
+import type { JobView, OwnedView, PodView } from '../../job/read/summaries.js';
+import type { Related } from '../../job/related.js';
+import type { Charts } from './dependencies.js';
+
+/** Everything that a decision about one HelmChart rests on. */
+export interface Observed {
+  now: number;
+  chart: HelmChart;
+  defaults: Defaults;
+  jobs: JobView[];
+  /** Includes the pods of an earlier HelmChart of this name: they may still be working on the release. */
+  pods: PodView[];
+  configMaps: OwnedView[];
+  secrets: OwnedView[];
+  related: Related;
+  /** The other HelmCharts. */
+  charts: Charts;
+  /** For a chart with `dependsOn` that may need an upgrade. */
+  dependencies?: {
+    /** The keys of those that are not Ready for their own present inputs, whatever their status says. */
+    behind: string[];
+    /** When the controller first saw the chart's present inputs. */
+    changedAt: number;
+  };
+  /** What the events of a Job or pod say keeps it from starting. */
+  startWarning?: string;
+  /** What is being deleted around the HelmChart. Looked up only once the HelmChart itself is. */
+  goneWith?: 'CRD' | 'Namespace';
+  turnFor: (release: Place) => Turn;
+}
+
+/** How a HelmChart stands towards the others, if it wants to work on a release. */
+export interface Turn {
+  /** The other HelmCharts that have deployed it. */
+  owners: HelmChart[];
+  releaseIsFree: boolean;
+  /** Whether another HelmChart is waiting for it. */
+  releaseIsWanted: boolean;
+  slotIsFree: boolean;
+  /** Whether a check may ask for a slot. Only so many may, so that they leave room for changes. */
+  shareIsFree: boolean;
+  /** Whether a Job that cannot start may stay. Only so many may, since they would all start at once. */
+  parkingIsFree: boolean;
+}

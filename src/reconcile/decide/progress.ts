@@ -1,0 +1,90 @@
+/** How far the latest attempt has come, as its Job and pod show it. */
+import { ACTIONS } from '../../api/actions.js';
+import type { Attempt } from '../../api/status.js';
+import { timeoutOf } from '../../job/defaults.js';
+import { resultOf, type Result } from '../../job/read/result.js';
+import type { JobView, PodView } from '../../job/read/summaries.js';
+import type { Observed } from './observed.js';
+
+export type Progress =
+  /** There is no attempt, or status already has its outcome. */
+  | { kind: 'Settled' }
+  | { kind: 'Starting'; attempt: Attempt }
+  | { kind: 'Blocked'; attempt: Attempt; job: JobView; cause: string }
+  | { kind: 'Running'; attempt: Attempt }
+  | { kind: 'Ended'; attempt: Attempt; result: Result; sawExit: boolean }
+  /** The Job was never created, or was deleted along with its pod. Nobody can tell which. */
+  | { kind: 'Lost'; attempt: Attempt };
+
+type Seen = Pick<Observed, 'chart' | 'jobs' | 'pods' | 'now' | 'defaults' | 'startWarning'>;
+
+export function progressOf(observed: Seen): Progress {
+  const attempt = latestAttempt(observed);
+  if (!attempt || attempt.outcome) return { kind: 'Settled' };
+  const job = observed.jobs.find(carries(attempt));
+  const pods = observed.pods.filter(carries(attempt));
+
+  const live = pods.find((pod) => mayRunHelm(pod, observed));
+  if (live && (live.helm.kind === 'Running' || !job)) return { kind: 'Running', attempt };
+  const ended = !live && endOf(attempt, job, pods);
+  if (ended) return { kind: 'Ended', attempt, ...ended };
+  if (!job) return { kind: 'Lost', attempt };
+
+  const cause = (live?.helm.kind === 'NotStarted' && live.helm.obstacle) || observed.startWarning;
+  return cause ? { kind: 'Blocked', attempt, job, cause } : { kind: 'Starting', attempt };
+}
+
+/**
+ * A Job or pod carries its own record, which outranks status: status may have been lost, or a request to create the
+ * Job may have landed after the controller gave up on it.
+ */
+export function latestAttempt({ chart, jobs, pods }: Pick<Observed, 'chart' | 'jobs' | 'pods'>): Attempt | undefined {
+  const recorded = chart.status?.attempt;
+  const [found] = [...pods, ...jobs]
+    .flatMap((view) => (view.chart.uid === chart.metadata.uid && view.attempt) || [])
+    .sort((a, b) => b.number - a.number || b.startedAt.localeCompare(a.startedAt));
+  if (!found || !recorded) return found ?? recorded;
+  const isUnaccounted = found.number === recorded.number && (!recorded.outcome || hasNoJob(recorded));
+  return found.number > recorded.number || isUnaccounted ? found : recorded;
+}
+
+/** The next attempt takes such an attempt's Job name, so that at most one of the two Jobs can ever exist. */
+export function hasNoJob({ outcome }: Attempt): boolean {
+  return outcome?.result === 'Lost' || outcome?.reason === 'JobRejected';
+}
+
+/** What could still run Helm for this HelmChart, if anything. */
+export function stillAtWork(observed: Seen): JobView | PodView | undefined {
+  const { jobs, pods } = observed;
+  const mayMakePod = ({ attempt, ended }: JobView): boolean => !ended && !(attempt && pods.some(carries(attempt)));
+  return pods.find((pod) => mayRunHelm(pod, observed)) ?? jobs.find(mayMakePod);
+}
+
+export function carries(attempt: Attempt): (view: JobView | PodView) => boolean {
+  return (view) => view.attempt?.jobName === attempt.jobName && view.attempt.startedAt === attempt.startedAt;
+}
+
+/** A pod on a lost node is Terminating for ever. Once Helm's own timeout has passed too, it is given up. */
+function mayRunHelm({ helm, deletedAt = Infinity }: PodView, { now, chart, defaults }: Seen): boolean {
+  return (helm.kind === 'NotStarted' || helm.kind === 'Running') && now < deletedAt + 1000 * timeoutOf(chart, defaults);
+}
+
+/** The container's exit shows seconds before the Job's condition does, and says more. */
+function endOf(
+  { action }: Attempt,
+  job: JobView | undefined,
+  pods: PodView[],
+): { result: Result; sawExit: boolean } | undefined {
+  // Kubernetes may give one Job a second pod, and then stop it. That must not hide the first one's success.
+  const succeeded = pods.filter(({ helm }) => helm.kind === 'Exited' && helm.code === 0);
+  for (const { helm, disruption } of [...succeeded, ...pods]) {
+    if (helm.kind === 'Exited') return { result: resultOf(helm, disruption), sawExit: true };
+  }
+  if (job?.ended?.succeeded) {
+    // A plan or a check is nothing but its report, which went with the pod.
+    const failure = { reason: 'JobInterrupted', message: 'its pod was deleted before its report was read' } as const;
+    return { result: ACTIONS[action].changesRelease ? {} : { failure }, sawExit: true };
+  }
+  const message = pods[0] ? (pods[0].disruption ?? 'its pod was lost') : job?.ended?.message;
+  return message ? { result: { failure: { reason: 'JobInterrupted', message } }, sawExit: false } : undefined;
+}

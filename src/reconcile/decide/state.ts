@@ -1,0 +1,63 @@
+/** The situations that a HelmChart can be in. */
+import type { Reason } from '../../api/state-reasons.js';
+import type { Attempt, FailedJob, ProposedPlan } from '../../api/status.js';
+import type { Command } from '../../job/command.js';
+import type { InvalidInput } from '../../job/invalid.js';
+import type { JobView } from '../../job/read/summaries.js';
+import type { Goal } from './goal.js';
+import type { Retry } from './retry.js';
+import type { Claim } from './step.js';
+
+/** A chart that has no Job under way and starts none now. */
+export type AtRest = {
+  /** When the state may end by itself. */
+  until?: number;
+  /** What the chart is in line for. */
+  claim?: Claim;
+  /** What the user should know besides. */
+  remark?: string;
+} & (
+  | { kind: 'Deployed' }
+  | { kind: 'Ignored'; because: string; isDeployed: boolean }
+  | { kind: 'AwaitingApproval'; plan: ProposedPlan }
+  | { kind: 'RolledBack'; to: string }
+  /** Something that the chart needs is not there yet, or not gone yet. */
+  | { kind: 'Unmet'; reason: Reason; message: string }
+  /** No Job can help: the user has to change something. */
+  | { kind: 'Stalled'; reason: Reason; message: string }
+  | { kind: 'Failed'; job: FailedJob; retry: Retry }
+  /** Something is due, but would not be safe yet. */
+  | { kind: 'Waiting'; message: string }
+  /** Something is due, but it is another chart's turn. */
+  | { kind: 'Queued'; message: string }
+);
+
+/** A check or a slow retry runs `beside` another state, which status goes on showing. */
+export type AtWork = { attempt: Attempt; beside?: AtRest } & (
+  | { kind: 'Due'; command: Command; isRetry: boolean }
+  | { kind: 'Running'; hasStarted: boolean }
+  | { kind: 'Blocked'; job: JobView; cause: string }
+  /** A blocked Job that is no longer what we would create, or that is in another chart's way. */
+  | { kind: 'Superseded'; job: JobView; cause: string }
+  /** A blocked Job that is one too many. */
+  | { kind: 'Withdrawn'; job: JobView; cause: string }
+);
+
+/** The HelmChart is being deleted and nothing holds it. `leftBecause` says why its release stays. */
+export interface Finished {
+  kind: 'Finished';
+  leftBecause?: string;
+}
+
+export type State = AtRest | AtWork | Finished;
+
+/** What a chart calls for, before any thought of Jobs under way, retries and slots. */
+export type Intent = AtRest | Finished | { kind: 'Run'; goal: Goal };
+
+export function stalled(reason: Reason, message: string): AtRest {
+  return { kind: 'Stalled', reason, message };
+}
+
+export function invalid({ reason, message }: InvalidInput): AtRest {
+  return { kind: reason === 'ReferenceMissing' ? 'Unmet' : 'Stalled', reason, message };
+}

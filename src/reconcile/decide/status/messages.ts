@@ -1,0 +1,90 @@
+/** The sentences that status and events share. */
+import { headline } from '../../../api/changes.js';
+import type { HelmChart } from '../../../api/chart.js';
+import { keyOf } from '../../../api/key.js';
+import { ANNOTATION } from '../../../api/names.js';
+import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
+import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
+import type { Attempt, Condition, FailedJob, ProposedPlan, ReleaseFinding } from '../../../api/status.js';
+import type { Ledger } from './record.js';
+
+const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
+
+const PARTLY_APPLIED = "The release may be partly applied: Helm's newest revision has failed.";
+
+export function explained(reason: Reason, message: string): { reason: Reason; message: string } {
+  return { reason, message: sentences(message, REASONS[reason].remedy) };
+}
+
+export function sentences(first: string, second?: string): string {
+  return [first.replace(/\.?$/, '.'), second].filter(Boolean).join(' ');
+}
+
+export function doing({ action, generation, release, rollback = '' }: Attempt): string {
+  const activities = {
+    Apply: `applying generation ${generation}`,
+    Plan: `planning generation ${generation}`,
+    Check: `checking ${keyOf(release)}`,
+    Rollback: `rolling back to revision ${parseInt(rollback)}`,
+    Uninstall: `uninstalling ${keyOf(release)}`,
+  };
+  return activities[action];
+}
+
+export function deployed({ release, attempt }: Ledger): string {
+  const revision = release?.revision ? ` at revision ${release.revision}, chart version ${release.chartVersion}` : '';
+  const remark = attempt?.outcome?.result === 'Succeeded' ? attempt.outcome.message : undefined;
+  return sentences(`Release ${release && keyOf(release)} is deployed${revision}`, remark);
+}
+
+export function failure({ jobName, action, outcome }: FailedJob): { reason: Reason; message: string } {
+  const { reason = '', message, partlyApplied } = outcome;
+  const what = sentences(`Job ${jobName} failed: ${message}`, partlyApplied ? PARTLY_APPLIED : undefined);
+  const why = explained(isFailureReason(reason) ? reason : 'HelmFailed', what);
+  const wayOut = 'To delete the HelmChart and leave the release, set `deletionPolicy: Orphan`.';
+  return action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
+}
+
+export function cannotStart({ jobName, action }: Attempt, cause: string | undefined): string {
+  return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}`;
+}
+
+export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart, { check }: Ledger): string {
+  const undoes = check?.release === 'Changed' ? ' It undoes a revision that someone else made.' : '';
+  const why = undoes + (spec.approval === 'Manual' ? '' : ' Nobody asked for this upgrade, so it waits for approval.');
+  const command = `kubectl annotate --overwrite helmchart ${metadata.name} -n ${metadata.namespace} ${ANNOTATION.approve}=${plan.id}`;
+  return `${headline(plan)}${why} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
+}
+
+export function departed(finding: ReleaseFinding, { release }: Ledger): { reason: Reason; message: string } {
+  const name = release && keyOf(release);
+  return finding === 'Missing'
+    ? explained('ReleaseMissing', `A check has found that release ${name} does not exist`)
+    : explained(
+        'ReleaseChanged',
+        `A check has found that the newest revision of release ${name} was not made from this spec`,
+      );
+}
+
+/** It says that nothing has drifted only if the last check has looked at every object, and is not stale. */
+export function drifted({ check }: Ledger, isStale = false): Pick<Condition, 'status' | 'reason' | 'message'> {
+  const unknown = (reason: string, message: string): ReturnType<typeof drifted> => ({
+    status: 'Unknown',
+    reason,
+    message,
+  });
+  if (!check?.drift) {
+    if (check?.error) return unknown('CheckFailed', check.error);
+    return unknown('NotChecked', check?.warning ?? 'No check has looked for drift since the release last changed.');
+  }
+  const { count, objects, corrected, errors = [] } = check.drift;
+  const list = objects.join('; ') + (count > objects.length ? `; and ${count - objects.length} more` : '');
+  const failed = errors.length > 0 ? `Could not check or repair ${errors.join('; ')}` : undefined;
+  if (count > 0 && !corrected)
+    return { status: 'True', reason: 'DriftDetected', message: failed ? sentences(list, failed) : list };
+  if (failed) return unknown('CheckFailed', count > 0 ? sentences(`Repaired ${list}`, failed) : failed);
+  if (isStale) return unknown('CheckOverdue', `A check is overdue. The last one ended at ${check.at}.`);
+  return count > 0
+    ? { status: 'False', reason: 'DriftCorrected', message: `Repaired ${list}` }
+    : { status: 'False', reason: 'NoDrift', message: '' };
+}

@@ -1,0 +1,202 @@
+/** The part of status that is the controller's memory, and how an attempt's end is entered in it. */
+import { ACTIONS } from '../../../api/actions.js';
+import type { HelmChart } from '../../../api/chart.js';
+import { keyOf } from '../../../api/key.js';
+import type { Spec } from '../../../api/spec/spec.js';
+import type { Attempt, HistoryEntry, Outcome, Release, Status } from '../../../api/status.js';
+import { digest as digestOf } from '../../../job/digest.js';
+import { GRACE_SECONDS } from '../../../job/pod/pod.js';
+import type { Result } from '../../../job/read/result.js';
+import { fieldsNeedingRunner } from '../../../job/runner-fields.js';
+import type { Blocked } from '../../blocked-error.js';
+import { inputsOf, isRestored, requestOf } from '../goal.js';
+import type { Observed } from '../observed.js';
+import type { Progress } from '../progress.js';
+import { recordCheck } from './findings.js';
+
+export type Ledger = Pick<Status, 'attempt' | 'release' | 'failures' | 'history' | 'plan' | 'check'>;
+
+const HISTORY_LENGTH = 5;
+/** A pod that was deleted by force is gone from the API at once, but its processes get their grace period. */
+const KILLED_WITHIN_MS = 1000 * (GRACE_SECONDS + 2);
+
+/** The failures after which an approval no longer holds, and a new plan is made. */
+const VOID_THE_PLAN = ['PlanOutdated', 'ApprovalRequired', 'ChartNotFound'];
+
+const NEEDS_RUNNER: Result['failure'] = {
+  reason: 'Unsupported',
+  message: 'spec.approval and spec.interval need an image with the runner',
+};
+
+type Ended = Attempt & { outcome: Outcome };
+
+export function ledgerIn(chart: HelmChart): Ledger {
+  const { attempt, release, failures, history, plan, check } = chart.status ?? {};
+  // A restored plan was made for a release that may have changed since, and its diff has gone with its Job.
+  return { attempt, release, failures, history, plan: isRestored(chart, attempt) ? undefined : plan, check };
+}
+
+export function record({ chart, now }: Observed, progress: Progress): Ledger {
+  const ledger = ledgerIn(chart);
+  switch (progress.kind) {
+    case 'Settled':
+      return ledger;
+    case 'Starting':
+    case 'Blocked':
+    case 'Running':
+      return { ...ledger, attempt: progress.attempt };
+    case 'Lost':
+      return {
+        ...ledger,
+        attempt: {
+          ...progress.attempt,
+          outcome: { result: 'Lost', at: iso(now), quietAt: iso(now + KILLED_WITHIN_MS) },
+        },
+        release: releaseAfterFailure(ledger.release, progress.attempt, {}),
+      };
+    case 'Ended': {
+      const next = recordEnd(ledger, progress, chart.spec, now);
+      // Status was lost, and a later Job may have come and gone. With no digest, this one vouches for no spec.
+      const mayBeOutdated = !ledger.attempt && progress.attempt.generation !== chart.metadata.generation;
+      const unvouched = { digest: undefined, base: undefined, follows: undefined };
+      return mayBeOutdated ? { ...next, attempt: next.attempt && { ...next.attempt, ...unvouched } } : next;
+    }
+  }
+}
+
+/** For an attempt whose Job could not be created. */
+export function recordRejection(
+  ledger: Ledger,
+  attempt: Attempt,
+  { message, mayHaveLanded }: Blocked,
+  now: number,
+): Ledger & { attempt: Ended } {
+  const quietAt = mayHaveLanded ? iso(now + KILLED_WITHIN_MS) : undefined;
+  const outcome = { result: 'Failed', reason: 'JobRejected', message, at: iso(now), quietAt } as const;
+  const release = mayHaveLanded ? releaseAfterFailure(ledger.release, attempt, {}) : ledger.release;
+  return { ...close({ ...ledger, release }, { ...attempt, outcome }), attempt: { ...attempt, outcome } };
+}
+
+/** For a Job that is deleted before it has started. With a `cause`, that still holds, and no other Job replaces it. */
+export function recordCancellation(ledger: Ledger, attempt: Attempt, now: number, cause?: string): Ledger {
+  const outcome = {
+    result: 'Cancelled',
+    at: iso(now),
+    ...(cause && { reason: 'JobBlocked', message: cause }),
+  } as const;
+  const ended = { ...attempt, outcome };
+  return cause && attempt.action === 'Check' ? recordCheck(ledger, ended, undefined) : { ...ledger, attempt: ended };
+}
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+function recordEnd(
+  ledger: Ledger,
+  { attempt, result, sawExit }: Progress & { kind: 'Ended' },
+  spec: Spec,
+  now: number,
+): Ledger {
+  const { report } = result;
+  const failure = result.failure ?? (!report && !ACTIONS[attempt.action].changesRelease ? NEEDS_RUNNER : undefined);
+  const skipped =
+    report || attempt.action !== 'Apply' ? [] : fieldsNeedingRunner(spec).map((field) => `${field} had no effect`);
+  if (!failure) {
+    const message = report ? undefined : noReport(['the revision and chart version are unknown', ...skipped]);
+    const ended: Ended = { ...attempt, outcome: { result: 'Succeeded', message, at: iso(now) } };
+    const next = { ...ledger, attempt: ended, ...afterSuccess(ledger, ended, report) };
+    return close(next, next.attempt, report);
+  }
+  const remark = skipped.length > 0 && failure.reason !== 'JobInterrupted' ? `. ${noReport(skipped)}` : '';
+  const outcome: Outcome = {
+    result: 'Failed',
+    ...failure,
+    message: failure.message + remark,
+    rolledBack: report?.rolledBack,
+    partlyApplied: report?.partlyApplied,
+    tried: report?.tried,
+    at: iso(now),
+    quietAt: sawExit ? undefined : iso(now + KILLED_WITHIN_MS),
+  };
+  return close({ ...ledger, ...afterFailure(ledger, attempt, { failure, report }) }, { ...attempt, outcome }, report);
+}
+
+function afterFailure({ release: known, plan, check }: Ledger, attempt: Attempt, result: Result): Ledger {
+  if (!ACTIONS[attempt.action].changesRelease) return {};
+  const { report, failure } = result;
+  const release = releaseAfterFailure(known, attempt, result);
+  const isUntouched = report && !report.partlyApplied && release?.revision === known?.revision;
+  return {
+    release,
+    plan: VOID_THE_PLAN.includes(failure?.reason ?? '') ? undefined : plan,
+    // What the last check found of the objects may no longer be true.
+    check: isUntouched || check?.release ? check : undefined,
+  };
+}
+
+function afterSuccess(
+  { release: known }: Ledger,
+  attempt: Ended,
+  report: Result['report'],
+): Omit<Ledger, 'attempt'> & { attempt?: Ended } {
+  const { digest, sourceDigest, jobName } = attempt;
+  const release = { ...attempt.release, ...report?.deployed, digest, sourceDigest };
+  switch (attempt.action) {
+    case 'Apply':
+      return { release, plan: undefined, check: undefined };
+    case 'Uninstall':
+      return { release: undefined };
+    case 'Rollback':
+      // The chart that is deployed now may not be one that the spec's source gives, so nothing is pinned to it.
+      return { release: { ...release, digest: known?.digest ?? digest, sourceDigest: undefined }, check: undefined };
+    case 'Check':
+      return {};
+    case 'Plan':
+      if (!report?.plan) return { attempt: { ...attempt, base: inputsOf(attempt) }, release, check: undefined };
+      // The Job's name makes each id new, so that no earlier approval can match it.
+      return {
+        plan: {
+          ...report.plan,
+          id: digestOf([jobName, attempt.startedAt]).slice(0, 12),
+          jobName,
+          request: requestOf(attempt),
+        },
+      };
+  }
+}
+
+function noReport(consequences: string[]): string {
+  return `The Job left no report, as when its image has no runner: ${consequences.join('; ')}.`;
+}
+
+/** Unless the runner says that it left nothing, there may be a release to uninstall later. */
+function releaseAfterFailure(known: Release | undefined, attempt: Attempt, { report }: Result): Release | undefined {
+  if (report?.owned === false || !ACTIONS[attempt.action].changesRelease) return known;
+  const isSame = known && keyOf(known) === keyOf(attempt.release);
+  const release = { ...(isSame && known), ...attempt.release, ...report?.deployed };
+  // A revision that fails its tests is deployed all the same, and its version is no pin for the source before it.
+  const isOfOtherSource = release.chartVersion !== known?.chartVersion && attempt.sourceDigest !== known?.sourceDigest;
+  return isOfOtherSource ? { ...release, sourceDigest: undefined } : release;
+}
+
+function close(ledger: Ledger, attempt: Ended, report?: Result['report']): Ledger {
+  if (ACTIONS[attempt.action].isRoutine) return recordCheck(ledger, attempt, report);
+  const { release, failures = 0, history = [] } = ledger;
+  const { outcome } = attempt;
+  const succeeded = outcome.result === 'Succeeded';
+  const entry: HistoryEntry = {
+    jobName: attempt.jobName,
+    action: attempt.action,
+    generation: attempt.generation,
+    result: outcome.reason ?? outcome.result,
+    ...(succeeded && attempt.action !== 'Plan' && { revision: release?.revision, chartVersion: release?.chartVersion }),
+    finishedAt: outcome.at,
+  };
+  return {
+    ...ledger,
+    attempt: { ...attempt, repeats: undefined },
+    failures: succeeded ? undefined : failures + 1,
+    history: [entry, ...history].slice(0, HISTORY_LENGTH),
+  };
+}

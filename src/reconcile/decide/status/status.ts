@@ -1,0 +1,181 @@
+/** Says a state in the words of status. */
+import { standingAttempt } from '../../../api/actions.js';
+import type { HelmChart } from '../../../api/chart.js';
+import type { Reason } from '../../../api/state-reasons.js';
+import type { Attempt, Condition, Status } from '../../../api/status.js';
+import { checkStaleAt } from '../checks.js';
+import type { Observed } from '../observed.js';
+import type { AtRest, AtWork } from '../state.js';
+import { cannotStart, departed, deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
+import { iso, type Ledger } from './record.js';
+
+export interface Summary {
+  word:
+    | 'Queued'
+    | 'Running'
+    | 'Blocked'
+    | 'Succeeded'
+    | 'Failed'
+    | 'Ignored'
+    | 'AwaitingApproval'
+    | 'RolledBack'
+    | 'Uninstalling';
+  ready: Condition['status'];
+  /** Whether the controller is at work, has given up until something changes, or has nothing to do. */
+  activity: 'Reconciling' | 'Stalled' | 'Idle';
+  reason: Reason;
+  message: string;
+  retryAt?: number;
+}
+
+export function summarize(state: AtRest | AtWork, ledger: Ledger, chart: HelmChart): Summary {
+  if ('attempt' in state) {
+    if (!state.beside) return summarizeWork(state, ledger);
+    const remark = state.kind === 'Blocked' ? cannotStart(state.attempt, state.cause) : state.beside.remark;
+    return summarize({ ...state.beside, remark }, ledger, chart);
+  }
+  const summary = summarizeRest(state, ledger, chart);
+  if (state.kind === 'Deployed' || !state.remark) return summary;
+  // It goes first, since a message may end in a command to copy.
+  return { ...summary, message: sentences(state.remark, summary.message) };
+}
+
+/** Whether status has the Drifted condition. */
+export function showsDrift({ spec }: HelmChart, { check }: Ledger): boolean {
+  return (spec.driftPolicy ?? 'Ignore') !== 'Ignore' || !!check?.release;
+}
+
+function summarizeWork(state: AtWork, ledger: Ledger): Summary {
+  switch (state.kind) {
+    case 'Due':
+    case 'Running':
+      return running(state.attempt, ledger);
+    case 'Blocked':
+    case 'Withdrawn': {
+      const message = cannotStart(state.attempt, state.cause);
+      return { word: 'Blocked', ready: 'False', activity: 'Reconciling', reason: 'JobBlocked', message };
+    }
+    case 'Superseded':
+      return queued(`Replacing Job ${state.attempt.jobName}, which could not start`);
+  }
+}
+
+function summarizeRest(state: AtRest, ledger: Ledger, chart: HelmChart): Summary {
+  switch (state.kind) {
+    case 'Waiting':
+    case 'Queued':
+      return queued(state.message);
+    case 'Deployed':
+      return ready(ledger, state.remark);
+    case 'AwaitingApproval':
+      return {
+        word: state.kind,
+        ready: 'False',
+        activity: 'Reconciling',
+        reason: state.kind,
+        message: planned(state.plan, chart, ledger),
+      };
+    case 'RolledBack': {
+      const message = `${deployed(ledger)} That is a rollback to revision ${parseInt(state.to)}, and differs from the spec`;
+      return { word: state.kind, ready: 'False', activity: 'Stalled', ...explained(state.kind, message) };
+    }
+    case 'Ignored': {
+      const message = `${state.because}. ${state.isDeployed ? deployed(ledger) : 'This spec has not been applied.'}`;
+      return {
+        word: 'Ignored',
+        ready: state.isDeployed ? 'True' : 'False',
+        activity: 'Idle',
+        reason: 'Ignored',
+        message,
+      };
+    }
+    case 'Unmet':
+      return { word: 'Blocked', ready: 'False', activity: 'Reconciling', ...explained(state.reason, state.message) };
+    case 'Stalled':
+      return { word: 'Failed', ready: 'False', activity: 'Stalled', ...explained(state.reason, state.message) };
+    case 'Failed': {
+      const { at, isSlow, notBecause } = state.retry;
+      const { reason, message } = failure(state.job);
+      const outlook = isSlow
+        ? 'It is tried again now and then, in case the cause has gone.'
+        : notBecause && `It is not retried: ${notBecause}.`;
+      const activity = outlook ? 'Stalled' : 'Reconciling';
+      return { word: 'Failed', ready: 'False', activity, reason, message: sentences(message, outlook), retryAt: at };
+    }
+  }
+}
+
+export function statusOf(
+  observed: Pick<Observed, 'chart' | 'now' | 'defaults'>,
+  summary: Summary,
+  ledger: Ledger,
+): Status {
+  const { chart, now } = observed;
+  const { generation } = chart.metadata;
+  const condition = (
+    type: string,
+    status: Condition['status'],
+    why: { reason: string; message: string },
+  ): Condition => {
+    const before = chart.status?.conditions?.find((old) => old.type === type && old.status === status);
+    const lastTransitionTime = before?.lastTransitionTime ?? iso(now).replace(/\.\d+/, '');
+    return {
+      type,
+      status,
+      reason: why.reason,
+      message: why.message,
+      observedGeneration: generation,
+      lastTransitionTime,
+    };
+  };
+  const flag = (type: string, holds: boolean): Condition =>
+    holds ? condition(type, 'True', summary) : condition(type, 'False', { ...summary, message: '' });
+  // A pipeline that polls must not miss a failure just because its retry is under way.
+  const isRetrying =
+    summary.activity === 'Reconciling' && !!ledger.failures && ledger.attempt?.generation === generation;
+  const earlier = chart.status?.conditions?.find(({ type, status }) => type === 'Failed' && status === 'True');
+  const hasFailed = summary.word === 'Failed';
+  const isStale = now >= (checkStaleAt(observed, ledger) ?? Infinity);
+  const drift = showsDrift(chart, ledger) ? drifted(ledger, isStale) : undefined;
+
+  return {
+    ...ledger,
+    observedGeneration: generation,
+    status: summary.word,
+    jobName: standingAttempt(ledger.attempt)?.jobName,
+    nextRetryAt: summary.retryAt ? iso(summary.retryAt) : undefined,
+    conditions: [
+      condition('Ready', summary.ready, summary),
+      flag('Reconciling', summary.activity === 'Reconciling'),
+      flag('Stalled', summary.activity === 'Stalled'),
+      isRetrying && earlier && !hasFailed ? condition('Failed', 'True', earlier) : flag('Failed', hasFailed),
+      ...(drift ? [condition('Drifted', drift.status, drift)] : []),
+    ],
+  };
+}
+
+/** For a chart whose spec has been applied. It is Ready unless a check has found the release to be something else. */
+function ready(ledger: Ledger, remark: string | undefined): Summary {
+  const { error, warning, release } = ledger.check ?? {};
+  if (release) return { word: 'Failed', ready: 'False', activity: 'Stalled', ...departed(release, ledger) };
+  const ofCheck = error ? `The last check failed: ${error}` : warning;
+  return {
+    word: 'Succeeded',
+    ready: 'True',
+    activity: 'Idle',
+    reason: 'Deployed',
+    message: sentences(deployed(ledger), remark ?? ofCheck),
+  };
+}
+
+function running(attempt: Attempt, { failures }: Ledger): Summary {
+  const message = `Job ${attempt.jobName} is ${doing(attempt)}${failures ? `, attempt ${failures + 1}` : ''}`;
+  const common = { ready: 'Unknown', activity: 'Reconciling', message } as const;
+  return attempt.action === 'Uninstall'
+    ? { ...common, word: 'Uninstalling', reason: 'Uninstalling' }
+    : { ...common, word: 'Running', reason: 'JobRunning' };
+}
+
+function queued(message: string): Summary {
+  return { word: 'Queued', ready: 'Unknown', activity: 'Reconciling', reason: 'Queued', message };
+}

@@ -1,0 +1,46 @@
+import { ACTIONS } from '../../api/actions.js';
+import type { Attempt, Place, Status } from '../../api/status.js';
+import type { Manifests } from '../../job/manifests.js';
+import type { OwnedView } from '../../job/read/summaries.js';
+import type { V1ConfigMap, V1Secret } from '../../kube/types.js';
+
+export interface Notice {
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+  /** The Job that it is about, if not the one in status. */
+  job?: string;
+}
+
+/** One write to the API server. */
+export type Step =
+  | { kind: 'SetFinalizers'; finalizers: string[] }
+  | { kind: 'SetStatus'; status: Status }
+  | { kind: 'CreateConfigMap'; configMap: V1ConfigMap }
+  | { kind: 'CreateSecret'; secret: V1Secret }
+  | { kind: 'CreateJob'; job: Manifests['job'] }
+  | { kind: 'CancelJob' | 'DeleteJob'; job: OwnedView }
+  | { kind: 'DeleteConfigMap'; configMap: OwnedView }
+  | { kind: 'DeleteSecret'; secret: OwnedView }
+  | { kind: 'Notify'; notice: Notice };
+
+/** What a chart holds or waits for. `turns.ts` says what each kind takes. */
+export interface Claim {
+  kind: 'Hold' | 'HoldRelease' | 'Park' | 'WaitForShare' | 'WaitForRelease' | 'WaitForSlot' | 'WaitToPark';
+  release: Place;
+  isRoutine: boolean;
+}
+
+export function claimOf(kind: Claim['kind'], { action, release }: Pick<Attempt, 'action' | 'release'>): Claim {
+  return { kind, release, isRoutine: ACTIONS[action].isRoutine };
+}
+
+/** The steps run in order and stop at the first that fails. The controller may die between any two. */
+export interface Decision {
+  steps: Step[];
+  claim?: Claim;
+  /** When to look again, even if nothing changes. */
+  wakeAt?: number;
+  /** The attempt whose outcome this decision is the first to record. */
+  ended?: Attempt;
+}

@@ -1,0 +1,78 @@
+/** The only reads of a Secret's content. Each result lasts for one decision. */
+import type { HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
+import type { Files } from '../../job/container-inputs.js';
+import { isReport } from '../../job/read/result.js';
+import type { PodView } from '../../job/read/summaries.js';
+import { referencesOf, type Reference, type Related } from '../../job/related.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { Redactor } from '../../redaction/redactor.js';
+import { secretsIn } from '../../redaction/secrets.js';
+import { blockedAt } from '../blocked-error.js';
+import type { Observed } from '../decide/observed.js';
+import { carries, latestAttempt } from '../decide/progress.js';
+import type { Cache } from './cache.js';
+
+/** Parsing more could take memory that all charts share. The runner has no such limit. */
+const MAX_REDACTED_BYTES = 100_000;
+
+export async function readRelated({ metadata, spec }: HelmChart, cache: Cache, cluster: Cluster): Promise<Related> {
+  const config = cache.configs.get(keyOf(metadata))?.spec;
+  const wanted = metadata.deletionTimestamp ? [] : [...referencesOf(spec), ...referencesOf(config ?? {})];
+  const distinct = new Map(wanted.map((reference) => [`${reference.kind} ${reference.name}`, reference]));
+  const objects = await Promise.all([...distinct.values()].map((each) => read(each, metadata.namespace, cluster)));
+  return { config, variables: cache.variables, objects: objects.filter((object) => object !== undefined) };
+}
+
+/** The pods, with the secrets taken out of what an image without the runner printed as it failed. */
+export function withRedactedExits(
+  facts: Pick<Observed, 'chart' | 'jobs' | 'pods'>,
+  cluster: Cluster,
+): Promise<PodView[]> {
+  const attempt = latestAttempt(facts);
+  const isUnread = (pod: PodView): boolean => !!attempt && !attempt.outcome && carries(attempt)(pod);
+  return Promise.all(
+    facts.pods.map(async (pod) => {
+      const { helm } = pod;
+      if (helm.kind !== 'Exited' || helm.code === 0 || !isUnread(pod) || isReport(helm.message)) return pod;
+      return { ...pod, helm: { ...helm, message: await redact(helm.message, pod, cluster) } };
+    }),
+  );
+}
+
+async function redact(message: string, { secret, metadata }: PodView, cluster: Cluster): Promise<string> {
+  // The Job's own copy, since the user's Secrets may have changed since.
+  const files = secret ? (await read({ kind: 'Secret', name: secret }, metadata.namespace, cluster))?.data : {};
+  if (!files) return "its output is withheld, since the Job's Secret is gone and it cannot be redacted";
+  const bytes = Object.values(files).reduce((sum, content) => sum + content.length, 0);
+  if (bytes > MAX_REDACTED_BYTES) return "its output is withheld, since the Job's secrets are too large to redact here";
+  const redactor = new Redactor();
+  for (const [name, content] of Object.entries(files)) redactor.hide(secretsIn(name, content));
+  // The kubelet keeps only the end of the log, and may cut a character in two.
+  return redactor.redactTail(message.replace(/^\ufffd+/, ''));
+}
+
+async function read(
+  { kind, name }: Reference,
+  namespace: string,
+  cluster: Cluster,
+): Promise<Related['objects'][number] | undefined> {
+  const unread = blockedAt('Observe', `${kind} ${name} cannot be read`);
+  if (kind === 'Secret') {
+    const secret = await cluster.secrets.get({ namespace, name }).catch(unread);
+    return secret && { kind, name, uid: secret.metadata?.uid ?? '', data: decode(secret.data) };
+  }
+  const configMap = await cluster.configMaps.get({ namespace, name }).catch(unread);
+  return (
+    configMap && {
+      kind,
+      name,
+      uid: configMap.metadata?.uid ?? '',
+      data: { ...configMap.data, ...decode(configMap.binaryData) },
+    }
+  );
+}
+
+function decode(data: Record<string, string> = {}): Files {
+  return Object.fromEntries(Object.entries(data).map(([key, text]) => [key, Buffer.from(text, 'base64')]));
+}

@@ -1,0 +1,66 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { afterAll, expect, test } from '@jest/globals';
+import { COMMANDS, parse } from '../../../src/cli/arguments.js';
+import { loadKubeConfig } from '../../../src/kube/kubeconfig.js';
+
+test.each([
+  ['-n apps status', { namespace: 'apps' }],
+  ['status -n=apps -ojson', { namespace: 'apps', output: 'json' }],
+  ['status -A --context=c', { 'all-namespaces': true, context: 'c' }],
+  ['logs web --follow=false', { follow: false }],
+])('%s is read as kubectl would', (line, flags) => expect(parse(line.split(' '))).toHaveProperty('flags', flags));
+
+test.each([
+  ['stats', 'unknown command "stats"'],
+  ['wait', 'usage: kubectl helmchart wait NAME'],
+  ['run a b', 'usage: kubectl helmchart run NAME'],
+  ['approve web ', 'usage: kubectl helmchart approve NAME [ID]'],
+  ['run web -A', 'run has no flag -A'],
+  ['status -n', '-n needs a value'],
+  ['status -n -A', '-n needs a value'],
+  ['status -n a/b', 'not the name of a namespace'],
+  ['status -o wide', '-o takes only json'],
+])('"%s" is refused', (line, message) => expect(() => parse(line.split(' '))).toThrow(message));
+
+test.each(COMMANDS)('$name has help and a section in the manual', ({ name }) => {
+  expect(parse([name, '--help'])).toHaveProperty('text', expect.stringContaining(`kubectl helmchart ${name}`));
+  expect(parse(['help', name])).toEqual(parse([name, '-h']));
+  expect(readFileSync(new URL('../../../docs/plugin.md', import.meta.url), 'utf8')).toContain(`\n## ${name}\n`);
+});
+
+const folder = mkdtempSync(join(tmpdir(), 'kubeconfigs-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function kubeconfig(name: string): string {
+  const clusters = [name, 'shared'].map((each) => ({ name: each, cluster: { server: `https://${name}.test` } }));
+  const contexts = [name, 'shared'].map((each) => ({ name: each, context: { cluster: each } }));
+  writeFileSync(join(folder, name), JSON.stringify({ clusters, contexts, 'current-context': name }));
+  return join(folder, name);
+}
+const searchPath = [join(folder, 'absent'), kubeconfig('first'), kubeconfig('second')].join(delimiter);
+
+test.each([
+  ['the first file of KUBECONFIG chooses the context', {}, 'first'],
+  ['the first file wins a name that two have', { context: 'shared' }, 'first'],
+  ['--context may be in any file', { context: 'second' }, 'second'],
+  ['--kubeconfig replaces KUBECONFIG', { kubeconfig: kubeconfig('third') }, 'third'],
+])('%s', (_, choice, host) =>
+  expect(loadKubeConfig(choice, searchPath).getCurrentCluster()?.server).toBe(`https://${host}.test`),
+);
+
+test.each([
+  [{ context: 'third' }, searchPath, 'has no context "third"'],
+  [{ kubeconfig: 'absent' }, searchPath, 'there is no kubeconfig absent'],
+  [{}, join(folder, 'absent'), `no cluster to connect to in ${join(folder, 'absent')}`],
+])('%j never falls back to another cluster', (choice, path, message) =>
+  expect(() => loadKubeConfig(choice, path)).toThrow(message),
+);
+
+test('a broken kubeconfig is named, and not quoted', () => {
+  const path = join(folder, 'broken');
+  writeFileSync(path, 'token: hunter2\n  users: [');
+  expect(() => loadKubeConfig({ kubeconfig: path })).toThrow(`the kubeconfig ${path} cannot be read`);
+  expect(() => loadKubeConfig({ kubeconfig: path })).not.toThrow('hunter2');
+});

@@ -1,0 +1,153 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import * as decide from '../../../../job-image/src/release/decide.js';
+import { verified } from '../../../../job-image/src/release/verify.js';
+import { LABEL } from '../../../../src/api/names.js';
+import { SEEDED } from '../../builders.js';
+import { aRequest, history, stored } from '../builders.js';
+
+const withLabel = (request, name, value) => ({ ...request, labels: { ...request.labels, [name]: value } });
+
+test.each([
+  ['', undefined],
+  ['superseded deployed', 2],
+  ['deployed failed pending-upgrade', 1],
+  ['failed failed', 2],
+  ['superseded uninstalled', undefined],
+])('after "%s", Helm compares an upgrade with revision %s', (text, number) => {
+  expect(decide.baseOf(history(text))?.number).toBe(number);
+});
+
+test.each([
+  ['our own', 'deployed:a1+', 1],
+  ['one whose tests have failed', 'superseded:a1+ deployed:a1', 2],
+  ["an older runner's", 'deployed~a1', 1],
+  ["an older runner's that has inherited our marks", 'superseded:a2+ deployed~a1', 2],
+  ['one of other values', 'deployed:a2+', undefined],
+  ['one that a failed upgrade has followed', 'deployed:a1+ failed:a2', undefined],
+  ["a person's", 'superseded:a1+ deployed', undefined],
+  ["a person's, with ours pruned", 'pruned:a1+ deployed', undefined],
+  ["a person's, after an older runner's", 'superseded~a1 deployed', undefined],
+])('of %s (%s), the current revision is %s', (_, text, number) => {
+  expect(decide.currentOf(history(text), aRequest())?.number).toBe(number);
+});
+
+test('a new run annotation makes no revision current', () => {
+  expect(decide.currentOf(history('deployed:a1+'), withLabel(aRequest(), LABEL.run, 'new'))).toBeUndefined();
+});
+
+const tested = (phase) => ({ hooks: [{ events: ['test'], last_run: { phase } }] });
+
+test.each([
+  ['a marked one', 'superseded:a1+ deployed:a2+ failed:a3', {}, 2],
+  ['a failed one that a failed rollback has superseded', 'superseded:a1+ superseded:a2 failed', {}, 1],
+  ['only such a one', 'superseded:a1 failed', {}, undefined],
+  ["an older runner's deployed one", 'superseded~a1 deployed~a2', {}, 2],
+  ["an older runner's whose test passed", 'deployed~a1', tested('Succeeded'), 1],
+  ["an older runner's whose test never ran", 'deployed~a1', tested(''), 1],
+  ["an older runner's whose test failed", 'superseded~a1 deployed~a2', tested('Failed'), undefined],
+  ["an older runner's whose test was cut short", 'deployed~a1', tested('Running'), undefined],
+  ['one whose test failed', 'superseded:a1+ deployed:a2', tested('Failed'), 1],
+  ['one that has yet to be tested', 'superseded:a1+ deployed:a2', tested(''), 1],
+  ["a person's deployed one", 'superseded:a1+ deployed', {}, 2],
+])('with %s (%s)', (_, text, record, number) => {
+  const revisions = history(text);
+  const base = stored(decide.baseOf(revisions), record);
+  expect(decide.lastGoodOf(revisions, base, aRequest('a9', { options: { test: true } }))?.number).toBe(number);
+});
+
+test.each([
+  ['an edit of a value', 'deployed:a1+', 'a2', 1],
+  ['another source', 'deployed:a1+', 'b1', undefined],
+  ['a source whose successor failed its tests', 'superseded:a1+ deployed:b1', 'a1', 1],
+  ['a source whose successor worked', 'superseded:a1+ deployed:b1+', 'a1', undefined],
+  ['a newer chart that failed its tests', 'superseded:a1+ deployed:a1', 'a2', 2],
+  ['a newer chart that failed', 'deployed:a1+ failed:a1', 'a2', 1],
+  ['a failed first install', 'failed:a1', 'a1', undefined],
+  ["a person's upgrade", 'superseded:a1+ deployed+', 'a2', 1],
+  ["an older runner's revision of the same inputs", 'deployed~a1', 'a1', 1],
+  ["an older runner's that has inherited the source's mark", 'pruned:a1+ deployed~b1', 'a2', undefined],
+])('after %s (%s), the inputs %s take the chart of revision %s', (_, text, inputs, number) => {
+  expect(decide.pinOf(history(text), aRequest(inputs))?.number).toBe(number);
+});
+
+test('a new run annotation resolves the range anew', () => {
+  expect(decide.pinOf(history('deployed:a1+'), withLabel(aRequest('a2'), LABEL.run, 'new'))).toBeUndefined();
+});
+
+test.each([
+  ["the controller's pin", '', '1.2.0', {}, '1.2.0'],
+  ["a controller's pin that is outside the range", '', '2.0.0', {}, undefined],
+  ["an older runner's revision, with status lost", 'deployed~a1', '1.x', {}, '1.0.0'],
+  ['the same, outside the range', 'deployed~a1', '2.x', { source: { range: '2.x' } }, undefined],
+  ['the same, where status shows that the source is new', 'deployed~a1', '1.x', { hasDeployed: true }, undefined],
+  ['a revision that is marked with another source', 'deployed:b1+', '1.x', {}, undefined],
+  ['a copy of such a revision', 'superseded:b1+ deployed', '1.x', {}, undefined],
+  ['a copy of a pruned revision of this source', 'pruned:a1+ deployed', '1.x', {}, '1.0.0'],
+  ["a person's release", 'deployed', '1.x', {}, undefined],
+])('with no pin on the release, %s', (_, text, asked, more, version) => {
+  expect(decide.presumedPin(asked, stored(history(text)[0]), aRequest('a2', more as object))).toBe(version);
+});
+
+test.each([
+  ['within the range', 'superseded:b1+', '1.0.0', 'a'],
+  ["within the range, of an older runner's", 'superseded~b1', '1.0.0', 'a'],
+  ['outside the range', 'superseded:b1+', '2.0.0', 'b'],
+])('the source that a rollback to a version %s pins', (_, text, version, source) => {
+  expect(decide.sourceAfterRollback(history(text)[0], version, aRequest())).toBe(source);
+});
+
+const restored = withLabel(aRequest('a2'), LABEL.chartUid, 'new');
+
+test.each([
+  ['an edit', 'deployed:a1+', aRequest('a2'), 'any'],
+  ['a new run annotation', 'deployed:a1+', withLabel(aRequest(), LABEL.run, 'new'), 'any'],
+  ["the adoption of a person's release", 'deployed', aRequest(), 'any'],
+  ['an upgrade with no edit', 'deployed:a1+', aRequest(), 'none'],
+  ["the undoing of a person's upgrade", 'superseded:a1+ deployed', aRequest(), 'none'],
+  ['a restore without status', 'deployed:a1+', restored, 'none'],
+  ['what the controller knows to be unattended', 'deployed:a1+', aRequest('a2', { mayRemove: 'none' }), 'none'],
+  ['an approval', 'deployed:a1+', aRequest('a1', { mayRemove: 'abc' }), 'abc'],
+  ["an older controller's approval", 'deployed:a1+', aRequest('a1', { chartDigest: 'd' }), 'any'],
+])('the data that %s may delete', (_, text, request, allowed) => {
+  expect(decide.removalsAllowed(history(text)[0], request)).toBe(allowed);
+});
+
+test.each([
+  ['superseded:a1+ superseded:a2+ deployed:a3+', 2, [1]],
+  ['superseded:a1+ deployed:a2 failed:a3 failed:a3 failed:a3', 3, [3, 4]],
+  ['superseded:a1+ deployed:a2 failed:a3', 1, []],
+  ['failed:a1 failed:a1 failed:a1', 0, []],
+])('of "%s", maxHistory %i prunes %j', (text, max, numbers) => {
+  expect(decide.prunable(history(text), max).map(({ number }) => number)).toEqual(numbers);
+});
+
+test('no history loses its newest, its deployed or its last good revision, and none keeps more than it must', () => {
+  const words = fc.array(
+    fc.constantFrom('failed:a1', 'superseded:a1', 'superseded:a1+', 'deployed:a1', 'deployed:a1+'),
+  );
+  const property = fc.property(words, fc.integer({ min: 1, max: 6 }), (all, max) => {
+    const revisions = history(all.join(' '));
+    const pruned = decide.prunable(revisions, max).map(({ number }) => number - 1);
+    const good = all.findLastIndex((word) => word.endsWith('+'));
+    for (const index of [all.length - 1, good, all.findLastIndex((word) => word.startsWith('deployed'))])
+      expect(pruned).not.toContain(index);
+    expect(all.length - pruned.length).toBeLessThanOrEqual(Math.max(max, 3));
+    expect(all.length - pruned.length).toBeGreaterThanOrEqual(Math.min(max, all.length));
+  });
+  fc.assert(property, SEEDED);
+});
+
+test.each([
+  ['', 'it stored no revision 2'],
+  ['deployed:a1', 'it stored no revision 2'],
+  ['deployed:a1 pending-upgrade:a2', 'revision 2 is stored as pending-upgrade'],
+  ['superseded:a1 deployed', 'someone else has made revision 2'],
+  ['superseded:a1 superseded:a2 deployed', 'someone else has made revision 3'],
+])('Helm\'s success is not believed if it leaves "%s"', (text, message) => {
+  expect(() => verified(history(text), 2, { [LABEL.job]: 'job-2' })).toThrow(message);
+});
+
+test("Helm's success is believed if the revision is deployed and bears the Job's labels", () => {
+  expect(verified(history('superseded:a1 deployed:a2'), 2, { [LABEL.job]: 'job-2' }).number).toBe(2);
+});

@@ -1,0 +1,57 @@
+import { expect, test } from '@jest/globals';
+import { Blocked, type Stage } from '../../../../src/reconcile/blocked-error.js';
+import { whenBlocked } from '../../../../src/reconcile/decide/blocked.js';
+import { spareJob } from '../../../../src/reconcile/decide/cleanup.js';
+import { anExit, noFreeSlot } from '../../builders.js';
+import { after, edit, failedAt, fails, jobsGone, pass, pod, seconds, seeing, type Change } from './situations.js';
+
+const running = [pass, pod({ kind: 'Running' })];
+const exited = [pass, pod(anExit(0, {})), seconds(1)];
+const deployed = [...exited, pass];
+const checkDue = [edit({ interval: '1h' }), ...deployed, seconds(7200)];
+
+test.each<[string, Stage, string | undefined, Change[]]>([
+  ['is about to start a Job', 'Status', undefined, []],
+  ['is in line for a slot', 'Observe', undefined, [seeing(noFreeSlot)]],
+  ['has no Job', 'Job', undefined, [pass, jobsGone]],
+  ['has a Job running', 'Observe', 'Hold', running],
+  ['has a Job that cannot start', 'Status', 'Park', [pass, pod({ kind: 'NotStarted', obstacle: 'ErrImagePull' })]],
+  ['has a result to record', 'Observe', 'HoldRelease', exited],
+  ['has a result to record and a Job to start', 'Status', 'HoldRelease', [...exited, edit({ version: '2.0.0' })]],
+  ['has recorded its result', 'Cleanup', undefined, deployed],
+])('a chart that %s, and fails at the stage %s, keeps the claim %s', (_, stage, claim, story) => {
+  expect(whenBlocked(failedAt(stage, after(...story))).claim?.kind).toBe(claim);
+});
+
+test.each<[Stage, Change[], string]>([
+  ['Finalizer', [], 'ControllerBlocked'],
+  ['Observe', deployed, 'ControllerBlocked'],
+  ['Inputs', [], 'ControllerBlocked'],
+  ['Inputs', checkDue, 'Deployed'],
+  ['Cleanup', deployed, 'Deployed'],
+])('an error at the stage %s is in status (%#)', (stage, story, reason) => {
+  const { blocked, conditions } = after(...story, fails(stage)).chart.status;
+  expect([blocked, conditions[0].reason]).toEqual([{ cause: stage, message: 'a policy denies it' }, reason]);
+});
+
+test('the first errors go unreported, and a lasting one is reported once, though its text changes', () => {
+  expect(whenBlocked(failedAt('Observe', after(), { failures: 1 })).steps).toEqual([]);
+  const error = new Blocked('Observe', 'request 2 failed');
+  expect(whenBlocked(failedAt('Observe', after(fails('Observe')), { error })).steps).toEqual([]);
+});
+
+test.each([
+  [3, ['SetStatus', 'DeleteJob']],
+  [0, ['SetStatus', 'Notify']],
+])('a quota of %i Jobs that is used up leads to %j', (limit, steps) => {
+  const upgraded = after(...deployed, edit({ version: '2.0.0' }), pass);
+  const observed = { ...upgraded, jobs: upgraded.jobs.slice(0, 1) };
+  const error = new Blocked(
+    'Job',
+    `exceeded quota: q, used: count/jobs.batch=${limit}, limited: count/jobs.batch=${limit}`,
+  );
+  const spare = () => spareJob('apps', observed.jobs, { get: () => observed.chart });
+  expect(whenBlocked(failedAt('Job', observed, { error, spareJob: spare })).steps.map(({ kind }) => kind)).toEqual(
+    steps,
+  );
+});
