@@ -22,6 +22,6 @@ export const ACTIONS: Record<Attempt['action'], ActionInfo> = {
 };
 
 /** The latest attempt, looking past a check that only ran while a plan, a failure or a rollback stood. */
-export function standingAttempt(latest: Attempt | undefined): Attempt | undefined {
+export function mainAttempt(latest: Attempt | undefined): Attempt | undefined {
   return latest?.follows ?? latest;
 }

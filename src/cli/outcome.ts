@@ -1,12 +1,12 @@
 /** When `wait` ends. */
 import type { HelmChart } from '../api/chart.js';
-import { standingOf } from './phase.js';
+import { phaseOf } from './phase.js';
 
 export const GOALS = ['Ready', 'AwaitingApproval', 'RolledBack'] as const;
 export type Goal = (typeof GOALS)[number];
 
-export function verdictOn(chart: HelmChart, goal: Goal): 'Reached' | 'Unreachable' | 'Undecided' {
-  const { phase, reason } = standingOf(chart);
+export function outcomeOf(chart: HelmChart, goal: Goal): 'Reached' | 'Unreachable' | 'Undecided' {
+  const { phase, reason } = phaseOf(chart);
   if (chart.metadata.deletionTimestamp) return 'Unreachable';
   switch (phase) {
     case 'Progressing':

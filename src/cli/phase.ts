@@ -1,5 +1,5 @@
 /** Where a HelmChart stands, once all that its status says of an earlier request is set aside. */
-import { standingAttempt } from '../api/actions.js';
+import { mainAttempt } from '../api/actions.js';
 import { headline } from '../api/changes.js';
 import { approves, requestedRollback, type HelmChart } from '../api/chart.js';
 import { ANNOTATION } from '../api/names.js';
@@ -7,7 +7,7 @@ import type { Condition, ProposedPlan } from '../api/status.js';
 import { digest } from '../job/digest.js';
 import type { Style } from './output/text.js';
 
-export interface Standing {
+export interface ChartPhase {
   /** A `Held` chart does as it was told, and will not become Ready by itself. */
   phase: 'Ready' | 'Progressing' | 'Held' | 'Failed';
   /** A condition's reason, or `Pending` if status has yet to answer the latest request. */
@@ -15,7 +15,7 @@ export interface Standing {
   message: string;
 }
 
-export const STYLE_OF: Record<Standing['phase'], Style> = {
+export const STYLE_OF: Record<ChartPhase['phase'], Style> = {
   Ready: 'green',
   Progressing: 'yellow',
   Held: 'cyan',
@@ -31,7 +31,7 @@ const RESULTS_OF_A_JOB = [
   'JobBlocked',
 ];
 
-export function standingOf(chart: HelmChart): Standing {
+export function phaseOf(chart: HelmChart): ChartPhase {
   const { generation } = chart.metadata;
   const { conditions = [] } = chart.status ?? {};
   const current = conditions.filter(({ observedGeneration }) => observedGeneration === generation);
@@ -43,36 +43,36 @@ export function standingOf(chart: HelmChart): Standing {
   // Failed stays True while a retry runs, and keeps the cause.
   const failure = holding('Stalled') ?? holding('Failed');
   const unanswered = unansweredIn(chart);
-  if (ready.reason === 'Ignored') return standing(ready.status === 'True' && !unanswered ? 'Ready' : 'Held', ready);
+  if (ready.reason === 'Ignored') return inPhase(ready.status === 'True' && !unanswered ? 'Ready' : 'Held', ready);
   if (unanswered) {
     // What keeps any Job from starting, such as an invalid spec, holds for the new request too.
     const isOfLastJob = [...RESULTS_OF_A_JOB, reasonOfLastJob(chart)].includes(ready.reason);
-    return isOfLastJob ? pending(unanswered) : standing(holding('Stalled') ? 'Failed' : 'Progressing', ready);
+    return isOfLastJob ? pending(unanswered) : inPhase(holding('Stalled') ? 'Failed' : 'Progressing', ready);
   }
   if (ready.reason === 'AwaitingApproval') return whenPlanned(chart, ready);
-  if (ready.reason === 'RolledBack') return standing('Held', ready);
-  if (failure || ready.reason === 'JobBlocked') return standing('Failed', failure ?? ready);
-  return standing(ready.status === 'True' ? 'Ready' : 'Progressing', ready);
+  if (ready.reason === 'RolledBack') return inPhase('Held', ready);
+  if (failure || ready.reason === 'JobBlocked') return inPhase('Failed', failure ?? ready);
+  return inPhase(ready.status === 'True' ? 'Ready' : 'Progressing', ready);
 }
 
 /** The plan that an approval would apply now. Status also keeps one that is void, or is being applied. */
 export function pendingPlan(chart: HelmChart): ProposedPlan | undefined {
-  return standingOf(chart).reason === 'AwaitingApproval' ? chart.status?.plan : undefined;
+  return phaseOf(chart).reason === 'AwaitingApproval' ? chart.status?.plan : undefined;
 }
 
-export function explain({ reason, message }: Standing): string {
+export function explain({ reason, message }: ChartPhase): string {
   return `${reason}: ${message}`;
 }
 
 function reasonOfLastJob({ status }: HelmChart): string | undefined {
-  const attempt = standingAttempt(status?.attempt);
+  const attempt = mainAttempt(status?.attempt);
   return (attempt?.outcome ?? attempt?.repeats?.outcome)?.reason;
 }
 
 /** An annotation changes no generation, so only the attempt shows whether it was taken up. */
 function unansweredIn(chart: HelmChart): string | undefined {
   const { metadata, status = {} } = chart;
-  const [attempt, release] = [standingAttempt(status.attempt), status.release];
+  const [attempt, release] = [mainAttempt(status.attempt), status.release];
   if (metadata.deletionTimestamp) return undefined;
   const run = metadata.annotations?.[ANNOTATION.run];
   const rollback = requestedRollback(chart);
@@ -81,17 +81,17 @@ function unansweredIn(chart: HelmChart): string | undefined {
 }
 
 /** The controller's own message tells of the Job's log and the annotation, which the plugin is there to spare. */
-function whenPlanned(chart: HelmChart, ready: Condition): Standing {
+function whenPlanned(chart: HelmChart, ready: Condition): ChartPhase {
   const plan = chart.status?.plan;
-  if (!plan) return standing('Held', ready);
+  if (!plan) return inPhase('Held', ready);
   if (approves(chart, plan)) return pending('the approval');
-  return standing('Held', { ...ready, message: `${headline(plan)} Read it with "diff", then "approve" it.` });
+  return inPhase('Held', { ...ready, message: `${headline(plan)} Read it with "diff", then "approve" it.` });
 }
 
-function standing(phase: Standing['phase'], { reason, message }: Condition): Standing {
+function inPhase(phase: ChartPhase['phase'], { reason, message }: Condition): ChartPhase {
   return { phase, reason, message };
 }
 
-function pending(request: string): Standing {
+function pending(request: string): ChartPhase {
   return { phase: 'Progressing', reason: 'Pending', message: `The controller has yet to take up ${request}.` };
 }

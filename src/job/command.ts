@@ -6,7 +6,7 @@ import { ANNOTATION, LABEL } from '../api/names.js';
 import { DRY_RUN_FLAGS, POST_RENDERER_FLAG, type Removals, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
 import type { Attempt, Release } from '../api/status.js';
-import { combine, literal, type Supplies } from './container-inputs.js';
+import { combine, literal, type ContainerInputs } from './container-inputs.js';
 import { checkTimeout, imageFor, timeoutOf, type Defaults } from './defaults.js';
 import { digest, digestFields } from './digest.js';
 import { sourceFields } from './inputs.js';
@@ -16,14 +16,14 @@ import { chartLabel } from './names.js';
 import { hasSecretValues, type Related } from './related.js';
 import { runnerOptions } from './runner-fields.js';
 import { fetchOf, followsSource, pinOf, rangeOf, sourceMayMove } from './source/fetch.js';
-import { proxySupplies } from './source/proxy.js';
+import { proxyInputs } from './source/proxy.js';
 import { deliver } from './values/delivery.js';
 import { setFlags } from './values/set.js';
 import { valuesOf } from './values/values.js';
 
 const DEFAULT_MAX_HISTORY = 10;
 
-export interface Command extends Supplies {
+export interface Command extends ContainerInputs {
   image: string;
   /** As the kubelet reads them: see `literal`. */
   args: string[];
@@ -74,7 +74,7 @@ function baseCommand(
     HELM_DRIVER: chart.spec.driver ?? 'secret',
   };
   return {
-    ...combine({ env }, proxySupplies(defaults.proxy)),
+    ...combine({ env }, proxyInputs(defaults.proxy)),
     image: imageFor(chart, attempt.action, known, defaults),
     request: {
       action: attempt.action,

@@ -6,7 +6,7 @@ export const MAX_FILES_BYTES = 1_000_000;
 export type Files = Record<string, string | Buffer>;
 
 /** What a Job's container needs besides its arguments. */
-export interface Supplies {
+export interface ContainerInputs {
   /** Mounted from a ConfigMap. */
   files: Files;
   /** Mounted from a Secret. */
@@ -17,7 +17,7 @@ export interface Supplies {
   secretEnv: string[];
 }
 
-export function combine(...parts: Partial<Supplies>[]): Supplies {
+export function combine(...parts: Partial<ContainerInputs>[]): ContainerInputs {
   const merge = <T>(maps: (Record<string, T> | undefined)[]): Record<string, T> =>
     Object.fromEntries(maps.flatMap((map) => Object.entries(map ?? {})));
   const files = merge(parts.map((part) => part.files));
@@ -33,7 +33,7 @@ export function combine(...parts: Partial<Supplies>[]): Supplies {
 }
 
 /** Environment variables whose values stay out of the Job's spec. */
-export function secretVariables(variables: Files): Pick<Supplies, 'secrets' | 'secretEnv'> {
+export function secretVariables(variables: Files): Pick<ContainerInputs, 'secrets' | 'secretEnv'> {
   return { secrets: variables, secretEnv: Object.keys(variables) };
 }
 

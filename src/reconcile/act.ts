@@ -2,14 +2,14 @@
 import type { Logger } from 'pino';
 import type { HelmChart } from '../api/chart.js';
 import { API_VERSION, LABEL } from '../api/names.js';
-import type { OwnedView } from '../job/read/summaries.js';
+import type { OwnedSummary } from '../job/read/summaries.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Resource } from '../kube/resource.js';
 import { ApiError } from '../kube/transport.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { Blocked, blockedAt } from './blocked-error.js';
-import type { Notice, Step } from './decide/step.js';
-import { viewChart, type Cache } from './observe/cache.js';
+import type { Event, Step } from './decide/step.js';
+import { summarizeChart, type Cache } from './observe/cache.js';
 
 /** Stands for an object that could not be read. */
 const UNKNOWN: { metadata?: V1ObjectMeta } = {};
@@ -25,11 +25,11 @@ export async function act(seen: HelmChart, steps: Step[], context: Context): Pro
   const { cluster, cache } = context;
   let chart = seen;
   const set = async (pointer: string, value: unknown): Promise<void> => {
-    const written = viewChart(await cluster.charts.set(chart.metadata, pointer, value));
+    const written = summarizeChart(await cluster.charts.set(chart.metadata, pointer, value));
     cache.charts.wrote(chart, written);
     chart = written;
   };
-  const notDeleted = (kind: string, { metadata }: OwnedView): ((error: unknown) => never) =>
+  const notDeleted = (kind: string, { metadata }: OwnedSummary): ((error: unknown) => never) =>
     blockedAt('Cleanup', `${kind} ${metadata.name} cannot be deleted`);
   const perform = (step: Step): Promise<void> => {
     switch (step.kind) {
@@ -56,8 +56,8 @@ export async function act(seen: HelmChart, steps: Step[], context: Context): Pro
         return cluster.configMaps.delete(step.configMap.metadata).catch(notDeleted('ConfigMap', step.configMap));
       case 'DeleteSecret':
         return cluster.secrets.delete(step.secret.metadata).catch(notDeleted('Secret', step.secret));
-      case 'Notify':
-        return notify(chart, step.notice, context);
+      case 'CreateEvent':
+        return createEvent(chart, step.event, context);
     }
   };
 
@@ -83,17 +83,17 @@ async function create<T extends { metadata?: V1ObjectMeta }>(
 }
 
 /** Every event is also a log line, which outlives it and needs no namespace. */
-async function notify(
+async function createEvent(
   { metadata, status }: HelmChart,
-  { job = status?.jobName, ...notice }: Notice,
+  { job = status?.jobName, ...event }: Event,
   { cluster, log }: Context,
 ): Promise<void> {
-  log[notice.type === 'Warning' ? 'warn' : 'info']({ job, reason: notice.reason }, notice.message);
+  log[event.type === 'Warning' ? 'warn' : 'info']({ job, reason: event.reason }, event.message);
   const { name, namespace, uid } = metadata;
   const now = new Date();
   await cluster.events
     .create(namespace, {
-      ...notice,
+      ...event,
       metadata: { generateName: `${name.slice(0, 50).replace(/\W+$/, '')}-` },
       involvedObject: { apiVersion: API_VERSION, kind: 'HelmChart', name, namespace, uid },
       source: { component: 'helm-controller' },

@@ -16,10 +16,10 @@ import type { Turn } from './decide/observed.js';
 import type { Runs } from './decide/stale-cache.js';
 import type { Decision } from './decide/step.js';
 import { Cache } from './observe/cache.js';
-import { confirm, needsConfirming } from './observe/live-reads.js';
+import { confirmInputs, needsLiveRead } from './observe/live-reads.js';
 import { observe } from './observe/observe.js';
 import { Watches, type Scope } from './observe/watches.js';
-import { Turns } from './scheduler.js';
+import { Scheduler } from './scheduler.js';
 
 interface ControllerOptions {
   cluster: Cluster;
@@ -50,7 +50,7 @@ export class Controller {
   readonly #options: ControllerOptions;
   readonly #queue: KeyedQueue;
   readonly #cache: Cache;
-  readonly #turns: Turns;
+  readonly #scheduler: Scheduler;
   readonly #watches: Watches;
   /** When each chart that waits for a slot began to. */
   readonly #queuedAt = new Map<string, number>();
@@ -72,7 +72,7 @@ export class Controller {
     const touch = (key: string): void => this.#queue.add(key, this.#isSynced ? PRIORITY.live : PRIORITY.listed);
     this.#cache = new Cache(touch);
     this.#watches = new Watches(this.#cache, options);
-    this.#turns = new Turns(this.#cache, options.config.maxConcurrentJobs, touch);
+    this.#scheduler = new Scheduler(this.#cache, options.config.maxConcurrentJobs, touch);
   }
 
   get isSynced(): boolean {
@@ -88,7 +88,7 @@ export class Controller {
       charts: this.#cache.charts.all().map(healthOf),
       watches: [...this.#watches.health].map(([source, isUp]) => ({ source, isUp })),
       queueDepth: this.#queue.depth,
-      ...this.#turns.load,
+      ...this.#scheduler.load,
     };
   }
 
@@ -96,7 +96,7 @@ export class Controller {
     const { config, log } = this.#options;
     await this.#watches.start(config, (namespace) => {
       const charts = this.#cache.charts.all().filter(({ metadata }) => !namespace || metadata.namespace === namespace);
-      this.#turns.resume(charts);
+      this.#scheduler.resume(charts);
       for (const { metadata } of charts) this.#queue.add(keyOf(metadata), PRIORITY.listed);
     });
     this.#isSynced = true;
@@ -130,12 +130,12 @@ export class Controller {
     const facts = await observe(chart, this.#cache, cluster, now);
 
     // Nothing is awaited between asking for a turn and taking it.
-    const turnFor = (release: Place): Turn => this.#turns.of(key, release);
+    const turnFor = (release: Place): Turn => this.#scheduler.of(key, release);
     const decision = policy.decide({ ...facts, now, defaults: config, turnFor });
     Object.assign(pass, { facts, decision });
     if (decision.claim?.kind === 'Hold' || decision.claim?.kind === 'Park') this.#claim(key, decision);
 
-    if (needsConfirming(chart, decision)) await confirm(facts, cluster, config.clusterVariables);
+    if (needsLiveRead(chart, decision)) await confirmInputs(facts, cluster, config.clusterVariables);
     await this.#act(chart, decision);
     // Only now, with its result in status, may another chart judge whose the release is.
     this.#claim(key, decision);
@@ -154,7 +154,7 @@ export class Controller {
       chart,
       now: Date.now(),
       defaults: config,
-      claim: this.#turns.claimOf(key),
+      claim: this.#scheduler.claimOf(key),
       spareJob: () => spareJob(chart.metadata.namespace, this.#cache.jobs.all(), this.#cache.charts),
     });
     this.#claim(key, decision);
@@ -175,7 +175,7 @@ export class Controller {
     if (claim?.kind === 'WaitForSlot') this.#queuedAt.set(key, queuedAt ?? now);
     else this.#queuedAt.delete(key);
     if (queuedAt && claim?.kind === 'Hold') this.#options.metrics.slotWaitSeconds.observe((now - queuedAt) / 1000);
-    this.#turns.set(key, claim);
+    this.#scheduler.set(key, claim);
   }
 
   #count(ended: Attempt | undefined): void {

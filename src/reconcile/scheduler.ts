@@ -24,7 +24,7 @@ const USES: Record<Claim['kind'], Partial<Record<'share' | 'release' | 'slot' | 
   WaitToPark: { parking: 'wait' },
 };
 
-export class Turns {
+export class Scheduler {
   readonly #cache: Cache;
   readonly #wake: (key: string) => void;
   readonly #maxJobs: number;

@@ -23,7 +23,7 @@ export interface InformerOptions<Raw, T extends Versioned> {
   /** The part of the store that this source fills; "" is all of it. */
   namespace: string;
   /** Reduces an object to what is worth keeping in memory. */
-  view: (object: Raw) => T;
+  summarize: (object: Raw) => T;
   store: Store<T>;
   log: Logger;
   signal: AbortSignal;
@@ -69,7 +69,7 @@ async function list<Raw, T extends Versioned>(options: InformerOptions<Raw, T>):
   const objects: T[] = [];
   let version = '';
   for await (const page of options.source.list()) {
-    objects.push(...page.items.map(options.view));
+    objects.push(...page.items.map(options.summarize));
     version = page.version;
   }
   options.store.replace(options.namespace, objects);
@@ -79,8 +79,8 @@ async function list<Raw, T extends Versioned>(options: InformerOptions<Raw, T>):
 async function watch<Raw, T extends Versioned>(options: InformerOptions<Raw, T>, from: string): Promise<string> {
   let version = from;
   for await (const event of options.source.watch(from)) {
-    if (event.type === 'DELETED') options.store.delete(options.view(event.object));
-    else if (event.type !== 'BOOKMARK') options.store.put(options.view(event.object));
+    if (event.type === 'DELETED') options.store.delete(options.summarize(event.object));
+    else if (event.type !== 'BOOKMARK') options.store.put(options.summarize(event.object));
     version = event.version;
   }
   return version;

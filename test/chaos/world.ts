@@ -104,7 +104,7 @@ export class World {
     return inform({
       source,
       namespace,
-      view: (object) => object,
+      summarize: (object) => object,
       store,
       signal,
       report: ignore,

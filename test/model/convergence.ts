@@ -1,5 +1,5 @@
 /** Where a HelmChart may be left once the faults have ended and every plan is approved. */
-import { standingAttempt } from '../../src/api/actions.js';
+import { mainAttempt } from '../../src/api/actions.js';
 import { placeOf, type HelmChart } from '../../src/api/chart.js';
 import { ANNOTATION } from '../../src/api/names.js';
 import { allDependents, isReady, notApplied, reasonOf, revisionOf, rivalsOwning, unreadyDependency } from './facts.js';
@@ -40,7 +40,7 @@ function dependencyReason(chart: HelmChart, charts: HelmChart[]): string | undef
 
 function mayGiveUp(chart: HelmChart): boolean {
   const { metadata, spec, status: { failures = 0 } = {} } = chart;
-  const attempt = standingAttempt(chart.status?.attempt);
+  const attempt = mainAttempt(chart.status?.attempt);
   const reason = reasonOf(chart);
   if (attempt?.generation !== metadata.generation || attempt.outcome?.result !== 'Failed') return false;
   if (reason !== attempt.outcome.reason) return false;

@@ -4,7 +4,7 @@ import { keyOf } from '../../src/api/key.js';
 import { LABEL } from '../../src/api/names.js';
 import type { FailureReason } from '../../src/api/reasons.js';
 import { REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
-import { viewPod } from '../../src/job/read/summaries.js';
+import { summarizePod } from '../../src/job/read/summaries.js';
 import { all, fetchChart, inputsOf, note } from './world.js';
 import type { HelmRun, Pod, Release, Revision, World } from './world.js';
 
@@ -19,7 +19,7 @@ export function startHelm(world: World, pod: Pod, valuesContent: string, secret:
   const request = JSON.parse(env(REQUEST_VARIABLE)) as RunnerRequest;
   const version = env('VERSION');
   const inputs = inputsOf({ version, valuesContent }, secret);
-  const run = { pod, request, attempt: viewPod(pod).attempt!, args, version, inputs };
+  const run = { pod, request, attempt: summarizePod(pod).attempt!, args, version, inputs };
   note(world, `Helm starts in ${pod.metadata.name}: ${request.action} ${request.release.name} ${inputs}`);
   world.helms.push(run);
   world.happenings.push({ kind: 'HelmStarted', run });

@@ -87,8 +87,8 @@ const CORE: Bug[] = [
     'a settled world makes no writes',
     (observed) => {
       const decision = decide(observed);
-      const notice = { type: 'Normal', reason: 'Seen', message: '' } as const;
-      return { ...decision, steps: [...decision.steps, { kind: 'Notify', notice }] };
+      const event = { type: 'Normal', reason: 'Seen', message: '' } as const;
+      return { ...decision, steps: [...decision.steps, { kind: 'CreateEvent', event }] };
     },
   ],
   ['no uninstall at all', 'a deleted HelmChart takes its release along', withSpec({ deletionPolicy: 'Orphan' })],

@@ -47,7 +47,7 @@ export class Witness {
       return () => {
         const chart = world.objects.charts.get(name);
         const answer = serve();
-        if (step.kind !== 'Notify') note(world, `${name}: ${describe(step)}`);
+        if (step.kind !== 'CreateEvent') note(world, `${name}: ${describe(step)}`);
         if (chart && step.kind === 'SetStatus') world.secretInStatus.set(chart.metadata.uid, secret);
         world.happenings.push({ kind: 'Wrote', step, decision, chart: chart && { ...chart, secret } });
         return answer;
@@ -80,7 +80,7 @@ export class Witness {
 function isSentAs(step: Step, name: string, { method, body }: Request): boolean {
   const sent = body as { involvedObject?: { name: string }; preconditions?: { uid: string } } & { value: unknown }[];
   const [content] = Object.values(step).filter((value) => typeof value === 'object');
-  if (step.kind === 'Notify') return sent?.involvedObject?.name === name;
+  if (step.kind === 'CreateEvent') return sent?.involvedObject?.name === name;
   if (method === 'DELETE') return sent.preconditions?.uid === content.metadata?.uid;
   return method === 'PATCH' ? sent[1]?.value === content : sent === content;
 }

@@ -6,7 +6,7 @@ import { failureOf } from '../helm/process.js';
 import type { Revision } from '../release/history.js';
 import { goodMark, marksFor, sourceOf, wasMadeByJob } from '../release/marks.js';
 import type { Release } from '../release/observe.js';
-import { isOurs, standing } from '../release/ownership.js';
+import { isOurs, owningRevision } from '../release/ownership.js';
 import { tryTo, warn, type Run } from '../run.js';
 import { rollBackTo } from './rollback.js';
 import { test } from './test.js';
@@ -18,7 +18,7 @@ export async function followFailurePolicy(run: Run, failure: Failure, before: Re
   const { failurePolicy } = run.request.options;
   if (failurePolicy === 'rollback' && before.lastGood) throw await rollBack(run, failure, before.lastGood, before);
   const revisions = await run.history.list();
-  if (failurePolicy === 'reinstall' && before.base && isOurs(standing(revisions), run.request))
+  if (failurePolicy === 'reinstall' && before.base && isOurs(owningRevision(revisions), run.request))
     return reinstall(run, failure);
   throw failure;
 }

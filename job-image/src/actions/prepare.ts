@@ -6,7 +6,7 @@ import { checkSupport } from '../helm/flags.js';
 import { currentOf } from '../release/decide.js';
 import type { Revision } from '../release/history.js';
 import { observe, pinnedVersion, type Release } from '../release/observe.js';
-import { checkNoOtherOwner, checkSameChart, isOurs, standing } from '../release/ownership.js';
+import { checkNoOtherOwner, checkSameChart, isOurs, owningRevision } from '../release/ownership.js';
 import { unlock } from '../release/recovery.js';
 import { warn, type Run } from '../run.js';
 
@@ -15,7 +15,7 @@ export async function prepare(run: Run): Promise<{ release: Release; current?: R
   const { request } = run;
   checkSupport(run);
   const release = await observe(run);
-  const holder = standing(release.revisions);
+  const holder = owningRevision(release.revisions);
   const isAdoption = holder && !isOurs(holder, request);
   if (isAdoption) await checkNoOtherOwner(run, holder);
 

@@ -10,7 +10,7 @@ import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
 import { goodMark, isMarkedGood, marksFor } from '../release/marks.js';
 import { markLastGood, observe, reporting } from '../release/observe.js';
-import { isOurs, standing } from '../release/ownership.js';
+import { isOurs, owningRevision } from '../release/ownership.js';
 import { unlock } from '../release/recovery.js';
 import { withServedApis } from '../release/removed-apis.js';
 import { nextNumber, verified } from '../release/verify.js';
@@ -27,7 +27,7 @@ export async function rollback(run: Run): Promise<void> {
     const known = revisions.map(({ number }) => number).join(', ') || 'none';
     throw new Failure(`There is no revision ${args[2]}. The release has: ${known}`, 'RevisionNotFound');
   }
-  if (!isOurs(standing(revisions), request))
+  if (!isOurs(owningRevision(revisions), request))
     throw new Failure("The deployed revision is not this HelmChart's", 'ReleaseConflict');
   // A rollback gets no Secret, so it cannot tell which of the revisions' values came from one.
   for (const revision of request.hideValues ? [...revisions.slice(0, 1), target] : [])

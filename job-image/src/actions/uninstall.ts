@@ -9,7 +9,7 @@ import { nameOf, objectsIn } from '../objects/manifest.js';
 import { describeKept } from '../objects/review.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
-import { isOurs, standing } from '../release/ownership.js';
+import { isOurs, owningRevision } from '../release/ownership.js';
 import { unlock } from '../release/recovery.js';
 import { withServedApis } from '../release/removed-apis.js';
 import { warn, type Run } from '../run.js';
@@ -23,7 +23,7 @@ export async function uninstall(run: Run): Promise<void> {
   const revisions = await history.list();
   const [latest] = revisions;
   if (!latest) return run.log.info(`There is no release ${release}: nothing to uninstall.`);
-  if (!isOurs(standing(revisions), request)) {
+  if (!isOurs(owningRevision(revisions), request)) {
     return warn(run, 'ReleaseLeft', `Release ${release} is left in place: this HelmChart did not deploy it.`);
   }
   // An uninstall gets no Secret, so it cannot tell which of the release's values came from one.

@@ -140,9 +140,9 @@ async function reviewAndWrite(run: Run, upgrade: Upgrade): Promise<void> {
   );
   const change = changeOf(seen, await rulesOf(run, base));
 
-  const obstacle = resumesInstall && !isServerSide && whyNotAdopted(change);
-  if (obstacle) {
-    skipInstallHooks(run, obstacle);
+  const why = resumesInstall && !isServerSide && whyNotAdopted(change);
+  if (why) {
+    skipInstallHooks(run, why);
     return reviewAndWrite(run, { ...upgrade, resumesInstall: false });
   }
   const refusal = refusalOf(change, removalsAllowed(base?.revision, run.request));
@@ -189,9 +189,9 @@ async function canResumeInstall(run: Run, { base }: Release): Promise<boolean> {
   const missed = missedHooks(base);
   if (missed.length === 0) return false;
   const { hooks, live } = await survey(run, '', '', missed);
-  const obstacle = whyNotRepeated(hooks, live);
-  if (obstacle) skipInstallHooks(run, obstacle);
-  return !obstacle;
+  const why = whyNotRepeated(hooks, live);
+  if (why) skipInstallHooks(run, why);
+  return !why;
 }
 
 function skipInstallHooks(run: Run, because: string): void {

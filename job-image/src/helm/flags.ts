@@ -57,8 +57,8 @@ function installFlags(run: Run): string[] {
 export function checkSupport(run: Run): void {
   const { overrideManagers = [], serverSide, waitStrategy } = run.request.options;
   if (overrideManagers.length > 0 && (!run.helm.isVersion4 || String(serverSide) === 'false')) {
-    const obstacle = run.helm.isVersion4 ? 'serverSide is false' : 'this image has Helm 3';
-    throw new Failure(`overrideManagers needs the server-side apply of Helm 4, but ${obstacle}`, 'Unsupported');
+    const why = run.helm.isVersion4 ? 'serverSide is false' : 'this image has Helm 3';
+    throw new Failure(`overrideManagers needs the server-side apply of Helm 4, but ${why}`, 'Unsupported');
   }
   const { helmVersion } = run.request.options;
   const actual = run.helm.isVersion4 ? 'v4' : 'v3';

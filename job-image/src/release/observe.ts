@@ -3,7 +3,7 @@ import { tryTo, type Run } from '../run.js';
 import { baseOf, lastGoodOf, pinOf, presumedPin, type Stored } from './decide.js';
 import type { Revision } from './history.js';
 import { goodMark, isMarkedGood } from './marks.js';
-import { isOurs, standing } from './ownership.js';
+import { isOurs, owningRevision } from './ownership.js';
 
 export interface Release {
   /** Newest first. */
@@ -47,7 +47,7 @@ export async function reporting(run: Run, step: () => Promise<void>): Promise<Re
 /** Reports the release as it is now, and returns its deployed revision if that is ours. */
 export async function reportRelease({ request, history, report }: Run): Promise<Revision | undefined> {
   const revisions = await history.list();
-  const revision = standing(revisions);
+  const revision = owningRevision(revisions);
   report.partlyApplied = revisions[0]?.status === 'failed' || undefined;
   report.owned = isOurs(revision, request);
   if (!report.owned || revision?.status !== 'deployed') return undefined;

@@ -3,16 +3,16 @@ import { owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
 import { keyOf } from '../../../src/api/key.js';
 import { API_VERSION, LABEL } from '../../../src/api/names.js';
 import type { RunnerRequest } from '../../../src/api/runner.js';
-import { ApiError } from '../io/api-error.js';
 import { Failure } from '../failure.js';
-import type { Revision } from './history.js';
+import { ApiError } from '../io/api-error.js';
 import type { Run } from '../run.js';
+import type { Revision } from './history.js';
 
 /**
  * The revision that says whose the release is: the last that succeeded, or else the one that began the release.
  * So a failed attempt to adopt a release does not make it ours.
  */
-export function standing(revisions: Revision[]): Revision | undefined {
+export function owningRevision(revisions: Revision[]): Revision | undefined {
   // Whoever repairs our failed attempt by hand inherits its labels, which then prove nothing.
   const telling = revisions.filter((revision) => labelsCameFrom(revision, revisions)?.status !== 'failed');
   const deployed = telling.find(({ status }) => status === 'deployed');

@@ -8,7 +8,7 @@ import { errorLine } from '../errors.js';
 import { logOf } from '../job-log.js';
 import { diffIn, listChanges, noPlan, paintDiff, planFooter } from '../output/plan.js';
 import { json } from '../output/text.js';
-import { pendingPlan, standingOf } from '../phase.js';
+import { pendingPlan, phaseOf } from '../phase.js';
 
 export const diff: Command = {
   name: 'diff',
@@ -26,7 +26,7 @@ Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
     const plan = pendingPlan(chart);
     if (!plan) {
       // Unless the spec is deployed, exit code 0 would claim what nobody knows.
-      if (standingOf(chart).phase !== 'Ready') throw new Error(noPlan(chart));
+      if (phaseOf(chart).phase !== 'Ready') throw new Error(noPlan(chart));
       if (flags.output) print(json(null));
       note(noPlan(chart));
       return 0;

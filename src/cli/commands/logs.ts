@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { standingAttempt } from '../../api/actions.js';
+import { mainAttempt } from '../../api/actions.js';
 import type { HelmChart } from '../../api/chart.js';
 import { getChart, refOf } from '../charts.js';
 import type { Command } from '../command.js';
 import { logOf } from '../job-log.js';
-import { explain, standingOf } from '../phase.js';
+import { explain, phaseOf } from '../phase.js';
 
 /** Polled, because both the Job's name and its pod may change meanwhile. */
 const POLL_MS = 500;
@@ -22,7 +22,7 @@ export const logs: Command = {
     let said: string | undefined;
     for (;;) {
       const chart = await getChart(cluster, refOf(invocation));
-      const attempt = standingAttempt(chart.status?.attempt);
+      const attempt = mainAttempt(chart.status?.attempt);
       const isRunning = !!attempt && !attempt.outcome;
       const waitsForNext = !!flags.follow && !isRunning && isJobDue(chart);
       const log = attempt && !waitsForNext && (await logOf(cluster, chart, attempt.jobName, flags.follow));
@@ -32,23 +32,23 @@ export const logs: Command = {
       }
       if (!waitsForNext && !(flags.follow && isRunning)) throw new Error(whyNoLog(chart));
 
-      const standing = explain(standingOf(chart));
-      if (standing !== said) note(`Waiting for a pod. ${standing}`);
-      said = standing;
+      const current = explain(phaseOf(chart));
+      if (current !== said) note(`Waiting for a pod. ${current}`);
+      said = current;
       await sleep(POLL_MS);
     }
   },
 };
 
 function isJobDue(chart: HelmChart): boolean {
-  return standingOf(chart).phase === 'Progressing';
+  return phaseOf(chart).phase === 'Progressing';
 }
 
 function whyNoLog(chart: HelmChart): string {
-  const attempt = standingAttempt(chart.status?.attempt);
-  const standing = explain(standingOf(chart));
-  if (!attempt) return `${chart.metadata.name} has had no Job. ${standing}`;
+  const attempt = mainAttempt(chart.status?.attempt);
+  const current = explain(phaseOf(chart));
+  if (!attempt) return `${chart.metadata.name} has had no Job. ${current}`;
   return attempt.outcome
-    ? `the log of Job ${attempt.jobName} is gone. ${standing}`
-    : `Job ${attempt.jobName} has not started (-f waits for it). ${standing}`;
+    ? `the log of Job ${attempt.jobName} is gone. ${current}`
+    : `Job ${attempt.jobName} has not started (-f waits for it). ${current}`;
 }

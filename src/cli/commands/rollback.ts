@@ -1,7 +1,7 @@
 import { ANNOTATION } from '../../api/names.js';
 import { amend, getChart, refOf, refuseIfDeleted } from '../charts.js';
 import type { Command } from '../command.js';
-import { standingOf } from '../phase.js';
+import { phaseOf } from '../phase.js';
 
 export const rollback: Command = {
   name: 'rollback',
@@ -17,7 +17,7 @@ Returns at once. Follow the rollback with "wait --for=RolledBack".`,
     const chart = await getChart(invocation.connect(), refOf(invocation));
     const { name } = chart.metadata;
     refuseIfDeleted(chart);
-    if (standingOf(chart).reason === 'Ignored') throw new Error(`${name} is ignored, so nothing would roll back`);
+    if (phaseOf(chart).reason === 'Ignored') throw new Error(`${name} is ignored, so nothing would roll back`);
     if (!chart.status?.release?.digest) throw new Error(`${name} has never deployed, so it cannot roll back`);
 
     // A value asks only once, so the time lets the same revision be asked for again.

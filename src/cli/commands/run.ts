@@ -1,7 +1,7 @@
 import { ANNOTATION } from '../../api/names.js';
 import { amend, getChart, refOf, refuseIfDeleted } from '../charts.js';
 import type { Command } from '../command.js';
-import { standingOf } from '../phase.js';
+import { phaseOf } from '../phase.js';
 
 export const run: Command = {
   name: 'run',
@@ -13,8 +13,7 @@ export const run: Command = {
   async run(invocation) {
     const chart = await getChart(invocation.connect(), refOf(invocation));
     refuseIfDeleted(chart);
-    if (standingOf(chart).reason === 'Ignored')
-      throw new Error(`${chart.metadata.name} is ignored, so nothing would run`);
+    if (phaseOf(chart).reason === 'Ignored') throw new Error(`${chart.metadata.name} is ignored, so nothing would run`);
     await amend(invocation, chart, { annotations: { [ANNOTATION.run]: new Date().toISOString() } }, 'run requested');
     return 0;
   },

@@ -7,9 +7,9 @@ import { hasCode } from '../../kube/transport.js';
 import { notFound, refOf, refuseIfDeleted } from '../charts.js';
 import type { Command } from '../command.js';
 import { errorLine } from '../errors.js';
-import { GOALS, verdictOn } from '../outcome.js';
+import { GOALS, outcomeOf } from '../outcome.js';
 import { beside, json, type Screen } from '../output/text.js';
-import { explain, standingOf, STYLE_OF, type Standing } from '../phase.js';
+import { explain, phaseOf, STYLE_OF, type ChartPhase } from '../phase.js';
 
 const RECONNECT_MS = 1000;
 
@@ -35,22 +35,22 @@ A result from before the latest edit, run, rollback or approval does not count.`
     let last = '';
     for await (const chart of follow(invocation.connect(signal), ref, signal, warn)) {
       if (!chart) throw last ? new Error(`${ref.name} was deleted`) : notFound(ref);
-      const standing = standingOf(chart);
-      const verdict = verdictOn(chart, goal);
-      if (flags.output && verdict !== 'Undecided') print(json(chart));
-      if (verdict === 'Unreachable') {
+      const current = phaseOf(chart);
+      const outcome = outcomeOf(chart, goal);
+      if (flags.output && outcome !== 'Undecided') print(json(chart));
+      if (outcome === 'Unreachable') {
         refuseIfDeleted(chart);
-        throw new Error(`${ref.name} is not ${goal}. ${explain(standing)}`);
+        throw new Error(`${ref.name} is not ${goal}. ${explain(current)}`);
       }
-      if (!flags.output && explain(standing) !== last) print(progressLine(standing, Date.now() - startedAt, screen));
-      if (verdict === 'Reached') return 0;
-      last = explain(standing);
+      if (!flags.output && explain(current) !== last) print(progressLine(current, Date.now() - startedAt, screen));
+      if (outcome === 'Reached') return 0;
+      last = explain(current);
     }
     throw new Error(`${ref.name} is not ${goal} after ${timeout}. ${last || 'The cluster has not answered.'}`);
   },
 };
 
-function progressLine({ phase, reason, message }: Standing, elapsedMs: number, screen: Screen): string {
+function progressLine({ phase, reason, message }: ChartPhase, elapsedMs: number, screen: Screen): string {
   const time = screen.paint('dim', `${Math.floor(elapsedMs / 1000)}s`.padStart(4));
   return beside(`${time}  ${screen.paint(STYLE_OF[phase], reason.padEnd(18))}  `, message, screen.width);
 }

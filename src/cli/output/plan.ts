@@ -2,7 +2,7 @@
 import { headline, sizeOf } from '../../api/changes.js';
 import type { HelmChart } from '../../api/chart.js';
 import type { Changes, ProposedPlan } from '../../api/status.js';
-import { explain, standingOf } from '../phase.js';
+import { explain, phaseOf } from '../phase.js';
 import type { Paint, Style } from './text.js';
 
 const MARKS = { Add: ['green', '+'], Change: ['yellow', '~'], Remove: ['red', '-'] } as const;
@@ -15,7 +15,7 @@ const DIFF_STYLES: [RegExp, Style][] = [
 
 export function noPlan(chart: HelmChart): string {
   const { name } = chart.metadata;
-  const why = chart.spec.approval === 'Manual' ? explain(standingOf(chart)) : 'Its spec.approval is not Manual.';
+  const why = chart.spec.approval === 'Manual' ? explain(phaseOf(chart)) : 'Its spec.approval is not Manual.';
   return `${name} has no pending plan. ${why}`;
 }
 

@@ -2,7 +2,7 @@
 import { dependenciesOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { HistoryEntry } from '../../api/status.js';
-import { pendingPlan, standingOf, STYLE_OF } from '../phase.js';
+import { pendingPlan, phaseOf, STYLE_OF } from '../phase.js';
 import { listChanges } from './plan.js';
 import { age, beside, indent, table, type Screen } from './text.js';
 import { branchesOf, type Known } from './tree.js';
@@ -43,12 +43,12 @@ export function summaryOf(chart: HelmChart): object {
   const { namespace, name } = chart.metadata;
   const { release, jobName, history = [] } = chart.status ?? {};
   const plan = pendingPlan(chart);
-  return { namespace, name, ...standingOf(chart), dependsOn: dependenciesOf(chart), release, jobName, plan, history };
+  return { namespace, name, ...phaseOf(chart), dependsOn: dependenciesOf(chart), release, jobName, plan, history };
 }
 
 function fields(chart: HelmChart, { paint, width, now }: View): string {
   const { metadata, spec, status: { release, nextRetryAt, conditions } = {} } = chart;
-  const { phase, reason, message } = standingOf(chart);
+  const { phase, reason, message } = phaseOf(chart);
   const drift = conditions?.find(({ type, status }) => type === 'Drifted' && status === 'True');
   const deployed = release?.revision ? `, revision ${release.revision}, chart version ${release.chartVersion}` : '';
   const field = (label: string, text?: string): string | undefined => text && beside(label.padEnd(10), text, width);
@@ -72,10 +72,10 @@ function treeTable(charts: HelmChart[], view: View): string {
     const name = paint('dim', prefix) + shortName(key, view) + (cut ? paint('dim', ` (${cut})`) : '');
     const chart = known.get(key) ?? 'NotFound';
     if (typeof chart === 'string') return [name, '-', paint('red', chart)];
-    const { phase, reason } = standingOf(chart);
+    const { phase, reason } = phaseOf(chart);
     const { revision = '-', chartVersion = '-' } = chart.status?.release ?? {};
-    const standing = [phase === 'Ready' ? 'True' : 'False', paint(STYLE_OF[phase], reason)];
-    return [name, ...standing, String(revision), chartVersion, age(chart.metadata.creationTimestamp, now)];
+    const current = [phase === 'Ready' ? 'True' : 'False', paint(STYLE_OF[phase], reason)];
+    return [name, ...current, String(revision), chartVersion, age(chart.metadata.creationTimestamp, now)];
   });
   return table([['NAME', 'READY', 'REASON', 'REVISION', 'VERSION', 'AGE'], ...rows]);
 }
@@ -84,7 +84,7 @@ function treeTable(charts: HelmChart[], view: View): string {
 function causes(charts: (HelmChart | string)[], view: View): string[] {
   return charts.flatMap((chart) => {
     if (typeof chart === 'string') return [];
-    const { phase, reason, message } = standingOf(chart);
+    const { phase, reason, message } = phaseOf(chart);
     if (phase === 'Ready' || reason === 'DependencyNotReady') return [];
     return beside(`${view.paint(STYLE_OF[phase], shortName(keyOf(chart.metadata), view))}: `, message, view.width);
   });

@@ -4,13 +4,13 @@ import { attemptSchema, type Attempt } from '../../api/status.js';
 import type { CoreV1Event, V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../../kube/types.js';
 import { parseJson } from '../json.js';
 
-export interface OwnedView {
+export interface OwnedSummary {
   metadata: { namespace: string; name: string; uid: string; resourceVersion: string };
   chart: { namespace: string; name: string; uid: string };
   deletedAt?: number;
 }
 
-export interface JobView extends OwnedView {
+export interface JobSummary extends OwnedSummary {
   attempt?: Attempt;
   image?: string;
   /** The names of the ConfigMap and Secret that it mounts. */
@@ -20,13 +20,13 @@ export interface JobView extends OwnedView {
 }
 
 export type HelmProcess =
-  | { kind: 'NotStarted'; obstacle?: string }
+  | { kind: 'NotStarted'; blockedBy?: string }
   | { kind: 'Running' }
   | { kind: 'Exited'; code: number; oomKilled: boolean; message: string }
   /** The pod is over, but Helm was not seen to exit: it was refused by its node, or the node was lost. */
   | { kind: 'Unaccounted' };
 
-export interface PodView extends OwnedView {
+export interface PodSummary extends OwnedSummary {
   attempt?: Attempt;
   helm: HelmProcess;
   /** What ended the pod from outside, such as an eviction. */
@@ -45,14 +45,14 @@ const BLOCKING_EVENTS = /^(Failed(Create|Mount|AttachVolume|MapVolume|CreatePodS
 const CONTAINER_EVENTS = /^(Pulling|Pulled|Created|Started)$/;
 
 /** What keeps a Job or a pod from starting, by its events. */
-export function obstacleIn(events: CoreV1Event[]): string | undefined {
+export function blockingEventIn(events: CoreV1Event[]): string | undefined {
   if (events.some(({ reason = '' }) => CONTAINER_EVENTS.test(reason))) return undefined;
   return events
     .filter(({ reason = '' }) => BLOCKING_EVENTS.test(reason))
     .sort((a, b) => String(b.lastTimestamp).localeCompare(String(a.lastTimestamp)))[0]?.message;
 }
 
-export function viewOwned({ metadata = {} }: { metadata?: V1ObjectMeta }): OwnedView {
+export function summarizeOwned({ metadata = {} }: { metadata?: V1ObjectMeta }): OwnedSummary {
   const { namespace = '', name = '', uid = '', resourceVersion = '', labels = {}, annotations = {} } = metadata;
   return {
     metadata: { namespace, name, uid, resourceVersion },
@@ -61,13 +61,13 @@ export function viewOwned({ metadata = {} }: { metadata?: V1ObjectMeta }): Owned
   };
 }
 
-export function viewJob(job: V1Job): JobView {
+export function summarizeJob(job: V1Job): JobSummary {
   const pod = job.spec?.template.spec;
   const end = job.status?.conditions?.find(
     ({ type, status }) => status === 'True' && ['Complete', 'Failed', 'FailureTarget'].includes(type),
   );
   return {
-    ...viewOwned(job),
+    ...summarizeOwned(job),
     attempt: attemptOn(job.metadata),
     image: pod?.containers.find(({ name }) => name === HELM_CONTAINER)?.image,
     mounts: (pod?.volumes ?? []).flatMap(({ configMap, secret }) => configMap?.name ?? secret?.secretName ?? []),
@@ -79,11 +79,11 @@ export function viewJob(job: V1Job): JobView {
   };
 }
 
-export function viewPod(pod: V1Pod): PodView {
+export function summarizePod(pod: V1Pod): PodSummary {
   const { containerStatuses = [], conditions = [], message } = pod.status ?? {};
   const disruption = conditions.find(({ type, status }) => type === 'DisruptionTarget' && status === 'True');
   return {
-    ...viewOwned(pod),
+    ...summarizeOwned(pod),
     attempt: attemptOn(pod.metadata),
     helm: helmProcess(pod),
     secret: pod.spec?.volumes?.find(({ name }) => name === SECRETS_VOLUME)?.secret?.secretName,
@@ -104,16 +104,16 @@ function helmProcess(pod: V1Pod): HelmProcess {
     return { kind: 'Exited', code: exitCode, oomKilled: reason === 'OOMKilled', message };
   }
   if (terminated || phase === 'Failed' || phase === 'Succeeded') return { kind: 'Unaccounted' };
-  return running ? { kind: 'Running' } : { kind: 'NotStarted', obstacle: obstacleOf(pod) };
+  return running ? { kind: 'Running' } : { kind: 'NotStarted', blockedBy: whyNotStarted(pod) };
 }
 
-function obstacleOf({ status = {} }: V1Pod): string | undefined {
+function whyNotStarted({ status = {} }: V1Pod): string | undefined {
   const unscheduled = status.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
   const waits = ({ state }: V1ContainerStatus): { reason?: string; message?: string }[] =>
     state?.waiting && !STARTING.includes(state.waiting.reason ?? '') ? [state.waiting] : [];
   // Helm starts whether a sidecar beside it does or not.
   const helm = (status.containerStatuses ?? []).filter(({ name }) => name === HELM_CONTAINER);
   const containers = [...(status.initContainerStatuses ?? []), ...helm];
-  const obstacle = unscheduled ?? containers.flatMap(waits)[0];
-  return obstacle && [obstacle.reason, obstacle.message].filter(Boolean).join(': ');
+  const blockedBy = unscheduled ?? containers.flatMap(waits)[0];
+  return blockedBy && [blockedBy.reason, blockedBy.message].filter(Boolean).join(': ');
 }

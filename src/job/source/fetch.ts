@@ -3,14 +3,14 @@ import { FOLDER } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { Attempt, Release } from '../../api/status.js';
 import { tagOf } from '../../api/version.js';
-import { combine, literal, MAX_FILES_BYTES, type Supplies } from '../container-inputs.js';
+import { combine, literal, MAX_FILES_BYTES, type ContainerInputs } from '../container-inputs.js';
 import { checkSize, InvalidInput } from '../invalid.js';
 import { requireData, type Related } from '../related.js';
 import { credentialsOf } from './credentials.js';
 import { isFloating, resolveSource, writtenSource } from './source.js';
 
 /** The arguments are as the kubelet reads them: see `literal`. */
-export type Fetch = Partial<Supplies> & { args: string[] };
+export type Fetch = Partial<ContainerInputs> & { args: string[] };
 
 /** k3s's name for the API server, which serves its bundled charts. */
 const API_SERVER = '%{KUBERNETES_API}%';

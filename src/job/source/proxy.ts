@@ -1,7 +1,7 @@
-import { combine, literal, secretVariables, type Supplies } from '../container-inputs.js';
+import { combine, literal, secretVariables, type ContainerInputs } from '../container-inputs.js';
 
 /** Passes the controller's proxy settings on. Calls to the API server never go through the proxy. */
-export function proxySupplies({ NO_PROXY, no_proxy, ...proxies }: Record<string, string>): Partial<Supplies> {
+export function proxyInputs({ NO_PROXY, no_proxy, ...proxies }: Record<string, string>): Partial<ContainerInputs> {
   const entries = Object.entries(proxies);
   if (entries.length === 0) return {};
   const bypass = [...new Set([NO_PROXY, no_proxy])].flatMap((list) => (list ? literal(list) : []));

@@ -1,7 +1,7 @@
 /** Puts each values file where the Job can read it and no one else should. */
 import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
-import type { Supplies } from '../container-inputs.js';
+import type { ContainerInputs } from '../container-inputs.js';
 import { InvalidInput, type Warning } from '../invalid.js';
 import { requireData, secret, type Related } from '../related.js';
 import { checkValues } from './check.js';
@@ -10,7 +10,7 @@ import type { ValuesFile } from './values.js';
 
 const HELM_READ_BUFFER = 4096;
 
-interface Delivery extends Pick<Supplies, 'files' | 'secrets'> {
+interface Delivery extends Pick<ContainerInputs, 'files' | 'secrets'> {
   args: string[];
   decrypt: RunnerRequest['decrypt'];
   warnings: Warning[];

@@ -3,13 +3,13 @@ import { ACTIONS } from '../../api/actions.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Attempt, Status } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
-import type { JobView } from '../../job/read/summaries.js';
+import type { JobSummary } from '../../job/read/summaries.js';
 import type { Blocked } from '../blocked-error.js';
 import type { Observed } from './observed.js';
 import { latestAttempt, progressOf, stillAtWork } from './progress.js';
-import { isDoubtful, type Runs } from './stale-cache.js';
+import { mayBeStale, type Runs } from './stale-cache.js';
 import { explained, failure } from './status/messages.js';
-import { iso, ledgerIn, recordRejection } from './status/record.js';
+import { iso, recordIn, recordRejection } from './status/record.js';
 import { statusOf } from './status/status.js';
 import { claimOf, type Claim, type Decision, type Step } from './step.js';
 
@@ -23,7 +23,7 @@ export interface Failed extends Runs, Pick<Observed, 'now' | 'defaults'> {
   /** What the chart holds at present. */
   claim?: Claim;
   /** The finished Job of the namespace that is least worth keeping. */
-  spareJob: () => JobView | undefined;
+  spareJob: () => JobSummary | undefined;
 }
 
 /** Most errors are over within the first, quick retries, and would only make Ready flicker. */
@@ -47,7 +47,7 @@ export function whenBlocked(failed: Failed): Decision {
 
 /** The attempt has no Job, and ends. The write starts another pass, which says so in the conditions. */
 function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt): Decision {
-  const ledger = ledgerIn(chart);
+  const record = recordIn(chart);
   // No deletion makes room under a limit of none.
   const job = /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) ? spareJob() : undefined;
   if (job) {
@@ -63,12 +63,12 @@ function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt)
     };
   }
 
-  const next = recordRejection(ledger, attempt, error, now);
-  const notice = { type: 'Warning', ...failure(next.attempt) } as const;
+  const next = recordRejection(record, attempt, error, now);
+  const event = { type: 'Warning', ...failure(next.attempt) } as const;
   return {
     steps: [
       { kind: 'SetStatus', status: { ...chart.status, ...next } },
-      { kind: 'Notify', notice },
+      { kind: 'CreateEvent', event },
     ],
     claim: error.mayHaveLanded ? claimOf('Hold', attempt) : undefined,
     ended: next.attempt,
@@ -84,13 +84,13 @@ function report({ chart, decision, error, now, defaults }: Failed): Step[] {
   // Neither an old Job that stays nor a check that cannot start makes the conditions untrue.
   const isHarmless = error.stage === 'Cleanup' || (error.stage === 'Inputs' && decision?.claim?.isRoutine);
   const status: Status = {
-    ...(isHarmless ? chart.status : statusOf({ chart, now, defaults }, summary, ledgerIn(chart))),
+    ...(isHarmless ? chart.status : statusOf({ chart, now, defaults }, summary, recordIn(chart))),
     blocked,
   };
   if (digest(status) === digest(chart.status ?? {})) return [];
   return [
     { kind: 'SetStatus', status },
-    { kind: 'Notify', notice: { type: 'Warning', ...why } },
+    { kind: 'CreateEvent', event: { type: 'Warning', ...why } },
   ];
 }
 
@@ -106,5 +106,5 @@ function claimLeft(failed: Failed): Claim | undefined {
   const mayStillRun = progress.kind === 'Lost' || now < Date.parse(attempt?.outcome?.quietAt ?? '');
   if (attempt && (hasUnrecordedResult || mayStillRun)) return claimOf('HoldRelease', attempt);
   const hadRelease = claim && !claim.kind.startsWith('Wait');
-  return hadRelease && !decision && isDoubtful(failed, now) ? { ...claim, kind: 'HoldRelease' } : undefined;
+  return hadRelease && !decision && mayBeStale(failed, now) ? { ...claim, kind: 'HoldRelease' } : undefined;
 }

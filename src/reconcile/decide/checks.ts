@@ -1,5 +1,5 @@
 /** Which check a HelmChart at rest gets, and when. */
-import { standingAttempt } from '../../api/actions.js';
+import { mainAttempt } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
 import type { FetchedChart } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
@@ -9,7 +9,7 @@ import { sourceMayMove } from '../../job/source/fetch.js';
 import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import type { AtRest } from './state.js';
-import type { Ledger } from './status/record.js';
+import type { StatusRecord } from './status/record.js';
 
 type Clock = Pick<Observed, 'chart' | 'defaults'>;
 
@@ -18,23 +18,23 @@ const MAX_JITTER = 0.1;
 const LEEWAY_MS = 60_000;
 
 /** Undefined if the chart has no `interval`, or no check could tell anything in this state. */
-export function checkGoal(observed: Observed, state: AtRest, ledger: Ledger): Goal | undefined {
+export function checkGoal(observed: Observed, state: AtRest, record: StatusRecord): Goal | undefined {
   const { chart, defaults } = observed;
-  const follows = standingAttempt(ledger.attempt);
+  const follows = mainAttempt(record.attempt);
   if (!follows || !periodOf(observed) || chart.metadata.deletionTimestamp) return undefined;
-  const wanted = orInvalid(() => applyGoal(observed, { ...ledger, attempt: follows }));
+  const wanted = orInvalid(() => applyGoal(observed, { ...record, attempt: follows }));
   if (wanted instanceof InvalidInput) return undefined;
   if (state.kind === 'Deployed') return { ...wanted, action: 'Check', base: inputsOf(wanted) };
 
   if (!leavesReleaseAlone(state) || keyOf(follows.release) !== keyOf(wanted.release)) return undefined;
   const mayMove = orInvalid(() => sourceMayMove(chart.spec, defaults.stableRepoUrl)) === true;
-  const awaits = mayMove ? awaitedChart(state, ledger) : undefined;
-  if (!awaits && !ledger.release?.digest) return undefined;
+  const awaits = mayMove ? awaitedChart(state, record) : undefined;
+  if (!awaits && !record.release?.digest) return undefined;
   return { ...wanted, action: 'Check', base: appliedBy(chart, follows), follows, awaits };
 }
 
 /** An `interval` after the last Job. Retries do not put it off, or a chart that keeps failing would never be checked. */
-export function checkDueAt(observed: Clock, { attempt }: Ledger): number {
+export function checkDueAt(observed: Clock, { attempt }: StatusRecord): number {
   const { jobName = '', failingSince, outcome } = attempt ?? {};
   // It has only made room for itself under a quota.
   if (attempt?.action === 'Check' && outcome?.result === 'Cancelled' && outcome.reason === 'JobRejected') return 0;
@@ -47,7 +47,7 @@ export function checkDueAt(observed: Clock, { attempt }: Ledger): number {
 }
 
 /** When the last check's result is too old to go by: a whole check has been missed since. */
-export function checkStaleAt(observed: Clock, { check }: Ledger): number | undefined {
+export function checkStaleAt(observed: Clock, { check }: StatusRecord): number | undefined {
   const period = periodOf(observed);
   return check && period && Date.parse(check.at) + 2 * period + LEEWAY_MS;
 }
@@ -64,7 +64,7 @@ function leavesReleaseAlone(state: AtRest): boolean {
 }
 
 /** The chart that any other in the source would replace. */
-function awaitedChart(state: AtRest, { release }: Ledger): FetchedChart | undefined {
+function awaitedChart(state: AtRest, { release }: StatusRecord): FetchedChart | undefined {
   if (state.kind === 'AwaitingApproval') {
     const { chartVersion, chartDigest } = state.plan;
     // The plan of an edit must stay as it is, so that the edit can be approved without a newer chart.

@@ -3,11 +3,11 @@ import { ACTIONS } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
 import type { Attempt } from '../../api/status.js';
 import type { Manifests } from '../../job/manifests.js';
-import type { JobView, OwnedView } from '../../job/read/summaries.js';
+import type { JobSummary, OwnedSummary } from '../../job/read/summaries.js';
 import type { Charts } from './dependencies.js';
 import type { Observed } from './observed.js';
 import { carries, hasNoJob } from './progress.js';
-import type { Ledger } from './status/record.js';
+import type { StatusRecord } from './status/record.js';
 import type { Decision } from './step.js';
 
 const JOBS_KEPT = 3;
@@ -16,10 +16,10 @@ const SIDECAR_GRACE_MS = 10_000;
 
 const isCheck = (attempt?: Attempt): boolean => !!attempt && ACTIONS[attempt.action].isRoutine;
 
-/** For when no Job runs. With `next`, the ledger's attempt is about to get those objects. */
-export function tidy(
+/** For when no Job runs. With `next`, the record's attempt is about to get those objects. */
+export function cleanupOf(
   observed: Observed,
-  { attempt, plan }: Ledger,
+  { attempt, plan }: StatusRecord,
   next?: Manifests,
 ): Pick<Decision, 'steps' | 'wakeAt'> {
   const { jobs, pods, configMaps, secrets, now } = observed;
@@ -27,23 +27,23 @@ export function tidy(
     .filter((job) => !job.deletedAt)
     .sort((a, b) => (b.attempt?.number ?? 0) - (a.attempt?.number ?? 0));
   // Checks are counted apart, or they would soon push out every Job whose log is worth reading.
-  const newest = (ofChecks: boolean, count: number): JobView[] =>
+  const newest = (ofChecks: boolean, count: number): JobSummary[] =>
     newestFirst
       .filter((job) => isCheck(job.attempt) === ofChecks)
       .slice(0, count - Number(!!next && isCheck(attempt) === ofChecks));
   const kept = [...newest(false, JOBS_KEPT), ...newest(true, 1)];
 
   // A plan's diff is in its Job's log, and so that Job stays for as long as the plan does.
-  const isHeldBySidecar = (job: JobView): boolean =>
+  const isHeldBySidecar = (job: JobSummary): boolean =>
     !!job.attempt &&
     job.metadata.name !== plan?.jobName &&
     pods.filter(carries(job.attempt)).some((pod) => pod.helm.kind === 'Exited' && pod.hasRunningSidecar);
   const sidecarsDueAt = next ? now : Date.parse(attempt?.outcome?.at ?? '') + SIDECAR_GRACE_MS;
   // Neither of these would ever end, and a suspended Job would run Helm again if it were resumed.
-  const isStuck = (job: JobView): boolean => job.suspended || (isHeldBySidecar(job) && now >= sidecarsDueAt);
+  const isStuck = (job: JobSummary): boolean => job.suspended || (isHeldBySidecar(job) && now >= sidecarsDueAt);
 
   const inUse = [...kept.flatMap((job) => job.mounts), next?.configMap?.metadata?.name, next?.secret?.metadata?.name];
-  const isUnused = ({ metadata }: OwnedView): boolean => !inUse.includes(metadata.name);
+  const isUnused = ({ metadata }: OwnedSummary): boolean => !inUse.includes(metadata.name);
   return {
     steps: [
       ...newestFirst
@@ -57,8 +57,8 @@ export function tidy(
 }
 
 /** Of the Jobs whose result is recorded and whose log holds no pending plan: a check's, or else the oldest. */
-export function spareJob(namespace: string, jobs: JobView[], charts: Pick<Charts, 'get'>): JobView | undefined {
-  const isSpare = ({ metadata, chart, attempt, deletedAt }: JobView): boolean => {
+export function spareJob(namespace: string, jobs: JobSummary[], charts: Pick<Charts, 'get'>): JobSummary | undefined {
+  const isSpare = ({ metadata, chart, attempt, deletedAt }: JobSummary): boolean => {
     const owner = charts.get(keyOf(chart));
     const { attempt: latest, plan } = owner?.status ?? {};
     if (metadata.namespace !== namespace || owner?.metadata.uid !== chart.uid || !attempt || !latest) return false;
@@ -67,6 +67,6 @@ export function spareJob(namespace: string, jobs: JobView[], charts: Pick<Charts
       (attempt.startedAt === latest.startedAt && !!latest.outcome?.at && !hasNoJob(latest));
     return isRecorded && !deletedAt && metadata.name !== plan?.jobName;
   };
-  const rank = ({ attempt }: JobView): string => `${Number(!isCheck(attempt))} ${attempt?.startedAt}`;
+  const rank = ({ attempt }: JobSummary): string => `${Number(!isCheck(attempt))} ${attempt?.startedAt}`;
   return jobs.filter(isSpare).sort((a, b) => rank(a).localeCompare(rank(b)))[0];
 }

@@ -6,15 +6,15 @@ import { digest } from '../../job/digest.js';
 import { manifestsFor, type Manifests } from '../../job/manifests.js';
 import { withOverlay } from '../../job/related.js';
 import { checkStaleAt } from './checks.js';
-import { tidy } from './cleanup.js';
+import { cleanupOf } from './cleanup.js';
 import { lingering, stateOf } from './next-job.js';
 import type { Observed } from './observed.js';
 import { progressOf } from './progress.js';
 import type { AtRest, AtWork, State } from './state.js';
-import { noticesOfProgress, noticesOfState, releaseLeft } from './status/events.js';
-import { record, recordCancellation, type Ledger } from './status/record.js';
+import { eventsOfProgress, eventsOfState, releaseLeft } from './status/events.js';
+import { recordProgress, recordCancellation, type StatusRecord } from './status/record.js';
 import { showsDrift, statusOf, summarize } from './status/status.js';
-import { claimOf, type Decision, type Notice, type Step } from './step.js';
+import { claimOf, type Decision, type Event, type Step } from './step.js';
 
 /** How often to look again at what no watch reports: a Job's events, or a pod that is given up after a time. */
 const POLL_MS = { min: 2000, max: 15_000 };
@@ -26,36 +26,36 @@ export function decide(seen: Observed): Decision {
   if (deletionTimestamp && !isHeld) return { steps: [] };
 
   const progress = progressOf(observed);
-  const ledger = record(observed, progress);
-  const state = stateOf(observed, progress, ledger);
-  const news = noticesOfProgress(progress, ledger);
+  const record = recordProgress(observed, progress);
+  const state = stateOf(observed, progress, record);
+  const news = eventsOfProgress(progress, record);
   const decision =
-    state.kind === 'Finished' ? letGo(observed, state, ledger, news) : decisionFor(observed, state, ledger, news);
+    state.kind === 'Finished' ? letGo(observed, state, record, news) : decisionFor(observed, state, record, news);
   // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
   const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
-  const ended = progress.kind === 'Ended' ? ledger.attempt : undefined;
+  const ended = progress.kind === 'Ended' ? record.attempt : undefined;
   return { ...decision, steps: [...holding, ...decision.steps], ended };
 }
 
-function decisionFor(observed: Observed, state: AtRest | AtWork, ledger: Ledger, news: Notice[]): Decision {
+function decisionFor(observed: Observed, state: AtRest | AtWork, record: StatusRecord, news: Event[]): Decision {
   const { chart, now } = observed;
-  const next = ledgerAfter(state, ledger, now);
+  const next = recordAfter(state, record, now);
   const summary = summarize(state, next, chart);
-  const work = 'attempt' in state ? atWork(observed, state, ledger) : atRest(observed, state, ledger);
+  const work = 'attempt' in state ? atWork(observed, state, record) : atRest(observed, state, record);
   const { before = [], after = [], cleanup = [], claim, wakeAt } = work;
 
   // The conditions are true in spite of this error, so it must not come and go with each try.
   const isStillBlocked = chart.status?.blocked?.cause === 'Cleanup' && cleanup.length > 0;
   const status = { ...statusOf(observed, summary, next), ...(isStillBlocked && { blocked: chart.status?.blocked }) };
   const write: Step[] = digest(status) === digest(chart.status ?? {}) ? [] : [{ kind: 'SetStatus', status }];
-  const notify = [...news, ...noticesOfState(observed, state, summary)].map(toStep);
-  return { steps: [...before, ...write, ...after, ...notify, ...cleanup], claim, wakeAt };
+  const events = [...news, ...eventsOfState(observed, state, summary)].map(toStep);
+  return { steps: [...before, ...write, ...after, ...events, ...cleanup], claim, wakeAt };
 }
 
 /** What a state needs besides its status and events. The steps come `before` or `after` the write of status. */
 type Work = Pick<Decision, 'claim' | 'wakeAt'> & Partial<Record<'before' | 'after' | 'cleanup', Step[]>>;
 
-function atWork(observed: Observed, state: AtWork, ledger: Ledger): Work {
+function atWork(observed: Observed, state: AtWork, record: StatusRecord): Work {
   const { chart, now, defaults } = observed;
   const { attempt } = state;
   const hold = claimOf('Hold', attempt);
@@ -63,7 +63,7 @@ function atWork(observed: Observed, state: AtWork, ledger: Ledger): Work {
     case 'Due': {
       // The status write comes first. It fails if the chart was stale, and records the Job's name before it exists.
       const manifests = manifestsFor(chart, attempt, state.command, defaults);
-      const { steps } = tidy(observed, ledgerAfter(state, ledger, now), manifests);
+      const { steps } = cleanupOf(observed, recordAfter(state, record, now), manifests);
       return { after: creationOf(manifests), cleanup: steps, claim: hold, wakeAt: nextPoll(attempt, now) };
     }
     case 'Running':
@@ -77,22 +77,22 @@ function atWork(observed: Observed, state: AtWork, ledger: Ledger): Work {
   }
 }
 
-function atRest(observed: Observed, state: AtRest, ledger: Ledger): Work {
+function atRest(observed: Observed, state: AtRest, record: StatusRecord): Work {
   const { chart, now } = observed;
-  const tidying = tidy(observed, ledger);
-  const wait = lingering(observed, ledger);
-  const staleAt = showsDrift(chart, ledger) ? checkStaleAt(observed, ledger) : undefined;
+  const cleanup = cleanupOf(observed, record);
+  const wait = lingering(observed, record);
+  const staleAt = showsDrift(chart, record) ? checkStaleAt(observed, record) : undefined;
   const times = [
     state.until,
-    tidying.wakeAt,
+    cleanup.wakeAt,
     staleAt && staleAt > now ? staleAt : undefined,
     wait && (wait.until ?? now + POLL_MS.min),
     // No watch would report the deletion of its namespace or of the CRD, which must not wait for it.
     chart.metadata.deletionTimestamp ? now + POLL_MS.max : undefined,
   ].filter((time) => time !== undefined);
   return {
-    cleanup: tidying.steps,
-    claim: wait && ledger.attempt ? claimOf('Hold', ledger.attempt) : state.claim,
+    cleanup: cleanup.steps,
+    claim: wait && record.attempt ? claimOf('Hold', record.attempt) : state.claim,
     wakeAt: times.length > 0 ? Math.min(...times) : undefined,
   };
 }
@@ -105,42 +105,42 @@ function creationOf({ job, configMap, secret }: Manifests): Step[] {
   return [...files.filter((step) => step !== undefined), { kind: 'CreateJob', job }];
 }
 
-function ledgerAfter(state: State, ledger: Ledger, now: number): Ledger {
+function recordAfter(state: State, record: StatusRecord, now: number): StatusRecord {
   if (state.kind === 'Due') {
     const { attempt, isRetry } = state;
-    if (attempt.follows) return { ...ledger, attempt };
+    if (attempt.follows) return { ...record, attempt };
     return {
-      ...ledger,
+      ...record,
       attempt,
-      failures: isRetry ? ledger.failures : undefined,
-      plan: attempt.approved && ledger.plan,
+      failures: isRetry ? record.failures : undefined,
+      plan: attempt.approved && record.plan,
       // A person's change takes the place of the upgrade that a check found due. A later check finds that again.
-      release: ledger.release && {
-        ...ledger.release,
-        outdated: attempt.unattended ? ledger.release.outdated : undefined,
+      release: record.release && {
+        ...record.release,
+        outdated: attempt.unattended ? record.release.outdated : undefined,
       },
     };
   }
-  if (state.kind === 'Superseded') return recordCancellation(ledger, state.attempt, now);
-  if (state.kind === 'Withdrawn') return recordCancellation(ledger, state.attempt, now, state.cause);
-  return state.kind === 'Deployed' ? { ...ledger, plan: undefined, failures: undefined } : ledger;
+  if (state.kind === 'Superseded') return recordCancellation(record, state.attempt, now);
+  if (state.kind === 'Withdrawn') return recordCancellation(record, state.attempt, now, state.cause);
+  return state.kind === 'Deployed' ? { ...record, plan: undefined, failures: undefined } : record;
 }
 
 function letGo(
   { chart }: Observed,
   { leftBecause }: State & { kind: 'Finished' },
-  { release }: Ledger,
-  news: Notice[],
+  { release }: StatusRecord,
+  news: Event[],
 ): Decision {
   const finalizers = (chart.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
-  const notices = release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : news;
-  return { steps: [{ kind: 'SetFinalizers', finalizers }, ...notices.map(toStep)] };
+  const events = release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : news;
+  return { steps: [{ kind: 'SetFinalizers', finalizers }, ...events.map(toStep)] };
 }
 
 function nextPoll({ startedAt }: Attempt, now: number): number {
   return now + Math.min(Math.max((now - Date.parse(startedAt)) / 4, POLL_MS.min), POLL_MS.max);
 }
 
-function toStep(notice: Notice): Step {
-  return { kind: 'Notify', notice };
+function toStep(event: Event): Step {
+  return { kind: 'CreateEvent', event };
 }

@@ -1,5 +1,5 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
-import { standingAttempt } from '../../api/actions.js';
+import { mainAttempt } from '../../api/actions.js';
 import { placeOf, requestedRollback, type HelmChart } from '../../api/chart.js';
 import type { Attempt } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
@@ -8,22 +8,22 @@ import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
 import type { Related } from '../../job/related.js';
 import type { Observed } from './observed.js';
-import type { Ledger } from './status/record.js';
+import type { StatusRecord } from './status/record.js';
 
 export type Goal = Omit<Attempt, 'number' | 'jobName' | 'startedAt' | 'outcome'>;
 
 /** To deploy the spec. Throws InvalidInput if its values cannot be gathered. */
-export function applyGoal(observed: Observed, ledger: Ledger): Goal {
+export function applyGoal(observed: Observed, record: StatusRecord): Goal {
   const { chart, related } = observed;
   return {
-    ...recordedGoal('Apply', observed, ledger),
+    ...recordedGoal('Apply', observed, record),
     release: placeOf(chart),
-    ...digestsOf(chart, related, ledger.attempt?.run),
+    ...digestsOf(chart, related, record.attempt?.run),
   };
 }
 
 /** To work on the release that status records, which needs nothing from the spec. */
-export function recordedGoal(action: Goal['action'], { chart }: Observed, { attempt, release }: Ledger): Goal {
+export function recordedGoal(action: Goal['action'], { chart }: Observed, { attempt, release }: StatusRecord): Goal {
   const { name, namespace } = release ?? placeOf(chart);
   const { generation } = chart.metadata;
   const rollback = requestedRollback(chart);
@@ -53,13 +53,13 @@ export function appliedBy(chart: HelmChart, attempt: Attempt | undefined): strin
 
 /** Undefined if the chart's values cannot be gathered. */
 export function currentInputs(chart: HelmChart, related: Related): string | undefined {
-  const digests = orInvalid(() => digestsOf(chart, related, standingAttempt(chart.status?.attempt)?.run));
+  const digests = orInvalid(() => digestsOf(chart, related, mainAttempt(chart.status?.attempt)?.run));
   return digests instanceof InvalidInput ? undefined : inputsOf(digests);
 }
 
 /** Whether status has yet to answer the chart's inputs. Its generation does not tell, since a Secret changes none. */
 export function isBehind(chart: HelmChart, related: Related): boolean {
-  const applied = appliedBy(chart, standingAttempt(chart.status?.attempt));
+  const applied = appliedBy(chart, mainAttempt(chart.status?.attempt));
   return !applied || applied !== currentInputs(chart, related);
 }
 

@@ -10,42 +10,42 @@ import { blockingDependents, unmetDependency } from './dependencies.js';
 import { appliedBy, applyGoal, inputsOf, recordedGoal, requestOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import { invalid, stalled, type Intent } from './state.js';
-import type { Ledger } from './status/record.js';
+import type { StatusRecord } from './status/record.js';
 
 /** A CRD's deletion shows in discovery a moment after it reaches the HelmCharts. Timestamps drop their fraction. */
 const DISCOVERY_LAG_MS = 1500;
 /** One `kubectl apply` changes its objects one by one, and may reach a chart before it reaches its dependency. */
 const SETTLE_MS = 2000;
 
-export function intentOf(observed: Observed, ledger: Ledger): Intent {
-  return observed.chart.metadata.deletionTimestamp ? whenDeleted(observed, ledger) : whenWanted(observed, ledger);
+export function intentOf(observed: Observed, record: StatusRecord): Intent {
+  return observed.chart.metadata.deletionTimestamp ? whenDeleted(observed, record) : whenWanted(observed, record);
 }
 
-function whenWanted(observed: Observed, ledger: Ledger): Intent {
+function whenWanted(observed: Observed, record: StatusRecord): Intent {
   const { chart, related } = observed;
   const because = orInvalid(() => whyIgnored(chart.spec, related));
   if (because instanceof InvalidInput) return invalid(because);
-  const goal = orInvalid(() => applyGoal(observed, ledger));
+  const goal = orInvalid(() => applyGoal(observed, record));
   const rollback = because
     ? undefined
-    : whenRollingBack(observed, ledger, goal instanceof InvalidInput ? undefined : goal);
+    : whenRollingBack(observed, record, goal instanceof InvalidInput ? undefined : goal);
   if (rollback) return rollback;
   if (goal instanceof InvalidInput) return because ? { kind: 'Ignored', because, isDeployed: false } : invalid(goal);
 
-  const conflict = conflictOf(observed, ledger, goal);
-  const isDeployed = !conflict && isApplied(chart, goal, ledger);
-  if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !ledger.check?.release };
+  const conflict = conflictOf(observed, record, goal);
+  const isDeployed = !conflict && isApplied(chart, goal, record);
+  if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !record.check?.release };
   if (conflict) return conflict;
   const interval = orInvalid(() => intervalOf(chart.spec, observed.defaults));
   if (interval instanceof InvalidInput) return invalid(interval);
-  return isDeployed ? whenDeployed(observed) : whenChanged(observed, ledger, goal);
+  return isDeployed ? whenDeployed(observed) : whenChanged(observed, record, goal);
 }
 
-function whenChanged(observed: Observed, ledger: Ledger, wanted: Goal): Intent {
+function whenChanged(observed: Observed, record: StatusRecord, wanted: Goal): Intent {
   const { chart } = observed;
   const waiting = whenDepending(observed);
   if (waiting) return waiting;
-  const goal = { ...wanted, ...causeOf(chart, wanted, ledger) };
+  const goal = { ...wanted, ...causeOf(chart, wanted, record) };
   const isManual = chart.spec.approval === 'Manual';
   if (!isManual && !goal.planFirst) return { kind: 'Run', goal };
   if (isManual && chart.spec.failurePolicy === 'reinstall') {
@@ -55,7 +55,7 @@ function whenChanged(observed: Observed, ledger: Ledger, wanted: Goal): Intent {
     );
   }
 
-  const { attempt, plan } = ledger;
+  const { attempt, plan } = record;
   if (plan?.request !== requestOf(goal))
     return { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } };
   if ((isManual || deletesData(plan)) && !approves(chart, plan)) return { kind: 'AwaitingApproval', plan };
@@ -88,33 +88,33 @@ function whenDeployed({ chart, charts }: Observed): Intent {
  * Every attempt records the annotation, so a value asks once. One that is there before the first deployment, as on a
  * restored HelmChart, is old and asks for nothing. `wanted` is absent if the values cannot be gathered.
  */
-function whenRollingBack(observed: Observed, ledger: Ledger, wanted: Goal | undefined): Intent | undefined {
-  const { attempt, release } = ledger;
+function whenRollingBack(observed: Observed, record: StatusRecord, wanted: Goal | undefined): Intent | undefined {
+  const { attempt, release } = record;
   if (!attempt || !release?.digest) return undefined;
   const isCurrent = attempt.action === 'Rollback' && (!wanted || inputsOf(attempt) === inputsOf(wanted));
   const succeeded = attempt.outcome?.result === 'Succeeded';
   // A later request that fails, and is withdrawn, must not bring back the spec that the first one escaped.
   const held = isCurrent ? (succeeded ? attempt.rollback : attempt.held) : undefined;
-  const goal: Goal = { ...wanted, ...recordedGoal('Rollback', observed, ledger), held };
-  if (ownerOf(observed, ledger, goal)) return undefined;
+  const goal: Goal = { ...wanted, ...recordedGoal('Rollback', observed, record), held };
+  if (ownerOf(observed, record, goal)) return undefined;
   if (goal.rollback && goal.rollback !== attempt.rollback) return { kind: 'Run', goal };
 
   if (isCurrent && !succeeded && goal.rollback) return { kind: 'Run', goal };
   return held ? { kind: 'RolledBack', to: held } : undefined;
 }
 
-function whenDeleted(observed: Observed, ledger: Ledger): Intent {
+function whenDeleted(observed: Observed, record: StatusRecord): Intent {
   const { chart, charts, now, defaults, goneWith } = observed;
   const { deletionPolicy = defaults.defaultDeletionPolicy, deletionProtection } = chart.spec;
-  const goal = recordedGoal('Uninstall', observed, ledger);
+  const goal = recordedGoal('Uninstall', observed, record);
   const leave = (leftBecause: string): Intent => ({ kind: 'Finished', leftBecause });
 
   if (goneWith === 'CRD') return leave('the HelmChart CRD is being deleted');
   if (goneWith === 'Namespace') return leave("no Job can run while the HelmChart's namespace is being deleted");
   if (deletionProtection) return stalled('DeletionProtected', 'The HelmChart was deleted, but is protected');
-  if (!ledger.release) return { kind: 'Finished' };
+  if (!record.release) return { kind: 'Finished' };
   if (deletionPolicy === 'Orphan') return leave('the deletion policy is Orphan');
-  const owner = ownerOf(observed, ledger, goal);
+  const owner = ownerOf(observed, record, goal);
   if (owner) return leave(`it belongs to HelmChart ${owner}`);
 
   const dependents = blockingDependents(chart, charts);
@@ -135,23 +135,23 @@ function whenDeleted(observed: Observed, ledger: Ledger): Intent {
     : { kind: 'Run', goal };
 }
 
-function isApplied(chart: HelmChart, goal: Goal, { attempt, release }: Ledger): boolean {
+function isApplied(chart: HelmChart, goal: Goal, { attempt, release }: StatusRecord): boolean {
   return !!release?.digest && !release.outdated && appliedBy(chart, attempt) === inputsOf(goal);
 }
 
 /** Why the release that the spec names is not this chart's to work on, if it is not. */
-function conflictOf(observed: Observed, ledger: Ledger, goal: Goal): Intent | undefined {
-  const { release } = ledger;
+function conflictOf(observed: Observed, record: StatusRecord, goal: Goal): Intent | undefined {
+  const { release } = record;
   if (release?.digest && keyOf(release) !== keyOf(goal.release)) {
     return stalled('ReleaseMoved', `The release is ${keyOf(release)}, but the spec now names ${keyOf(goal.release)}`);
   }
-  const owner = ownerOf(observed, ledger, goal);
+  const owner = ownerOf(observed, record, goal);
   return owner ? stalled('ReleaseConflict', `Release ${keyOf(goal.release)} belongs to HelmChart ${owner}`) : undefined;
 }
 
 /** The other HelmChart that owns the release. If two have deployed it, as after a restore, the older one does. */
-function ownerOf({ chart, turnFor }: Observed, ledger: Ledger, { release }: Goal): string | undefined {
+function ownerOf({ chart, turnFor }: Observed, record: StatusRecord, { release }: Goal): string | undefined {
   const age = ({ metadata }: HelmChart): string => `${metadata.creationTimestamp} ${keyOf(metadata)}`;
-  const owner = turnFor(release).owners.find((other) => !ledger.release?.digest || age(other) < age(chart));
+  const owner = turnFor(release).owners.find((other) => !record.release?.digest || age(other) < age(chart));
   return owner && keyOf(owner.metadata);
 }

@@ -1,5 +1,5 @@
 /** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
-import { ACTIONS, standingAttempt } from '../../api/actions.js';
+import { ACTIONS, mainAttempt } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
 import type { Attempt } from '../../api/status.js';
 import { commandFor } from '../../job/command.js';
@@ -14,7 +14,7 @@ import { hasNoJob, stillAtWork, type Progress } from './progress.js';
 import { retryOf } from './retry.js';
 import { invalid, type AtRest, type AtWork, type Intent, type State } from './state.js';
 import { cannotStart } from './status/messages.js';
-import { iso, type Ledger } from './status/record.js';
+import { iso, type StatusRecord } from './status/record.js';
 import { claimOf } from './step.js';
 
 /** How long a Job that cannot start may keep a release from another HelmChart. */
@@ -27,8 +27,8 @@ const OVERDUE_MS = 15_000;
 /** An intent, once the last failure has had its say. Status shows `meanwhile` while the Job is due or runs. */
 type Wanted = Exclude<Intent, { kind: 'Run' }> | { kind: 'Run'; goal: Goal; isRetry?: boolean; meanwhile?: AtRest };
 
-export function stateOf(observed: Observed, progress: Progress, ledger: Ledger): State {
-  const wanted = wantedOf(observed, ledger);
+export function stateOf(observed: Observed, progress: Progress, record: StatusRecord): State {
+  const wanted = wantedOf(observed, record);
   switch (progress.kind) {
     case 'Starting':
     case 'Running': {
@@ -39,19 +39,19 @@ export function stateOf(observed: Observed, progress: Progress, ledger: Ledger):
     case 'Blocked':
       return {
         ...progress,
-        kind: fateOf(observed, progress, wanted, ledger),
+        kind: fateOf(observed, progress, wanted, record),
         beside: besideOf(progress.attempt, wanted),
       };
     case 'Settled':
     case 'Ended':
     case 'Lost':
-      if (wanted.kind === 'Finished') return lingering(observed, ledger) ?? wanted;
-      return wanted.kind === 'Run' ? start(observed, wanted, ledger) : checking(observed, wanted, ledger);
+      if (wanted.kind === 'Finished') return lingering(observed, record) ?? wanted;
+      return wanted.kind === 'Run' ? start(observed, wanted, record) : checking(observed, wanted, record);
   }
 }
 
 /** The wait for a Helm process that outlives its attempt, if there may be one. */
-export function lingering(observed: Observed, { attempt }: Ledger): (AtRest & { kind: 'Waiting' }) | undefined {
+export function lingering(observed: Observed, { attempt }: StatusRecord): (AtRest & { kind: 'Waiting' }) | undefined {
   const atWork = stillAtWork(observed);
   if (atWork) return { kind: 'Waiting', message: `Waiting for ${atWork.metadata.name} to end` };
   const { reason, message: cause, quietAt = '' } = attempt?.outcome ?? {};
@@ -63,9 +63,9 @@ export function lingering(observed: Observed, { attempt }: Ledger): (AtRest & { 
   return observed.now < until ? { kind: 'Waiting', message, until } : undefined;
 }
 
-function wantedOf(observed: Observed, ledger: Ledger): Wanted {
-  const last = standingAttempt(ledger.attempt);
-  const intent = intentOf(observed, { ...ledger, attempt: last });
+function wantedOf(observed: Observed, record: StatusRecord): Wanted {
+  const last = mainAttempt(record.attempt);
+  const intent = intentOf(observed, { ...record, attempt: last });
   if (intent.kind !== 'Run' || !last || !isSameRequest(last, intent.goal)) return intent;
 
   const { jobName, action, outcome, repeats } = last;
@@ -76,7 +76,7 @@ function wantedOf(observed: Observed, ledger: Ledger): Wanted {
       return { kind: 'Unmet', reason: 'JobBlocked', message, until, claim };
   }
   // A check in between is what the next one is counted from.
-  const failingSince = ledger.attempt?.follows ? ledger.attempt.outcome?.at : (last.failingSince ?? outcome?.at);
+  const failingSince = record.attempt?.follows ? record.attempt.outcome?.at : (last.failingSince ?? outcome?.at);
   const again = (job: Attempt['repeats']): Wanted => ({
     kind: 'Run',
     goal: { ...intent.goal, failingSince, repeats: job },
@@ -86,7 +86,7 @@ function wantedOf(observed: Observed, ledger: Ledger): Wanted {
   if (outcome?.result !== 'Failed') return again(repeats);
 
   const job = { jobName, action, outcome };
-  const retry = retryOf(observed.chart.spec, action, outcome, ledger.failures);
+  const retry = retryOf(observed.chart.spec, action, outcome, record.failures);
   if (!retry.at || observed.now < retry.at) return { kind: 'Failed', job, retry, until: retry.at };
   return again(retry.isSlow ? job : undefined);
 }
@@ -98,15 +98,15 @@ function besideOf({ action }: Attempt, wanted: Wanted): AtRest | undefined {
 }
 
 /** Whatever keeps a check from starting leaves the chart in its state. */
-function checking(observed: Observed, state: AtRest, ledger: Ledger): State {
-  const goal = checkGoal(observed, state, ledger);
+function checking(observed: Observed, state: AtRest, record: StatusRecord): State {
+  const goal = checkGoal(observed, state, record);
   if (!goal) return state;
   const { now } = observed;
   const until = (time: number): AtRest => ({ ...state, until: Math.min(state.until ?? Infinity, time) });
-  const dueAt = checkDueAt(observed, ledger);
+  const dueAt = checkDueAt(observed, record);
   if (now < dueAt) return until(dueAt);
 
-  const next = start(observed, { goal }, ledger);
+  const next = start(observed, { goal }, record);
   if (next.kind === 'Due') return { ...next, beside: state };
   if (next.kind === 'Stalled' || next.kind === 'Unmet')
     return { ...state, remark: `No check can run: ${next.message}` };
@@ -118,14 +118,14 @@ function checking(observed: Observed, state: AtRest, ledger: Ledger): State {
 function start(
   observed: Observed,
   { goal, isRetry = false, meanwhile }: Omit<Wanted & { kind: 'Run' }, 'kind'>,
-  ledger: Ledger,
+  record: StatusRecord,
 ): AtRest | (AtWork & { kind: 'Due' }) {
-  const last = ledger.attempt;
+  const last = record.attempt;
   const number = last ? last.number + Number(!hasNoJob(last)) : 1;
   const attempt = { ...goal, number, jobName: jobName(observed.chart, number), startedAt: iso(observed.now) };
-  const command = orInvalid(() => commandFor(observed, attempt, ledger.release));
+  const command = orInvalid(() => commandFor(observed, attempt, record.release));
   if (command instanceof InvalidInput) return invalid(command);
-  const wait = lingering(observed, ledger) ?? queued(observed, goal);
+  const wait = lingering(observed, record) ?? queued(observed, goal);
   if (!wait) return { kind: 'Due', attempt, command, isRetry, beside: meanwhile };
   return meanwhile ? { ...meanwhile, claim: wait.claim } : wait;
 }
@@ -147,11 +147,11 @@ function fateOf(
   observed: Observed,
   { attempt, job }: Progress & { kind: 'Blocked' },
   wanted: Wanted,
-  ledger: Ledger,
+  record: StatusRecord,
 ): 'Blocked' | 'Superseded' | 'Withdrawn' {
   const { chart, now, defaults, turnFor } = observed;
   if (wanted.kind === 'Finished') return 'Superseded';
-  const goal = wanted.kind === 'Run' ? wanted.goal : checkGoal(observed, wanted, ledger);
+  const goal = wanted.kind === 'Run' ? wanted.goal : checkGoal(observed, wanted, record);
   if (!goal || !isSameRequest(attempt, goal)) return 'Superseded';
 
   const { releaseIsWanted, parkingIsFree } = turnFor(attempt.release);
@@ -159,7 +159,7 @@ function fateOf(
   // Started any later, the Job could reach its deadline before Helm reached its timeout.
   const isLate = age > 1000 * (timeoutOf(chart, defaults) + 60);
   const isInTheWay = age > BLOCKED_CLAIM_MS && releaseIsWanted;
-  if (isLate || isInTheWay || job.image !== imageFor(chart, attempt.action, ledger.release, defaults))
+  if (isLate || isInTheWay || job.image !== imageFor(chart, attempt.action, record.release, defaults))
     return 'Superseded';
   return parkingIsFree ? 'Blocked' : 'Withdrawn';
 }

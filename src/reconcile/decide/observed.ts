@@ -1,7 +1,7 @@
 import type { HelmChart } from '../../api/chart.js';
 import type { Place } from '../../api/status.js';
 import type { Defaults } from '../../job/defaults.js';
-import type { JobView, OwnedView, PodView } from '../../job/read/summaries.js';
+import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import type { Related } from '../../job/related.js';
 import type { Charts } from './dependencies.js';
 
@@ -10,11 +10,11 @@ export interface Observed {
   now: number;
   chart: HelmChart;
   defaults: Defaults;
-  jobs: JobView[];
+  jobs: JobSummary[];
   /** Includes the pods of an earlier HelmChart of this name: they may still be working on the release. */
-  pods: PodView[];
-  configMaps: OwnedView[];
-  secrets: OwnedView[];
+  pods: PodSummary[];
+  configMaps: OwnedSummary[];
+  secrets: OwnedSummary[];
   related: Related;
   /** The other HelmCharts. */
   charts: Charts;

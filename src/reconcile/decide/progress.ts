@@ -3,14 +3,14 @@ import { ACTIONS } from '../../api/actions.js';
 import type { Attempt } from '../../api/status.js';
 import { timeoutOf } from '../../job/defaults.js';
 import { resultOf, type Result } from '../../job/read/result.js';
-import type { JobView, PodView } from '../../job/read/summaries.js';
+import type { JobSummary, PodSummary } from '../../job/read/summaries.js';
 import type { Observed } from './observed.js';
 
 export type Progress =
   /** There is no attempt, or status already has its outcome. */
   | { kind: 'Settled' }
   | { kind: 'Starting'; attempt: Attempt }
-  | { kind: 'Blocked'; attempt: Attempt; job: JobView; cause: string }
+  | { kind: 'Blocked'; attempt: Attempt; job: JobSummary; cause: string }
   | { kind: 'Running'; attempt: Attempt }
   | { kind: 'Ended'; attempt: Attempt; result: Result; sawExit: boolean }
   /** The Job was never created, or was deleted along with its pod. Nobody can tell which. */
@@ -30,7 +30,7 @@ export function progressOf(observed: Seen): Progress {
   if (ended) return { kind: 'Ended', attempt, ...ended };
   if (!job) return { kind: 'Lost', attempt };
 
-  const cause = (live?.helm.kind === 'NotStarted' && live.helm.obstacle) || observed.startWarning;
+  const cause = (live?.helm.kind === 'NotStarted' && live.helm.blockedBy) || observed.startWarning;
   return cause ? { kind: 'Blocked', attempt, job, cause } : { kind: 'Starting', attempt };
 }
 
@@ -41,7 +41,7 @@ export function progressOf(observed: Seen): Progress {
 export function latestAttempt({ chart, jobs, pods }: Pick<Observed, 'chart' | 'jobs' | 'pods'>): Attempt | undefined {
   const recorded = chart.status?.attempt;
   const [found] = [...pods, ...jobs]
-    .flatMap((view) => (view.chart.uid === chart.metadata.uid && view.attempt) || [])
+    .flatMap((summary) => (summary.chart.uid === chart.metadata.uid && summary.attempt) || [])
     .sort((a, b) => b.number - a.number || b.startedAt.localeCompare(a.startedAt));
   if (!found || !recorded) return found ?? recorded;
   const isUnaccounted = found.number === recorded.number && (!recorded.outcome || hasNoJob(recorded));
@@ -54,26 +54,26 @@ export function hasNoJob({ outcome }: Attempt): boolean {
 }
 
 /** What could still run Helm for this HelmChart, if anything. */
-export function stillAtWork(observed: Seen): JobView | PodView | undefined {
+export function stillAtWork(observed: Seen): JobSummary | PodSummary | undefined {
   const { jobs, pods } = observed;
-  const mayMakePod = ({ attempt, ended }: JobView): boolean => !ended && !(attempt && pods.some(carries(attempt)));
+  const mayMakePod = ({ attempt, ended }: JobSummary): boolean => !ended && !(attempt && pods.some(carries(attempt)));
   return pods.find((pod) => mayRunHelm(pod, observed)) ?? jobs.find(mayMakePod);
 }
 
-export function carries(attempt: Attempt): (view: JobView | PodView) => boolean {
-  return (view) => view.attempt?.jobName === attempt.jobName && view.attempt.startedAt === attempt.startedAt;
+export function carries(attempt: Attempt): (summary: JobSummary | PodSummary) => boolean {
+  return (summary) => summary.attempt?.jobName === attempt.jobName && summary.attempt.startedAt === attempt.startedAt;
 }
 
 /** A pod on a lost node is Terminating for ever. Once Helm's own timeout has passed too, it is given up. */
-function mayRunHelm({ helm, deletedAt = Infinity }: PodView, { now, chart, defaults }: Seen): boolean {
+function mayRunHelm({ helm, deletedAt = Infinity }: PodSummary, { now, chart, defaults }: Seen): boolean {
   return (helm.kind === 'NotStarted' || helm.kind === 'Running') && now < deletedAt + 1000 * timeoutOf(chart, defaults);
 }
 
 /** The container's exit shows seconds before the Job's condition does, and says more. */
 function endOf(
   { action }: Attempt,
-  job: JobView | undefined,
-  pods: PodView[],
+  job: JobSummary | undefined,
+  pods: PodSummary[],
 ): { result: Result; sawExit: boolean } | undefined {
   // Kubernetes may give one Job a second pod, and then stop it. That must not hide the first one's success.
   const succeeded = pods.filter(({ helm }) => helm.kind === 'Exited' && helm.code === 0);

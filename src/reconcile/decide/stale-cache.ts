@@ -2,7 +2,7 @@
 import type { HelmChart } from '../../api/chart.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Attempt } from '../../api/status.js';
-import type { JobView } from '../../job/read/summaries.js';
+import type { JobSummary } from '../../job/read/summaries.js';
 import type { Observed } from './observed.js';
 import { carries, hasNoJob, latestAttempt } from './progress.js';
 
@@ -24,13 +24,13 @@ export function awaitedJob(cached: Runs, now: number): string | undefined {
 }
 
 /** Adds a Job that was asked for by name, unless it is another HelmChart's. */
-export function withJob<T extends Runs>(cached: T, job: JobView | undefined): T {
+export function withJob<T extends Runs>(cached: T, job: JobSummary | undefined): T {
   if (job?.chart.uid !== cached.chart.metadata.uid) return cached;
   return { ...cached, jobs: [...cached.jobs.filter(({ metadata }) => metadata.name !== job.metadata.name), job] };
 }
 
 /** Whether cached Jobs and pods could mislead, by hiding one that exists or showing one as not yet started. */
-export function isDoubtful(cached: Runs, now: number): boolean {
+export function mayBeStale(cached: Runs, now: number): boolean {
   if (cached.mayHaveRunningPredecessor) return true;
   // If status was lost, nothing says which Job is the latest.
   if (hasLostStatus(cached.chart)) return true;
@@ -46,7 +46,7 @@ export function isDoubtful(cached: Runs, now: number): boolean {
   if (helm?.kind === 'Exited' || helm?.kind === 'Running') return false;
   if (!job || job.ended) return true;
   if (!helm) return isOlder(attempt, NO_POD_MS, now);
-  return helm.kind === 'Unaccounted' || !!helm.obstacle || isSlowToStart(attempt, now);
+  return helm.kind === 'Unaccounted' || !!helm.blockedBy || isSlowToStart(attempt, now);
 }
 
 export function isSlowToStart(attempt: Attempt, now: number): boolean {

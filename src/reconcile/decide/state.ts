@@ -3,7 +3,7 @@ import type { Reason } from '../../api/state-reasons.js';
 import type { Attempt, FailedJob, ProposedPlan } from '../../api/status.js';
 import type { Command } from '../../job/command.js';
 import type { InvalidInput } from '../../job/invalid.js';
-import type { JobView } from '../../job/read/summaries.js';
+import type { JobSummary } from '../../job/read/summaries.js';
 import type { Goal } from './goal.js';
 import type { Retry } from './retry.js';
 import type { Claim } from './step.js';
@@ -36,11 +36,11 @@ export type AtRest = {
 export type AtWork = { attempt: Attempt; beside?: AtRest } & (
   | { kind: 'Due'; command: Command; isRetry: boolean }
   | { kind: 'Running'; hasStarted: boolean }
-  | { kind: 'Blocked'; job: JobView; cause: string }
+  | { kind: 'Blocked'; job: JobSummary; cause: string }
   /** A blocked Job that is no longer what we would create, or that is in another chart's way. */
-  | { kind: 'Superseded'; job: JobView; cause: string }
+  | { kind: 'Superseded'; job: JobSummary; cause: string }
   /** A blocked Job that is one too many. */
-  | { kind: 'Withdrawn'; job: JobView; cause: string }
+  | { kind: 'Withdrawn'; job: JobSummary; cause: string }
 );
 
 /** The HelmChart is being deleted and nothing holds it. `leftBecause` says why its release stays. */

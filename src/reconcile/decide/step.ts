@@ -1,10 +1,10 @@
 import { ACTIONS } from '../../api/actions.js';
 import type { Attempt, Place, Status } from '../../api/status.js';
 import type { Manifests } from '../../job/manifests.js';
-import type { OwnedView } from '../../job/read/summaries.js';
+import type { OwnedSummary } from '../../job/read/summaries.js';
 import type { V1ConfigMap, V1Secret } from '../../kube/types.js';
 
-export interface Notice {
+export interface Event {
   type: 'Normal' | 'Warning';
   reason: string;
   message: string;
@@ -19,12 +19,12 @@ export type Step =
   | { kind: 'CreateConfigMap'; configMap: V1ConfigMap }
   | { kind: 'CreateSecret'; secret: V1Secret }
   | { kind: 'CreateJob'; job: Manifests['job'] }
-  | { kind: 'CancelJob' | 'DeleteJob'; job: OwnedView }
-  | { kind: 'DeleteConfigMap'; configMap: OwnedView }
-  | { kind: 'DeleteSecret'; secret: OwnedView }
-  | { kind: 'Notify'; notice: Notice };
+  | { kind: 'CancelJob' | 'DeleteJob'; job: OwnedSummary }
+  | { kind: 'DeleteConfigMap'; configMap: OwnedSummary }
+  | { kind: 'DeleteSecret'; secret: OwnedSummary }
+  | { kind: 'CreateEvent'; event: Event };
 
-/** What a chart holds or waits for. `turns.ts` says what each kind takes. */
+/** What a chart holds or waits for. `scheduler.ts` says what each kind takes. */
 export interface Claim {
   kind: 'Hold' | 'HoldRelease' | 'Park' | 'WaitForShare' | 'WaitForRelease' | 'WaitForSlot' | 'WaitToPark';
   release: Place;

@@ -2,7 +2,7 @@
 import { dependenciesOf, placeOf, type HelmChart, type HelmChartConfig } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { GROUP } from '../../api/names.js';
-import type { JobView, OwnedView, PodView } from '../../job/read/summaries.js';
+import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import { referencesOf, usesVariables, type Reference, type Variables } from '../../job/related.js';
 import { parseVariables } from '../../job/values/templates.js';
 import type { V1ConfigMap } from '../../kube/types.js';
@@ -17,11 +17,11 @@ export class Cache {
   readonly charts: Store<HelmChart>;
   readonly configs: Store<HelmChartConfig>;
   /** These are grouped by the key of the HelmChart that they were made for. */
-  readonly jobs: Store<JobView>;
-  readonly pods: Store<PodView>;
+  readonly jobs: Store<JobSummary>;
+  readonly pods: Store<PodSummary>;
   /** Of ConfigMaps and Secrets, only names and versions are kept. */
-  readonly configMaps: Store<OwnedView>;
-  readonly secrets: Store<OwnedView>;
+  readonly configMaps: Store<OwnedSummary>;
+  readonly secrets: Store<OwnedSummary>;
   readonly variableDocuments: Store<Versioned & { variables: Variables }>;
   /** What templates are told while there is no document. */
   noVariables: Variables = { problem: 'CLUSTER_VARIABLES is not set' };
@@ -35,7 +35,7 @@ export class Cache {
     const touchGroup = (name: string): void => {
       for (const { metadata } of [...this.charts.group(name), ...this.configs.group(name)]) touch(keyOf(metadata));
     };
-    const owned = <T extends OwnedView>(kind?: Reference['kind']): Store<T> =>
+    const owned = <T extends OwnedSummary>(kind?: Reference['kind']): Store<T> =>
       new Store<T>(
         ({ chart }) => (chart.uid ? [keyOf(chart)] : []),
         ({ chart, metadata }) => {
@@ -78,8 +78,8 @@ export class Cache {
 
   factsAbout(chart: HelmChart): Runs & Pick<Observed, 'configMaps' | 'secrets' | 'charts'> {
     const key = keyOf(chart.metadata);
-    const ours = <T extends OwnedView>(store: Store<T>): T[] =>
-      store.group(key).filter((view) => view.chart.uid === chart.metadata.uid);
+    const ours = <T extends OwnedSummary>(store: Store<T>): T[] =>
+      store.group(key).filter((summary) => summary.chart.uid === chart.metadata.uid);
     return {
       chart,
       jobs: ours(this.jobs),
@@ -142,12 +142,15 @@ export function variablesIn(key: string, configMap: V1ConfigMap | undefined): Va
   return parseVariables(`variables.yaml in ConfigMap ${key}`, configMap?.data?.['variables.yaml']);
 }
 
-export function viewConfig({ metadata: { name, namespace, resourceVersion }, spec }: HelmChartConfig): HelmChartConfig {
+export function summarizeConfig({
+  metadata: { name, namespace, resourceVersion },
+  spec,
+}: HelmChartConfig): HelmChartConfig {
   return { metadata: { name, namespace, resourceVersion }, spec };
 }
 
 /** Drops the managed fields and other tools' annotations, one of which is a second copy of the spec. */
-export function viewChart({ metadata, spec, status }: HelmChart): HelmChart {
+export function summarizeChart({ metadata, spec, status }: HelmChart): HelmChart {
   const { name, namespace, uid, resourceVersion, generation, creationTimestamp, deletionTimestamp, finalizers } =
     metadata;
   const annotations = Object.fromEntries(

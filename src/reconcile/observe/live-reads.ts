@@ -11,7 +11,7 @@ import type { Observed } from '../decide/observed.js';
 import type { Decision } from '../decide/step.js';
 import { variablesIn } from './cache.js';
 
-export function needsConfirming(chart: HelmChart, { steps, claim }: Decision): boolean {
+export function needsLiveRead(chart: HelmChart, { steps, claim }: Decision): boolean {
   if (chart.metadata.deletionTimestamp) return false;
   // Two blocked charts would otherwise take turns at being Queued, as fast as status can be written.
   if (claim?.kind.startsWith('Wait')) return chart.status?.blocked?.cause === 'Inputs';
@@ -19,7 +19,7 @@ export function needsConfirming(chart: HelmChart, { steps, claim }: Decision): b
 }
 
 /** Throws Blocked unless the API server holds what the cache gave. `variablesKey` names the ConfigMap, or is "". */
-export async function confirm(
+export async function confirmInputs(
   { chart, related }: Pick<Observed, 'chart' | 'related'>,
   cluster: Cluster,
   variablesKey: string,

@@ -3,13 +3,19 @@ import { dependenciesOf, healthOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { LABEL } from '../../api/names.js';
 import { chartLabel } from '../../job/names.js';
-import { obstacleIn, viewJob, viewPod, type JobView, type PodView } from '../../job/read/summaries.js';
+import {
+  blockingEventIn,
+  summarizeJob,
+  summarizePod,
+  type JobSummary,
+  type PodSummary,
+} from '../../job/read/summaries.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { blockedAt } from '../blocked-error.js';
 import { currentInputs, isBehind } from '../decide/goal.js';
 import type { Observed } from '../decide/observed.js';
 import { carries, latestAttempt } from '../decide/progress.js';
-import { awaitedJob, isDoubtful, isSlowToStart, withJob, type Runs } from '../decide/stale-cache.js';
+import { awaitedJob, mayBeStale, isSlowToStart, withJob, type Runs } from '../decide/stale-cache.js';
 import type { Cache } from './cache.js';
 import { readRelated, withRedactedExits } from './secrets.js';
 
@@ -19,7 +25,7 @@ type Facts = Omit<Observed, 'now' | 'defaults' | 'turnFor'>;
 export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
   const unread = blockedAt('Observe', "The HelmChart's Jobs cannot be read");
   const cached = await withAwaitedJob(cache.factsAbout(chart), cluster, now).catch(unread);
-  const facts = { ...cached, ...(isDoubtful(cached, now) && (await readLive(chart, cluster, now).catch(unread))) };
+  const facts = { ...cached, ...(mayBeStale(cached, now) && (await readLive(chart, cluster, now).catch(unread))) };
   const related = await readRelated(chart, cache, cluster);
   return {
     ...facts,
@@ -61,27 +67,27 @@ async function goneWith({ metadata }: HelmChart, cluster: Cluster): Promise<Fact
 async function withAwaitedJob<T extends Runs>(cached: T, cluster: Cluster, now: number): Promise<T> {
   const name = awaitedJob(cached, now);
   const job = name ? await cluster.jobs.get({ namespace: cached.chart.metadata.namespace, name }) : undefined;
-  return withJob(cached, job && viewJob(job));
+  return withJob(cached, job && summarizeJob(job));
 }
 
 async function readLive(chart: HelmChart, cluster: Cluster, now: number): Promise<Partial<Facts>> {
   const { namespace, name, uid } = chart.metadata;
   // Jobs first: if one is gone by now, any pod that it made is in the second list.
-  const jobs = (await cluster.jobs.list(namespace, { labelSelector: `${LABEL.chartUid}=${uid}` })).map(viewJob);
+  const jobs = (await cluster.jobs.list(namespace, { labelSelector: `${LABEL.chartUid}=${uid}` })).map(summarizeJob);
   const labelSelector = `${LABEL.chartUid},${LABEL.chart}=${chartLabel(name)}`;
-  const pods = (await cluster.pods.list(namespace, { labelSelector })).map(viewPod);
+  const pods = (await cluster.pods.list(namespace, { labelSelector })).map(summarizePod);
 
   const stuck = notStarted({ chart, jobs, pods }, now);
   if (!stuck) return { jobs, pods };
   const events = await cluster.events.list(namespace, { fieldSelector: `involvedObject.uid=${stuck.metadata.uid}` });
-  return { jobs, pods, startWarning: obstacleIn(events) };
+  return { jobs, pods, startWarning: blockingEventIn(events) };
 }
 
 /** A Job with no pod, or a pod that is slow to start and does not say why. Only their events tell. */
-function notStarted(facts: Runs, now: number): JobView | PodView | undefined {
+function notStarted(facts: Runs, now: number): JobSummary | PodSummary | undefined {
   const attempt = latestAttempt(facts);
   if (!attempt || attempt.outcome) return undefined;
   const pod = facts.pods.find(carries(attempt));
   if (!pod) return facts.jobs.find(carries(attempt));
-  return pod.helm.kind === 'NotStarted' && !pod.helm.obstacle && isSlowToStart(attempt, now) ? pod : undefined;
+  return pod.helm.kind === 'NotStarted' && !pod.helm.blockedBy && isSlowToStart(attempt, now) ? pod : undefined;
 }

@@ -3,7 +3,7 @@ import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { Files } from '../../job/container-inputs.js';
 import { isReport } from '../../job/read/result.js';
-import type { PodView } from '../../job/read/summaries.js';
+import type { PodSummary } from '../../job/read/summaries.js';
 import { referencesOf, type Reference, type Related } from '../../job/related.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Redactor } from '../../redaction/redactor.js';
@@ -28,9 +28,9 @@ export async function readRelated({ metadata, spec }: HelmChart, cache: Cache, c
 export function withRedactedExits(
   facts: Pick<Observed, 'chart' | 'jobs' | 'pods'>,
   cluster: Cluster,
-): Promise<PodView[]> {
+): Promise<PodSummary[]> {
   const attempt = latestAttempt(facts);
-  const isUnread = (pod: PodView): boolean => !!attempt && !attempt.outcome && carries(attempt)(pod);
+  const isUnread = (pod: PodSummary): boolean => !!attempt && !attempt.outcome && carries(attempt)(pod);
   return Promise.all(
     facts.pods.map(async (pod) => {
       const { helm } = pod;
@@ -40,7 +40,7 @@ export function withRedactedExits(
   );
 }
 
-async function redact(message: string, { secret, metadata }: PodView, cluster: Cluster): Promise<string> {
+async function redact(message: string, { secret, metadata }: PodSummary, cluster: Cluster): Promise<string> {
   // The Job's own copy, since the user's Secrets may have changed since.
   const files = secret ? (await read({ kind: 'Secret', name: secret }, metadata.namespace, cluster))?.data : {};
   if (!files) return "its output is withheld, since the Job's Secret is gone and it cannot be redacted";

@@ -1,14 +1,14 @@
 /** The informers that fill the cache, and how each is doing. */
 import type { Logger } from 'pino';
 import { LABEL } from '../../api/names.js';
-import { viewJob, viewOwned, viewPod } from '../../job/read/summaries.js';
+import { summarizeJob, summarizeOwned, summarizePod } from '../../job/read/summaries.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { hasCode } from '../../kube/transport.js';
 import type { V1ConfigMap } from '../../kube/types.js';
 import { inform, type InformerOptions } from '../../runtime/informer.js';
 import type { Versioned } from '../../runtime/store.js';
 import type { Metrics } from '../../telemetry/metrics.js';
-import { variablesIn, viewChart, viewConfig, type Cache } from './cache.js';
+import { variablesIn, summarizeChart, summarizeConfig, type Cache } from './cache.js';
 
 export interface Scope {
   /** None means all. */
@@ -72,22 +72,22 @@ export class Watches {
       this.#inform({
         ...common,
         source: charts.source(namespace, { labelSelector: scope.chartSelector }),
-        view: viewChart,
+        summarize: summarizeChart,
         store: cache.charts,
       }),
-      this.#inform({ ...common, source: configs.source(namespace), view: viewConfig, store: cache.configs }),
-      this.#inform({ ...common, source: jobs.source(namespace, ours), view: viewJob, store: cache.jobs }),
-      this.#inform({ ...common, source: pods.source(namespace, ours), view: viewPod, store: cache.pods }),
+      this.#inform({ ...common, source: configs.source(namespace), summarize: summarizeConfig, store: cache.configs }),
+      this.#inform({ ...common, source: jobs.source(namespace, ours), summarize: summarizeJob, store: cache.jobs }),
+      this.#inform({ ...common, source: pods.source(namespace, ours), summarize: summarizePod, store: cache.pods }),
       this.#inform({
         ...common,
         source: configMaps.metadataSource(namespace),
-        view: viewOwned,
+        summarize: summarizeOwned,
         store: cache.configMaps,
       }),
       this.#inform({
         ...common,
         source: secrets.metadataSource(namespace, notReleases),
-        view: viewOwned,
+        summarize: summarizeOwned,
         store: cache.secrets,
       }),
     ]);
@@ -103,13 +103,15 @@ export class Watches {
         ...this.#context.cluster.configMaps.source(namespace, { fieldSelector: `metadata.name=${name}` }),
         name: 'variables',
       },
-      view: (configMap: V1ConfigMap) => ({ ...viewOwned(configMap), variables: variablesIn(key, configMap) }),
+      summarize: (configMap: V1ConfigMap) => ({ ...summarizeOwned(configMap), variables: variablesIn(key, configMap) }),
       store: this.#cache.variableDocuments,
     });
   }
 
   #inform<Raw, T extends Versioned>(
-    options: Pick<InformerOptions<Raw, T>, 'namespace' | 'source' | 'view' | 'store'> & { onForbidden?: () => void },
+    options: Pick<InformerOptions<Raw, T>, 'namespace' | 'source' | 'summarize' | 'store'> & {
+      onForbidden?: () => void;
+    },
   ): Promise<void> {
     const { log, metrics, signal } = this.#context;
     const source = options.source.name;

@@ -185,7 +185,7 @@ export class Stage {
       },
     );
     const quiet = { report: ignore, log: pino({ level: 'silent' }) };
-    await inform({ source: source as Source<Json>, namespace, view: (object) => object, store, signal, ...quiet });
+    await inform({ source: source as Source<Json>, namespace, summarize: (object) => object, store, signal, ...quiet });
     return store;
   }
 

@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import type { HelmChart } from '../../../src/api/chart.js';
 import { ANNOTATION } from '../../../src/api/names.js';
 import type { Attempt, ProposedPlan } from '../../../src/api/status.js';
-import { verdictOn, type Goal } from '../../../src/cli/outcome.js';
-import { pendingPlan, standingOf } from '../../../src/cli/phase.js';
+import { outcomeOf, type Goal } from '../../../src/cli/outcome.js';
+import { pendingPlan, phaseOf } from '../../../src/cli/phase.js';
 import { runOf } from '../../../src/job/inputs.js';
 import { statusOf, type Summary } from '../../../src/reconcile/decide/status/status.js';
 import { aChart, anAttempt, anObserved, START } from '../builders.js';
@@ -37,12 +37,12 @@ const EDITS = {
 function chartThat(said: keyof typeof SAID, edit: Edit, attempt: Partial<Attempt> = {}): HelmChart {
   const [word, ready, activity, reason] = SAID[said];
   const outcome = said === 'failed' ? ({ result: 'Failed', reason, at: '' } as const) : undefined;
-  const ledger = {
+  const record = {
     attempt: anAttempt(aChart(), { outcome, ...attempt }),
     release: { name: 'web', namespace: 'apps', digest: 'd' },
     plan: { id: 'p1', changes: [] } as unknown as ProposedPlan,
   };
-  const status = statusOf(anObserved(aChart()), { word, ready, activity, reason, message: 'Why.' }, ledger);
+  const status = statusOf(anObserved(aChart()), { word, ready, activity, reason, message: 'Why.' }, record);
   return { ...aChart({}, edit), status };
 }
 
@@ -72,13 +72,13 @@ test.each<[keyof typeof SAID, keyof typeof EDITS, Goal, string]>([
   ['ignored but deployed', 'nothing', 'Ready', 'Reached'],
   ['ignored but deployed', 'a run', 'Ready', 'Unreachable'],
   ['ignored', 'nothing', 'Ready', 'Unreachable'],
-])('for a chart that is %s, after %s, %s is %s', (said, edit, goal, verdict) =>
-  expect(verdictOn(chartThat(said, EDITS[edit]), goal)).toBe(verdict),
+])('for a chart that is %s, after %s, %s is %s', (said, edit, goal, outcome) =>
+  expect(outcomeOf(chartThat(said, EDITS[edit]), goal)).toBe(outcome),
 );
 
 test('a run counts as taken up once the attempt has what the controller records of it', () => {
   const run = runOf(aChart({}, EDITS['a run']), undefined);
-  expect(standingOf(chartThat('deployed', EDITS['a run'], { run })).phase).toBe('Ready');
+  expect(phaseOf(chartThat('deployed', EDITS['a run'], { run })).phase).toBe('Ready');
 });
 
 test.each<[keyof typeof SAID, keyof typeof EDITS, string | undefined]>([

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { Spec } from '../../../src/api/spec/spec.js';
-import { viewJob } from '../../../src/job/read/summaries.js';
+import { summarizeJob } from '../../../src/job/read/summaries.js';
 import { aChart, anAttempt, REPO, SEEDED, someManifests } from '../builders.js';
 
 function made(spec: Partial<Spec> = {}) {
@@ -14,7 +14,7 @@ function made(spec: Partial<Spec> = {}) {
 test.each([undefined, ''])('valuesContent %j gives no ConfigMap and no mount', (valuesContent) => {
   const { job, configMap, helm } = made({ valuesContent, set: { a: 1 } });
   expect(configMap).toBeUndefined();
-  expect(viewJob(job).mounts).toEqual([]);
+  expect(summarizeJob(job).mounts).toEqual([]);
   expect(helm.volumeMounts?.map(({ mountPath }) => mountPath)).not.toContain('/config');
 });
 
@@ -22,7 +22,7 @@ test('valuesContent is mounted unchanged from an immutable ConfigMap', () => {
   const valuesContent = '# $(HOME)\r\na:   0755\n';
   const { job, configMap, helm } = made({ valuesContent });
   expect(configMap).toMatchObject({ immutable: true, data: { 'values.yaml': valuesContent } });
-  expect(viewJob(job).mounts).toEqual([configMap?.metadata?.name]);
+  expect(summarizeJob(job).mounts).toEqual([configMap?.metadata?.name]);
   expect(helm.volumeMounts).toContainEqual(expect.objectContaining({ mountPath: '/config' }));
 });
 
@@ -32,7 +32,7 @@ test('the Job and the ConfigMap are owned by the HelmChart', () => {
   expect([job, configMap]).toMatchObject([owned, owned]);
 });
 
-test('the Job carries its attempt', () => expect(viewJob(made().job).attempt).toEqual(anAttempt(aChart())));
+test('the Job carries its attempt', () => expect(summarizeJob(made().job).attempt).toEqual(anAttempt(aChart())));
 
 test('with the runner, the deadline has room for a hundred hooks more', () => {
   expect(made({ timeout: 100 }).job.spec.activeDeadlineSeconds).toBe(10_580);

@@ -6,9 +6,9 @@ import type { Warning } from '../../../job/invalid.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import type { State } from '../state.js';
-import type { Notice } from '../step.js';
+import type { Event } from '../step.js';
 import { deployed, drifted, failure } from './messages.js';
-import type { Ledger } from './record.js';
+import type { StatusRecord } from './record.js';
 import type { Summary } from './status.js';
 
 const OLD_RUNNER = {
@@ -17,24 +17,24 @@ const OLD_RUNNER = {
     "The runner in the Job's image is older than the controller. It does not protect data objects or other releases' objects, and does not verify Helm's result. Build the image on the current job image.",
 };
 
-const warning = ({ reason, message }: Warning): Notice => ({ type: 'Warning', reason, message });
+const warning = ({ reason, message }: Warning): Event => ({ type: 'Warning', reason, message });
 
-export function noticesOfProgress(progress: Progress, ledger: Ledger): Notice[] {
-  return outcomeNotices(progress, ledger).map((notice) => ({ ...notice, job: ledger.attempt?.jobName }));
+export function eventsOfProgress(progress: Progress, record: StatusRecord): Event[] {
+  return outcomeEvents(progress, record).map((event) => ({ ...event, job: record.attempt?.jobName }));
 }
 
-function outcomeNotices(progress: Progress, ledger: Ledger): Notice[] {
+function outcomeEvents(progress: Progress, record: StatusRecord): Event[] {
   if (progress.kind !== 'Ended') return [];
   const { attempt, result } = progress;
   const { report } = result;
   const isUnguarded = report && !report.reviews && ACTIONS[attempt.action].changesRelease;
   const warnings = [...(isUnguarded ? [OLD_RUNNER] : []), ...(report?.warnings ?? [])].map(warning);
-  if (attempt.action === 'Check' && report?.drift?.count) warnings.push(warning(drifted(ledger)));
-  const outcome = ledger.attempt?.outcome;
+  if (attempt.action === 'Check' && report?.drift?.count) warnings.push(warning(drifted(record)));
+  const outcome = record.attempt?.outcome;
   if (outcome?.result === 'Failed') return [...warnings, warning(failure({ ...attempt, outcome }))];
   switch (attempt.action) {
     case 'Apply':
-      return [...warnings, { type: 'Normal', reason: 'Deployed', message: deployed(ledger) }];
+      return [...warnings, { type: 'Normal', reason: 'Deployed', message: deployed(record) }];
     case 'Uninstall':
       return warnings.some(({ reason }) => reason === 'ReleaseLeft')
         ? warnings
@@ -49,7 +49,7 @@ function outcomeNotices(progress: Progress, ledger: Ledger): Notice[] {
   }
 }
 
-export function noticesOfState({ chart }: Observed, actual: State, summary: Summary): Notice[] {
+export function eventsOfState({ chart }: Observed, actual: State, summary: Summary): Event[] {
   const state = ('attempt' in actual && actual.beside) || actual;
   const isNews = currentCondition(chart, 'Ready')?.reason !== summary.reason;
   // Waiting in line for others, or for a person, is the normal course of things.
@@ -59,15 +59,15 @@ export function noticesOfState({ chart }: Observed, actual: State, summary: Summ
   }
   if (state.kind !== 'Due') return [];
 
-  const notices: Notice[] = [{ type: 'Normal', reason: summary.reason, message: summary.message }];
-  if (state.isRetry) return notices;
+  const events: Event[] = [{ type: 'Normal', reason: summary.reason, message: summary.message }];
+  if (state.isRetry) return events;
   const earlier = chart.status?.release;
   if (earlier && state.attempt.action === 'Apply' && keyOf(earlier) !== keyOf(state.attempt.release)) {
-    notices.push(releaseLeft(keyOf(earlier), 'it never deployed, and the spec now names another'));
+    events.push(releaseLeft(keyOf(earlier), 'it never deployed, and the spec now names another'));
   }
-  return [...notices, ...state.command.warnings.map(warning)];
+  return [...events, ...state.command.warnings.map(warning)];
 }
 
-export function releaseLeft(release: string, because: string): Notice {
+export function releaseLeft(release: string, because: string): Event {
   return warning({ reason: 'ReleaseLeft', message: `Release ${release} is left in place: ${because}.` });
 }

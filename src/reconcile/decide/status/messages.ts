@@ -6,7 +6,7 @@ import { ANNOTATION } from '../../../api/names.js';
 import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
 import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
 import type { Attempt, Condition, FailedJob, ProposedPlan, ReleaseFinding } from '../../../api/status.js';
-import type { Ledger } from './record.js';
+import type { StatusRecord } from './record.js';
 
 const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
 
@@ -31,7 +31,7 @@ export function doing({ action, generation, release, rollback = '' }: Attempt): 
   return activities[action];
 }
 
-export function deployed({ release, attempt }: Ledger): string {
+export function deployed({ release, attempt }: StatusRecord): string {
   const revision = release?.revision ? ` at revision ${release.revision}, chart version ${release.chartVersion}` : '';
   const remark = attempt?.outcome?.result === 'Succeeded' ? attempt.outcome.message : undefined;
   return sentences(`Release ${release && keyOf(release)} is deployed${revision}`, remark);
@@ -49,14 +49,14 @@ export function cannotStart({ jobName, action }: Attempt, cause: string | undefi
   return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}`;
 }
 
-export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart, { check }: Ledger): string {
+export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart, { check }: StatusRecord): string {
   const undoes = check?.release === 'Changed' ? ' It undoes a revision that someone else made.' : '';
   const why = undoes + (spec.approval === 'Manual' ? '' : ' Nobody asked for this upgrade, so it waits for approval.');
   const command = `kubectl annotate --overwrite helmchart ${metadata.name} -n ${metadata.namespace} ${ANNOTATION.approve}=${plan.id}`;
   return `${headline(plan)}${why} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
 }
 
-export function departed(finding: ReleaseFinding, { release }: Ledger): { reason: Reason; message: string } {
+export function departed(finding: ReleaseFinding, { release }: StatusRecord): { reason: Reason; message: string } {
   const name = release && keyOf(release);
   return finding === 'Missing'
     ? explained('ReleaseMissing', `A check has found that release ${name} does not exist`)
@@ -67,7 +67,7 @@ export function departed(finding: ReleaseFinding, { release }: Ledger): { reason
 }
 
 /** It says that nothing has drifted only if the last check has looked at every object, and is not stale. */
-export function drifted({ check }: Ledger, isStale = false): Pick<Condition, 'status' | 'reason' | 'message'> {
+export function drifted({ check }: StatusRecord, isStale = false): Pick<Condition, 'status' | 'reason' | 'message'> {
   const unknown = (reason: string, message: string): ReturnType<typeof drifted> => ({
     status: 'Unknown',
     reason,

@@ -14,7 +14,7 @@ import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import { recordCheck } from './findings.js';
 
-export type Ledger = Pick<Status, 'attempt' | 'release' | 'failures' | 'history' | 'plan' | 'check'>;
+export type StatusRecord = Pick<Status, 'attempt' | 'release' | 'failures' | 'history' | 'plan' | 'check'>;
 
 const HISTORY_LENGTH = 5;
 /** A pod that was deleted by force is gone from the API at once, but its processes get their grace period. */
@@ -30,34 +30,34 @@ const NEEDS_RUNNER: Result['failure'] = {
 
 type Ended = Attempt & { outcome: Outcome };
 
-export function ledgerIn(chart: HelmChart): Ledger {
+export function recordIn(chart: HelmChart): StatusRecord {
   const { attempt, release, failures, history, plan, check } = chart.status ?? {};
   // A restored plan was made for a release that may have changed since, and its diff has gone with its Job.
   return { attempt, release, failures, history, plan: isRestored(chart, attempt) ? undefined : plan, check };
 }
 
-export function record({ chart, now }: Observed, progress: Progress): Ledger {
-  const ledger = ledgerIn(chart);
+export function recordProgress({ chart, now }: Observed, progress: Progress): StatusRecord {
+  const record = recordIn(chart);
   switch (progress.kind) {
     case 'Settled':
-      return ledger;
+      return record;
     case 'Starting':
     case 'Blocked':
     case 'Running':
-      return { ...ledger, attempt: progress.attempt };
+      return { ...record, attempt: progress.attempt };
     case 'Lost':
       return {
-        ...ledger,
+        ...record,
         attempt: {
           ...progress.attempt,
           outcome: { result: 'Lost', at: iso(now), quietAt: iso(now + KILLED_WITHIN_MS) },
         },
-        release: releaseAfterFailure(ledger.release, progress.attempt, {}),
+        release: releaseAfterFailure(record.release, progress.attempt, {}),
       };
     case 'Ended': {
-      const next = recordEnd(ledger, progress, chart.spec, now);
+      const next = recordEnd(record, progress, chart.spec, now);
       // Status was lost, and a later Job may have come and gone. With no digest, this one vouches for no spec.
-      const mayBeOutdated = !ledger.attempt && progress.attempt.generation !== chart.metadata.generation;
+      const mayBeOutdated = !record.attempt && progress.attempt.generation !== chart.metadata.generation;
       const unvouched = { digest: undefined, base: undefined, follows: undefined };
       return mayBeOutdated ? { ...next, attempt: next.attempt && { ...next.attempt, ...unvouched } } : next;
     }
@@ -66,26 +66,26 @@ export function record({ chart, now }: Observed, progress: Progress): Ledger {
 
 /** For an attempt whose Job could not be created. */
 export function recordRejection(
-  ledger: Ledger,
+  record: StatusRecord,
   attempt: Attempt,
   { message, mayHaveLanded }: Blocked,
   now: number,
-): Ledger & { attempt: Ended } {
+): StatusRecord & { attempt: Ended } {
   const quietAt = mayHaveLanded ? iso(now + KILLED_WITHIN_MS) : undefined;
   const outcome = { result: 'Failed', reason: 'JobRejected', message, at: iso(now), quietAt } as const;
-  const release = mayHaveLanded ? releaseAfterFailure(ledger.release, attempt, {}) : ledger.release;
-  return { ...close({ ...ledger, release }, { ...attempt, outcome }), attempt: { ...attempt, outcome } };
+  const release = mayHaveLanded ? releaseAfterFailure(record.release, attempt, {}) : record.release;
+  return { ...close({ ...record, release }, { ...attempt, outcome }), attempt: { ...attempt, outcome } };
 }
 
 /** For a Job that is deleted before it has started. With a `cause`, that still holds, and no other Job replaces it. */
-export function recordCancellation(ledger: Ledger, attempt: Attempt, now: number, cause?: string): Ledger {
+export function recordCancellation(record: StatusRecord, attempt: Attempt, now: number, cause?: string): StatusRecord {
   const outcome = {
     result: 'Cancelled',
     at: iso(now),
     ...(cause && { reason: 'JobBlocked', message: cause }),
   } as const;
   const ended = { ...attempt, outcome };
-  return cause && attempt.action === 'Check' ? recordCheck(ledger, ended, undefined) : { ...ledger, attempt: ended };
+  return cause && attempt.action === 'Check' ? recordCheck(record, ended, undefined) : { ...record, attempt: ended };
 }
 
 export function iso(time: number): string {
@@ -93,11 +93,11 @@ export function iso(time: number): string {
 }
 
 function recordEnd(
-  ledger: Ledger,
+  record: StatusRecord,
   { attempt, result, sawExit }: Progress & { kind: 'Ended' },
   spec: Spec,
   now: number,
-): Ledger {
+): StatusRecord {
   const { report } = result;
   const failure = result.failure ?? (!report && !ACTIONS[attempt.action].changesRelease ? NEEDS_RUNNER : undefined);
   const skipped =
@@ -105,7 +105,7 @@ function recordEnd(
   if (!failure) {
     const message = report ? undefined : noReport(['the revision and chart version are unknown', ...skipped]);
     const ended: Ended = { ...attempt, outcome: { result: 'Succeeded', message, at: iso(now) } };
-    const next = { ...ledger, attempt: ended, ...afterSuccess(ledger, ended, report) };
+    const next = { ...record, attempt: ended, ...afterSuccess(record, ended, report) };
     return close(next, next.attempt, report);
   }
   const remark = skipped.length > 0 && failure.reason !== 'JobInterrupted' ? `. ${noReport(skipped)}` : '';
@@ -119,10 +119,10 @@ function recordEnd(
     at: iso(now),
     quietAt: sawExit ? undefined : iso(now + KILLED_WITHIN_MS),
   };
-  return close({ ...ledger, ...afterFailure(ledger, attempt, { failure, report }) }, { ...attempt, outcome }, report);
+  return close({ ...record, ...afterFailure(record, attempt, { failure, report }) }, { ...attempt, outcome }, report);
 }
 
-function afterFailure({ release: known, plan, check }: Ledger, attempt: Attempt, result: Result): Ledger {
+function afterFailure({ release: known, plan, check }: StatusRecord, attempt: Attempt, result: Result): StatusRecord {
   if (!ACTIONS[attempt.action].changesRelease) return {};
   const { report, failure } = result;
   const release = releaseAfterFailure(known, attempt, result);
@@ -136,10 +136,10 @@ function afterFailure({ release: known, plan, check }: Ledger, attempt: Attempt,
 }
 
 function afterSuccess(
-  { release: known }: Ledger,
+  { release: known }: StatusRecord,
   attempt: Ended,
   report: Result['report'],
-): Omit<Ledger, 'attempt'> & { attempt?: Ended } {
+): Omit<StatusRecord, 'attempt'> & { attempt?: Ended } {
   const { digest, sourceDigest, jobName } = attempt;
   const release = { ...attempt.release, ...report?.deployed, digest, sourceDigest };
   switch (attempt.action) {
@@ -180,9 +180,9 @@ function releaseAfterFailure(known: Release | undefined, attempt: Attempt, { rep
   return isOfOtherSource ? { ...release, sourceDigest: undefined } : release;
 }
 
-function close(ledger: Ledger, attempt: Ended, report?: Result['report']): Ledger {
-  if (ACTIONS[attempt.action].isRoutine) return recordCheck(ledger, attempt, report);
-  const { release, failures = 0, history = [] } = ledger;
+function close(record: StatusRecord, attempt: Ended, report?: Result['report']): StatusRecord {
+  if (ACTIONS[attempt.action].isRoutine) return recordCheck(record, attempt, report);
+  const { release, failures = 0, history = [] } = record;
   const { outcome } = attempt;
   const succeeded = outcome.result === 'Succeeded';
   const entry: HistoryEntry = {
@@ -194,7 +194,7 @@ function close(ledger: Ledger, attempt: Ended, report?: Result['report']): Ledge
     finishedAt: outcome.at,
   };
   return {
-    ...ledger,
+    ...record,
     attempt: { ...attempt, repeats: undefined },
     failures: succeeded ? undefined : failures + 1,
     history: [entry, ...history].slice(0, HISTORY_LENGTH),

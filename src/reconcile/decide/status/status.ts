@@ -1,5 +1,5 @@
 /** Says a state in the words of status. */
-import { standingAttempt } from '../../../api/actions.js';
+import { mainAttempt } from '../../../api/actions.js';
 import type { HelmChart } from '../../../api/chart.js';
 import type { Reason } from '../../../api/state-reasons.js';
 import type { Attempt, Condition, Status } from '../../../api/status.js';
@@ -7,7 +7,7 @@ import { checkStaleAt } from '../checks.js';
 import type { Observed } from '../observed.js';
 import type { AtRest, AtWork } from '../state.js';
 import { cannotStart, departed, deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
-import { iso, type Ledger } from './record.js';
+import { iso, type StatusRecord } from './record.js';
 
 export interface Summary {
   word:
@@ -28,28 +28,28 @@ export interface Summary {
   retryAt?: number;
 }
 
-export function summarize(state: AtRest | AtWork, ledger: Ledger, chart: HelmChart): Summary {
+export function summarize(state: AtRest | AtWork, record: StatusRecord, chart: HelmChart): Summary {
   if ('attempt' in state) {
-    if (!state.beside) return summarizeWork(state, ledger);
+    if (!state.beside) return summarizeWork(state, record);
     const remark = state.kind === 'Blocked' ? cannotStart(state.attempt, state.cause) : state.beside.remark;
-    return summarize({ ...state.beside, remark }, ledger, chart);
+    return summarize({ ...state.beside, remark }, record, chart);
   }
-  const summary = summarizeRest(state, ledger, chart);
+  const summary = summarizeRest(state, record, chart);
   if (state.kind === 'Deployed' || !state.remark) return summary;
   // It goes first, since a message may end in a command to copy.
   return { ...summary, message: sentences(state.remark, summary.message) };
 }
 
 /** Whether status has the Drifted condition. */
-export function showsDrift({ spec }: HelmChart, { check }: Ledger): boolean {
+export function showsDrift({ spec }: HelmChart, { check }: StatusRecord): boolean {
   return (spec.driftPolicy ?? 'Ignore') !== 'Ignore' || !!check?.release;
 }
 
-function summarizeWork(state: AtWork, ledger: Ledger): Summary {
+function summarizeWork(state: AtWork, record: StatusRecord): Summary {
   switch (state.kind) {
     case 'Due':
     case 'Running':
-      return running(state.attempt, ledger);
+      return running(state.attempt, record);
     case 'Blocked':
     case 'Withdrawn': {
       const message = cannotStart(state.attempt, state.cause);
@@ -60,27 +60,27 @@ function summarizeWork(state: AtWork, ledger: Ledger): Summary {
   }
 }
 
-function summarizeRest(state: AtRest, ledger: Ledger, chart: HelmChart): Summary {
+function summarizeRest(state: AtRest, record: StatusRecord, chart: HelmChart): Summary {
   switch (state.kind) {
     case 'Waiting':
     case 'Queued':
       return queued(state.message);
     case 'Deployed':
-      return ready(ledger, state.remark);
+      return ready(record, state.remark);
     case 'AwaitingApproval':
       return {
         word: state.kind,
         ready: 'False',
         activity: 'Reconciling',
         reason: state.kind,
-        message: planned(state.plan, chart, ledger),
+        message: planned(state.plan, chart, record),
       };
     case 'RolledBack': {
-      const message = `${deployed(ledger)} That is a rollback to revision ${parseInt(state.to)}, and differs from the spec`;
+      const message = `${deployed(record)} That is a rollback to revision ${parseInt(state.to)}, and differs from the spec`;
       return { word: state.kind, ready: 'False', activity: 'Stalled', ...explained(state.kind, message) };
     }
     case 'Ignored': {
-      const message = `${state.because}. ${state.isDeployed ? deployed(ledger) : 'This spec has not been applied.'}`;
+      const message = `${state.because}. ${state.isDeployed ? deployed(record) : 'This spec has not been applied.'}`;
       return {
         word: 'Ignored',
         ready: state.isDeployed ? 'True' : 'False',
@@ -108,7 +108,7 @@ function summarizeRest(state: AtRest, ledger: Ledger, chart: HelmChart): Summary
 export function statusOf(
   observed: Pick<Observed, 'chart' | 'now' | 'defaults'>,
   summary: Summary,
-  ledger: Ledger,
+  record: StatusRecord,
 ): Status {
   const { chart, now } = observed;
   const { generation } = chart.metadata;
@@ -132,17 +132,17 @@ export function statusOf(
     holds ? condition(type, 'True', summary) : condition(type, 'False', { ...summary, message: '' });
   // A pipeline that polls must not miss a failure just because its retry is under way.
   const isRetrying =
-    summary.activity === 'Reconciling' && !!ledger.failures && ledger.attempt?.generation === generation;
+    summary.activity === 'Reconciling' && !!record.failures && record.attempt?.generation === generation;
   const earlier = chart.status?.conditions?.find(({ type, status }) => type === 'Failed' && status === 'True');
   const hasFailed = summary.word === 'Failed';
-  const isStale = now >= (checkStaleAt(observed, ledger) ?? Infinity);
-  const drift = showsDrift(chart, ledger) ? drifted(ledger, isStale) : undefined;
+  const isStale = now >= (checkStaleAt(observed, record) ?? Infinity);
+  const drift = showsDrift(chart, record) ? drifted(record, isStale) : undefined;
 
   return {
-    ...ledger,
+    ...record,
     observedGeneration: generation,
     status: summary.word,
-    jobName: standingAttempt(ledger.attempt)?.jobName,
+    jobName: mainAttempt(record.attempt)?.jobName,
     nextRetryAt: summary.retryAt ? iso(summary.retryAt) : undefined,
     conditions: [
       condition('Ready', summary.ready, summary),
@@ -155,20 +155,20 @@ export function statusOf(
 }
 
 /** For a chart whose spec has been applied. It is Ready unless a check has found the release to be something else. */
-function ready(ledger: Ledger, remark: string | undefined): Summary {
-  const { error, warning, release } = ledger.check ?? {};
-  if (release) return { word: 'Failed', ready: 'False', activity: 'Stalled', ...departed(release, ledger) };
+function ready(record: StatusRecord, remark: string | undefined): Summary {
+  const { error, warning, release } = record.check ?? {};
+  if (release) return { word: 'Failed', ready: 'False', activity: 'Stalled', ...departed(release, record) };
   const ofCheck = error ? `The last check failed: ${error}` : warning;
   return {
     word: 'Succeeded',
     ready: 'True',
     activity: 'Idle',
     reason: 'Deployed',
-    message: sentences(deployed(ledger), remark ?? ofCheck),
+    message: sentences(deployed(record), remark ?? ofCheck),
   };
 }
 
-function running(attempt: Attempt, { failures }: Ledger): Summary {
+function running(attempt: Attempt, { failures }: StatusRecord): Summary {
   const message = `Job ${attempt.jobName} is ${doing(attempt)}${failures ? `, attempt ${failures + 1}` : ''}`;
   const common = { ready: 'Unknown', activity: 'Reconciling', message } as const;
   return attempt.action === 'Uninstall'

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { Revision } from '../../../../job-image/src/release/history.js';
-import { isOurs, labelsCameFrom, standing } from '../../../../job-image/src/release/ownership.js';
+import { isOurs, labelsCameFrom, owningRevision } from '../../../../job-image/src/release/ownership.js';
 import { LABEL } from '../../../../src/api/names.js';
 import type { RunnerRequest } from '../../../../src/api/runner.js';
 
@@ -29,7 +29,7 @@ test.each([
   ['an uninstall that kept its history', 'superseded uninstalled', 2],
   ['failed installs over kept history', 'uninstalled failed:a failed:b', 2],
 ])('after %s (%s), the owner is read from revision %s', (_, revisions, number) => {
-  expect(standing(history(revisions))?.number).toBe(number);
+  expect(owningRevision(history(revisions))?.number).toBe(number);
 });
 
 test.each([

@@ -15,7 +15,7 @@ test.each<[string, Stage, string | undefined, Change[]]>([
   ['is in line for a slot', 'Observe', undefined, [seeing(noFreeSlot)]],
   ['has no Job', 'Job', undefined, [pass, jobsGone]],
   ['has a Job running', 'Observe', 'Hold', running],
-  ['has a Job that cannot start', 'Status', 'Park', [pass, pod({ kind: 'NotStarted', obstacle: 'ErrImagePull' })]],
+  ['has a Job that cannot start', 'Status', 'Park', [pass, pod({ kind: 'NotStarted', blockedBy: 'ErrImagePull' })]],
   ['has a result to record', 'Observe', 'HoldRelease', exited],
   ['has a result to record and a Job to start', 'Status', 'HoldRelease', [...exited, edit({ version: '2.0.0' })]],
   ['has recorded its result', 'Cleanup', undefined, deployed],
@@ -42,7 +42,7 @@ test('the first errors go unreported, and a lasting one is reported once, though
 
 test.each([
   [3, ['SetStatus', 'DeleteJob']],
-  [0, ['SetStatus', 'Notify']],
+  [0, ['SetStatus', 'CreateEvent']],
 ])('a quota of %i Jobs that is used up leads to %j', (limit, steps) => {
   const upgraded = after(...deployed, edit({ version: '2.0.0' }), pass);
   const observed = { ...upgraded, jobs: upgraded.jobs.slice(0, 1) };

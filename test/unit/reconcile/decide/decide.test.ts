@@ -24,7 +24,7 @@ const success = anExit(0, { owned: true, deployed: { revision: 1, chartVersion: 
 const failure = anExit(1, { owned: true, error: { message: 'a hook failed' } });
 
 const running = [pass, pod({ kind: 'Running' }), pass];
-const blocked = [pass, pod({ kind: 'NotStarted', obstacle: 'ImagePullBackOff' }), pass];
+const blocked = [pass, pod({ kind: 'NotStarted', blockedBy: 'ImagePullBackOff' }), pass];
 const deployed = [pass, pod(success), pass];
 const failed = [pass, pod(failure), pass];
 const stalled = [pass, pod(anExit(1, { error: { reason: 'InvalidValues', message: 'no' } })), pass];
@@ -39,8 +39,8 @@ function outcome(observed: Observed) {
   const job = plan.steps.find((step) => step.kind === 'CreateJob')?.job;
   const args = job?.spec?.template.spec?.containers[0]?.args;
   return {
-    writes: plan.steps.map(({ kind }) => kind).filter((kind) => kind !== 'Notify'),
-    events: plan.steps.flatMap((step) => (step.kind === 'Notify' ? [step.notice.reason] : [])),
+    writes: plan.steps.map(({ kind }) => kind).filter((kind) => kind !== 'CreateEvent'),
+    events: plan.steps.flatMap((step) => (step.kind === 'CreateEvent' ? [step.event.reason] : [])),
     helm: args?.[0] ?? 'none',
     args,
     status,

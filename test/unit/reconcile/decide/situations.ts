@@ -2,7 +2,7 @@
 import type { HelmChart } from '../../../../src/api/chart.js';
 import { ANNOTATION } from '../../../../src/api/names.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
-import { viewJob, viewOwned, type HelmProcess, type PodView } from '../../../../src/job/read/summaries.js';
+import { summarizeJob, summarizeOwned, type HelmProcess, type PodSummary } from '../../../../src/job/read/summaries.js';
 import { Blocked, type Stage } from '../../../../src/reconcile/blocked-error.js';
 import { whenBlocked, type Failed } from '../../../../src/reconcile/decide/blocked.js';
 import { decide } from '../../../../src/reconcile/decide/decide.js';
@@ -47,7 +47,7 @@ export const jobsGone = seeing({ jobs: [], pods: [] });
 
 /** The newest Job's pod is in this state. */
 export const pod =
-  (helm: HelmProcess, fields: Partial<PodView> = {}): Change =>
+  (helm: HelmProcess, fields: Partial<PodSummary> = {}): Change =>
   (observed) => {
     const { metadata, chart, attempt } = observed.jobs.at(-1)!;
     const others = observed.pods.filter((other) => other.metadata.name !== metadata.name);
@@ -71,20 +71,20 @@ export const fails =
 
 function written(observed: Observed, step: Step): Observed {
   const { chart, jobs, pods, configMaps } = observed;
-  const without = <T extends { metadata: { name?: string } }>(views: T[], gone: { metadata?: { name?: string } }) =>
-    views.filter((view) => view.metadata.name !== gone.metadata?.name);
+  const without = <T extends { metadata: { name?: string } }>(summaries: T[], gone: { metadata?: { name?: string } }) =>
+    summaries.filter((summary) => summary.metadata.name !== gone.metadata?.name);
   switch (step.kind) {
     case 'SetFinalizers':
       return metadata({ finalizers: step.finalizers })(observed);
     case 'SetStatus':
       return { ...observed, chart: { ...chart, status: JSON.parse(JSON.stringify(step.status)) } };
     case 'CreateJob':
-      return { ...observed, jobs: [...jobs, viewJob(step.job)] };
+      return { ...observed, jobs: [...jobs, summarizeJob(step.job)] };
     case 'CancelJob':
     case 'DeleteJob':
       return { ...observed, jobs: without(jobs, step.job), pods: without(pods, step.job) };
     case 'CreateConfigMap':
-      return { ...observed, configMaps: [...without(configMaps, step.configMap), viewOwned(step.configMap)] };
+      return { ...observed, configMaps: [...without(configMaps, step.configMap), summarizeOwned(step.configMap)] };
     case 'DeleteConfigMap':
       return { ...observed, configMaps: without(configMaps, step.configMap) };
     default:

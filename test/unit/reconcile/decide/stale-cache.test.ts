@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { awaitedJob, isDoubtful } from '../../../../src/reconcile/decide/stale-cache.js';
+import { awaitedJob, mayBeStale } from '../../../../src/reconcile/decide/stale-cache.js';
 import { Cache } from '../../../../src/reconcile/observe/cache.js';
 import { aChart, anExit, START } from '../../builders.js';
 import { after, edit, jobsGone, metadata, pass, pod, seconds, statusLost, type Change } from './situations.js';
@@ -18,11 +18,11 @@ test.each<[string, Change[], boolean]>([
   ['a Job that is missing', [pass, jobsGone], true],
   ['a Job that gets no pod', [pass, seconds(2)], true],
   ['a pod that is slow to start', [pass, starting, seconds(10)], true],
-  ['a pod that cannot start', [pass, pod({ kind: 'NotStarted', obstacle: 'ErrImagePull' })], true],
+  ['a pod that cannot start', [pass, pod({ kind: 'NotStarted', blockedBy: 'ErrImagePull' })], true],
   ['a pod that ended without Helm', [pass, pod({ kind: 'Unaccounted' })], true],
 ])('whether %s costs a list of Jobs and pods', (_, story, expected) => {
   const observed = after(...story);
-  expect(isDoubtful(observed, observed.now)).toBe(expected);
+  expect(mayBeStale(observed, observed.now)).toBe(expected);
 });
 
 test.each<[string, Change[], boolean]>([
@@ -47,11 +47,11 @@ test.each<[string, Change[], boolean]>([
     cache.charts.put(predecessor);
     cache.charts.delete(predecessor);
     cache.charts.put(successor);
-    expect(isDoubtful(cache.factsAbout(successor), START)).toBe(expected);
+    expect(mayBeStale(cache.factsAbout(successor), START)).toBe(expected);
 
     const { status } = after(pass, pod(anExit(0, {})), pass).chart;
     const settled = { ...aChart({}, { uid: 'uid-2', resourceVersion: '3' }), status };
     cache.charts.put(settled);
-    expect(isDoubtful(cache.factsAbout(settled), START)).toBe(false);
+    expect(mayBeStale(cache.factsAbout(settled), START)).toBe(false);
   },
 );
