@@ -43,6 +43,24 @@ const layerRules = Object.entries(LAYERS).flatMap(([top, allowed]) =>
   }),
 );
 
+/** Deciding is pure: it imports nothing that can do I/O, waits for nothing, and is told the time. */
+const purityRules = foldersIn('src/reconcile/decide').map(({ files, up }) => ({
+  files,
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          { regex: `^[^.]|^${up}(?!\\.\\./(api/|job/|kube/types|runtime/backoff))`, message: 'Deciding is pure.' },
+        ],
+      },
+    ],
+    'no-restricted-globals': ['error', 'process', 'fetch', 'console', 'performance', 'setTimeout', 'Promise'],
+    'no-restricted-properties': ['error', { object: 'Date', property: 'now' }, { object: 'Math', property: 'random' }],
+    'no-restricted-syntax': ['error', ':function[async=true]', 'NewExpression[callee.name="Date"][arguments.length=0]'],
+  },
+}));
+
 export default defineConfig(
   { ignores: ['dist/'] },
   js.configs.recommended,
@@ -65,6 +83,7 @@ export default defineConfig(
     },
   },
   layerRules,
+  purityRules,
   {
     files: ['job-image/**/*.ts'],
     rules: { 'no-restricted-imports': ['error', { patterns: [NOT_FOR_RUNNER, CLIENT] }] },

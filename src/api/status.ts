@@ -213,6 +213,8 @@ export type Status = z.infer<typeof statusSchema>;
 export type Condition = z.infer<typeof condition>;
 export type Place = z.infer<typeof place>;
 export type Release = z.infer<typeof release>;
+/** The part of status that is the controller's memory. */
+export type StatusRecord = Pick<Status, 'attempt' | 'release' | 'failures' | 'history' | 'plan' | 'check'>;
 export type Attempt = z.infer<typeof attemptSchema>;
 export type Outcome = z.infer<typeof outcome>;
 export type FailedJob = z.infer<typeof failedJob>;

@@ -15,8 +15,9 @@ import { checkLimits } from './limits.js';
 import { chartLabel } from './names.js';
 import { hasSecretValues, type Related } from './related.js';
 import { runnerOptions } from './runner-fields.js';
-import { fetchOf, followsSource, pinOf, rangeOf, sourceMayMove } from './source/fetch.js';
+import { fetchOf, followsSource, pinOf } from './source/fetch.js';
 import { proxyInputs } from './source/proxy.js';
+import { mayMove, parseSource, rangeOf, type Source } from './source/source.js';
 import { deliver } from './values/delivery.js';
 import { setFlags } from './values/set.js';
 import { valuesOf } from './values/values.js';
@@ -47,12 +48,15 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
   switch (attempt.action) {
     case 'Uninstall':
       return { ...base, args: ['uninstall', name, ...flags, '--ignore-not-found'] };
-    case 'Rollback':
+    case 'Rollback': {
+      // A source that is invalid has no range, and must not stop a rollback.
+      const source = orInvalid(() => parseSource(chart.spec, defaults.stableRepoUrl));
       return {
         ...base,
-        request: { ...base.request, source: sourceOf(context) },
+        request: { ...base.request, source: describe(chart.spec, source instanceof InvalidInput ? undefined : source) },
         args: ['rollback', name, revisionOf(attempt), ...flags, historyFlag(chart.spec)],
       };
+    }
     case 'Apply':
     case 'Plan':
     case 'Check':
@@ -99,7 +103,8 @@ function upgradeCommand(
   base: Omit<Command, 'args'>,
 ): Command {
   const { spec } = chart;
-  const fetch = fetchOf(spec, related, defaults.stableRepoUrl, pinOf(attempt, known));
+  const source = parseSource(spec, defaults.stableRepoUrl);
+  const fetch = fetchOf(source, spec, related, pinOf(attempt, known));
   const values = deliver(valuesOf(spec, related), spec, related);
   checkTimeout(spec);
   const isPatched = attempt.action !== 'Check' && !!spec.driftIgnore?.some(({ keepOnUpgrade }) => keepOnUpgrade);
@@ -124,25 +129,19 @@ function upgradeCommand(
       chartArgCount: fetch.args.length,
       decrypt: values.decrypt,
       force: (attempt.unattended && !!known?.outdated) || undefined,
-      source: sourceOf({ chart, defaults }, followsSource(attempt, known)),
+      source: describe(spec, source, followsSource(attempt, known)),
       mayRemove: removalsOf(attempt),
       isApproved: attempt.approved && true,
       chartDigest: attempt.approved?.chartDigest,
-      sourceMayMove: attempt.action === 'Check' ? sourceMayMove(spec, defaults.stableRepoUrl) : undefined,
+      sourceMayMove: attempt.action === 'Check' ? mayMove(source) : undefined,
     },
     args: ['upgrade', '--install', attempt.release.name, ...fetch.args, ...flags.map(literal)],
     warnings: values.warnings,
   };
 }
 
-/** A source that is invalid has no range, and must not stop a rollback. */
-function sourceOf({ chart: { spec }, defaults }: Omit<Context, 'related'>, follows = false): RunnerRequest['source'] {
-  const range = orInvalid(() => rangeOf(spec, defaults.stableRepoUrl));
-  return {
-    digest: digestFields(sourceFields(spec)),
-    range: range instanceof InvalidInput ? undefined : range,
-    follows,
-  };
+function describe(spec: Spec, source: Source | undefined, follows = false): RunnerRequest['source'] {
+  return { digest: digestFields(sourceFields(spec)), range: source && rangeOf(source), follows };
 }
 
 function removalsOf({ approved, unattended }: Attempt): Removals | undefined {

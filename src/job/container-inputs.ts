@@ -17,6 +17,9 @@ export interface ContainerInputs {
   secretEnv: string[];
 }
 
+/** Some of Helm's arguments, as the kubelet reads them, with what they need. */
+export type Flags = Partial<ContainerInputs> & { args: string[] };
+
 export function combine(...parts: Partial<ContainerInputs>[]): ContainerInputs {
   const merge = <T>(maps: (Record<string, T> | undefined)[]): Record<string, T> =>
     Object.fromEntries(maps.flatMap((map) => Object.entries(map ?? {})));

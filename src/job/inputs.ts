@@ -5,8 +5,7 @@ import type { Spec } from '../api/spec/spec.js';
 import type { Attempt } from '../api/status.js';
 import { digest, digestBytes, digestFields } from './digest.js';
 import { accessReferences, find, type Related } from './related.js';
-import { archiveOf } from './source/fetch.js';
-import { writtenSource } from './source/source.js';
+import { archiveOf, writtenSource } from './source/source.js';
 import { valuesOf } from './values/values.js';
 
 type Digests = Pick<Attempt, 'digest' | 'sourceDigest' | 'accessDigest' | 'run'>;

@@ -1,12 +1,11 @@
 import { hasCode } from '../kube/transport.js';
+import type { PassError } from './decide/observed.js';
 
-/** What the controller was busy with. `Job` is the creation of a Job or of its files. */
-export type Stage = 'Observe' | 'Inputs' | 'Finalizer' | 'Status' | 'Job' | 'Cancel' | 'Cleanup';
+export type Stage = PassError['stage'];
 
-/** An error that ends a pass over a HelmChart. Its message is fit for status. */
-export class Blocked extends Error {
+/** What observing and acting throw. */
+export class Blocked extends Error implements PassError {
   readonly stage: Stage;
-  /** Whether the request got no clear answer, so that its write may happen all the same. */
   readonly mayHaveLanded: boolean;
 
   constructor(stage: Stage, message: string, { cause, mayHaveLanded = false }: Details = {}) {

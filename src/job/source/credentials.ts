@@ -1,13 +1,12 @@
 /** Credentials reach Helm from the Job's Secret. Its spec holds only the names of files and variables. */
 import { FOLDER } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
-import { secretVariables, type Files } from '../container-inputs.js';
+import { secretVariables, type Files, type Flags } from '../container-inputs.js';
 import { InvalidInput } from '../invalid.js';
 import { requireData, requireEntry, secret, type Related } from '../related.js';
-import type { Fetch } from './fetch.js';
 import { urlCredentials } from './source.js';
 
-export function credentialsOf(spec: Spec, related: Related, url: string): Fetch[] {
+export function credentialsOf(spec: Spec, related: Related, url: string): Flags[] {
   const isS3 = url.startsWith('s3://');
   const kinds = isS3 ? [s3Keys] : [basic, clientCertificate];
   const data = spec.authSecret && requireData('spec.authSecret', related, secret(spec.authSecret));
@@ -25,13 +24,13 @@ export function credentialsOf(spec: Spec, related: Related, url: string): Fetch[
   return [...kinds.flatMap((kind) => kind(data ?? {}) ?? kind(inUrl) ?? []), ...registryConfig(spec, related)];
 }
 
-function registryConfig({ dockerRegistrySecret }: Spec, related: Related): Fetch[] {
+function registryConfig({ dockerRegistrySecret }: Spec, related: Related): Flags[] {
   if (!dockerRegistrySecret) return [];
   const config = requireEntry('spec.dockerRegistrySecret', related, secret(dockerRegistrySecret), '.dockerconfigjson');
   return [{ args: [`--registry-config=${FOLDER.secrets}/registry.json`], secrets: { 'registry.json': config } }];
 }
 
-function basic(data: Files): Fetch | undefined {
+function basic(data: Files): Flags | undefined {
   const [username, password] = [oneLine(data.username), oneLine(data.password)];
   // Helm sends neither unless it has both.
   if (!username || !password) return undefined;
@@ -41,7 +40,7 @@ function basic(data: Files): Fetch | undefined {
   };
 }
 
-function clientCertificate({ 'tls.crt': certificate, 'tls.key': key }: Files): Fetch | undefined {
+function clientCertificate({ 'tls.crt': certificate, 'tls.key': key }: Files): Flags | undefined {
   if (!certificate?.length || !key?.length) return undefined;
   return {
     args: [`--cert-file=${FOLDER.secrets}/tls.crt`, `--key-file=${FOLDER.secrets}/tls.key`],
@@ -49,7 +48,7 @@ function clientCertificate({ 'tls.crt': certificate, 'tls.key': key }: Files): F
   };
 }
 
-function s3Keys(data: Files): Fetch | undefined {
+function s3Keys(data: Files): Flags | undefined {
   const id = oneLine(data.AWS_ACCESS_KEY_ID ?? data.username);
   const key = oneLine(data.AWS_SECRET_ACCESS_KEY ?? data.password);
   const token = oneLine(data.AWS_SESSION_TOKEN);

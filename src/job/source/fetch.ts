@@ -3,31 +3,27 @@ import { FOLDER } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { Attempt, Release } from '../../api/status.js';
 import { tagOf } from '../../api/version.js';
-import { combine, literal, MAX_FILES_BYTES, type ContainerInputs } from '../container-inputs.js';
+import { combine, literal, MAX_FILES_BYTES, type Flags } from '../container-inputs.js';
 import { checkSize, InvalidInput } from '../invalid.js';
 import { requireData, type Related } from '../related.js';
 import { credentialsOf } from './credentials.js';
-import { isFloating, resolveSource, writtenSource } from './source.js';
-
-/** The arguments are as the kubelet reads them: see `literal`. */
-export type Fetch = Partial<ContainerInputs> & { args: string[] };
+import { isFloating, type Source } from './source.js';
 
 /** k3s's name for the API server, which serves its bundled charts. */
 const API_SERVER = '%{KUBERNETES_API}%';
 const API_SERVER_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';
 
 /** `pin` comes from `pinOf`. */
-export function fetchOf(spec: Spec, related: Related, stableRepoUrl: string, pin: string | undefined): Fetch {
-  const archive = archiveOf(spec);
-  if (archive) return { args: [`${FOLDER.files}/chart.tgz`], files: { 'chart.tgz': decode(archive) } };
+export function fetchOf(source: Source, spec: Spec, related: Related, pin: string | undefined): Flags {
+  if (source.kind === 'Inline')
+    return { args: [`${FOLDER.files}/chart.tgz`], files: { 'chart.tgz': decode(source.archive) } };
 
-  const source = resolveSource(writtenSource(spec), stableRepoUrl);
-  const url = source.repo ?? source.chart;
-  const pinned = pin && isFloating(source) && (url.startsWith('oci://') ? tagOf(pin) : pin);
+  const url = source.kind === 'Repository' ? source.repo : source.chart;
+  const pinned = pin && isFloating(source) && (source.kind === 'Registry' ? tagOf(pin) : pin);
   const version = literal(pinned || source.version || '');
   const expand = (text: string): string =>
     literal(text).replaceAll(API_SERVER, '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT)');
-  const repo = expand(source.repo ?? '');
+  const repo = source.kind === 'Repository' ? expand(source.repo) : '';
   const parts = [
     {
       args: [expand(source.chart), ...(repo ? [`--repo=${repo}`] : []), ...(version ? [`--version=${version}`] : [])],
@@ -53,26 +49,6 @@ export function followsSource({ action, unattended }: Attempt, known: Release | 
   return action === 'Check' || (!!unattended && known?.outdated === 'Chart');
 }
 
-/** The range that the spec asks for, or "" for the newest version. Undefined if the source names one chart. */
-export function rangeOf(spec: Spec, stableRepoUrl: string): string | undefined {
-  if (archiveOf(spec)) return undefined;
-  const source = resolveSource(writtenSource(spec), stableRepoUrl);
-  // A chart in the image has no other versions to choose from.
-  return isFloating(source) && !source.chart.startsWith('/') ? (source.version ?? '') : undefined;
-}
-
-/** An exact version in a repository's index is taken never to change. A tag or a URL may. */
-export function sourceMayMove(spec: Spec, stableRepoUrl: string): boolean {
-  if (archiveOf(spec)) return false;
-  const source = resolveSource(writtenSource(spec), stableRepoUrl);
-  return source.repo ? isFloating(source) : !source.chart.includes('@sha256:');
-}
-
-/** `chartContent`, however it was wrapped. */
-export function archiveOf({ chartContent }: Spec): string | undefined {
-  return chartContent?.replace(/\s+/g, '') || undefined;
-}
-
 function decode(archive: string): Buffer {
   const invalid = (cause: string): InvalidInput => new InvalidInput('InvalidSpec', 'spec.chartContent', cause);
   if (!/^[\w+/-]+={0,2}$/.test(archive)) throw invalid('is not base64: make it with `base64 < chart.tgz`');
@@ -83,7 +59,7 @@ function decode(archive: string): Buffer {
   return bytes;
 }
 
-function connection({ insecureSkipTLSVerify, plainHTTP, authPassCredentials, s3 = {} }: Spec): Fetch {
+function connection({ insecureSkipTLSVerify, plainHTTP, authPassCredentials, s3 = {} }: Spec): Flags {
   const flags = {
     '--insecure-skip-tls-verify': insecureSkipTLSVerify,
     '--plain-http': plainHTTP,
@@ -99,7 +75,7 @@ function connection({ insecureSkipTLSVerify, plainHTTP, authPassCredentials, s3 
   };
 }
 
-function trust({ repoCA, repoCAConfigMap }: Spec, related: Related, url: string): Fetch {
+function trust({ repoCA, repoCAConfigMap }: Spec, related: Related, url: string): Flags {
   const entries =
     repoCAConfigMap && requireData('spec.repoCAConfigMap', related, { kind: 'ConfigMap', ...repoCAConfigMap });
   const given = {

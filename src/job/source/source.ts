@@ -4,11 +4,17 @@ import type { Spec } from '../../api/spec/spec.js';
 import { EXACT_VERSION } from '../../api/version.js';
 import { InvalidInput } from '../invalid.js';
 
-export interface Source {
+export interface WrittenSource {
   chart: string;
   repo?: string;
   version?: string;
 }
+
+/** Where a chart is. A `Path` is in the Job's image, and an `Alias` begins with a repository that the image knows. */
+export type Source =
+  | { kind: 'Inline'; archive: string }
+  | { kind: 'Repository'; chart: string; repo: string; version?: string }
+  | { kind: 'Registry' | 'Archive' | 'Path' | 'Alias'; chart: string; version?: string };
 
 /** The `git@` of an SSH URL, which a plugin needs and which is no secret, does not count. */
 const USER_INFO = /^(?!(?:\w+\+)?ssh:\/\/[^/:@]*@)([a-z][a-z0-9+.-]*:\/\/)([^/]*)@/i;
@@ -21,7 +27,7 @@ const SPLIT_PASSWORDS = [
 ];
 
 /** The source as the user wrote it, less any credentials and stray white space. */
-export function writtenSource(spec: Spec): Source {
+export function writtenSource(spec: Spec): WrittenSource {
   const clean = (text?: string): string | undefined => text?.trim().replace(USER_INFO, '$1') || undefined;
   return { chart: clean(spec.chart) ?? '', repo: clean(spec.repo), version: clean(spec.version) };
 }
@@ -39,32 +45,57 @@ export function urlCredentials({ chart = '', repo = '' }: Spec): { username: str
   return { username: unescape(username), password: unescape(password.join(':')) };
 }
 
-export function resolveSource(written: Source, stableRepoUrl: string): Source {
+/** `chartContent`, however it was wrapped. */
+export function archiveOf({ chartContent }: Spec): string | undefined {
+  return chartContent?.replace(/\s+/g, '') || undefined;
+}
+
+/** Throws InvalidInput if the fields name no chart. */
+export function parseSource(spec: Spec, stableRepoUrl: string): Source {
+  const archive = archiveOf(spec);
+  if (archive) return { kind: 'Inline', archive };
+  const written = writtenSource(spec);
   check(written);
   const { chart, version } = written;
-  if (isUrl(chart)) return withDigestInName({ chart, version });
+  if (chart.startsWith('oci://')) return inRegistry(chart, version);
+  if (isUrl(chart)) return { kind: 'Archive', chart, version };
+
   const repo = written.repo ?? (chart.startsWith('stable/') ? 'stable' : undefined);
-  // With a slash it may be a path in the user's image, or a repository that the image knows.
-  if (repo === undefined && chart.includes('/')) return { chart, version };
+  if (repo === undefined && chart.includes('/'))
+    return { kind: chart.startsWith('/') ? 'Path' : 'Alias', chart, version };
   if (repo === undefined) throw new InvalidInput('InvalidSpec', 'spec.repo', 'is missing, and spec.chart is not a URL');
-  if (repo.startsWith('oci://')) return withDigestInName({ chart: `${repo.replace(/\/+$/, '')}/${chart}`, version });
+  if (repo.startsWith('oci://')) return inRegistry(`${repo.replace(/\/+$/, '')}/${chart}`, version);
   // "bitnami/nginx" is what a chart's README says; the part before the slash is only a local name for the repo.
-  return { chart: chart.replace(/^[\w.-]+\/(?=[^-])/, ''), repo: repo === 'stable' ? stableRepoUrl : repo, version };
+  const name = chart.replace(/^[\w.-]+\/(?=[^-])/, '');
+  return { kind: 'Repository', chart: name, repo: repo === 'stable' ? stableRepoUrl : repo, version };
 }
 
 /** Whether the same source may give another chart tomorrow, and naming the version would prevent that. */
-export function isFloating({ chart, version }: Source): boolean {
-  const namesItsContent = chart.startsWith('oci://') ? /[:@][^/]*$/.test(chart) : isUrl(chart);
-  return !namesItsContent && !EXACT_VERSION.test(version ?? '');
+export function isFloating(source: Source): boolean {
+  if (source.kind === 'Inline' || source.kind === 'Archive') return false;
+  const hasTagOrDigest = source.kind === 'Registry' && /[:@][^/]*$/.test(source.chart);
+  return !hasTagOrDigest && !EXACT_VERSION.test(source.version ?? '');
 }
 
-/** Helm takes an OCI digest only as part of the name, but tools that pin versions write it in `version`. */
-function withDigestInName(source: Source): Source {
-  const [, version, digest] = /^(?:(.*)@)?(sha256:\w+)$/.exec(source.version ?? '') ?? [];
-  return digest && source.chart.startsWith('oci://') ? { chart: `${source.chart}@${digest}`, version } : source;
+/** The range that the source asks for, or "" for the newest version. Undefined if it names one chart. */
+export function rangeOf(source: Source): string | undefined {
+  // A chart in the image has no other versions to choose from.
+  return source.kind !== 'Inline' && source.kind !== 'Path' && isFloating(source) ? (source.version ?? '') : undefined;
 }
 
-function check({ chart, repo, version }: Source): void {
+/** An exact version in a repository's index is taken never to change. A tag or a URL may. */
+export function mayMove(source: Source): boolean {
+  if (source.kind === 'Inline') return false;
+  return source.kind === 'Repository' ? isFloating(source) : !source.chart.includes('@sha256:');
+}
+
+/** Helm takes a digest only as part of the name, but tools that pin versions write it in `version`. */
+function inRegistry(chart: string, written: string | undefined): Source {
+  const [, version, digest] = /^(?:(.*)@)?(sha256:\w+)$/.exec(written ?? '') ?? [];
+  return { kind: 'Registry', ...(digest ? { chart: `${chart}@${digest}`, version } : { chart, version: written }) };
+}
+
+function check({ chart, repo, version }: WrittenSource): void {
   if (!chart) throw new InvalidInput('InvalidSpec', 'spec.chart', 'is empty, and so is spec.chartContent');
   if (chart.startsWith('-')) throw new InvalidInput('InvalidSpec', 'spec.chart', 'must not start with "-"');
   for (const [field, text = ''] of Object.entries({ chart, repo, version })) {

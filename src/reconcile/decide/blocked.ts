@@ -4,8 +4,7 @@ import { FINALIZER } from '../../api/names.js';
 import type { Attempt, Status } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
 import type { JobSummary } from '../../job/read/summaries.js';
-import type { Blocked } from '../blocked-error.js';
-import type { Observed } from './observed.js';
+import type { Observed, PassError } from './observed.js';
 import { latestAttempt, progressOf, stillAtWork } from './progress.js';
 import { mayBeStale, type Runs } from './stale-cache.js';
 import { explained, failure } from './status/messages.js';
@@ -15,7 +14,7 @@ import { claimOf, type Claim, type Decision, type Step } from './step.js';
 
 /** What is known when a pass has failed. Its inputs are not, since reading them may be what failed. */
 export interface Failed extends Runs, Pick<Observed, 'now' | 'defaults'> {
-  error: Blocked;
+  error: PassError;
   /** How many passes in a row have failed before this one. */
   failures: number;
   /** What the pass had decided. Without it, the Jobs and pods are only the cache's. */

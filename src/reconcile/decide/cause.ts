@@ -1,8 +1,7 @@
 /** Whether a person has asked for an upgrade. One that nobody asked for may delete no data until it is approved. */
 import type { HelmChart } from '../../api/chart.js';
-import type { Attempt } from '../../api/status.js';
+import type { Attempt, StatusRecord } from '../../api/status.js';
 import { appliedBy, inputsOf, isRestored, type Goal } from './goal.js';
-import type { StatusRecord } from './status/record.js';
 
 /** Each attempt hands its cause on to the next, until the release is at the spec or a person's change takes over. */
 export function causeOf(chart: HelmChart, goal: Goal, record: StatusRecord): Pick<Goal, 'unattended' | 'planFirst'> {

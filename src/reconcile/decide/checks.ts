@@ -1,15 +1,14 @@
 /** Which check a HelmChart at rest gets, and when. */
 import { mainAttempt } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
-import type { FetchedChart } from '../../api/status.js';
+import type { FetchedChart, StatusRecord } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
 import { digest } from '../../job/digest.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
-import { sourceMayMove } from '../../job/source/fetch.js';
+import { mayMove, parseSource } from '../../job/source/source.js';
 import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import type { AtRest } from './state.js';
-import type { StatusRecord } from './status/record.js';
 
 type Clock = Pick<Observed, 'chart' | 'defaults'>;
 
@@ -27,8 +26,8 @@ export function checkGoal(observed: Observed, state: AtRest, record: StatusRecor
   if (state.kind === 'Deployed') return { ...wanted, action: 'Check', base: inputsOf(wanted) };
 
   if (!leavesReleaseAlone(state) || keyOf(follows.release) !== keyOf(wanted.release)) return undefined;
-  const mayMove = orInvalid(() => sourceMayMove(chart.spec, defaults.stableRepoUrl)) === true;
-  const awaits = mayMove ? awaitedChart(state, record) : undefined;
+  const isFollowed = orInvalid(() => mayMove(parseSource(chart.spec, defaults.stableRepoUrl))) === true;
+  const awaits = isFollowed ? awaitedChart(state, record) : undefined;
   if (!awaits && !record.release?.digest) return undefined;
   return { ...wanted, action: 'Check', base: appliedBy(chart, follows), follows, awaits };
 }

@@ -1,13 +1,12 @@
 /** Which of a HelmChart's Jobs, ConfigMaps and Secrets have served their purpose. */
 import { ACTIONS } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
-import type { Attempt } from '../../api/status.js';
+import type { Attempt, StatusRecord } from '../../api/status.js';
 import type { Manifests } from '../../job/manifests.js';
 import type { JobSummary, OwnedSummary } from '../../job/read/summaries.js';
 import type { Charts } from './dependencies.js';
 import type { Observed } from './observed.js';
 import { carries, hasNoJob } from './progress.js';
-import type { StatusRecord } from './status/record.js';
 import type { Decision } from './step.js';
 
 const JOBS_KEPT = 3;

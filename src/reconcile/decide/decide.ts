@@ -1,7 +1,7 @@
 /** The pure core: from what is observed of one HelmChart to the writes that it needs. */
 import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
-import type { Attempt } from '../../api/status.js';
+import type { Attempt, StatusRecord } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
 import { manifestsFor, type Manifests } from '../../job/manifests.js';
 import { withOverlay } from '../../job/related.js';
@@ -12,7 +12,7 @@ import type { Observed } from './observed.js';
 import { progressOf } from './progress.js';
 import type { AtRest, AtWork, State } from './state.js';
 import { eventsOfProgress, eventsOfState, releaseLeft } from './status/events.js';
-import { recordProgress, recordCancellation, type StatusRecord } from './status/record.js';
+import { recordProgress, recordCancellation } from './status/record.js';
 import { showsDrift, statusOf, summarize } from './status/status.js';
 import { claimOf, type Decision, type Event, type Step } from './step.js';
 

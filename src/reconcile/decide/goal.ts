@@ -1,14 +1,13 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
 import { mainAttempt } from '../../api/actions.js';
 import { placeOf, requestedRollback, type HelmChart } from '../../api/chart.js';
-import type { Attempt } from '../../api/status.js';
+import type { Attempt, StatusRecord } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
 import { digestsOf, runOf } from '../../job/inputs.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
 import type { Related } from '../../job/related.js';
 import type { Observed } from './observed.js';
-import type { StatusRecord } from './status/record.js';
 
 export type Goal = Omit<Attempt, 'number' | 'jobName' | 'startedAt' | 'outcome'>;
 

@@ -2,6 +2,7 @@
 import { deletesData } from '../../api/changes.js';
 import { approves, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
+import type { StatusRecord } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { whyIgnored } from '../../job/values/templates.js';
@@ -10,7 +11,6 @@ import { blockingDependents, unmetDependency } from './dependencies.js';
 import { appliedBy, applyGoal, inputsOf, recordedGoal, requestOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import { invalid, stalled, type Intent } from './state.js';
-import type { StatusRecord } from './status/record.js';
 
 /** A CRD's deletion shows in discovery a moment after it reaches the HelmCharts. Timestamps drop their fraction. */
 const DISCOVERY_LAG_MS = 1500;

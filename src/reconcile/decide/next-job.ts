@@ -1,7 +1,7 @@
 /** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
 import { ACTIONS, mainAttempt } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
-import type { Attempt } from '../../api/status.js';
+import type { Attempt, StatusRecord } from '../../api/status.js';
 import { commandFor } from '../../job/command.js';
 import { imageFor, timeoutOf } from '../../job/defaults.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
@@ -14,7 +14,7 @@ import { hasNoJob, stillAtWork, type Progress } from './progress.js';
 import { retryOf } from './retry.js';
 import { invalid, type AtRest, type AtWork, type Intent, type State } from './state.js';
 import { cannotStart } from './status/messages.js';
-import { iso, type StatusRecord } from './status/record.js';
+import { iso } from './status/record.js';
 import { claimOf } from './step.js';
 
 /** How long a Job that cannot start may keep a release from another HelmChart. */

@@ -32,6 +32,15 @@ export interface Observed {
   turnFor: (release: Place) => Turn;
 }
 
+/** An error that has ended a pass over a HelmChart. Its message is fit for status. */
+export interface PassError {
+  /** What the controller was busy with. `Job` is the creation of a Job or of its files. */
+  stage: 'Observe' | 'Inputs' | 'Finalizer' | 'Status' | 'Job' | 'Cancel' | 'Cleanup';
+  message: string;
+  /** Whether the request got no clear answer, so that its write may happen all the same. */
+  mayHaveLanded: boolean;
+}
+
 /** How a HelmChart stands towards the others, if it wants to work on a release. */
 export interface Turn {
   /** The other HelmCharts that have deployed it. */

@@ -3,7 +3,8 @@ import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import * as z from 'zod';
 
-const read = (file: string) => readFileSync(new URL(`../../charts/helm-controller/${file}`, import.meta.url), 'utf8');
+const read = (file: string) =>
+  readFileSync(new URL(`../../../charts/helm-controller/${file}`, import.meta.url), 'utf8');
 const published = JSON.parse(read('values.schema.json'));
 const schema = z.fromJSONSchema(published);
 const defaults = parse(read('values.yaml'));

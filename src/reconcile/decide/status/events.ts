@@ -2,13 +2,13 @@
 import { ACTIONS } from '../../../api/actions.js';
 import { currentCondition } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
+import type { StatusRecord } from '../../../api/status.js';
 import type { Warning } from '../../../job/invalid.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import type { State } from '../state.js';
 import type { Event } from '../step.js';
 import { deployed, drifted, failure } from './messages.js';
-import type { StatusRecord } from './record.js';
 import type { Summary } from './status.js';
 
 const OLD_RUNNER = {

@@ -1,7 +1,6 @@
 /** How what a check has found is entered in the record. One that has failed may have found something all the same. */
-import type { Attempt, Outcome } from '../../../api/status.js';
+import type { Attempt, Outcome, StatusRecord } from '../../../api/status.js';
 import type { Result } from '../../../job/read/result.js';
-import type { StatusRecord } from './record.js';
 
 type Report = Result['report'];
 

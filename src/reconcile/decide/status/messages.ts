@@ -5,8 +5,7 @@ import { keyOf } from '../../../api/key.js';
 import { ANNOTATION } from '../../../api/names.js';
 import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
 import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
-import type { Attempt, Condition, FailedJob, ProposedPlan, ReleaseFinding } from '../../../api/status.js';
-import type { StatusRecord } from './record.js';
+import type { Attempt, Condition, FailedJob, ProposedPlan, ReleaseFinding, StatusRecord } from '../../../api/status.js';
 
 const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
 

@@ -3,18 +3,15 @@ import { ACTIONS } from '../../../api/actions.js';
 import type { HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
 import type { Spec } from '../../../api/spec/spec.js';
-import type { Attempt, HistoryEntry, Outcome, Release, Status } from '../../../api/status.js';
+import type { Attempt, HistoryEntry, Outcome, Release, StatusRecord } from '../../../api/status.js';
 import { digest as digestOf } from '../../../job/digest.js';
 import { GRACE_SECONDS } from '../../../job/pod/pod.js';
 import type { Result } from '../../../job/read/result.js';
 import { fieldsNeedingRunner } from '../../../job/runner-fields.js';
-import type { Blocked } from '../../blocked-error.js';
 import { inputsOf, isRestored, requestOf } from '../goal.js';
-import type { Observed } from '../observed.js';
+import type { Observed, PassError } from '../observed.js';
 import type { Progress } from '../progress.js';
 import { recordCheck } from './findings.js';
-
-export type StatusRecord = Pick<Status, 'attempt' | 'release' | 'failures' | 'history' | 'plan' | 'check'>;
 
 const HISTORY_LENGTH = 5;
 /** A pod that was deleted by force is gone from the API at once, but its processes get their grace period. */
@@ -68,7 +65,7 @@ export function recordProgress({ chart, now }: Observed, progress: Progress): St
 export function recordRejection(
   record: StatusRecord,
   attempt: Attempt,
-  { message, mayHaveLanded }: Blocked,
+  { message, mayHaveLanded }: PassError,
   now: number,
 ): StatusRecord & { attempt: Ended } {
   const quietAt = mayHaveLanded ? iso(now + KILLED_WITHIN_MS) : undefined;

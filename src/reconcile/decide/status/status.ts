@@ -2,12 +2,12 @@
 import { mainAttempt } from '../../../api/actions.js';
 import type { HelmChart } from '../../../api/chart.js';
 import type { Reason } from '../../../api/state-reasons.js';
-import type { Attempt, Condition, Status } from '../../../api/status.js';
+import type { Attempt, Condition, Status, StatusRecord } from '../../../api/status.js';
 import { checkStaleAt } from '../checks.js';
 import type { Observed } from '../observed.js';
 import type { AtRest, AtWork } from '../state.js';
 import { cannotStart, departed, deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
-import { iso, type StatusRecord } from './record.js';
+import { iso } from './record.js';
 
 export interface Summary {
   word:

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import type { Spec } from '../../../../src/api/spec/spec.js';
 import { fetchOf } from '../../../../src/job/source/fetch.js';
+import { parseSource } from '../../../../src/job/source/source.js';
 import { defaults, REPO, unrelated } from '../../builders.js';
 
 const pem = (label: string, body: string) => `-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`;
@@ -13,7 +14,12 @@ const objects = Object.entries({ ca: { any: TWO }, empty: {} }).map(
   ([name, data]) => ({ kind: 'ConfigMap', name, uid: name, data }) as const,
 );
 const fetchFor = (spec: Spec, pin?: string) =>
-  fetchOf({ chart: 'a', repo: REPO, ...spec }, { ...unrelated, objects }, defaults.stableRepoUrl, pin);
+  fetchOf(
+    parseSource({ chart: 'a', repo: REPO, ...spec }, defaults.stableRepoUrl),
+    { chart: 'a', repo: REPO, ...spec },
+    { ...unrelated, objects },
+    pin,
+  );
 
 test.each<[string, Spec, string[]]>([
   ['a repo and a version are flags', { version: '1.x' }, ['a', `--repo=${REPO}`, '--version=1.x']],

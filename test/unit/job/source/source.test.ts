@@ -2,16 +2,16 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import {
   isFloating,
-  resolveSource,
+  parseSource,
   urlCredentials,
-  writtenSource,
-  type Source,
+  type WrittenSource as Source,
 } from '../../../../src/job/source/source.js';
 import { REPO, SEEDED } from '../../builders.js';
 
 const STABLE = 'https://stable.example.test';
 const OCI = 'oci://registry.example.test:5000/charts';
-const resolve = (source: Source) => resolveSource(writtenSource(source), STABLE);
+const resolve = (source: Source) => ({ ...parseSource(source, STABLE), kind: undefined });
+const floats = (source: Source) => isFloating(parseSource({ repo: REPO, ...source }, STABLE));
 
 test.each<[string, Source, Source]>([
   ['white space is dropped', { chart: ' a\n', repo: ` ${REPO} `, version: ' ' }, { chart: 'a', repo: REPO }],
@@ -39,6 +39,15 @@ test.each<[string, Source, Source]>([
   ],
 ])('%s', (_, written, resolved) => expect(resolve(written)).toEqual(resolved));
 
+test.each([
+  [{ chart: 'a', repo: REPO, chartContent: 'AA==' }, 'Inline'],
+  [{ chart: 'a', repo: 's3://bucket' }, 'Repository'],
+  [{ chart: 'a', repo: OCI }, 'Registry'],
+  [{ chart: `${REPO}/a.tgz` }, 'Archive'],
+  [{ chart: '/charts/a' }, 'Path'],
+  [{ chart: 'known/a' }, 'Alias'],
+])('%j is of the kind %s', (spec, kind) => expect(parseSource(spec, STABLE).kind).toBe(kind));
+
 test.each<[Source, string]>([
   [{ chart: ' ' }, 'spec.chart: is empty'],
   [{ chart: ' --help' }, 'spec.chart: must not start with "-"'],
@@ -56,14 +65,14 @@ test.each<Source>([
   { chart: 'a', version: '^1.2.3' },
   { chart: 'a', version: '1.2' },
   { chart: `${OCI}/a` },
-])('%j can be pinned', (source) => expect(isFloating(source)).toBe(true));
+])('%j can be pinned', (source) => expect(floats(source)).toBe(true));
 
 test.each<Source>([
   { chart: 'a', version: 'v1.2.3-rc.1+b' },
   { chart: `${OCI}/a:1.2.3` },
   { chart: `${OCI}/a@sha256:00` },
   { chart: `${REPO}/a.tgz` },
-])('%j already names its chart', (source) => expect(isFloating(source)).toBe(false));
+])('%j already names its chart', (source) => expect(floats(source)).toBe(false));
 
 test.each<[string, Source, object | undefined]>([
   ['are absent without an @', { chart: 'a', repo: REPO }, undefined],
