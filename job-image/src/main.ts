@@ -7,7 +7,8 @@ import { uninstall } from './actions/uninstall.js';
 import { contentDigestOf } from './chart/archive.js';
 import { Source } from './chart/source.js';
 import { Failure } from './failure.js';
-import { chartArgsIn, withoutNeedlessCreate } from './helm/flags.js';
+import { parseArguments } from './helm/arguments.js';
+import { withoutNeedlessCreate } from './helm/flags.js';
 import { Helm } from './helm/process.js';
 import { patienceSeconds, watchProgress } from './helm/watchdog.js';
 import { Api } from './io/api.js';
@@ -35,7 +36,7 @@ function readRequest(text: string): { request: RunnerRequest; action: (run: Run)
   return { request, action };
 }
 
-async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
+async function main(argv: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const stopping = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
   const log = new Log();
@@ -43,7 +44,7 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
 
   const requestText = env[REQUEST_VARIABLE];
   if (!requestText)
-    return helm.run(args).then(
+    return helm.run(argv).then(
       () => 0,
       () => 1,
     );
@@ -61,9 +62,10 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
     const history = new History(api, request.release, env.HELM_DRIVER);
     const progress = async (): Promise<string> => (await history.list())[0]?.metadata.resourceVersion ?? '';
     watchProgress(patienceSeconds(request.timeoutSeconds), progress, (why) => stopping.abort(why));
+    const args = parseArguments(await withoutNeedlessCreate(api, request, argv), request);
     run = {
-      args: await withoutNeedlessCreate(api, request, args),
-      source: new Source(helm, chartArgsIn(args, request)),
+      args,
+      source: new Source(helm, args.chart),
       request,
       api,
       cluster: new Cluster(api, request.release.namespace),

@@ -1,15 +1,15 @@
 import type { RunnerReport, RunnerRequest } from '../../src/api/runner.js';
-import type { Api } from './io/api.js';
 import type { Source } from './chart/source.js';
+import type { Arguments } from './helm/arguments.js';
 import type { Helm } from './helm/process.js';
+import type { Api } from './io/api.js';
+import type { Log } from './io/log.js';
 import type { Cluster } from './objects/live.js';
 import type { History } from './release/history.js';
-import type { Log } from './io/log.js';
 
 /** What one run works with. */
 export interface Run {
-  /** Helm's command line, as the controller wrote it. */
-  args: string[];
+  args: Arguments;
   /** The chart that an upgrade's arguments name. */
   source: Source;
   request: RunnerRequest;

@@ -1,5 +1,5 @@
 /** What surrounds every Helm command that may delete: the look before it, and the account of what it did. */
-import { HISTORY_FLAG } from '../helm/flags.js';
+import { HISTORY_FLAG } from '../helm/arguments.js';
 import {
   holdsData,
   isOwnedBy,
@@ -98,9 +98,8 @@ export function withoutPruning(args: string[]): string[] {
 /** Runs a Helm that prunes nothing, and then prunes in its place. */
 export async function pruning(run: Run, helm: () => Promise<void>): Promise<void> {
   const { args, history } = run;
-  const maxHistory = Number(args.find((arg) => arg.startsWith(HISTORY_FLAG))?.slice(HISTORY_FLAG.length) ?? 0);
   const prune = async (): Promise<void> => {
-    for (const revision of prunable(await history.list(), maxHistory)) await history.delete(revision);
+    for (const revision of prunable(await history.list(), args.maxHistory)) await history.delete(revision);
   };
   await helm().finally(() => tryTo(run, 'prune old revisions', prune()));
 }

@@ -17,15 +17,15 @@ import { nextNumber, verified } from '../release/verify.js';
 import { tryTo, type Run } from '../run.js';
 import { accounting, hooksOf, pruning, sparing, survey, withoutPruning } from './guard.js';
 
-/** A rollback that the user asked for. The arguments are `rollback NAME REVISION ...`. */
+/** A rollback that the user asked for. */
 export async function rollback(run: Run): Promise<void> {
   const { args, history, request } = run;
   const release = await observe(run);
   const { revisions } = release;
-  const target = revisions.find(({ number }) => String(number) === args[2]);
+  const target = revisions.find(({ number }) => String(number) === args.revision);
   if (!target) {
     const known = revisions.map(({ number }) => number).join(', ') || 'none';
-    throw new Failure(`There is no revision ${args[2]}. The release has: ${known}`, 'RevisionNotFound');
+    throw new Failure(`There is no revision ${args.revision}. The release has: ${known}`, 'RevisionNotFound');
   }
   if (!isOurs(owningRevision(revisions), request))
     throw new Failure("The deployed revision is not this HelmChart's", 'ReleaseConflict');
@@ -36,7 +36,7 @@ export async function rollback(run: Run): Promise<void> {
   await markLastGood(run, release);
 
   await reporting(run, async () => {
-    const copy = await rollBackTo(run, target, withWaitStrategy(run, args)).catch(async (error: unknown) => {
+    const copy = await rollBackTo(run, target, withWaitStrategy(run, args.all)).catch(async (error: unknown) => {
       const [made] = await history.list();
       throw error instanceof Failure && made ? await diagnose(run, error, made) : error;
     });

@@ -29,7 +29,7 @@ export async function uninstall(run: Run): Promise<void> {
   // An uninstall gets no Secret, so it cannot tell which of the release's values came from one.
   if (request.hideValues) await run.log.hideValues((await history.read(latest)).config ?? {});
   await unlock(run, revisions);
-  await remove(run, withWaitStrategy(run, args)).catch(async (error: unknown) => {
+  await remove(run, withWaitStrategy(run, args.all)).catch(async (error: unknown) => {
     // Listed again, since Helm has added the hooks' results to the record.
     const [failed] = await history.list();
     throw error instanceof Failure && failed ? await diagnose(run, error, failed) : error;
@@ -55,7 +55,7 @@ export async function remove(run: Run, args: string[], shippedCrds: string[] = [
   const objects = await objectsOfAll(run, revisions);
   if (latest.status !== 'uninstalled')
     await withServedApis(run, latest, () => runUninstall(run, [...args, '--keep-history'], rules));
-  await sweep(run, objects, rules, args);
+  await sweep(run, objects, rules);
 
   for (const revision of (await history.list()).reverse()) await history.delete(revision);
   const [left] = await history.list();
@@ -86,7 +86,7 @@ async function runUninstall(run: Run, args: string[], rules: Rules): Promise<voi
  * Deletes what Helm has left of the release, and throws unless all is then gone. Without `--wait`, it may be going.
  * Helm was not asked to delete these, so a data object stays, and so does one that either side says to keep.
  */
-async function sweep(run: Run, objects: Located[], rules: Rules, args: string[]): Promise<void> {
+async function sweep(run: Run, objects: Located[], rules: Rules): Promise<void> {
   const live = await run.cluster.lookUp(objects);
   const stored = objects.filter(({ id }) => isOwnedBy(rules.release, live.get(id)));
   const unkept = changeOf({ stored, rendered: [], hooks: [], live }, rules).removed;
@@ -99,7 +99,7 @@ async function sweep(run: Run, objects: Located[], rules: Rules, args: string[])
   for (const { path } of change.removed.filter(isServed).reverse()) await run.api.delete(path);
 
   const going = stored.filter(({ id }) => live.get(id)?.deletionTimestamp);
-  if (args.some((arg) => arg.startsWith('--wait'))) await untilGone(run, [...change.removed, ...going], live);
+  if (run.args.waits) await untilGone(run, [...change.removed, ...going], live);
 }
 
 async function untilGone({ cluster, request }: Run, objects: Located[], before: Live): Promise<void> {

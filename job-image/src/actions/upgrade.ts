@@ -1,7 +1,6 @@
 /** One install or upgrade: the review, then Helm, then a look at what it has stored. */
 import { LABEL } from '../../../src/api/names.js';
 import { failureInfo } from '../../../src/api/reasons.js';
-import { POST_RENDERER_FLAG } from '../../../src/api/runner.js';
 import { templatesMention } from '../chart/archive.js';
 import { applyCrds, crdNamesIn, crdsToApply } from '../chart/crds.js';
 import { dryRun, render, type Rendered } from '../chart/render.js';
@@ -99,7 +98,7 @@ async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
   surveying.catch(() => undefined);
   // Even a release with no data object can lose one, to a new hook of that object's name.
   const needsReview = resumesInstall || !!request.triesFirst || removalsAllowed(base?.revision, request) !== 'any';
-  const mayBePlain = !needsReview && !args.includes(POST_RENDERER_FLAG) && !request.options.overrideManagers?.length;
+  const mayBePlain = !needsReview && !args.isPatched && !request.options.overrideManagers?.length;
   const paused = mayBePlain && source.isRemote ? await source.fetchThrough(argsOf(run, upgrade)) : undefined;
 
   try {

@@ -30,7 +30,10 @@ export function storedCrdNames({ chart }: ReleaseRecord): string[] {
 export async function enabledCrds(run: Run): Promise<Served[]> {
   const { files } = await run.source.fetch();
   // Only Helm can say which subcharts are enabled. The copy that it gets has no templates, so none can fail.
-  const unpatched = { ...run, args: run.args.filter((arg) => arg !== POST_RENDERER_FLAG) };
+  const unpatched = {
+    ...run,
+    args: { ...run.args, flags: run.args.flags.filter((flag) => flag !== POST_RENDERER_FLAG) },
+  };
   const crds = hasSubchartCrds(files)
     ? objectsIn(await template(unpatched, [scratchFolder(withOnlyCrds(files))], ['--include-crds']))
     : crdsIn(files);

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXACT_VERSION, tagOf } from '../../../src/api/version.js';
 import { during, Failure, inStep } from '../failure.js';
+import { VERSION_FLAG, type ChartArguments } from '../helm/arguments.js';
 import { startPaused, type Paused } from '../helm/pause.js';
 import type { Helm } from '../helm/process.js';
 import { Stalled } from '../helm/watchdog.js';
@@ -11,7 +12,6 @@ import { scratchFolder } from '../io/scratch.js';
 import { filesIn, metadataIn, type ChartFiles } from './archive.js';
 import { isAskedFor } from './versions.js';
 
-const VERSION_FLAG = '--version=';
 const NO_TAG_MATCHES = /unable to locate any tags|could not locate a version matching/i;
 const TAG_RULE =
   'Helm matches a range only against tags such as 1.2.3, so it does not see one that begins with "v". To use such a tag, set version to it';
@@ -28,17 +28,18 @@ export interface Chart {
 
 export class Source {
   readonly #helm: Helm;
-  #args: string[];
+  #asked: ChartArguments;
   #chart: Chart | undefined;
 
-  /** `args` are the chart and the flags that say how to fetch it. */
-  constructor(helm: Helm, args: string[]) {
+  constructor(helm: Helm, asked: ChartArguments) {
     this.#helm = helm;
-    this.#args = args;
+    this.#asked = asked;
   }
 
+  /** What names the chart to Helm. */
   get args(): string[] {
-    return this.#chart ? [this.#chart.path] : this.#args;
+    const { name, version, flags } = this.#asked;
+    return this.#chart ? [this.#chart.path] : [name, ...flags, ...(version ? [VERSION_FLAG + version] : [])];
   }
 
   get fetched(): Chart | undefined {
@@ -47,19 +48,18 @@ export class Source {
 
   /** The version or range that is asked for. */
   get version(): string {
-    return this.#args.find((arg) => arg.startsWith(VERSION_FLAG))?.slice(VERSION_FLAG.length) ?? '';
+    return this.#asked.version;
   }
 
   /** Whether Helm has yet to download the chart, and will leave it in a cache of our choice. */
   get isRemote(): boolean {
-    return !this.#chart && this.#args.some((arg, index) => (index === 0 ? /^[\w+.-]+:\/\// : /^--repo=/).test(arg));
+    return !this.#chart && (this.#isRegistry || this.#asked.kind === 'Remote');
   }
 
   /** Asks for a range, or for the version of a chart that the range has led to. */
   ask(wanted: string): void {
     const version = this.#isRegistry && EXACT_VERSION.test(wanted) ? tagOf(wanted) : wanted;
-    const others = this.#args.filter((arg) => !arg.startsWith(VERSION_FLAG));
-    this.#args = version ? [...others, VERSION_FLAG + version] : others;
+    this.#asked = { ...this.#asked, version };
     this.#chart = undefined;
   }
 
@@ -83,7 +83,7 @@ export class Source {
   }
 
   get #isRegistry(): boolean {
-    return !!this.#args[0]?.startsWith('oci://');
+    return this.#asked.kind === 'Registry';
   }
 
   #fail(error: unknown): never {
@@ -94,16 +94,16 @@ export class Source {
   }
 
   async #download(): Promise<Chart> {
-    const [name = ''] = this.#args;
+    const { kind, name } = this.#asked;
     const folder = scratchFolder();
-    if (name.startsWith('/')) {
+    if (kind === 'Path') {
       if (statSync(name).isFile()) return this.#open(name, name);
       await during('render', this.#helm.read(['package', name, `--destination=${folder}`]));
       return this.#open(archiveIn(folder), name);
     }
     // `helm pull --repo` would send the login to whichever host the index names. `helm show` does not.
-    if (this.isRemote) await this.#helm.read(['show', 'chart', ...this.#args], { env: this.#cacheIn(folder) });
-    else await this.#helm.read(['pull', ...this.#args, `--destination=${folder}`]);
+    if (this.isRemote) await this.#helm.read(['show', 'chart', ...this.args], { env: this.#cacheIn(folder) });
+    else await this.#helm.read(['pull', ...this.args, `--destination=${folder}`]);
     return this.#open(archiveIn(folder));
   }
 

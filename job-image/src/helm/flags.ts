@@ -1,23 +1,15 @@
 /** What the runner changes on Helm's command line: mostly flags that only Helm 4 has, which the controller cannot use. */
 import { readFileSync } from 'node:fs';
-import { DRY_RUN_FLAGS, type RunnerRequest } from '../../../src/api/runner.js';
+import type { RunnerRequest } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
 import { ApiError } from '../io/api-error.js';
 import type { Api } from '../io/api.js';
 import { bodyOf, type KubeObject, type ManifestObject } from '../objects/manifest.js';
 import type { Revision } from '../release/history.js';
 import { warn, type Run } from '../run.js';
+import { HISTORY_FLAG, type Arguments } from './arguments.js';
 
-export const HISTORY_FLAG = '--history-max=';
-/** After `upgrade --install NAME`. */
-const CHART_AT = 3;
-
-/** Those of an upgrade's arguments that name the chart and say how to fetch it. */
-export function chartArgsIn(args: string[], { chartArgCount }: RunnerRequest): string[] {
-  return args.slice(CHART_AT, CHART_AT + chartArgCount);
-}
-
-/** With the chart that the run has settled on, and without the flags that make a Plan or a Check a dry run. */
+/** With the chart that the run has settled on. */
 export function upgradeArgs(run: Run): string[] {
   return ['upgrade', '--install', run.request.release.name, ...run.source.args, ...upgradeFlags(run)];
 }
@@ -32,10 +24,8 @@ export function templateArgs(run: Run, chart: string[]): string[] {
 }
 
 /** Whether the words are in any of the values that the arguments give. */
-export function valuesMention(args: string[], words: RegExp): boolean {
-  const textOf = (arg: string): string =>
-    arg.startsWith('--values=') ? readFileSync(arg.slice('--values='.length), 'utf8') : arg;
-  return args.some((arg) => words.test(textOf(arg)));
+export function valuesMention({ flags, valuesFiles }: Arguments, words: RegExp): boolean {
+  return [...flags, ...valuesFiles.map((file) => readFileSync(file, 'utf8'))].some((text) => words.test(text));
 }
 
 export function labelsFlag(labels: Record<string, string>): string {
@@ -45,8 +35,7 @@ export function labelsFlag(labels: Record<string, string>): string {
 }
 
 function upgradeFlags(run: Run): string[] {
-  const flags = run.args.slice(CHART_AT + run.request.chartArgCount);
-  return withWaitStrategy(run, flags).filter((flag) => !DRY_RUN_FLAGS.includes(flag));
+  return withWaitStrategy(run, run.args.flags);
 }
 
 function installFlags(run: Run): string[] {
@@ -81,7 +70,7 @@ export function withWaitStrategy({ helm, request }: Run, args: string[]): string
 
 /** Whether Helm would wait in Helm 4's way, although the spec has not asked for that. */
 export function watchesByDefault({ args, helm, request }: Run): boolean {
-  return helm.isVersion4 && !request.options.waitStrategy && args.includes('--wait');
+  return helm.isVersion4 && !request.options.waitStrategy && args.waits;
 }
 
 /** Helm 4's wait never ends if a Job has deleted itself before the rest is ready. The legacy wait passes over Jobs. */
@@ -114,7 +103,7 @@ export function sharedFlags(run: Run, ...more: string[]): string[] {
   const names = ['--namespace', '--timeout', '--wait', ...more];
   return withWaitStrategy(
     run,
-    run.args.filter((arg) => names.includes(arg.replace(/=.*/s, ''))),
+    run.args.flags.filter((arg) => names.includes(arg.replace(/=.*/s, ''))),
   );
 }
 

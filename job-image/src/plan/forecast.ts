@@ -133,7 +133,7 @@ async function tryHooks(run: Run, { allHooks, change }: Situation): Promise<Trie
 function dependsOn(differences: Difference[], { object, refusal }: Tried, { args, request }: Run): boolean {
   const { message = '' } = refusal ?? {};
   const coming = differences.flatMap(({ action, after }) => (action === 'Add' && after ? after.metadata.name : []));
-  if (args.includes('--create-namespace')) coming.push(request.release.namespace);
+  if (args.createsNamespace) coming.push(request.release.namespace);
   const missing = /"([^"]+)" not found|with name (\S+) was found/.exec(message)?.slice(1) ?? [];
   const definesKind = ({ after }: Difference): boolean =>
     after?.kind === CRD && after.metadata.name.replace(/^[^.]*\./, '') === groupOf(object);

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { LABEL } from '../../../src/api/names.js';
 import { FOLDER } from '../../../src/api/runner.js';
-import type { Revision } from './history.js';
 import type { Run } from '../run.js';
+import type { Revision } from './history.js';
 
 const NONE = 'none';
 
@@ -26,9 +26,9 @@ export function hadSecrets(run: Run, revision: Revision): boolean {
 }
 
 function secretFilesOf({ args }: Run): string[] {
-  return args
-    .filter((arg) => [FOLDER.secrets, FOLDER.decrypted].some((folder) => arg.startsWith(`--values=${folder}/`)))
-    .map((arg) => arg.slice('--values='.length));
+  return args.valuesFiles.filter((file) =>
+    [FOLDER.secrets, FOLDER.decrypted].some((folder) => file.startsWith(`${folder}/`)),
+  );
 }
 
 async function secretKeysOf(run: Run): Promise<string> {
