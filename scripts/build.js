@@ -6,7 +6,11 @@ const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'wa
 await Promise.all([
   build({
     ...common,
-    entryPoints: { 'helm-controller': 'src/main.ts', 'kubectl-helmchart': 'src/cli/main.ts' },
+    entryPoints: {
+      'helm-controller': 'src/main.ts',
+      'kubectl-helmchart': 'src/cli/main.ts',
+      'kubectl_complete-helmchart': 'src/cli/complete-main.ts',
+    },
     outdir: 'dist',
     format: 'esm',
     // Node keeps the source text in memory for as long as it runs.

@@ -1,58 +1,120 @@
-import { parseArgs } from 'node:util';
-import { COMMON_FLAGS, FLAGS, type Command, type Flag, type Flags } from './command.js';
-import { approve } from './commands/approve.js';
-import { diff } from './commands/diff.js';
-import { importRelease } from './commands/import.js';
-import { logs } from './commands/logs.js';
-import { rollback } from './commands/rollback.js';
-import { run } from './commands/run.js';
-import { status } from './commands/status.js';
-import { wait } from './commands/wait.js';
-import { helpFor, overview, usageOf } from './help.js';
+/** Commander reads the command line and writes the help. This makes it follow kubectl's habits. */
+import { Command as Commander, CommanderError, Option, type HelpConfiguration } from 'commander';
+import { COMMON_FLAGS, FLAGS, type Command, type Flag, type Flags, type FlagInfo } from './command.js';
+import { COMMANDS } from './commands/index.js';
 
-export const COMMANDS = [status, wait, logs, diff, approve, run, rollback, importRelease];
+const PROGRAM = 'kubectl helmchart';
+const ALL_FLAGS = Object.keys(FLAGS) as Flag[];
+
+const KUBECTL_STYLE: HelpConfiguration = {
+  helpWidth: 120,
+  styleTitle: (title) => title.replace('Options', 'Flags'),
+  optionTerm: ({ flags, short }) => (short ? '' : '    ') + flags.replace(/[[\]]/g, ''),
+};
 
 type Request = { kind: 'Help'; text: string } | { kind: 'Run'; command: Command; args: string[]; flags: Flags };
 
-// Not strict: Node's own errors run to several lines, and know nothing of which command takes which flag.
-const LENIENT = { options: FLAGS, strict: false, tokens: true } as const;
+/** Whatever can be made of a command line, even one that is wrong or unfinished. Flags may come before the command. */
+export function skim(argv: string[]): { words: string[]; flags: Flags } {
+  const parser = parserWith(ALL_FLAGS, false);
+  const { operands, unknown } = parser.parseOptions(respelled(argv));
+  return { words: [...operands, ...unknown.filter((arg) => !arg.startsWith('-'))], flags: flagsIn(parser) };
+}
 
 export function commandIn(argv: string[]): Command | undefined {
-  const [name] = parseArgs({ ...LENIENT, args: argv }).positionals;
+  const [name] = skim(argv).words;
   return COMMANDS.find((command) => command.name === name);
 }
 
 export function parse(argv: string[]): Request {
-  const { values, positionals, tokens } = parseArgs({ ...LENIENT, args: argv });
-  const [name, ...args] = positionals;
-  if (name === 'help') return parse([...args, '--help']);
-  if (name === undefined) return { kind: 'Help', text: overview(COMMANDS) };
+  const skimmed = skim(argv);
+  const [name, ...rest] = skimmed.words;
+  if (name === 'help') return parse([...rest, '--help']);
+  if (name === undefined) return { kind: 'Help', text: overview() };
   const command = commandIn(argv);
   if (!command) throw new Error(`unknown command "${name}": use ${COMMANDS.map((each) => each.name).join(', ')}`);
-  if (values.help) return { kind: 'Help', text: helpFor(command) };
+  const parser = parserFor(command);
+  if (skimmed.flags.help) return { kind: 'Help', text: parser.helpInformation().trimEnd() };
 
-  const options = tokens.filter((token) => token.kind === 'option');
-  const flags: Flags = Object.fromEntries(options.map((option) => [option.name, valueOf(option, command)]));
+  try {
+    parser.parse(respelled(argv), { from: 'user' });
+  } catch (error) {
+    throw error instanceof CommanderError ? new Error(reworded(error, command)) : error;
+  }
+  const [args, flags] = [parser.args.slice(1), flagsIn(parser)];
   if (flags.output && flags.output !== 'json') throw new Error(`-o takes only json, not "${flags.output}"`);
   if (flags.namespace && !/^[a-z0-9-]+$/.test(flags.namespace))
     throw new Error(`"${flags.namespace}" is not the name of a namespace`);
-  const required = command.args.filter((arg) => !arg.startsWith('['));
-  if (args.length < required.length || args.length > command.args.length || args.includes(''))
-    throw new Error(`usage: ${usageOf(command)}`);
+  if (args.includes('')) throw new Error(`usage: ${usageOf(command)}`);
   return { kind: 'Run', command, args, flags };
 }
 
-function valueOf(
-  { name, rawName, value, inlineValue }: { name: string; rawName: string; value?: string; inlineValue?: boolean },
-  command: Command,
-): string | boolean {
-  const flag: Flag | undefined = [...command.flags, ...COMMON_FLAGS].find((each) => each === name);
-  if (!flag) throw new Error(`${command.name} has no flag ${rawName}: see kubectl helmchart ${command.name} --help`);
-  if (FLAGS[flag].type === 'boolean') {
-    if (![undefined, 'true', 'false'].includes(value)) throw new Error(`${rawName} takes no value`);
-    return value !== 'false';
+function parserFor(command: Command): Commander {
+  // The command's name is its first argument, so that flags may come before it.
+  const expected = ['COMMAND', ...command.args].map((arg) => (arg.startsWith('[') ? arg : `<${arg}>`));
+  return parserWith([...command.flags, ...COMMON_FLAGS], true)
+    .arguments(expected.join(' '))
+    .description(`${command.summary}.\n\n${command.details}`)
+    .configureHelp({ ...KUBECTL_STYLE, commandUsage: () => usageOf(command) });
+}
+
+function overview(): string {
+  const program = parserWith(COMMON_FLAGS, true)
+    .name(PROGRAM)
+    .usage('COMMAND [flags]')
+    .description("Inspect and steer helm-controller's HelmCharts.")
+    .helpCommand(false)
+    .configureHelp({ ...KUBECTL_STYLE, subcommandTerm: (each) => `${each.name()} ${each.usage()}` });
+  for (const { name, args, summary } of COMMANDS) program.command(name).usage(args.join(' ')).summary(summary);
+  return `${program.helpInformation()}\nUse "${PROGRAM} COMMAND --help" for more about one.`;
+}
+
+function parserWith(flags: Flag[], needsValues: boolean): Commander {
+  const parser = new Commander()
+    .helpOption(false)
+    .exitOverride()
+    .configureOutput({ writeErr: () => undefined });
+  for (const name of flags) {
+    const { short, value, help }: FlagInfo = FLAGS[name];
+    const term = `${short ? `-${short}, ` : ''}--${name}`;
+    // So that `-n -A` does not name a namespace, the value is optional to Commander, and then demanded here.
+    parser.addOption(new Option(value ? `${term} [${value}]` : term, help));
+    if (!value) parser.addOption(new Option(`--no-${name}`).hideHelp());
+    if (value && needsValues) parser.on(`option:${name}`, (given: unknown) => demand(given, name));
   }
-  if (value === undefined || (!inlineValue && value.startsWith('-'))) throw new Error(`${rawName} needs a value`);
-  // kubectl reads -n=apps as -n apps.
-  return rawName.startsWith('--') ? value : value.replace(/^=/, '');
+  return parser;
+}
+
+function demand(value: unknown, name: Flag): void {
+  const { short }: FlagInfo = FLAGS[name];
+  if (typeof value !== 'string') throw new Error(`${short ? `-${short}` : `--${name}`} needs a value`);
+}
+
+function flagsIn(parser: Commander): Flags {
+  const given = parser.options.map((option) => [option.name(), parser.getOptionValue(option.attributeName())]);
+  return Object.fromEntries(given.filter(([name, value]) => (name as string) in FLAGS && value !== undefined)) as Flags;
+}
+
+/** kubectl also takes `-n=apps` and `--follow=false`. */
+function respelled(argv: string[]): string[] {
+  return argv.map((arg) => {
+    const [, spelling, value] = /^(--[\w-]+|-\w)=(.*)/s.exec(arg) ?? [];
+    const name = ALL_FLAGS.find((each) =>
+      [`--${each}`, `-${(FLAGS[each] as FlagInfo).short}`].includes(spelling ?? ''),
+    );
+    if (!name) return arg;
+    if ('value' in FLAGS[name]) return `--${name}=${value}`;
+    return { true: `--${name}`, false: `--no-${name}` }[value ?? ''] ?? arg;
+  });
+}
+
+function reworded({ code, message }: CommanderError, command: Command): string {
+  if (code !== 'commander.unknownOption') return `usage: ${usageOf(command)}`;
+  const [, flag = '', hasValue] = /'([^'=]*)(=?)/.exec(message) ?? [];
+  if (hasValue && command.flags.some((each) => `--${each}` === flag)) return `${flag} takes no value`;
+  return `${command.name} has no flag ${flag}: see ${PROGRAM} ${command.name} --help`;
+}
+
+function usageOf({ name, args }: Command): string {
+  return [PROGRAM, name, ...args, '[flags]'].join(' ');
 }

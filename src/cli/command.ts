@@ -1,24 +1,34 @@
 /** What a command is, and what it is given. */
 import type { Cluster } from '../kube/cluster.js';
+import { GOALS } from './outcome.js';
 import type { Screen } from './output/text.js';
 
+export interface FlagInfo {
+  short?: string;
+  /** What the help calls its value. A flag without one is a switch. */
+  value?: string;
+  /** What a shell may offer for that. */
+  choices?: readonly string[];
+  help: string;
+}
+
 export const FLAGS = {
-  'all-namespaces': { type: 'boolean', short: 'A', help: 'List the HelmCharts of every namespace' },
-  follow: { type: 'boolean', short: 'f', help: "Wait for the Job's pod, and print until Helm ends" },
-  for: { type: 'string', value: 'STATE', help: 'Ready (default), AwaitingApproval or RolledBack' },
-  timeout: { type: 'string', value: 'DURATION', help: 'When to give up, such as 90s (default 10m)' },
-  repo: { type: 'string', value: 'URL', help: "The chart's repository: https://... or oci://..." },
-  output: { type: 'string', short: 'o', value: 'json', help: 'Print JSON' },
-  namespace: { type: 'string', short: 'n', value: 'NAME', help: "The namespace (default: the context's)" },
-  context: { type: 'string', value: 'NAME', help: 'The kubeconfig context' },
-  kubeconfig: { type: 'string', value: 'FILE', help: 'The kubeconfig file' },
-  help: { type: 'boolean', short: 'h', help: 'Print help' },
-} as const;
+  'all-namespaces': { short: 'A', help: 'List the HelmCharts of every namespace' },
+  follow: { short: 'f', help: "Wait for the Job's pod, and print until Helm ends" },
+  for: { value: 'STATE', choices: GOALS, help: 'Ready (default), AwaitingApproval or RolledBack' },
+  timeout: { value: 'DURATION', help: 'When to give up, such as 90s (default 10m)' },
+  repo: { value: 'URL', help: "The chart's repository: https://... or oci://..." },
+  output: { short: 'o', value: 'json', choices: ['json'], help: 'Print JSON' },
+  namespace: { short: 'n', value: 'NAME', help: "The namespace (default: the context's)" },
+  context: { value: 'NAME', help: 'The kubeconfig context' },
+  kubeconfig: { value: 'FILE', help: 'The kubeconfig file' },
+  help: { short: 'h', help: 'Print help' },
+} as const satisfies Record<string, FlagInfo>;
 
 export const COMMON_FLAGS: Flag[] = ['namespace', 'context', 'kubeconfig', 'help'];
 
 export type Flag = keyof typeof FLAGS;
-export type Flags = { [F in Flag]?: (typeof FLAGS)[F]['type'] extends 'string' ? string : boolean };
+export type Flags = { [F in Flag]?: (typeof FLAGS)[F] extends { value: string } ? string : boolean };
 
 export interface Invocation {
   args: string[];

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { cp, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -55,5 +55,9 @@ test.concurrent.each([
 
   const withPlugin = [`PATH=${bin}:${process.env.PATH}`, 'kubectl', 'helmchart'];
   expect(await run('env', [...withPlugin, '--help'])).toContain('rollback NAME REVISION');
+  await namespace.applyChart('offered', { ignore: true });
+  const completing = [...withPlugin.toSpliced(2, 0, '__complete'), 'wait', '-n', namespace.name, 'off'];
+  expect(await run('env', completing)).toBe('offered\n:4\n');
+  expect(readdirSync(join(bin, '..')).filter((name) => !name.startsWith('.'))).toEqual(['helm-controller']);
   expect(await controller.terminate()).toMatchObject({ code: 0 });
 });

@@ -2,13 +2,17 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { COMMANDS, parse } from '../../../src/cli/arguments.js';
+import { parse } from '../../../src/cli/arguments.js';
+import { COMMANDS } from '../../../src/cli/commands/index.js';
+import { complete } from '../../../src/cli/completion.js';
 import { loadKubeConfig } from '../../../src/kube/kubeconfig.js';
 
 test.each([
   ['-n apps status', { namespace: 'apps' }],
   ['status -n=apps -ojson', { namespace: 'apps', output: 'json' }],
   ['status -A --context=c', { 'all-namespaces': true, context: 'c' }],
+  ['-o json -A=true status', { output: 'json', 'all-namespaces': true }],
+  ['logs -fn apps web', { follow: true, namespace: 'apps' }],
   ['logs web --follow=false', { follow: false }],
 ])('%s is read as kubectl would', (line, flags) => expect(parse(line.split(' '))).toHaveProperty('flags', flags));
 
@@ -18,6 +22,8 @@ test.each([
   ['run a b', 'usage: kubectl helmchart run NAME'],
   ['approve web ', 'usage: kubectl helmchart approve NAME [ID]'],
   ['run web -A', 'run has no flag -A'],
+  ['--as=admin run web', 'run has no flag --as'],
+  ['logs web --follow=maybe', '--follow takes no value'],
   ['status -n', '-n needs a value'],
   ['status -n -A', '-n needs a value'],
   ['status -n a/b', 'not the name of a namespace'],
@@ -28,6 +34,19 @@ test.each(COMMANDS)('$name has help and a section in the manual', ({ name }) => 
   expect(parse([name, '--help'])).toHaveProperty('text', expect.stringContaining(`kubectl helmchart ${name}`));
   expect(parse(['help', name])).toEqual(parse([name, '-h']));
   expect(readFileSync(new URL('../../../docs/plugin.md', import.meta.url), 'utf8')).toContain(`\n## ${name}\n`);
+});
+
+test.each([
+  ['r', ['run', 'rollback']],
+  ['-n apps wait ', ['apps-web']],
+  ['wait web --f', ['--for']],
+  ['wait --for R', ['Ready', 'RolledBack']],
+  ['wait -n ', []],
+  ['rollback web ', []],
+  ['import ', []],
+])('"%s" is completed with %j', async (line, expected) => {
+  const candidates = await complete(line.split(' '), async ({ namespace }) => [`${namespace}-web`]);
+  expect(candidates.map((each) => each.split('\t')[0])).toEqual(expected);
 });
 
 const folder = mkdtempSync(join(tmpdir(), 'kubeconfigs-'));

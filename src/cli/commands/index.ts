@@ -1,0 +1,12 @@
+import type { Command } from '../command.js';
+import { approve } from './approve.js';
+import { diff } from './diff.js';
+import { importRelease } from './import.js';
+import { logs } from './logs.js';
+import { rollback } from './rollback.js';
+import { run } from './run.js';
+import { status } from './status.js';
+import { wait } from './wait.js';
+
+/** In the order of the help. */
+export const COMMANDS: Command[] = [status, wait, logs, diff, approve, run, rollback, importRelease];

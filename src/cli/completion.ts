@@ -1,0 +1,23 @@
+/** What may come next on a command line. */
+import { commandIn, skim } from './arguments.js';
+import { COMMON_FLAGS, FLAGS, type FlagInfo, type Flags } from './command.js';
+import { COMMANDS } from './commands/index.js';
+
+/** The last of `argv` is the word that is being typed. A tab puts a description after a candidate. */
+export async function complete(argv: string[], chartNames: (flags: Flags) => Promise<string[]>): Promise<string[]> {
+  const [before, typed = ''] = [argv.slice(0, -1), argv.at(-1)];
+  const command = commandIn(before);
+  const flags = [...(command?.flags ?? []), ...COMMON_FLAGS].map((name) => ({ name, ...(FLAGS[name] as FlagInfo) }));
+  const awaited = flags.find(
+    ({ name, short, value }) => value && [`--${name}`, `-${short}`].includes(before.at(-1) ?? ''),
+  );
+
+  async function candidates(): Promise<readonly string[]> {
+    const { words, flags: given } = skim(before);
+    if (awaited) return awaited.choices ?? [];
+    if (typed.startsWith('-')) return flags.map(({ name, help }) => `--${name}\t${help}`);
+    if (words.length === 0) return COMMANDS.map(({ name, summary }) => `${name}\t${summary}`);
+    return command?.args[words.length - 1]?.includes('NAME') ? chartNames(given) : [];
+  }
+  return (await candidates()).filter((candidate) => candidate.startsWith(typed));
+}
