@@ -1,9 +1,10 @@
 /** The pages of the manual that are generated from the API. */
+import { readFileSync } from 'node:fs';
 import type { Crd, JsonSchema } from '../src/api/crd.js';
 import { FAILURE_REASONS, type ReasonInfo } from '../src/api/reasons.js';
 import { STATE_REASONS } from '../src/api/state-reasons.js';
 
-const NOTICE = '<!-- Generated from src/api by `npm run generate`. -->';
+const NOTICE = '<!-- Generated from src/api and scripts/ by `npm run generate`. -->';
 
 function table(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
@@ -47,15 +48,14 @@ export function troubleshooting(): string {
   return `${[
     NOTICE,
     '# Troubleshooting',
-    "`kubectl get helmchart NAME -o wide` shows the Ready condition's reason and message, and the latest Job. " +
-      "`kubectl logs job/JOB` has Helm's output, and `kubectl describe helmchart NAME` has the events.",
+    readFileSync(new URL('symptoms.md', import.meta.url), 'utf8').trim(),
     '## When no Job has failed',
     table(
       ['Reason', 'Meaning', 'What to do'],
       rows(STATE_REASONS, () => []),
     ),
     '## When a Job has failed',
-    'A failure that is not retried sets the Stalled condition. Any edit of the spec, or a new value of the ' +
+    '[Failure and recovery](failure.md#retries) explains the retries. Any edit of the spec, or a new value of the ' +
       '`helm.kubedex.com/run` annotation, tries again at once.',
     table(
       ['Reason', 'Meaning', 'Retried', 'What to do'],

@@ -12,7 +12,9 @@ const filesIn = (folder: string, extension: string) =>
 const documentsIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS());
 
 const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs', '.md')];
-const examples = filesIn('examples', '.yaml').flatMap((path) => documentsIn(read(path)));
+const examples = ['examples', 'examples/recipes']
+  .flatMap((folder) => filesIn(folder, '.yaml'))
+  .flatMap((path) => documentsIn(read(path)));
 
 function chartsIn(page: string): unknown[] {
   return [...read(page).matchAll(/^ *```\w*\n(.*?)^ *```/gms)].flatMap(([, block = '']) =>

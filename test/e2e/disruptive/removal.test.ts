@@ -20,7 +20,7 @@ cleanUp(async () => {
 
 /** Runs the first block of commands under that heading of the manual. */
 function follow(heading: string) {
-  const [, section] = readFileSync(inCheckout('docs/deletion.md'), 'utf8').split(`# ${heading}\n`);
+  const [, section] = readFileSync(inCheckout('docs/ownership.md'), 'utf8').split(`# ${heading}\n`);
   const [, commands] = /```sh\n(.*?)```/s.exec(section);
   return patiently(run('bash', ['-eo', 'pipefail', '-c', commands], { cwd: inCheckout('.') }), () => commands);
 }
