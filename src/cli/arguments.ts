@@ -91,8 +91,10 @@ function demand(value: unknown, name: Flag): void {
 }
 
 function flagsIn(parser: Commander): Flags {
-  const given = parser.options.map((option) => [option.name(), parser.getOptionValue(option.attributeName())]);
-  return Object.fromEntries(given.filter(([name, value]) => (name as string) in FLAGS && value !== undefined)) as Flags;
+  const given = parser.options.filter(
+    (each) => !each.negate && parser.getOptionValueSource(each.attributeName()) === 'cli',
+  );
+  return Object.fromEntries(given.map((each) => [each.name(), parser.getOptionValue(each.attributeName()) as unknown]));
 }
 
 /** kubectl also takes `-n=apps` and `--follow=false`. */
