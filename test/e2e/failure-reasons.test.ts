@@ -55,13 +55,18 @@ test.concurrent('a slow retry adds no revision until the API server would take t
   await chart.ready();
 });
 
-test.concurrent('an archive that is cut halfway is the fault of the source', async () => {
+// Helm gives up on the first after two minutes.
+test.concurrent.each([
+  ['drips', (response) => response.write('a little')],
+  ['is-cut', (response) => response.write('half', () => response.destroy())],
+])('an archive that %s is the fault of the source', async (name, send) => {
   const directory = await packageEcho('1.0.0');
-  const server = createServer((request, response) => {
-    if (!request.url.endsWith('.tgz')) return sendFile(directory, request, response);
-    response.writeHead(200, { 'Content-Length': 1000 }).write('half', () => response.destroy());
-  });
-  expect((await failureOf('cut', { repo: `http://${await listen(server)}` })).reason).toBe('SourceUnavailable');
+  const server = createServer((request, response) =>
+    request.url.endsWith('.tgz')
+      ? send(response.writeHead(200, { 'Content-Length': 1000 }))
+      : sendFile(directory, request, response),
+  );
+  expect((await failureOf(name, { repo: `http://${await listen(server)}` })).reason).toBe('SourceUnavailable');
 });
 
 test.concurrent("so is a schema's remote reference that is down", async () => {

@@ -7,7 +7,7 @@ import { all, type World } from './world.js';
 /** Longer than the longest delay between two passes that fail. */
 const RECENT_MS = 11_000;
 /** The first failures go unreported, since most errors are over at once. */
-const LASTING_FAILURES = 5;
+const LASTING_MS = 5000;
 
 function leakedSlots(world: World, slotsHeld: number): string | false {
   const unfinished = all(world, 'jobs').filter(({ status }) => !status);
@@ -40,7 +40,8 @@ export const ERROR_INVARIANTS = {
         if (world.faults.some(({ target }) => target === 'anything' || target === 'writes of HelmCharts')) return false;
         const silent = all(world, 'charts').find(({ metadata, status }) => {
           const times = failures.get(keyOf(metadata)) ?? [];
-          if (times.length < LASTING_FAILURES || world.now - times.at(-1)! > RECENT_MS) return false;
+          const [first = world.now, last = 0] = [times[0], times.at(-1)];
+          if (last - first < LASTING_MS || world.now - last > RECENT_MS) return false;
           world.reached.add('a chart is blocked for long');
           return !JSON.stringify([status?.conditions, status?.blocked, status?.check]).includes(INJECTED);
         });

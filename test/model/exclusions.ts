@@ -1,5 +1,5 @@
 /** Situations in which the controller can promise nothing. A scenario ends, unjudged from there on, if it meets one. */
-import { owns } from '../../src/api/chart.js';
+import { owns, placeOf } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { LABEL } from '../../src/api/names.js';
 import { all, type Happening, type World } from './world.js';
@@ -38,6 +38,16 @@ export const EXCLUSIONS: Record<string, (world: World) => (happening: Happening)
     const forgetful = new Set<string>();
     return (happening) => {
       if (happening.kind === 'StatusLost') forgetful.add(happening.chart.metadata.uid);
+      if (happening.kind === 'HelmEnded' && happening.madeRevision) {
+        const { chart, release } = happening.run.request;
+        return all(world, 'charts').some(
+          (other) =>
+            !other.status &&
+            forgetful.has(other.metadata.uid) &&
+            keyOf(other.metadata) !== chart &&
+            keyOf(placeOf(other)) === keyOf(release),
+        );
+      }
       if (happening.kind !== 'Wrote' || happening.step.kind !== 'SetStatus') return false;
       const { chart, step, decision } = happening;
       const release = step.status.attempt?.release;

@@ -147,7 +147,8 @@ export const WORKFLOW_INVARIANTS = {
       after(happening) {
         outdated.add(outdatedIn(happening));
         const { chart, status } = statusWrite(happening) ?? {};
-        if (!chart) return undefined;
+        // After an error, a write may leave the conditions as they were, of an earlier generation.
+        if (!chart || status.observedGeneration !== chart.metadata.generation) return undefined;
         const { uid, name, annotations } = chart.metadata;
         const request = `${requestOf(chart)} ${chart.spec.releaseName}`;
         const wasReady = readyFor.get(uid) === request;

@@ -151,11 +151,11 @@ function afterSuccess(
       return {};
     case 'Plan':
       if (!report?.plan) return { attempt: { ...attempt, base: inputsOf(attempt) }, release, check: undefined };
-      // The Job's name makes each id new, so that no earlier approval can match it.
+      // No earlier approval may match the id, even if lost status has let the Job's name come round again.
       return {
         plan: {
           ...report.plan,
-          id: digestOf([jobName, attempt.startedAt]).slice(0, 12),
+          id: digestOf([jobName, attempt.startedAt, requestOf(attempt), report.plan.chartDigest]).slice(0, 12),
           jobName,
           request: requestOf(attempt),
         },
