@@ -120,6 +120,18 @@ const CASES: Record<string, Scenario> = {
       { kind: 'EndHelm', which: 1, ending: 'Succeeds', moves, order: 680 },
     ],
   },
+  'a chart stays Ready while the result of its check cannot be written': {
+    maxJobs: 1,
+    releases: ['x'],
+    specs: [{ interval: 110 }],
+    beats: [
+      start,
+      succeed,
+      { kind: 'Tick', ms: 130_000, moves },
+      { kind: 'Break', target: 'writes of HelmCharts', error: 500, times: 3, moves },
+      succeed,
+    ],
+  },
   'a chart that is ignored during a check stays Ready': {
     maxJobs: 1,
     releases: ['x'],

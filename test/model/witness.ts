@@ -31,7 +31,8 @@ export class Witness {
       whenBlocked: (failed) => {
         world.reached.add(`an error at the stage ${failed.error.stage}`);
         const { name, uid } = failed.chart.metadata;
-        const wasToChange = failed.error.stage === 'Inputs' && !failed.decision?.claim?.isRoutine;
+        const { stage } = failed.error;
+        const wasToChange = stage === 'Status' || (stage === 'Inputs' && !failed.decision?.claim?.isRoutine);
         const secret = wasToChange ? this.#latest.get(name)?.secret : world.secretInStatus.get(uid);
         return this.#record(failed.chart, { decision: whenBlocked(failed), secret });
       },

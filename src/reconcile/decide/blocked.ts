@@ -1,5 +1,6 @@
 /** The one path for an error in observing or acting: the claim is set right, and status says why. All of this is pure. */
 import { ACTIONS } from '../../api/actions.js';
+import { currentCondition, type HelmChart } from '../../api/chart.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Attempt, Status } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
@@ -81,7 +82,10 @@ function report({ chart, decision, error, now, defaults }: Failed): Step[] {
   const why = explained('ControllerBlocked', blocked.message);
   const summary = { word: 'Blocked', ready: 'False', activity: 'Reconciling', ...why } as const;
   // Neither an old Job that stays nor a check that cannot start makes the conditions untrue.
-  const isHarmless = error.stage === 'Cleanup' || (error.stage === 'Inputs' && decision?.claim?.isRoutine);
+  const isHarmless =
+    error.stage === 'Cleanup' ||
+    (error.stage === 'Inputs' && decision?.claim?.isRoutine) ||
+    (decision && staysReady(chart, decision));
   const status: Status = {
     ...(isHarmless ? chart.status : statusOf({ chart, now, defaults }, summary, recordIn(chart))),
     blocked,
@@ -91,6 +95,12 @@ function report({ chart, decision, error, now, defaults }: Failed): Step[] {
     { kind: 'SetStatus', status },
     { kind: 'CreateEvent', event: { type: 'Warning', ...why } },
   ];
+}
+
+/** Whether the chart is Ready, and would have been so had the pass not failed. */
+function staysReady(chart: HelmChart, { steps }: Decision): boolean {
+  const statuses = [chart.status, ...steps.flatMap((step) => (step.kind === 'SetStatus' ? step.status : []))];
+  return statuses.every((status) => currentCondition({ ...chart, status }, 'Ready')?.status === 'True');
 }
 
 /** The error may last, so the chart keeps a slot only while its Helm runs, and its release while that is unsettled. */
