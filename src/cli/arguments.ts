@@ -5,6 +5,8 @@ import { COMMANDS } from './commands/index.js';
 
 const PROGRAM = 'kubectl helmchart';
 const ALL_FLAGS = Object.keys(FLAGS) as Flag[];
+const SHORT_SWITCHES = Object.values<FlagInfo>(FLAGS).map(({ short, value }) => (value ? '' : short));
+const WITH_EQUALS_SIGN = new RegExp(`^(?:--([\\w-]+)|-([${SHORT_SWITCHES.join('')}]*)(\\w))=(.*)`, 's');
 
 const KUBECTL_STYLE: HelpConfiguration = {
   helpWidth: 120,
@@ -26,11 +28,19 @@ export function commandIn(argv: string[]): Command | undefined {
   return COMMANDS.find((command) => command.name === name);
 }
 
+/** In a line that is wrong, a flag may have swallowed the command. `diff` must still not exit as if it had found changes. */
+export function errorCodeFor(argv: string[]): number {
+  return (commandIn(argv) ?? COMMANDS.find(({ name }) => argv.includes(name)))?.errorCode ?? 1;
+}
+
 export function parse(argv: string[]): Request {
   const skimmed = skim(argv);
   const [name, ...rest] = skimmed.words;
   if (name === 'help') return parse([...rest, '--help']);
-  if (name === undefined) return { kind: 'Help', text: overview() };
+  if (name === undefined) {
+    parserWith(ALL_FLAGS, true).parseOptions(respelled(argv));
+    return { kind: 'Help', text: overview() };
+  }
   const command = commandIn(argv);
   if (!command) throw new Error(`unknown command "${name}": use ${COMMANDS.map((each) => each.name).join(', ')}`);
   const parser = parserFor(command);
@@ -97,22 +107,26 @@ function flagsIn(parser: Commander): Flags {
   return Object.fromEntries(given.map((each) => [each.name(), parser.getOptionValue(each.attributeName()) as unknown]));
 }
 
-/** kubectl also takes `-n=apps` and `--follow=false`. */
+/** kubectl also takes `-n=apps`, `-An=apps` and `--follow=false`. */
 function respelled(argv: string[]): string[] {
-  return argv.map((arg) => {
-    const [, spelling, value] = /^(--[\w-]+|-\w)=(.*)/s.exec(arg) ?? [];
-    const name = ALL_FLAGS.find((each) =>
-      [`--${each}`, `-${(FLAGS[each] as FlagInfo).short}`].includes(spelling ?? ''),
-    );
-    if (!name) return arg;
-    if ('value' in FLAGS[name]) return `--${name}=${value}`;
-    return { true: `--${name}`, false: `--no-${name}` }[value ?? ''] ?? arg;
-  });
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  return [...argv.slice(0, end).flatMap(withoutEqualsSign), ...argv.slice(end)];
+}
+
+function withoutEqualsSign(arg: string): string[] {
+  const [, long, group, short, value = ''] = WITH_EQUALS_SIGN.exec(arg) ?? [];
+  const name = ALL_FLAGS.find((each) => each === long || (short && (FLAGS[each] as FlagInfo).short === short));
+  if (!name) return [arg];
+  const before = group ? [`-${group}`] : [];
+  if ('value' in FLAGS[name]) return [...before, `--${name}=${value}`];
+  // Whoever writes `--help=false` is better served by the help than by the command.
+  if (name === 'help' || value === 'true') return [...before, `--${name}`];
+  return [...before, value === 'false' ? `--no-${name}` : arg];
 }
 
 function reworded({ code, message }: CommanderError, command: Command): string {
   if (code !== 'commander.unknownOption') return `usage: ${usageOf(command)}`;
-  const [, flag = '', hasValue] = /'([^'=]*)(=?)/.exec(message) ?? [];
+  const [, flag = '', hasValue] = /'([^'=]*)(=?)/.exec(message.replace('--no-', '--')) ?? [];
   if (hasValue && command.flags.some((each) => `--${each}` === flag)) return `${flag} takes no value`;
   return `${command.name} has no flag ${flag}: see ${PROGRAM} ${command.name} --help`;
 }

@@ -15,9 +15,12 @@ export async function complete(argv: string[], chartNames: (flags: Flags) => Pro
   async function candidates(): Promise<readonly string[]> {
     const { words, flags: given } = skim(before);
     if (awaited) return awaited.choices ?? [];
+    const joined = flags.find(({ name }) => typed.startsWith(`--${name}=`));
+    if (joined) return (joined.choices ?? []).map((choice) => `--${joined.name}=${choice}`);
     if (typed.startsWith('-')) return flags.map(({ name, help }) => `--${name}\t${help}`);
-    if (words.length === 0) return COMMANDS.map(({ name, summary }) => `${name}\t${summary}`);
+    if (['', 'help'].includes(words.join(' '))) return COMMANDS.map(({ name, summary }) => `${name}\t${summary}`);
     return command?.args[words.length - 1]?.includes('NAME') ? chartNames(given) : [];
   }
-  return (await candidates()).filter((candidate) => candidate.startsWith(typed));
+  // The shell has already taken `--flag=` off the word that it completes.
+  return (await candidates()).filter((each) => each.startsWith(typed)).map((each) => each.replace(/^--[\w-]+=/, ''));
 }

@@ -3,7 +3,7 @@
 import { connect } from '../kube/cluster.js';
 import { currentNamespace, loadKubeConfig } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
-import { commandIn, parse } from './arguments.js';
+import { errorCodeFor, parse } from './arguments.js';
 import { errorLine } from './errors.js';
 import { beside, painter, wantsColour, type Style } from './output/text.js';
 
@@ -40,7 +40,7 @@ async function main(argv: string[]): Promise<number> {
 }
 
 const argv = process.argv.slice(2);
-const errorCode = commandIn(argv)?.errorCode ?? 1;
+const errorCode = errorCodeFor(argv);
 stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader such as `head` has seen enough. A shell reports 141 for a program that SIGPIPE ended.
   if (error.code === 'EPIPE') process.exit(141);

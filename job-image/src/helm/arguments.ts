@@ -4,8 +4,6 @@ import { DRY_RUN_FLAGS, POST_RENDERER_FLAG, type RunnerRequest } from '../../../
 export const HISTORY_FLAG = '--history-max=';
 export const VERSION_FLAG = '--version=';
 const VALUES_FLAG = '--values=';
-/** After `upgrade --install NAME`, or after `rollback NAME REVISION`. */
-const FLAGS_AT = 3;
 
 export interface ChartArguments {
   /** An `Alias` begins with a repository that the image knows. */
@@ -37,7 +35,9 @@ export interface Arguments {
 export function parseArguments(all: string[], { chartArgCount }: RunnerRequest): Arguments {
   const valuesOf = (flag: string): string[] =>
     all.flatMap((arg) => (arg.startsWith(flag) ? arg.slice(flag.length) : []));
-  const [name = '', ...fetchFlags] = all.slice(FLAGS_AT, FLAGS_AT + chartArgCount);
+  // After `uninstall NAME`, `upgrade --install NAME` or `rollback NAME REVISION`.
+  const start = all[0] === 'uninstall' ? 2 : 3;
+  const [name = '', ...fetchFlags] = all.slice(start, start + chartArgCount);
   return {
     all,
     revision: all[0] === 'rollback' ? all[2] : undefined,
@@ -47,7 +47,7 @@ export function parseArguments(all: string[], { chartArgCount }: RunnerRequest):
       version: valuesOf(VERSION_FLAG)[0] ?? '',
       flags: fetchFlags.filter((flag) => !flag.startsWith(VERSION_FLAG)),
     },
-    flags: all.slice(FLAGS_AT + chartArgCount).filter((flag) => !DRY_RUN_FLAGS.includes(flag)),
+    flags: all.slice(start + chartArgCount).filter((flag) => !DRY_RUN_FLAGS.includes(flag)),
     valuesFiles: valuesOf(VALUES_FLAG),
     waits: all.includes('--wait'),
     maxHistory: Number(valuesOf(HISTORY_FLAG)[0] ?? 0),

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { parse } from '../../../src/cli/arguments.js';
+import { errorCodeFor, parse } from '../../../src/cli/arguments.js';
 import { COMMANDS } from '../../../src/cli/commands/index.js';
 import { complete } from '../../../src/cli/completion.js';
 import { loadKubeConfig } from '../../../src/kube/kubeconfig.js';
@@ -14,6 +14,8 @@ test.each([
   ['-o json -A=true status', { output: 'json', 'all-namespaces': true }],
   ['logs -fn apps web', { follow: true, namespace: 'apps' }],
   ['logs web --follow=false', { follow: false }],
+  ['status -Ao=json', { 'all-namespaces': true, output: 'json' }],
+  ['logs web -fn=apps', { follow: true, namespace: 'apps' }],
 ])('%s is read as kubectl would', (line, flags) => expect(parse(line.split(' '))).toHaveProperty('flags', flags));
 
 test.each([
@@ -24,11 +26,24 @@ test.each([
   ['run web -A', 'run has no flag -A'],
   ['--as=admin run web', 'run has no flag --as'],
   ['logs web --follow=maybe', '--follow takes no value'],
+  ['status --follow=false', 'status has no flag --follow:'],
+  ['-n --context status', '-n needs a value'],
   ['status -n', '-n needs a value'],
   ['status -n -A', '-n needs a value'],
   ['status -n a/b', 'not the name of a namespace'],
   ['status -o wide', '-o takes only json'],
 ])('"%s" is refused', (line, message) => expect(() => parse(line.split(' '))).toThrow(message));
+
+test('--help with any value runs nothing', () =>
+  expect(parse(['run', 'web', '--help=false'])).toHaveProperty('kind', 'Help'));
+
+test('what follows -- stays as it is', () => expect(parse(['import', '--', '-n=a'])).toHaveProperty('args', ['-n=a']));
+
+test.each([
+  ['diff', 2],
+  ['-n --context diff web', 2],
+  ['status diff -x', 1],
+])('an error in "%s" exits with %i', (line, code) => expect(errorCodeFor(line.split(' '))).toBe(code));
 
 test.each(COMMANDS)('$name has help and a section in the manual', ({ name }) => {
   expect(parse([name, '--help'])).toHaveProperty('text', expect.stringContaining(`kubectl helmchart ${name}`));
@@ -41,6 +56,8 @@ test.each([
   ['-n apps wait ', ['apps-web']],
   ['wait web --f', ['--for']],
   ['wait --for R', ['Ready', 'RolledBack']],
+  ['wait --for=R', ['Ready', 'RolledBack']],
+  ['help r', ['run', 'rollback']],
   ['wait -n ', []],
   ['rollback web ', []],
   ['import ', []],
