@@ -4,6 +4,8 @@ import type { Crd, JsonSchema } from '../src/api/crd.js';
 import { FAILURE_REASONS, type ReasonInfo } from '../src/api/reasons.js';
 import { STATE_REASONS } from '../src/api/state-reasons.js';
 
+const RETRIED = { always: 'under every policy', slowly: 'slowly', never: 'no', byPolicy: 'by `failurePolicy`' };
+
 const NOTICE = '<!-- Generated from src/api and scripts/ by `npm run generate`. -->';
 
 function table(header: string[], rows: string[][]): string {
@@ -59,7 +61,7 @@ export function troubleshooting(): string {
       '`helm.kubedex.com/run` annotation, tries again at once.',
     table(
       ['Reason', 'Meaning', 'Retried', 'What to do'],
-      rows(FAILURE_REASONS, (info) => [info.retry ?? 'by `failurePolicy`']),
+      rows(FAILURE_REASONS, (info) => [RETRIED[info.retry ?? 'byPolicy']]),
     ),
   ].join('\n\n')}\n`;
 }

@@ -27,7 +27,7 @@ export const FAILURE_REASONS = {
   },
   RenderFailed: {
     meaning:
-      "The chart's templates failed with these values. If they ask the cluster anything, they are retried slowly.",
+      "The chart's templates failed with these values. As an exception, templates that ask the cluster anything are retried slowly.",
     remedy: 'Correct the values or the chart.',
     retry: 'never',
   },
