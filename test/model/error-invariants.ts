@@ -30,6 +30,9 @@ export const ERROR_INVARIANTS = {
     return {
       after(happening) {
         if (happening.kind === 'FaultsChanged') failures.clear();
+        // A deletion that lands without an answer is progress, and the next pass succeeds.
+        if (happening.kind === 'Wrote' && happening.chart && happening.step.kind.startsWith('Delete'))
+          failures.delete(keyOf(happening.chart.metadata));
         if (happening.kind !== 'PassFailed' || !happening.error.includes(INJECTED)) return undefined;
         const earlier = failures.get(happening.key) ?? [];
         failures.set(happening.key, [...(world.now - (earlier.at(-1) ?? 0) < RECENT_MS ? earlier : []), world.now]);
