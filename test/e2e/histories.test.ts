@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import { inCheckout } from './support/environment.js';
 
 /** If a change to the steps makes these seeds miss a situation, choose others with `--verbose`. */
-const SEEDS = [1, 6, 7, 15];
+const SEEDS = [15, 20, 30, 61];
 const SITUATIONS = [
   'an edit deleted a data object',
   'an upgrade was held because it would delete data',
@@ -12,6 +12,9 @@ const SITUATIONS = [
   'a check led to an upgrade',
   'a check found only lower versions',
   'a check followed a change by hand',
+  'a check ran beside a plan or a rollback',
+  'a check for drift came straight after an upgrade',
+  'an approved plan was compared with what happened',
   'a hook failed',
   'a test failed',
   'the policy rolled back',
@@ -25,7 +28,7 @@ const TIMEOUT_MS = 600_000;
 test(
   'through whole histories, no data is lost, Ready is true and dependencies go first',
   async () => {
-    const args = [inCheckout('test/chaos/histories/main.ts'), `--seeds=${SEEDS}`];
+    const args = [inCheckout('test/chaos/histories/main.ts'), `--seeds=${SEEDS}`, '--steps=8'];
 
     const { stdout } = await promisify(execFile)(inCheckout('node_modules/.bin/tsx'), args, {
       timeout: TIMEOUT_MS - 30_000,
