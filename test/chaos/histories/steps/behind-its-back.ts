@@ -97,6 +97,10 @@ export const restore: Step = {
     ];
     if (!isSameSource) versions.forget(...known);
     else if (!isSteady) versions.open(...known);
+    // `helm rollback` copies the labels of its target, so the release then counts as made from that one's spec.
+    const [newest, ...older] = world.snapshot.revisions;
+    const isCopiedByHand = older.some(({ number, job }) => number === newest.rollbackTo && job === newest.job);
+    const isOfThisSpec = isSteady && isSameSource && isDeepStrictEqual(world.wish, wish) && !isCopiedByHand;
     const wasApproved =
       hasStatus && backup.metadata.annotations?.['helm.kubedex.com/approve'] === backup.status.plan?.id;
     return {
@@ -104,7 +108,7 @@ export const restore: Step = {
       versions: versions.kept(),
       // A failure or a rollback that is in the restored status may go on holding.
       mustDeploy: !hasStatus || backup.status.status === 'Succeeded',
-      mustStay: isSteady && isSameSource && isDeepStrictEqual(world.wish, wish) && staysWithoutPlan(world),
+      mustStay: isOfThisSpec && staysWithoutPlan(world),
       approved: wasApproved ? deletionsIn(backup) : undefined,
       reached,
     };
