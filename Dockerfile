@@ -1,4 +1,4 @@
-ARG NODE_IMAGE=node:24-bookworm-slim
+ARG NODE_IMAGE=docker.io/library/node:24.16.0-bookworm-slim
 
 # Keep this stage the same as in job-image/Dockerfile, so that the two share its layers.
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
@@ -12,6 +12,7 @@ RUN npm run build
 FROM ${NODE_IMAGE}
 # With no package.json beside it, only the extension tells Node that this is an ES module.
 COPY --from=build /build/dist/helm-controller.js /app/helm-controller.mjs
+COPY --from=build /build/LICENSE /build/dist/NOTICES.txt /usr/share/doc/helm-controller/
 # Numeric, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
 # The controller mostly waits, so a small heap is worth more frequent collections.

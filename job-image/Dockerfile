@@ -1,7 +1,7 @@
 # Build from the repository's root: docker build -f job-image/Dockerfile .
-ARG NODE_IMAGE=node:24-bookworm-slim
+ARG NODE_IMAGE=docker.io/library/node:24.16.0-bookworm-slim
 ARG HELM_VERSION=4.2.0
-ARG HELM_IMAGE=alpine/helm:${HELM_VERSION}
+ARG HELM_IMAGE=docker.io/alpine/helm:${HELM_VERSION}
 ARG SOPS_IMAGE=ghcr.io/getsops/sops:v3.13.1-alpine
 
 # Keep this stage the same as in the controller's Dockerfile, so that the two share its layers.
@@ -24,6 +24,7 @@ COPY --from=sops /usr/local/bin/sops /usr/local/bin/sops
 COPY job-image/plugins /usr/local/share/helm/plugins
 ENV HELM_PLUGINS=/usr/local/share/helm/plugins
 COPY --from=build /build/dist/runner /app
+COPY --from=build /build/LICENSE /build/dist/NOTICES.txt /usr/share/doc/helm-controller/
 # The runner chooses Helm's flags by this. An image that replaces Helm must set it too.
 ARG HELM_VERSION
 ENV HELM_VERSION=${HELM_VERSION}

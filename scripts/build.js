@@ -1,9 +1,10 @@
 // Bundles each program into one file: a bundle starts in half the time, and the images need no node_modules.
 import { build } from 'esbuild';
+import { writeNotices } from './notices.js';
 
-const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
+const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', metafile: true };
 
-await Promise.all([
+const results = await Promise.all([
   build({
     ...common,
     entryPoints: {
@@ -32,3 +33,6 @@ await Promise.all([
     minify: true,
   }),
 ]);
+writeNotices(
+  results.flatMap(({ metafile }) => Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs))),
+);
