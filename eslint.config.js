@@ -13,7 +13,7 @@ const LAYERS = {
   'src/template': [],
   'src/job': ['api/', 'kube/types', 'template/'],
   'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/', 'telemetry/'],
-  'src/cli': ['api/', 'job/digest', 'kube/'],
+  'src/cli': ['api/', 'job/digest', 'job/names', 'kube/', '\\.\\./package.json'],
 };
 
 const CLIENT = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses the client.' };
@@ -62,7 +62,7 @@ const purityRules = foldersIn('src/reconcile/decide').map(({ files, up }) => ({
 }));
 
 export default defineConfig(
-  { ignores: ['dist/'] },
+  { ignores: ['dist/', 'release/'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

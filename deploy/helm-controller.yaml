@@ -1725,6 +1725,8 @@ spec:
               value: default/helm-controller-variables
             - name: JOB_DEFAULTS
               value: "{}"
+            - name: JOB_USER
+              value: Fixed
             - name: BOOTSTRAP_API_SERVER
               value: ""
             - name: ALLOWED_SERVICE_ACCOUNTS

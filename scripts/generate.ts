@@ -31,11 +31,15 @@ emit('docs/reference.md', fieldReference(crds));
 emit('docs/troubleshooting.md', troubleshooting());
 emit(`${CHART}/values.schema.json`, valuesSchema());
 
-function emitRendered(path: string, flag: string): void {
-  const args = ['template', 'helm-controller', CHART, '--namespace=default', '--kube-version=1.34.0', flag];
+function emitRendered(path: string, ...flags: string[]): void {
+  const args = ['template', 'helm-controller', CHART, '--namespace=default', '--kube-version=1.34.0', ...flags];
   emit(path, `# Generated from ${CHART} by \`npm run generate\`.\n${execFileSync('helm', args).toString()}`);
 }
 
-emitRendered('deploy/helm-controller.yaml', '--set=deletionProtection.policy=false');
+emitRendered('deploy/helm-controller.yaml', '--set=deletionProtection.policy=false,warnIfUnwatched=false');
 // Apart, since Kubernetes 1.29 has no admission policies. The name sorts last, so kubectl applies the CRDs first.
-emitRendered('deploy/policies.yaml', '--show-only=templates/deletion-protection.yaml');
+emitRendered(
+  'deploy/policies.yaml',
+  '--show-only=templates/deletion-protection.yaml',
+  '--show-only=templates/unwatched-warning.yaml',
+);

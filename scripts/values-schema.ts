@@ -13,7 +13,7 @@ const objects = z.array(freeForm);
 const namespaces = z.array(dnsLabel.min(1));
 const patterns = z.array(z.string().regex(/^([^*,\s]+\*?|\*)$/));
 const port = z.int().min(1).max(65_535);
-const image = { repository: z.string().min(1), tag: z.string() };
+const image = { repository: z.string().min(1), tag: z.string(), digest: z.string().regex(/^(sha256:[0-9a-f]{64})?$/) };
 const { env, imagePullPolicy, imagePullSecrets, resources } = jobDefaultsSchema.shape;
 
 const values = group({
@@ -24,7 +24,13 @@ const values = group({
   watchNamespaces: namespaces,
   watchAllNamespaces: flag,
   rbac: group({ namespaced: flag, userRoles: flag }),
-  runner: group({ create: flag, serviceAccountName: dnsName.min(1), namespaces, clusterRole: z.string().nullable() }),
+  runner: group({
+    create: flag,
+    annotations: strings,
+    serviceAccountName: dnsName.min(1),
+    namespaces,
+    clusterRole: z.string().nullable(),
+  }),
   crds: group({ install: flag }),
   deletionProtection: group({ policy: flag }),
   defaultDeletionPolicy: deletionPolicy,
@@ -32,6 +38,8 @@ const values = group({
   chartSelector: z.string(),
   limits: group({ serviceAccounts: patterns, jobImages: patterns, jobKeys: patterns, privilegedNamespaces: patterns }),
   job: jobDefaultsSchema,
+  jobUser: z.enum(['', 'Fixed', 'Assigned']),
+  warnIfUnwatched: flag,
   bootstrap: group({ enabled: flag, apiServer: z.string().regex(/^(\S+:\d+)?$/) }),
   port,
   helmTimeout: duration,

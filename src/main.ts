@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { readConfig, type Config } from './config.js';
-import { digest } from './job/digest.js';
+import { leaseName } from './job/names.js';
 import { connect } from './kube/cluster.js';
 import { currentNamespace, loadKubeConfig } from './kube/kubeconfig.js';
 import { leaseLock } from './kube/lease.js';
@@ -26,8 +26,7 @@ async function run(config: Config): Promise<void> {
     metrics.requestSeconds.observe({ method }, seconds);
   });
   const namespace = config.leaseNamespace || config.watchNamespace[0] || currentNamespace(kubeConfig);
-  const shard = config.chartSelector && `-${digest(config.chartSelector).slice(0, 8)}`;
-  const lock = leaseLock(transport, { namespace, name: config.leaseName + shard });
+  const lock = leaseLock(transport, { namespace, name: leaseName(config.leaseName, config.chartSelector) });
   // On the host's network, the hostname is the node's.
   const identity = `${config.podName || hostname()}_${randomUUID().slice(0, 8)}`;
   // Jobs carry on without a leader; whichever comes next reads their results.

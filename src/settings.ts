@@ -3,6 +3,7 @@ import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import manifest from '../package.json' with { type: 'json' };
 import { DURATION_RULE, parseDuration } from './api/duration.js';
+import { DEFAULT_ACCOUNT } from './api/names.js';
 import { dnsLabel, dnsName } from './api/schema.js';
 import { jobDefaultsSchema } from './api/spec/job.js';
 import { deletionPolicy } from './api/spec/spec.js';
@@ -55,7 +56,7 @@ export const settings = z.object({
   jobServiceAccount: z
     .string()
     .refine(isValid(dnsName), 'must be the name of a ServiceAccount')
-    .prefault('helm-runner')
+    .prefault(DEFAULT_ACCOUNT)
     .describe("The account that Jobs run as, in their HelmChart's namespace."),
   helmTimeout: seconds.prefault('5m').describe('How long Helm waits for each step, for charts that set no timeout.'),
   minInterval: seconds
@@ -79,6 +80,10 @@ export const settings = z.object({
     .describe(
       "Settings for every Job's pod, as YAML or JSON: those of spec.job, security contexts, volumes and volumeMounts.",
     ),
+  jobUser: z
+    .enum(['Fixed', 'Assigned'], 'must be Fixed or Assigned')
+    .prefault('Fixed')
+    .describe('Fixed: Jobs run as 65532. Assigned: they name no user, for a platform that assigns one.'),
   bootstrapApiServer: z
     .string()
     .regex(/^(\S+:\d+)?$/, 'must be HOST:PORT')

@@ -1,8 +1,10 @@
-# The controller's image. None is published: build it from the repository and name your copy here.
+# The controller's image. In a chart that `npm run release` has pushed, both images are filled in.
 image:
   repository: localhost/helm-controller
   # Empty means the chart's appVersion.
   tag: ''
+  # As sha256:..., which pins the image. It applies only while `tag` is empty.
+  digest: ''
   pullPolicy: IfNotPresent
 
 # The image that runs Helm, for HelmCharts that name no `jobImage` of their own.
@@ -10,6 +12,8 @@ jobImage:
   repository: localhost/helm-controller-job
   # Empty means the chart's appVersion.
   tag: ''
+  # As for `image`.
+  digest: ''
 
 # One replica leads, and the others stand by.
 replicas: 1
@@ -25,6 +29,10 @@ watchNamespaces: []
 # Reconcile HelmCharts in every namespace, through a ClusterRole. Cannot be combined with `watchNamespaces`.
 watchAllNamespaces: false
 
+# Have the API server warn whoever applies a HelmChart in a namespace that is not watched. The policy comes with the
+# CRDs, so it needs `crds.install`, and Kubernetes 1.30.
+warnIfUnwatched: true
+
 rbac:
   # Create nothing cluster-scoped, so that an account with rights in one namespace can install the chart. The runner is
   # bound in its own namespace only, and an admin applies crds/ beforehand.
@@ -39,8 +47,10 @@ runner:
   # False creates no account and no binding: for a second release, such as a shard, that shares the first one's.
   create: true
   serviceAccountName: helm-runner
+  # For the accounts, such as eks.amazonaws.com/role-arn for a cloud identity.
+  annotations: {}
   # Where the account is created. Empty means the release's namespace. In any other watched namespace, Jobs stay
-  # blocked until you create an account of this name there.
+  # blocked until `kubectl helmchart enable` creates an account of this name there.
   namespaces: []
   # Bound to each of those accounts: across the cluster or, with `rbac.namespaced`, in its own namespace. Null means
   # cluster-admin or, with `rbac.namespaced`, admin. '' binds nothing, so that you can bind your own roles.
@@ -80,6 +90,10 @@ limits:
 # Defaults for every Job's pod: the fields of a HelmChart's `job`, and also podSecurityContext, securityContext, volumes
 # and volumeMounts.
 job: {}
+
+# Fixed: Jobs run as the user 65532. Assigned: they name no user, for a platform that assigns one. Empty means Assigned
+# on OpenShift, and Fixed elsewhere.
+jobUser: ''
 
 bootstrap:
   # Run the controller on the host's network, even of a node that is not ready, so that it can install the CNI. The

@@ -43,3 +43,11 @@ export const ANNOTATION = {
 export const HELM_CONTAINER = 'helm';
 /** The volume of a Job's pod that holds the Secret made for it. */
 export const SECRETS_VOLUME = 'secrets';
+
+/** The account that Jobs run as, unless the admin or the HelmChart names another. */
+export const DEFAULT_ACCOUNT = 'helm-runner';
+
+/** The plugin's command that creates an account for Jobs. */
+export function enableCommand(namespace: string, account: string): string {
+  return `kubectl helmchart enable ${namespace}${account === DEFAULT_ACCOUNT ? '' : ` --service-account ${account}`}`;
+}

@@ -74,7 +74,7 @@ function overview(): string {
     .usage('COMMAND [flags]')
     .description("Inspect and steer helm-controller's HelmCharts.")
     .helpCommand(false)
-    .configureHelp({ ...KUBECTL_STYLE, subcommandTerm: (each) => `${each.name()} ${each.usage()}` });
+    .configureHelp({ ...KUBECTL_STYLE, subcommandTerm: (each) => `${each.name()} ${each.usage()}`.trim() });
   for (const { name, args, summary } of COMMANDS) program.command(name).usage(args.join(' ')).summary(summary);
   return `${program.helpInformation()}\nUse "${PROGRAM} COMMAND --help" for more about one.`;
 }

@@ -19,7 +19,7 @@ export async function complete(argv: string[], chartNames: (flags: Flags) => Pro
     if (joined) return (joined.choices ?? []).map((choice) => `--${joined.name}=${choice}`);
     if (typed.startsWith('-')) return flags.map(({ name, help }) => `--${name}\t${help}`);
     if (['', 'help'].includes(words.join(' '))) return COMMANDS.map(({ name, summary }) => `${name}\t${summary}`);
-    return command?.args[words.length - 1]?.includes('NAME') ? chartNames(given) : [];
+    return /\bNAME\b/.test(command?.args[words.length - 1] ?? '') ? chartNames(given) : [];
   }
   // The shell has already taken `--flag=` off the word that it completes.
   return (await candidates()).filter((each) => each.startsWith(typed)).map((each) => each.replace(/^--[\w-]+=/, ''));

@@ -22,13 +22,19 @@ async function main(argv: string[]): Promise<number> {
   }
   const { command, args, flags } = request;
   const hint = 'select a context with kubectl, or pass --context or --kubeconfig';
-  const config = loadKubeConfig({ ...flags, hint }, env.KUBECONFIG);
-  const transport = new Transport(config, () => undefined);
+  // Only when it is needed: a dry run works without a cluster.
+  let loaded: { config: ReturnType<typeof loadKubeConfig>; transport: Transport } | undefined;
+  const load = (): NonNullable<typeof loaded> => {
+    const config = loaded?.config ?? loadKubeConfig({ ...flags, hint }, env.KUBECONFIG);
+    return (loaded ??= { config, transport: new Transport(config, () => undefined) });
+  };
   return command.run({
     args,
     flags,
-    namespace: flags.namespace || currentNamespace(config),
-    connect: (signal = new AbortController().signal) => connect(transport, { signal }),
+    get namespace() {
+      return flags.namespace || currentNamespace(load().config);
+    },
+    connect: (signal = new AbortController().signal) => connect(load().transport, { signal }),
     screen: {
       paint: painter(wantsColour(stdout.isTTY, env)),
       width: stdout.columns || Infinity,

@@ -11,6 +11,7 @@ export interface Defaults extends Limits {
   jobImage: string;
   jobServiceAccount: string;
   jobDefaults: JobDefaults;
+  jobUser: 'Fixed' | 'Assigned';
   /** `host:port`, or "" for the `kubernetes` Service. */
   bootstrapApiServer: string;
   helmTimeout: number;

@@ -29,6 +29,11 @@ export function secretName(chart: HelmChart, { startedAt, ...attempt }: Attempt,
   return `${prefix(chart)}-${digest(['Secret', attempt, holdsSettings && startedAt]).slice(0, 12)}`;
 }
 
+/** Each shard has a Lease of its own. */
+export function leaseName(name: string, chartSelector: string): string {
+  return chartSelector ? `${name}-${digest(chartSelector).slice(0, 8)}` : name;
+}
+
 /** The UID keeps apart two long names that start alike, and a HelmChart from an earlier one of its name. */
 function prefix({ metadata }: HelmChart): string {
   return `${stem(metadata.name, 40)}-${digest(metadata.uid).slice(0, 7)}`;

@@ -15,6 +15,8 @@ export interface Cluster {
   secrets: Resource<V1Secret>;
   configs: Resource<HelmChartConfig>;
   events: Resource<CoreV1Event>;
+  /** Any other kind. */
+  resource<T>(apiVersion: string, plural: string): Resource<T>;
   crdIsBeingDeleted(): Promise<boolean>;
   namespaceIsBeingDeleted(namespace: string): Promise<boolean>;
 }
@@ -31,6 +33,7 @@ export function connect(transport: Transport, session: Session): Cluster {
     secrets: new Resource(transport, 'v1', 'secrets', session),
     configs: new Resource(transport, API_VERSION, 'helmchartconfigs', session),
     events: new Resource(transport, 'v1', 'events', session),
+    resource: (apiVersion, plural) => new Resource(transport, apiVersion, plural, session),
 
     // Reading a CRD or a namespace would need a cluster-wide right. These two ways need none.
     async crdIsBeingDeleted() {

@@ -34,7 +34,7 @@ interface RawEvent<T> {
   object: T & { metadata: { resourceVersion: string } };
 }
 
-/** One kind of namespaced object on the API server. */
+/** One kind of object on the API server. A cluster-scoped one has the namespace "". */
 export class Resource<T> {
   readonly #transport: Transport;
   readonly #root: string;
@@ -85,6 +85,13 @@ export class Resource<T> {
   merge({ namespace, name }: Ref, body: unknown): Promise<T> {
     const headers = { 'Content-Type': 'application/merge-patch+json' };
     return this.#request({ method: 'PATCH', path: this.#path(namespace, name), headers, body });
+  }
+
+  /** A server-side apply, in the plugin's name. */
+  apply({ namespace, name }: Ref, body: unknown): Promise<T> {
+    const headers = { 'Content-Type': 'application/apply-patch+yaml' };
+    const query = { fieldManager: 'kubectl-helmchart' };
+    return this.#request({ method: 'PATCH', path: this.#path(namespace, name), headers, query, body });
   }
 
   /** The lines of a pod's log. */

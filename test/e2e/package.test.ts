@@ -56,6 +56,7 @@ test.concurrent.each([
   const withPlugin = [`PATH=${bin}:${process.env.PATH}`, 'kubectl', 'helmchart'];
   expect(await run('env', [...withPlugin, '--help'])).toContain('rollback NAME REVISION');
   await namespace.applyChart('offered', { ignore: true });
+  expect(await run('env', [...withPlugin, 'status', '-n', namespace.name])).toMatch(/^offered /m);
   const completing = [...withPlugin.toSpliced(2, 0, '__complete'), 'wait', '-n', namespace.name, 'off'];
   expect(await run('env', completing)).toBe('offered\n:4\n');
   expect(readdirSync(join(bin, '..')).filter((name) => !name.startsWith('.'))).toEqual(['helm-controller']);

@@ -27,6 +27,7 @@ export const defaults: Defaults = {
   proxy: {},
   minInterval: 60,
   jobDefaults: {},
+  jobUser: 'Fixed',
   bootstrapApiServer: '',
   allowedServiceAccounts: [],
   allowedJobImages: [],

@@ -19,6 +19,13 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- end -}}
 
+{{/* Takes a list of the root context and an image's values. A tag that the user has set wins over the release's digest. */}}
+{{- define "helm-controller.image" -}}
+{{- $image := last . -}}
+{{ $image.repository }}:{{ $image.tag | default (first .).Chart.AppVersion }}
+{{- if and $image.digest (not $image.tag) }}@{{ $image.digest }}{{ end -}}
+{{- end -}}
+
 {{/* The watched namespaces, joined by commas. Empty means all of them. */}}
 {{- define "helm-controller.watchNamespaces" -}}
 {{- if not .Values.watchAllNamespaces -}}

@@ -41,13 +41,13 @@ spec:
           type: RuntimeDefault
       containers:
         - name: controller
-          image: {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+          image: {{ include "helm-controller.image" (list . .Values.image) }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           env:
             - name: WATCH_NAMESPACE
               value: {{ include "helm-controller.watchNamespaces" . | quote }}
             - name: JOB_IMAGE
-              value: {{ .Values.jobImage.repository }}:{{ .Values.jobImage.tag | default .Chart.AppVersion }}
+              value: {{ include "helm-controller.image" (list . .Values.jobImage) }}
             - name: JOB_SERVICE_ACCOUNT
               value: {{ .Values.runner.serviceAccountName | quote }}
             - name: HELM_TIMEOUT
@@ -64,6 +64,8 @@ spec:
               value: {{ .Release.Namespace }}/{{ include "helm-controller.fullname" . }}-variables
             - name: JOB_DEFAULTS
               value: {{ .Values.job | toJson | quote }}
+            - name: JOB_USER
+              value: {{ .Values.jobUser | default (.Capabilities.APIVersions.Has "security.openshift.io/v1" | ternary "Assigned" "Fixed") }}
             - name: BOOTSTRAP_API_SERVER
               value: {{ .Values.bootstrap.apiServer | quote }}
             - name: ALLOWED_SERVICE_ACCOUNTS

@@ -10,6 +10,10 @@ metadata:
   namespace: {{ $namespace | quote }}
   labels:
     {{- include "helm-controller.labels" $ | nindent 4 }}
+  {{- with $runner.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 {{- with $.Values.imagePullSecrets }}
 imagePullSecrets:
   {{- toYaml . | nindent 2 }}

@@ -1,6 +1,8 @@
 import type { Command } from '../command.js';
 import { approve } from './approve.js';
 import { diff } from './diff.js';
+import { doctor } from './doctor.js';
+import { enable } from './enable.js';
 import { importRelease } from './import.js';
 import { logs } from './logs.js';
 import { rollback } from './rollback.js';
@@ -9,4 +11,4 @@ import { status } from './status.js';
 import { wait } from './wait.js';
 
 /** In the order of the help. */
-export const COMMANDS: Command[] = [status, wait, logs, diff, approve, run, rollback, importRelease];
+export const COMMANDS: Command[] = [status, wait, logs, diff, approve, run, rollback, importRelease, enable, doctor];

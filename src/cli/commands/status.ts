@@ -4,6 +4,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import { hasCode } from '../../kube/transport.js';
 import { getChart, refOf } from '../charts.js';
 import type { Command } from '../command.js';
+import { warnIfUnwatched } from '../installation.js';
 import { chartView, listView, summaryOf } from '../output/status.js';
 import { json } from '../output/text.js';
 import type { Known } from '../output/tree.js';
@@ -23,6 +24,9 @@ With a NAME, also shows the pending plan and the history.`,
     const namespace = flags['all-namespaces'] ? '' : invocation.namespace;
     const named = args.length > 0 ? await getChart(cluster, refOf(invocation)) : undefined;
     const charts = named ? [named] : await cluster.charts.list(namespace, {});
+
+    const unanswered = charts.filter(({ status }) => !status?.conditions).map(({ metadata }) => metadata.namespace);
+    for (const each of new Set(unanswered)) await warnIfUnwatched(cluster, each, invocation.warn);
 
     if (flags.output) {
       print(json(named ? summaryOf(named) : { items: charts.map(summaryOf) }));

@@ -7,6 +7,7 @@ import { hasCode } from '../../kube/transport.js';
 import { notFound, refOf, refuseIfDeleted } from '../charts.js';
 import type { Command } from '../command.js';
 import { errorLine } from '../errors.js';
+import { warnIfUnwatched } from '../installation.js';
 import { GOALS, outcomeOf } from '../outcome.js';
 import { beside, json, type Screen } from '../output/text.js';
 import { explain, phaseOf, STYLE_OF, type ChartPhase } from '../phase.js';
@@ -33,8 +34,10 @@ A result from before the latest edit, run, rollback or approval does not count.`
     const startedAt = Date.now();
     const signal = AbortSignal.timeout(1000 * seconds);
     let last = '';
-    for await (const chart of follow(invocation.connect(signal), ref, signal, warn)) {
+    const cluster = invocation.connect(signal);
+    for await (const chart of follow(cluster, ref, signal, warn)) {
       if (!chart) throw last ? new Error(`${ref.name} was deleted`) : notFound(ref);
+      if (!last && !chart.status?.conditions) await warnIfUnwatched(cluster, ref.namespace, warn);
       const current = phaseOf(chart);
       const outcome = outcomeOf(chart, goal);
       if (flags.output && outcome !== 'Undecided') print(json(chart));

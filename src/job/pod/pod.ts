@@ -25,12 +25,7 @@ const BUILT_IN = {
   annotations: { 'linkerd.io/inject': 'disabled', 'consul.hashicorp.com/connect-inject': 'false' },
   // A namespace with a quota admits no pod without these.
   resources: { requests: { cpu: '50m', memory: '128Mi' }, limits: { cpu: '1', memory: '1Gi' } },
-  podSecurityContext: {
-    runAsNonRoot: true,
-    runAsUser: NOBODY,
-    runAsGroup: NOBODY,
-    seccompProfile: { type: 'RuntimeDefault' },
-  },
+  podSecurityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
   securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
 } satisfies JobDefaults;
 
@@ -51,6 +46,7 @@ export function podFor(
 ): { metadata: V1ObjectMeta; spec: V1PodSpec } {
   const { podSecurityContext, securityContext } = spec;
   const layers = [
+    defaults.jobUser === 'Fixed' ? { podSecurityContext: { runAsUser: NOBODY, runAsGroup: NOBODY } } : {},
     defaults.jobDefaults,
     spec.bootstrap ? bootstrap(defaults) : {},
     { ...spec.job, podSecurityContext, securityContext },

@@ -1,7 +1,6 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
 import { ACTIONS } from '../../api/actions.js';
 import type { Attempt } from '../../api/status.js';
-import { timeoutOf } from '../../job/defaults.js';
 import { resultOf, type Result } from '../../job/read/result.js';
 import type { JobSummary, PodSummary } from '../../job/read/summaries.js';
 import type { Observed } from './observed.js';
@@ -15,6 +14,12 @@ export type Progress =
   | { kind: 'Ended'; attempt: Attempt; result: Result; sawExit: boolean }
   /** The Job was never created, or was deleted along with its pod. Nobody can tell which. */
   | { kind: 'Lost'; attempt: Attempt };
+
+/**
+ * A pod on a lost node is Terminating for ever, and its Helm may well be running. But the API server refuses the pod's
+ * token from a minute after its deletion, and remembers a token for 10 seconds. The rest allows for the clocks.
+ */
+const LOCKED_OUT_MS = 80_000;
 
 type Seen = Pick<Observed, 'chart' | 'jobs' | 'pods' | 'now' | 'defaults' | 'startWarning'>;
 
@@ -64,9 +69,8 @@ export function carries(attempt: Attempt): (summary: JobSummary | PodSummary) =>
   return (summary) => summary.attempt?.jobName === attempt.jobName && summary.attempt.startedAt === attempt.startedAt;
 }
 
-/** A pod on a lost node is Terminating for ever. Once Helm's own timeout has passed too, it is given up. */
-function mayRunHelm({ helm, deletedAt = Infinity }: PodSummary, { now, chart, defaults }: Seen): boolean {
-  return (helm.kind === 'NotStarted' || helm.kind === 'Running') && now < deletedAt + 1000 * timeoutOf(chart, defaults);
+function mayRunHelm({ helm, deletedAt = Infinity }: PodSummary, { now }: Seen): boolean {
+  return (helm.kind === 'NotStarted' || helm.kind === 'Running') && now < deletedAt + LOCKED_OUT_MS;
 }
 
 /** The container's exit shows seconds before the Job's condition does, and says more. */

@@ -2,7 +2,7 @@
 import { headline } from '../../../api/changes.js';
 import type { HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import { ANNOTATION } from '../../../api/names.js';
+import { ANNOTATION, enableCommand } from '../../../api/names.js';
 import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
 import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
 import type { Attempt, Condition, FailedJob, ProposedPlan, ReleaseFinding, StatusRecord } from '../../../api/status.js';
@@ -45,7 +45,10 @@ export function failure({ jobName, action, outcome }: FailedJob): { reason: Reas
 }
 
 export function cannotStart({ jobName, action }: Attempt, cause: string | undefined): string {
-  return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}`;
+  const [, namespace, account] =
+    /service account ([^/\s]+)\/([^:\s]+): serviceaccount .* not found/.exec(cause ?? '') ?? [];
+  const remedy = namespace && account ? `. To create it: ${enableCommand(namespace, account)}` : '';
+  return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}${remedy}`;
 }
 
 export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart, { check }: StatusRecord): string {

@@ -120,8 +120,13 @@ situations('a Job under way', [
     { reason: 'JobInterrupted' },
   ],
   [
-    'is given up when its pod is Terminating for longer than the timeout',
-    [...running, pod({ kind: 'Running' }, { deletedAt: START }), seconds(301)],
+    'runs on while the token of its Terminating pod may still work',
+    [...running, pod({ kind: 'Running' }, { deletedAt: START }), seconds(70)],
+    { reason: 'JobRunning' },
+  ],
+  [
+    'is given up once the API server refuses that token',
+    [...running, pod({ kind: 'Running' }, { deletedAt: START }), seconds(81)],
     { reason: 'JobInterrupted' },
   ],
   [

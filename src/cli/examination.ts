@@ -1,0 +1,120 @@
+/** What `doctor` looks at. */
+import manifest from '../../package.json' with { type: 'json' };
+import { crds, type Crd, type JsonSchema } from '../api/crd.js';
+import { enableCommand, GROUP } from '../api/names.js';
+import type { Cluster } from '../kube/cluster.js';
+import { hasCode } from '../kube/transport.js';
+import type { V1Lease } from '../kube/types.js';
+import { findInstallations, notWatched, watches, type Installation } from './installation.js';
+
+export interface Finding {
+  level: 'ok' | 'note' | 'problem';
+  message: string;
+}
+
+const OTHER_HELMCHARTS = { 'helmcharts.helm.cattle.io': 'k3s', 'helmcharts.source.toolkit.fluxcd.io': 'Flux' };
+/** Far longer than a Lease lasts, since this machine's clock may differ from the leader's. */
+const STALE_LEASE_MS = 60_000;
+
+const ok = (message: string): Finding => ({ level: 'ok', message });
+const note = (message: string): Finding => ({ level: 'note', message });
+const problem = (message: string): Finding => ({ level: 'problem', message });
+
+export async function examine(cluster: Cluster): Promise<Finding[]> {
+  const ofCrds = await unlessForbidden('the CRDs', examineCrds(cluster));
+  return [...ofCrds, ...(await unlessForbidden('the controllers', examineControllers(cluster)))];
+}
+
+function unlessForbidden(what: string, findings: Promise<Finding[]>): Promise<Finding[]> {
+  return findings.catch((error: unknown) => {
+    if (!hasCode(error, 403)) throw error;
+    return [problem(`You may not check ${what}, so ask a cluster admin to: ${error.message}`)];
+  });
+}
+
+async function examineCrds(cluster: Cluster): Promise<Finding[]> {
+  const read = (name: string): Promise<Crd | undefined> =>
+    cluster.resource<Crd>('apiextensions.k8s.io/v1', 'customresourcedefinitions').get({ namespace: '', name });
+  const findings: Finding[] = [];
+  for (const wanted of crds) {
+    const name = `${wanted.spec.names.plural}.${GROUP}`;
+    const live = await read(name);
+    const lacking = live && fieldsOf(wanted).filter((field) => !fieldsOf(live).includes(field));
+    if (!lacking) findings.push(problem(`The CRD ${name} is missing. Install the controller, or apply crds/.`));
+    else if (lacking.length === 0) findings.push(ok(`The CRD ${name} is current.`));
+    else
+      findings.push(
+        problem(`The CRD ${name} is older than this plugin, and lacks ${lacking[0]}. Apply the new crds/.`),
+      );
+  }
+  for (const [name, project] of Object.entries(OTHER_HELMCHARTS)) {
+    if (await read(name))
+      findings.push(note(`${project} has a HelmChart kind too. With kubectl, write helmcharts.${GROUP}.`));
+  }
+  return findings;
+}
+
+function fieldsOf({ spec }: Crd): string[] {
+  const below = ({ properties = {} }: JsonSchema, prefix: string): string[] =>
+    Object.entries(properties).flatMap(([name, field]) => [
+      prefix + name,
+      ...below(field as JsonSchema, `${prefix}${name}.`),
+    ]);
+  return spec.versions.flatMap(({ schema }) => below(schema.openAPIV3Schema, ''));
+}
+
+async function examineControllers(cluster: Cluster): Promise<Finding[]> {
+  const installations = await findInstallations(cluster);
+  if (installations.length === 0)
+    return [problem('No Deployment of the controller was found. Install it, unless you run it outside the cluster.')];
+  const ofEach = await Promise.all(installations.map((each) => examineController(cluster, each)));
+  return [...ofEach.flat(), ...(await examineNamespaces(cluster, installations))];
+}
+
+async function examineController(cluster: Cluster, installation: Installation): Promise<Finding[]> {
+  const { key, version, readyReplicas, namespaces, lease } = installation;
+  const { spec } = (await cluster.resource<V1Lease>('coordination.k8s.io/v1', 'leases').get(lease)) ?? {};
+  const isLed = !!spec?.holderIdentity && Date.now() - Date.parse(String(spec.renewTime)) < STALE_LEASE_MS;
+  const look = `See why with: kubectl describe pods -n ${lease.namespace} -l app.kubernetes.io/name=helm-controller`;
+  const findings = [
+    readyReplicas > 0 && isLed
+      ? ok(`The controller ${key} has a leader, and watches ${namespaces.join(', ') || 'every namespace'}.`)
+      : problem(`The controller ${key} has no ${readyReplicas > 0 ? 'leader' : 'ready replica'}. ${look}`),
+  ];
+  if (version !== manifest.version)
+    findings.push(
+      note(`The controller ${key} has version ${version}, and this plugin ${manifest.version}. Upgrade the older.`),
+    );
+  for (const name of namespaces) {
+    if (!(await cluster.resource('v1', 'namespaces').get({ namespace: '', name })))
+      findings.push(
+        problem(`The controller ${key} watches ${name}, which does not exist. Take it out of watchNamespaces.`),
+      );
+  }
+  return findings;
+}
+
+/** Those that have HelmCharts. */
+async function examineNamespaces(cluster: Cluster, installations: Installation[]): Promise<Finding[]> {
+  const charts = await cluster.charts.list('', {}).catch((error: unknown) => {
+    if (hasCode(error, 404)) return [];
+    throw error;
+  });
+  const findings: Finding[] = [];
+  for (const namespace of new Set(charts.map(({ metadata }) => metadata.namespace))) {
+    const [watcher] = installations.filter((each) => watches(each, namespace));
+    const own = charts.filter(({ metadata }) => metadata.namespace === namespace);
+    if (!watcher) {
+      findings.push(problem(notWatched(namespace)));
+      continue;
+    }
+    for (const name of new Set(own.map(({ spec }) => spec.serviceAccountName || watcher.account))) {
+      findings.push(
+        (await cluster.resource('v1', 'serviceaccounts').get({ namespace, name }))
+          ? ok(`Jobs in ${namespace} have their account, ${name}.`)
+          : problem(`Jobs in ${namespace} lack the account ${name}. Create it with: ${enableCommand(namespace, name)}`),
+      );
+    }
+  }
+  return findings;
+}

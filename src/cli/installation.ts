@@ -1,0 +1,56 @@
+/** The controllers that a cluster has, as their Deployments describe them. */
+import { leaseName } from '../job/names.js';
+import type { Cluster } from '../kube/cluster.js';
+import type { V1Deployment } from '../kube/types.js';
+
+export interface Installation {
+  /** Of the Deployment, as `namespace/name`. */
+  key: string;
+  version?: string;
+  readyReplicas: number;
+  /** None means all. */
+  namespaces: string[];
+  account: string;
+  lease: { namespace: string; name: string };
+}
+
+/** It finds those that the chart or the manifests have installed, and needs the right to list all Deployments. */
+export async function findInstallations(cluster: Cluster): Promise<Installation[]> {
+  const labelSelector = 'app.kubernetes.io/name=helm-controller';
+  const deployments = await cluster.resource<V1Deployment>('apps/v1', 'deployments').list('', { labelSelector });
+  return deployments.flatMap((deployment) => installationOf(deployment) ?? []);
+}
+
+export function watches({ namespaces }: Installation, namespace: string): boolean {
+  return namespaces.length === 0 || namespaces.includes(namespace);
+}
+
+export function notWatched(namespace: string): string {
+  return `No controller watches the namespace ${namespace}, so nothing happens to its HelmCharts. Install the controller's chart with watchAllNamespaces=true, or add the namespace to watchNamespaces.`;
+}
+
+/** Says nothing unless it can see controllers, and none of them watches the namespace. */
+export async function warnIfUnwatched(
+  cluster: Cluster,
+  namespace: string,
+  warn: (text: string) => void,
+): Promise<void> {
+  const installations = await findInstallations(cluster).catch(() => []);
+  if (installations.length > 0 && !installations.some((each) => watches(each, namespace))) warn(notWatched(namespace));
+}
+
+/** Undefined for another project's controller of the same name. */
+function installationOf({ metadata = {}, spec, status }: V1Deployment): Installation | undefined {
+  const variables = spec?.template.spec?.containers.flatMap(({ env = [] }) => env) ?? [];
+  const setting = (wanted: string): string => variables.findLast(({ name }) => name === wanted)?.value ?? '';
+  const { namespace = '', name = '', labels } = metadata;
+  if (!setting('JOB_SERVICE_ACCOUNT')) return undefined;
+  return {
+    key: `${namespace}/${name}`,
+    version: labels?.['app.kubernetes.io/version'],
+    readyReplicas: status?.readyReplicas ?? 0,
+    namespaces: setting('WATCH_NAMESPACE').split(',').filter(Boolean),
+    account: setting('JOB_SERVICE_ACCOUNT'),
+    lease: { namespace: setting('LEASE_NAMESPACE'), name: leaseName(setting('LEASE_NAME'), setting('CHART_SELECTOR')) },
+  };
+}
