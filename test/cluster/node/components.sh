@@ -17,6 +17,8 @@ run_chart_repository() {
   exec busybox httpd -f -v -p "$node_ip:$chart_port" -h charts
 }
 
+run_dns() { exec coredns -conf config/Corefile; }
+
 keep_running_apiserver() {
   while true; do
     kube-apiserver --etcd-servers http://127.0.0.1:2379 \

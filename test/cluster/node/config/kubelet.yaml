@@ -10,6 +10,8 @@ cgroupDriver: cgroupfs
 failSwapOn: false
 oomScoreAdj: 0
 resolvConf: ''
+clusterDNS: [10.244.0.1]
+clusterDomain: cluster.local
 maxPods: 250
 kubeAPIQPS: 500
 kubeAPIBurst: 1000
