@@ -11,4 +11,4 @@ const project = (name) => ({
   },
 });
 
-export default { projects: [project('unit'), project('model'), project('e2e')] };
+export default { projects: [project('unit'), project('model'), project('e2e'), project('long')] };

@@ -1,0 +1,132 @@
+/** `npm run release -- REGISTRY`. What the registry already has under this version is kept, so it can be run again. */
+import { createHash } from 'node:crypto';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { parseDocument, stringify } from 'yaml';
+import manifest from '../../package.json' with { type: 'json' };
+import { read, run, Tools, type Options } from './tools.js';
+
+const { name, version } = manifest;
+const OUT = 'release';
+const NAMESPACE = 'helm-system';
+/** By their keys in the chart's values. */
+const IMAGES = {
+  image: { suffix: '', dockerfile: 'Dockerfile' },
+  jobImage: { suffix: '-job', dockerfile: 'job-image/Dockerfile' },
+};
+
+interface Published {
+  repository: string;
+  digest: string;
+}
+
+function release(registry: string, options: Options): void {
+  if (!/^[a-z0-9][a-z0-9.-]*(:\d+)?(\/[a-z0-9][a-z0-9._-]*)*$/.test(registry))
+    throw new Error(`"${registry}" is not a registry with an optional path, such as registry.example.com/platform`);
+  const tools = new Tools(options);
+  rmSync(OUT, { recursive: true, force: true });
+  mkdirSync(OUT);
+  const built = build();
+
+  const images = Object.entries(IMAGES).map(([key, { suffix, dockerfile }]): [string, Published] => {
+    const image = publish(tools, `${registry}/${name}${suffix}`, (tag) => tools.pushImage(tag, dockerfile, built));
+    tools.describeImage(referenceOf(image), join(OUT, name + suffix));
+    return [key, image];
+  });
+  const chart = publish(tools, `${registry}/charts/${name}`, () =>
+    tools.pushChart(packChart(images), `${registry}/charts`),
+  );
+  writeFileSync(join(OUT, 'install.yaml'), renderInstall(tools, chart));
+  writeFileSync(
+    join(OUT, 'references.txt'),
+    [...images.map(([, image]) => image), chart].map((each) => `${referenceOf(each)}\n`).join(''),
+  );
+
+  run('npm', 'pack', '--silent', `--pack-destination=${OUT}`);
+  cpSync('dist/bundled.cdx.json', join(OUT, 'bundled.cdx.json'));
+  const checksum = (file: string): string =>
+    createHash('sha256')
+      .update(readFileSync(join(OUT, file)))
+      .digest('hex');
+  writeFileSync(
+    join(OUT, 'SHA256SUMS'),
+    readdirSync(OUT)
+      .map((file) => `${checksum(file)}  ${file}\n`)
+      .join(''),
+  );
+  console.log(`Version ${version} is in ${registry}. To install it: kubectl apply -f ${OUT}/install.yaml`);
+}
+
+/** Once, so that every image holds the same bundles as the npm package, and no platform needs emulation. */
+function build(): string {
+  run('npm', 'run', '--silent', 'build');
+  const folder = scratchFolder();
+  for (const path of ['dist', 'LICENSE']) cpSync(path, join(folder, 'build', path), { recursive: true });
+  return folder;
+}
+
+function publish(tools: Tools, repository: string, push: (tag: string) => void): Published {
+  const tag = `${repository}:${version}`;
+  if (tools.digestOf(tag)) console.log(`${tag} exists, and is kept. To publish a change, raise the version.`);
+  else push(tag);
+  const digest = tools.digestOf(tag);
+  if (!digest) throw new Error(`${tag} was pushed, but the registry does not have it`);
+  return { repository, digest };
+}
+
+function referenceOf({ repository, digest }: Published): string {
+  return `${repository}@${digest}`;
+}
+
+/** The chart, with these images as its defaults. Returns the archive's path. */
+function packChart(images: [string, Published][]): string {
+  const folder = scratchFolder();
+  cpSync(`charts/${name}`, join(folder, name), { recursive: true });
+  cpSync('LICENSE', join(folder, name, 'LICENSE'));
+  const valuesFile = join(folder, name, 'values.yaml');
+  const values = parseDocument(readFileSync(valuesFile, 'utf8'));
+  for (const [key, { repository, digest }] of images) {
+    values.setIn([key, 'repository'], repository);
+    values.setIn([key, 'digest'], digest);
+  }
+  writeFileSync(valuesFile, values.toString());
+  run(
+    'helm',
+    'package',
+    join(folder, name),
+    `--version=${version}`,
+    `--app-version=${version}`,
+    `--destination=${folder}`,
+  );
+  return join(folder, `${name}-${version}.tgz`);
+}
+
+/** From the chart that is in the registry, so that the two cannot differ. */
+function renderInstall(tools: Tools, chart: Published): string {
+  const folder = scratchFolder();
+  tools.pullChart(chart.repository, version, folder);
+  const flags = [`--namespace=${NAMESPACE}`, '--set=watchAllNamespaces=true', '--kube-version=1.34.0'];
+  const namespace = stringify({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } });
+  return namespace + read('helm', 'template', name, join(folder, `${name}-${version}.tgz`), ...flags);
+}
+
+function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'release-'));
+  process.on('exit', () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+const program = new Command('npm run release --')
+  .description(`Pushes both images and the chart, and writes the rest of a release to ${OUT}/.`)
+  .argument('<REGISTRY>', 'such as registry.example.com/platform')
+  .option('--build-arg <NAME=VALUE>', 'a build argument for both images', (arg, all: string[]) => [...all, arg], [])
+  .option('--plain-http', 'the registry has no TLS', false)
+  .parse();
+try {
+  const { buildArg, plainHttp } = program.opts<{ buildArg: string[]; plainHttp: boolean }>();
+  release((program.args[0] ?? '').replace(/\/+$/, ''), { buildArgs: buildArg, plainHttp });
+} catch (error) {
+  program.error(`error: ${(error as Error).message}`);
+}
