@@ -11,7 +11,7 @@ const filesIn = (folder: string, extension: string) =>
     .map((name) => `${folder}/${name}`);
 const documentsIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS());
 
-const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs', '.md')];
+const pages = ['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', 'SECURITY.md', ...filesIn('docs', '.md')];
 const examples = ['examples', 'examples/recipes']
   .flatMap((folder) => filesIn(folder, '.yaml'))
   .flatMap((path) => documentsIn(read(path)));
