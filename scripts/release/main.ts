@@ -1,16 +1,17 @@
 /** `npm run release -- REGISTRY`. What the registry already has under this version is kept, so it can be run again. */
 import { createHash } from 'node:crypto';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { parseDocument, stringify } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
-import { read, run, Tools, type Options } from './tools.js';
+import { read, run, Tools, type Build, type Options } from './tools.js';
 
 const { name, version } = manifest;
 const OUT = 'release';
 const NAMESPACE = 'helm-system';
+const SOURCES = ['src', 'job-image', 'charts', 'Dockerfile', 'package-lock.json'];
 /** By their keys in the chart's values. */
 const IMAGES = {
   image: { suffix: '', dockerfile: 'Dockerfile' },
@@ -26,9 +27,14 @@ function release(registry: string, options: Options): void {
   if (!/^[a-z0-9][a-z0-9.-]*(:\d+)?(\/[a-z0-9][a-z0-9._-]*)*$/.test(registry))
     throw new Error(`"${registry}" is not a registry with an optional path, such as registry.example.com/platform`);
   const tools = new Tools(options);
+  const built = build();
+  for (const { suffix } of Object.values(IMAGES)) {
+    const tag = `${registry}/${name}${suffix}:${version}`;
+    if (tools.digestOf(tag) && tools.sourceOf(tag) !== built.source)
+      throw new Error(`${tag} exists, and was built from other source. Raise the version in package.json.`);
+  }
   rmSync(OUT, { recursive: true, force: true });
   mkdirSync(OUT);
-  const built = build();
 
   const images = Object.entries(IMAGES).map(([key, { suffix, dockerfile }]): [string, Published] => {
     const image = publish(tools, `${registry}/${name}${suffix}`, (tag) => tools.pushImage(tag, dockerfile, built));
@@ -46,30 +52,31 @@ function release(registry: string, options: Options): void {
 
   run('npm', 'pack', '--silent', `--pack-destination=${OUT}`);
   cpSync('dist/bundled.cdx.json', join(OUT, 'bundled.cdx.json'));
-  const checksum = (file: string): string =>
-    createHash('sha256')
-      .update(readFileSync(join(OUT, file)))
-      .digest('hex');
-  writeFileSync(
-    join(OUT, 'SHA256SUMS'),
-    readdirSync(OUT)
-      .map((file) => `${checksum(file)}  ${file}\n`)
-      .join(''),
-  );
+  const checksums = readdirSync(OUT).map((file) => `${sha256(readFileSync(join(OUT, file)))}  ${file}\n`);
+  writeFileSync(join(OUT, 'SHA256SUMS'), checksums.join(''));
   console.log(`Version ${version} is in ${registry}. To install it: kubectl apply -f ${OUT}/install.yaml`);
 }
 
 /** Once, so that every image holds the same bundles as the npm package, and no platform needs emulation. */
-function build(): string {
+function build(): Build {
   run('npm', 'run', '--silent', 'build');
   const folder = scratchFolder();
   for (const path of ['dist', 'LICENSE']) cpSync(path, join(folder, 'build', path), { recursive: true });
-  return folder;
+  const files = SOURCES.flatMap(filesIn).sort();
+  return { folder, source: sha256(files.map((file) => `${sha256(readFileSync(file))} ${file}`).join('\n')) };
+}
+
+function filesIn(path: string): string[] {
+  return statSync(path).isDirectory() ? readdirSync(path).flatMap((each) => filesIn(join(path, each))) : [path];
+}
+
+function sha256(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
 }
 
 function publish(tools: Tools, repository: string, push: (tag: string) => void): Published {
   const tag = `${repository}:${version}`;
-  if (tools.digestOf(tag)) console.log(`${tag} exists, and is kept. To publish a change, raise the version.`);
+  if (tools.digestOf(tag)) console.log(`${tag} exists, and is kept.`);
   else push(tag);
   const digest = tools.digestOf(tag);
   if (!digest) throw new Error(`${tag} was pushed, but the registry does not have it`);

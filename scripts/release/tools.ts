@@ -3,7 +3,15 @@ import { execFileSync, spawnSync } from 'node:child_process';
 
 const PLATFORMS = ['linux/amd64', 'linux/arm64'];
 const BUILDERS = { docker: ['buildx', 'inspect'], podman: ['info'], buildah: ['info'] };
+const SOURCE_LABEL = 'com.kubedex.helm.source-digest';
 const NEEDED = { helm: 'version', crane: 'version', syft: 'version' };
+
+export interface Build {
+  /** It takes the place of the Dockerfiles' build stage. */
+  folder: string;
+  /** A digest of the files that the images and the chart are made from. */
+  source: string;
+}
 
 export interface Options {
   plainHttp: boolean;
@@ -49,14 +57,20 @@ export class Tools {
     throw new Error(`the registry cannot be asked for ${reference}: ${stderr.trim()}`);
   }
 
-  /** `built` takes the place of the Dockerfile's build stage. */
-  pushImage(reference: string, dockerfile: string, built: string): void {
+  /** The digest that `pushImage` has labelled an image with. */
+  sourceOf(reference: string): string | undefined {
+    const image = read('crane', 'config', reference, ...this.#ifPlainHttp('--insecure'));
+    return (JSON.parse(image) as { config: { Labels?: Record<string, string> } }).config.Labels?.[SOURCE_LABEL];
+  }
+
+  pushImage(reference: string, dockerfile: string, { folder, source }: Build): void {
     const builder = this.#builder;
     const buildArgs = this.#options.buildArgs.map((arg) => `--build-arg=${arg}`);
     const flags = [
       `--platform=${PLATFORMS.join()}`,
       `--file=${dockerfile}`,
-      `--build-context=build=${built}`,
+      `--build-context=build=${folder}`,
+      `--label=${SOURCE_LABEL}=${source}`,
       ...buildArgs,
     ];
     if (builder === 'docker') return run(builder, 'buildx', 'build', ...flags, `--tag=${reference}`, '--push', '.');

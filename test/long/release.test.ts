@@ -1,7 +1,7 @@
 /** Releases to a local registry, and installs from nothing but what that has published. */
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
@@ -98,6 +98,13 @@ test('a second run publishes nothing new', async () => {
   expect((await release()).match(/exists, and is kept/g)).toHaveLength(3);
   for (const name of ['references.txt', 'install.yaml'])
     expect(readFileSync(inCheckout(`release/${name}`), 'utf8')).toBe(file(name));
+});
+
+test('a run from other source is refused, and leaves the files as they were', async () => {
+  const added = inCheckout('src/added-by-a-test.txt');
+  writeFileSync(added, '');
+  await expect(release().finally(() => rmSync(added))).rejects.toThrow('Raise the version');
+  expect(readFileSync(inCheckout('release/install.yaml'), 'utf8')).toBe(file('install.yaml'));
 });
 
 test.each([
