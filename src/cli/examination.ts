@@ -1,8 +1,10 @@
 /** What `doctor` looks at. */
 import manifest from '../../package.json' with { type: 'json' };
+import { placeOf, type HelmChart } from '../api/chart.js';
 import { crds, type Crd, type JsonSchema } from '../api/crd.js';
 import { enableCommand, GROUP } from '../api/names.js';
 import type { Cluster } from '../kube/cluster.js';
+import type { Ref } from '../kube/resource.js';
 import { hasCode } from '../kube/transport.js';
 import type { V1Lease } from '../kube/types.js';
 import { findInstallations, notWatched, watches, type Installation } from './installation.js';
@@ -108,13 +110,39 @@ async function examineNamespaces(cluster: Cluster, installations: Installation[]
       findings.push(problem(notWatched(namespace)));
       continue;
     }
-    for (const name of new Set(own.map(({ spec }) => spec.serviceAccountName || watcher.account))) {
-      findings.push(
-        (await cluster.resource('v1', 'serviceaccounts').get({ namespace, name }))
-          ? ok(`Jobs in ${namespace} have their account, ${name}.`)
-          : problem(`Jobs in ${namespace} lack the account ${name}. Create it with: ${enableCommand(namespace, name)}`),
-      );
+    const accountOf = ({ spec }: HelmChart): string => spec.serviceAccountName || watcher.account;
+    for (const name of new Set(own.map(accountOf))) {
+      const users = own.filter((chart) => accountOf(chart) === name);
+      findings.push(await examineAccount(cluster, { namespace, name }, users));
     }
   }
   return findings;
+}
+
+async function examineAccount(cluster: Cluster, account: Ref, charts: HelmChart[]): Promise<Finding> {
+  const { namespace, name } = account;
+  const command = enableCommand(namespace, name);
+  if (!(await cluster.resource('v1', 'serviceaccounts').get(account)))
+    return problem(`Jobs in ${namespace} lack the account ${name}. Create it with: ${command}`);
+  for (const chart of charts) {
+    if (await mayKeepRelease(cluster, account, chart)) continue;
+    const place = placeOf(chart).namespace;
+    return problem(
+      `Jobs in ${namespace} run as ${name}, which may not keep the release of ${chart.metadata.name} in ${place}. ` +
+        `Bind a role there, or run: ${command}${place === namespace ? '' : ' --cluster-admin'}`,
+    );
+  }
+  return ok(`Jobs in ${namespace} have their account, ${name}.`);
+}
+
+/** Whether Helm may write its record, which is the one right that every chart needs. */
+async function mayKeepRelease(cluster: Cluster, { namespace, name }: Ref, chart: HelmChart): Promise<boolean> {
+  const resource = `${chart.spec.driver ?? 'secret'}s`;
+  const spec = {
+    user: `system:serviceaccount:${namespace}:${name}`,
+    groups: ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${namespace}`],
+    resourceAttributes: { verb: 'create', resource, namespace: placeOf(chart).namespace },
+  };
+  const reviews = cluster.resource<{ status: { allowed: boolean } }>('authorization.k8s.io/v1', 'subjectaccessreviews');
+  return (await reviews.create('', { spec })).status.allowed;
 }

@@ -38,8 +38,8 @@ test.concurrent('status and doctor name the command that lets Jobs run, which gr
   ]);
 
   expect(await plugin('enable', app.name)).toMatchObject({ code: 0, stderr: '' });
+  expect(await plugin('wait', 'beside')).toMatchObject({ code: 0 });
   expect(await plugin('enable', app.name)).toMatchObject({ code: 0, stderr: '' });
-  await chart.ready();
 
   expect(await findingsOn(app.name)).toEqual([
     expect.stringMatching(/^ok: .* has a leader/),
@@ -47,6 +47,9 @@ test.concurrent('status and doctor name the command that lets Jobs run, which gr
   ]);
   const account = `--as=system:serviceaccount:${app.name}:helm-runner`;
   await expect(home.kubectl('get', 'secrets', account)).rejects.toThrow('forbidden');
+
+  await app.applyChart('elsewhere', { targetNamespace: home.name, ignore: true });
+  expect(await findingsOn(`Jobs in ${app.name}`)).toEqual([expect.stringMatching(/^problem: .* --cluster-admin$/)]);
 });
 
 test.concurrent('enable --dry-run needs no cluster, and prints what kubectl takes', async () => {

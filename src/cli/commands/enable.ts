@@ -1,10 +1,16 @@
-import { DEFAULT_ACCOUNT } from '../../api/names.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { currentCondition, type HelmChart } from '../../api/chart.js';
+import { DEFAULT_ACCOUNT, enableCommand, GROUP } from '../../api/names.js';
 import { dnsLabel, dnsName } from '../../api/schema.js';
+import type { Cluster } from '../../kube/cluster.js';
+import type { V1ObjectMeta } from '../../kube/types.js';
 import type { Command } from '../command.js';
 import { warnIfUnwatched } from '../installation.js';
 import { toYaml } from '../output/yaml.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
+const POLL_MS = 500;
+const PATIENCE_MS = 20_000;
 
 export const enable: Command = {
   name: 'enable',
@@ -18,6 +24,8 @@ Whoever can create a HelmChart or a pod there can use the account's rights.`,
     const { 'service-account': account = DEFAULT_ACCOUNT, 'cluster-admin': isClusterAdmin = false } = flags;
     if (!dnsLabel.safeParse(namespace).success) throw new Error(`"${namespace}" is not the name of a namespace`);
     if (!dnsName.min(1).safeParse(account).success) throw new Error(`"${account}" is not the name of a ServiceAccount`);
+    if (flags.namespace && flags.namespace !== namespace)
+      throw new Error(`-n names ${flags.namespace}, but the argument names ${namespace}: leave -n out`);
     const objects = [
       { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: account, namespace } },
       bindingFor(account, namespace, isClusterAdmin),
@@ -33,14 +41,51 @@ Whoever can create a HelmChart or a pod there can use the account's rights.`,
       await cluster.resource(apiVersion, `${kind.toLowerCase()}s`).apply({ namespace: '', ...metadata }, object);
       print(`${kind.toLowerCase()}/${metadata.name} applied`);
     }
-    const { name } = bindingFor(account, namespace, true).metadata;
-    const wider = cluster.resource(`${RBAC}/v1`, 'clusterrolebindings').get({ namespace: '', name });
-    if ((await wider.catch(() => undefined)) && !isClusterAdmin)
-      warn(`${account} is still a cluster admin. To end that: kubectl delete clusterrolebinding ${name}`);
+    if (!isClusterAdmin) await warnIfClusterAdmin(cluster, account, namespace, warn);
     await warnIfUnwatched(cluster, namespace, warn);
+    if (!(await unblockJobs(cluster, account, namespace).catch(() => false)))
+      warn('a HelmChart that waits for this account may take a minute to go on');
     return 0;
   },
 };
+
+async function warnIfClusterAdmin(
+  cluster: Cluster,
+  account: string,
+  namespace: string,
+  warn: (text: string) => void,
+): Promise<void> {
+  const { name } = bindingFor(account, namespace, true).metadata;
+  const bindings = cluster.resource<{ metadata: V1ObjectMeta }>(`${RBAC}/v1`, 'clusterrolebindings');
+  const binding = await bindings.get({ namespace: '', name }).catch(() => undefined);
+  if (!binding) return;
+  const remedy = binding.metadata.annotations?.['meta.helm.sh/release-name']
+    ? "set runner.clusterRole in the controller's chart"
+    : `run: kubectl delete clusterrolebinding ${name}`;
+  warn(`${account} is still a cluster admin. To end that, ${remedy}`);
+}
+
+/**
+ * Kubernetes waits up to a minute before it tries again to create a Job's pod, unless the Job is edited.
+ * Returns whether every HelmChart has gone on.
+ */
+async function unblockJobs(cluster: Cluster, account: string, namespace: string): Promise<boolean> {
+  const awaitsAccount = (chart: HelmChart): boolean =>
+    !!currentCondition(chart, 'Ready')?.message.includes(
+      `"${account}" not found. To create it: ${enableCommand(namespace, account)}`,
+    );
+  const edit = { metadata: { annotations: { [`${GROUP}/enabled-at`]: new Date().toISOString() } } };
+  const waiting = async (): Promise<HelmChart[]> => (await cluster.charts.list(namespace, {})).filter(awaitsAccount);
+
+  for (const { status } of await waiting()) {
+    if (status?.attempt) await cluster.jobs.merge({ namespace, name: status.attempt.jobName }, edit);
+  }
+  for (let waited = 0; waited < PATIENCE_MS; waited += POLL_MS) {
+    if ((await waiting()).length === 0) return true;
+    await sleep(POLL_MS);
+  }
+  return false;
+}
 
 interface Binding {
   apiVersion: string;
