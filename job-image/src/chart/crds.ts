@@ -4,7 +4,7 @@ import { POST_RENDERER_FLAG } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
 import { scratchFolder } from '../io/scratch.js';
 import { isServed, type Served } from '../objects/live.js';
-import { nameOf, objectsIn } from '../objects/manifest.js';
+import { CRD, nameOf, objectsIn } from '../objects/manifest.js';
 import type { ReleaseRecord } from '../release/history.js';
 import type { Run } from '../run.js';
 import { crdsIn, hasSubchartCrds, readableCrdsIn, withOnlyCrds, type ChartFiles } from './archive.js';
@@ -62,7 +62,7 @@ export async function applyCrds(run: Run, crds: Served[]): Promise<void> {
 
 /** If the object that was just written is a CRD, waits for its kind. */
 export async function untilServed({ api, cluster, request }: Run, crd: Served, written: Crd = {}): Promise<void> {
-  if (crd.kind !== 'CustomResourceDefinition') return;
+  if (crd.kind !== CRD) return;
   const deadline = Date.now() + 1000 * request.timeoutSeconds;
   let live = written;
   while (!live.status?.conditions?.some((each) => each.type === 'Established' && each.status === 'True')) {

@@ -2,7 +2,7 @@
  * Kubernetes merges ports by their number, and cannot tell that two fields exclude each other. So after some edits by
  * hand, an apply would give an invalid object. This lays the chart's object over the live one instead. It is pure.
  */
-import { isContainer } from '../objects/json-patch.js';
+import { isContainer, own } from '../objects/json-patch.js';
 
 /** The API server's words for an object that has two things where it may have one. */
 export const CLASH = /Duplicate value|must be unique|may not (be specified|specify more than)/;
@@ -18,7 +18,7 @@ export function overlay(live: unknown, chart: unknown, whole: string[] = [], pat
   if (!isContainer(chart) || !isContainer(live)) return chart;
   const laid = Object.entries(chart).map(([key, value]): [string, unknown] => [
     key,
-    overlay(Object.hasOwn(live, key) ? live[key] : undefined, value, whole, path ? `${path}.${key}` : key) ?? value,
+    overlay(own(live, key), value, whole, path ? `${path}.${key}` : key) ?? value,
   ]);
   return { ...live, ...Object.fromEntries(laid.filter(([, value]) => value !== null)) };
 }

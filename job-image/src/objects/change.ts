@@ -3,10 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Place } from '../../../src/api/status.js';
 import type { Metadata } from '../io/api.js';
 import type { Live, Located } from './live.js';
-import { bodyOf, type KubeObject, type ManifestObject } from './manifest.js';
+import { CRD, bodyOf, type KubeObject, type ManifestObject } from './manifest.js';
 
 const RESOURCE_POLICY = 'helm.sh/resource-policy';
-const CRD = 'CustomResourceDefinition';
 const DATA_KINDS = [
   'v1 PersistentVolumeClaim',
   'v1 PersistentVolume',

@@ -31,7 +31,7 @@ export function isUnder({ path }: Operation, pointers: string[]): boolean {
   return pointers.some((pointer) => `${path}/`.startsWith(`${pointer}/`));
 }
 
-function own(container: Record<string, unknown>, key: string): unknown {
+export function own(container: Record<string, unknown>, key: string): unknown {
   return Object.hasOwn(container, key) ? container[key] : undefined;
 }
 

@@ -27,6 +27,8 @@ export function bodyOf<T extends KubeObject>({ yaml }: ManifestObject): T {
   return readYaml(yaml) as T;
 }
 
+export const CRD = 'CustomResourceDefinition';
+
 export function groupOf({ apiVersion }: KubeObject): string {
   return apiVersion.replace(/\/?[^/]*$/, '');
 }

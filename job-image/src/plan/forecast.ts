@@ -5,12 +5,11 @@ import { changesIn, contentOf, previewOf } from '../drift/preview.js';
 import { byId, differs, holdsData, isOwnedBy, type Change, type Survey } from '../objects/change.js';
 import { isUnder } from '../objects/json-patch.js';
 import { isServed, type Located } from '../objects/live.js';
-import { bodyOf, groupOf, nameOf, type KubeObject } from '../objects/manifest.js';
+import { CRD, bodyOf, groupOf, nameOf, type KubeObject } from '../objects/manifest.js';
 import type { Run } from '../run.js';
 import type { Difference } from './diff.js';
 import { tryApply, tryHook, type Trial } from './trial.js';
 
-const CRD = 'CustomResourceDefinition';
 const BUILT_IN_GROUP = /^[^.]*$|\.k8s\.io$/;
 
 export interface Forecast {
