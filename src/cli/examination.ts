@@ -41,7 +41,8 @@ async function examineCrds(cluster: Cluster): Promise<Finding[]> {
   for (const wanted of crds) {
     const name = `${wanted.spec.names.plural}.${GROUP}`;
     const live = await read(name);
-    const lacking = live && fieldsOf(wanted).filter((field) => !fieldsOf(live).includes(field));
+    const present = live && fieldsOf(live);
+    const lacking = present && fieldsOf(wanted).filter((field) => !present.includes(field));
     if (!lacking) findings.push(problem(`The CRD ${name} is missing. Install the controller, or apply crds/.`));
     else if (lacking.length === 0) findings.push(ok(`The CRD ${name} is current.`));
     else

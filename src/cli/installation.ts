@@ -29,14 +29,18 @@ export function notWatched(namespace: string): string {
   return `No controller watches the namespace ${namespace}, so nothing happens to its HelmCharts. Install the controller's chart with watchAllNamespaces=true, or add the namespace to watchNamespaces.`;
 }
 
-/** Says nothing unless it can see controllers, and none of them watches the namespace. */
+/** Says nothing of a namespace unless it can see controllers, and none of them watches it. */
 export async function warnIfUnwatched(
   cluster: Cluster,
-  namespace: string,
+  namespaces: string[],
   warn: (text: string) => void,
 ): Promise<void> {
+  if (namespaces.length === 0) return;
   const installations = await findInstallations(cluster).catch(() => []);
-  if (installations.length > 0 && !installations.some((each) => watches(each, namespace))) warn(notWatched(namespace));
+  for (const namespace of new Set(namespaces)) {
+    if (installations.length > 0 && !installations.some((each) => watches(each, namespace)))
+      warn(notWatched(namespace));
+  }
 }
 
 /** Undefined for another project's controller of the same name. */

@@ -25,8 +25,9 @@ async function main(argv: string[]): Promise<number> {
   // Only when it is needed: a dry run works without a cluster.
   let loaded: { config: ReturnType<typeof loadKubeConfig>; transport: Transport } | undefined;
   const load = (): NonNullable<typeof loaded> => {
-    const config = loaded?.config ?? loadKubeConfig({ ...flags, hint }, env.KUBECONFIG);
-    return (loaded ??= { config, transport: new Transport(config, () => undefined) });
+    if (loaded) return loaded;
+    const config = loadKubeConfig({ ...flags, hint }, env.KUBECONFIG);
+    return (loaded = { config, transport: new Transport(config, () => undefined) });
   };
   return command.run({
     args,

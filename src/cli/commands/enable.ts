@@ -42,7 +42,7 @@ Whoever can create a HelmChart or a pod there can use the account's rights.`,
       print(`${kind.toLowerCase()}/${metadata.name} applied`);
     }
     if (!isClusterAdmin) await warnIfClusterAdmin(cluster, account, namespace, warn);
-    await warnIfUnwatched(cluster, namespace, warn);
+    await warnIfUnwatched(cluster, [namespace], warn);
     if (!(await unblockJobs(cluster, account, namespace).catch(() => false)))
       warn('a HelmChart that waits for this account may take a minute to go on');
     return 0;

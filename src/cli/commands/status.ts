@@ -26,7 +26,7 @@ With a NAME, also shows the pending plan and the history.`,
     const charts = named ? [named] : await cluster.charts.list(namespace, {});
 
     const unanswered = charts.filter(({ status }) => !status?.conditions).map(({ metadata }) => metadata.namespace);
-    for (const each of new Set(unanswered)) await warnIfUnwatched(cluster, each, invocation.warn);
+    await warnIfUnwatched(cluster, unanswered, invocation.warn);
 
     if (flags.output) {
       print(json(named ? summaryOf(named) : { items: charts.map(summaryOf) }));

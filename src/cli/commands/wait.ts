@@ -37,7 +37,7 @@ A result from before the latest edit, run, rollback or approval does not count.`
     const cluster = invocation.connect(signal);
     for await (const chart of follow(cluster, ref, signal, warn)) {
       if (!chart) throw last ? new Error(`${ref.name} was deleted`) : notFound(ref);
-      if (!last && !chart.status?.conditions) await warnIfUnwatched(cluster, ref.namespace, warn);
+      if (!last && !chart.status?.conditions) await warnIfUnwatched(cluster, [ref.namespace], warn);
       const current = phaseOf(chart);
       const outcome = outcomeOf(chart, goal);
       if (flags.output && outcome !== 'Undecided') print(json(chart));
