@@ -13,7 +13,8 @@ const LAYERS = {
   'src/template': [],
   'src/job': ['api/', 'kube/types', 'template/'],
   'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/', 'telemetry/'],
-  'src/cli': ['api/', 'job/digest', 'job/names', 'kube/', '\\.\\./package.json'],
+  // The plugin runs the controller's and the runner's own code, so that it cannot disagree with a Job.
+  'src/cli': ['api/', 'job/', 'kube/', '\\.\\./job-image/src/', '\\.\\./package.json'],
 };
 
 const CLIENT = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses the client.' };

@@ -62,7 +62,8 @@ spec:
               type: object
               properties:
                 chart:
-                  description: "The chart: a name in `repo`, `stable/NAME`, an `oci://` reference or the URL of an archive."
+                  description: "The chart: a name in `repo`, `stable/NAME`, an `oci://` reference, the URL of an archive or a folder in
+                    `git`."
                   type: string
                   maxLength: 2048
                   x-kubernetes-validations:
@@ -72,6 +73,20 @@ spec:
                   description: The URL of the repository (`https://`, `oci://`, `s3://`, ...), or `stable`.
                   type: string
                   maxLength: 2048
+                git:
+                  description: A Git repository, in place of `repo` and `version`. `chart` is the folder, by default the top one.
+                  type: object
+                  properties:
+                    url:
+                      type: string
+                      maxLength: 2048
+                      description: "The repository: `https://`, `http://`, `ssh://` or `USER@HOST:PATH`."
+                    ref:
+                      description: "A branch, a tag, a whole commit hash or a range over tags. Default: the repository's HEAD."
+                      type: string
+                      maxLength: 256
+                  required:
+                    - url
                 chartContent:
                   description: A chart archive (.tgz) in base64. It takes the place of `chart`, `repo` and `version`.
                   type: string
@@ -81,8 +96,8 @@ spec:
                   type: string
                   maxLength: 256
                 authSecret:
-                  description: A Secret with `username` and `password`, or `tls.crt` and `tls.key`, or for S3 `AWS_ACCESS_KEY_ID` and
-                    `AWS_SECRET_ACCESS_KEY`.
+                  description: A Secret with `username` and `password`, or `tls.crt` and `tls.key`. For S3, `AWS_ACCESS_KEY_ID` and
+                    `AWS_SECRET_ACCESS_KEY`. For Git, also `token`, `bearerToken`, or `identity` and `known_hosts`.
                   type: object
                   properties:
                     name:
@@ -94,7 +109,8 @@ spec:
                   required:
                     - name
                 authPassCredentials:
-                  description: "Also send the credentials to other hosts that the index names. Default: false."
+                  description: "Also send the credentials to other hosts that the index or a Git chart's dependencies name. Default:
+                    false."
                   type: boolean
                 dockerRegistrySecret:
                   description: A Secret with `.dockerconfigjson`, for an OCI registry.
@@ -129,6 +145,25 @@ spec:
                 plainHTTP:
                   description: "Speak HTTP to an OCI registry. Default: false."
                   type: boolean
+                verify:
+                  description: Use the chart only if it is signed with one of these keys.
+                  type: object
+                  properties:
+                    provider:
+                      type: string
+                      enum:
+                        - cosign
+                        - pgp
+                      description: "`cosign` for a registry, or `pgp` for Helm's provenance files."
+                    secretName:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                      description: A Secret whose entries hold the public keys. One valid signature is enough.
+                  required:
+                    - provider
+                    - secretName
                 s3:
                   description: Where an `s3://` source is.
                   type: object
@@ -156,6 +191,13 @@ spec:
                 createNamespace:
                   description: "Create `targetNamespace` if it is missing. Default: true."
                   type: boolean
+                valuesFiles:
+                  description: Paths of values files in the chart, lowest first, below all other values.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 1024
                 valuesContent:
                   description: Values as YAML text. Helm reads it unchanged, as a values file.
                   type: string
@@ -195,6 +237,13 @@ spec:
                       optional:
                         description: "Go on without it if the object or the entry is missing. Default: false."
                         type: boolean
+                      base:
+                        description: "Put it below `valuesContent` and `values`, as Flux does. Default: false."
+                        type: boolean
+                      targetPath:
+                        description: A Helm path. The entry is set there as one string, byte for byte, above all other values.
+                        type: string
+                        maxLength: 1024
                     required:
                       - kind
                       - name
@@ -247,6 +296,89 @@ spec:
                   type: object
                   additionalProperties:
                     type: string
+                postRenderers:
+                  description: Changes to the rendered objects, in order. One that matches no object fails the Job.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kustomize:
+                        description: What Kustomize does to the objects.
+                        type: object
+                        properties:
+                          patches:
+                            description: Patches, in order.
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                patch:
+                                  type: string
+                                  description: A strategic merge patch or a JSON Patch, as YAML text.
+                                target:
+                                  description: "The objects to patch. A JSON Patch needs it. Default: the object that the patch names."
+                                  type: object
+                                  properties:
+                                    group:
+                                      description: The API group, as a regular expression.
+                                      type: string
+                                    version:
+                                      description: The API version, as a regular expression.
+                                      type: string
+                                    kind:
+                                      description: The kind, as a regular expression.
+                                      type: string
+                                    name:
+                                      description: The name, as a regular expression.
+                                      type: string
+                                    namespace:
+                                      description: The namespace that the chart has written in the object, as a regular expression.
+                                      type: string
+                                    labelSelector:
+                                      description: A selector over its labels.
+                                      type: string
+                                    annotationSelector:
+                                      description: A selector over its annotations.
+                                      type: string
+                              required:
+                                - patch
+                          images:
+                            description: Images to replace, after the patches.
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  description: The image as the chart has it, without a tag.
+                                newName:
+                                  description: The name that replaces it.
+                                  type: string
+                                newTag:
+                                  description: The tag that replaces its own.
+                                  type: string
+                                digest:
+                                  description: The digest that replaces its tag.
+                                  type: string
+                              required:
+                                - name
+                commonMetadata:
+                  description: Set on each object after `postRenderers`, but not on a workload's pod template.
+                  type: object
+                  properties:
+                    labels:
+                      description: Labels.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    annotations:
+                      description: Annotations.
+                      type: object
+                      additionalProperties:
+                        type: string
                 timeout:
                   description: "How long Helm waits for each step: whole seconds or a duration such as `10m`, at most 24h. Default: the
                     controller's `HELM_TIMEOUT`."
@@ -263,6 +395,15 @@ spec:
                   enum:
                     - watcher
                     - legacy
+                waitForJobs:
+                  description: "Also wait until the chart's Jobs have completed. Default: false."
+                  type: boolean
+                disableHooks:
+                  description: "Run none of the chart's hooks in an install, upgrade, rollback or uninstall. Default: false."
+                  type: boolean
+                skipSchemaValidation:
+                  description: "Do not check the values against the chart's schema. Default: false."
+                  type: boolean
                 ignore:
                   default: false
                   description: Run no install or upgrade, and remove nothing. Deleting the HelmChart still follows `deletionPolicy`.
@@ -277,14 +418,18 @@ spec:
                   maxLength: 512
                 failurePolicy:
                   description: What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to
-                    the last good revision and stays there. `abort` leaves the release as it is. `reinstall` UNINSTALLS
-                    the release, with its volumes, and installs it afresh.
+                    the last good revision and stays there, and `rollbackAndRetry` then tries again. `abort` leaves the
+                    release as it is. `reinstall` UNINSTALLS the release, with its volumes, and installs it afresh.
                   type: string
                   enum:
                     - retry
                     - rollback
+                    - rollbackAndRetry
                     - abort
                     - reinstall
+                cleanupOnFail:
+                  description: "Delete the objects that a failed upgrade has created, except those that hold data. Default: false."
+                  type: boolean
                 backOffLimit:
                   description: "How many retries before the chart is Stalled. Default: no limit."
                   type: integer
@@ -317,6 +462,9 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 forceConflicts:
                   description: "With server-side apply, take back a field that another manager has changed. Default: true."
+                  type: boolean
+                forceReplace:
+                  description: "Update each object by replacing all of it. This turns server-side apply off. Default: false."
                   type: boolean
                 deletionPolicy:
                   description: "What deleting the HelmChart does to the release. Default: the controller's `DEFAULT_DELETION_POLICY`."
@@ -525,8 +673,8 @@ spec:
                   description: "Run `helm test` after each install or upgrade. Its failure follows `failurePolicy`. Default: false."
                   type: boolean
               x-kubernetes-validations:
-                - rule: has(self.chart) || has(self.chartContent)
-                  message: spec.chart or spec.chartContent is required
+                - rule: has(self.chart) || has(self.chartContent) || has(self.git)
+                  message: spec.chart, spec.git or spec.chartContent is required
                 - rule: "!has(self.driftPolicy) || self.driftPolicy == 'Ignore' || has(self.interval)"
                   message: spec.driftPolicy needs spec.interval, which says how often to check
                 - rule: "(has(self.driver) ? self.driver : 'secret') == (has(oldSelf.driver) ? oldSelf.driver : 'secret')"
@@ -603,6 +751,9 @@ spec:
                     appVersion:
                       description: The `appVersion` of the deployed chart.
                       type: string
+                    commit:
+                      description: The Git commit that the deployed chart came from.
+                      type: string
                     digest:
                       description: The digest of the inputs last deployed. Absent until a Job succeeds.
                       type: string
@@ -657,7 +808,7 @@ spec:
                       description: The digest of the inputs that the Job applies.
                       type: string
                     sourceDigest:
-                      description: The digest of `chart`, `repo`, `version` and `run`.
+                      description: The digest of `chart`, `repo`, `version`, `git` and `run`.
                       type: string
                     accessDigest:
                       description: Changes with the credentials, keys and overlay, so that fixing those retries at once.
@@ -691,7 +842,10 @@ spec:
                           type: string
                           description: The version of the chart.
                         chartDigest:
-                          description: The digest of its archive.
+                          description: The digest of its archive, or of its files if it is from Git.
+                          type: string
+                        commit:
+                          description: The Git commit that it is from.
                           type: string
                         removals:
                           description: Digests of the data objects that it deletes. Its approval covers no others.
@@ -757,7 +911,10 @@ spec:
                                   type: string
                                   description: The version of the chart.
                                 chartDigest:
-                                  description: The digest of its archive.
+                                  description: The digest of its archive, or of its files if it is from Git.
+                                  type: string
+                                commit:
+                                  description: The Git commit that it is from.
                                   type: string
                               required:
                                 - chartVersion
@@ -816,7 +973,10 @@ spec:
                               type: string
                               description: The version of the chart.
                             chartDigest:
-                              description: The digest of its archive.
+                              description: The digest of its archive, or of its files if it is from Git.
+                              type: string
+                            commit:
+                              description: The Git commit that it is from.
                               type: string
                           required:
                             - chartVersion
@@ -866,7 +1026,7 @@ spec:
                           description: The digest of the inputs that the Job applies.
                           type: string
                         sourceDigest:
-                          description: The digest of `chart`, `repo`, `version` and `run`.
+                          description: The digest of `chart`, `repo`, `version`, `git` and `run`.
                           type: string
                         accessDigest:
                           description: Changes with the credentials, keys and overlay, so that fixing those retries at once.
@@ -900,7 +1060,10 @@ spec:
                               type: string
                               description: The version of the chart.
                             chartDigest:
-                              description: The digest of its archive.
+                              description: The digest of its archive, or of its files if it is from Git.
+                              type: string
+                            commit:
+                              description: The Git commit that it is from.
                               type: string
                             removals:
                               description: Digests of the data objects that it deletes. Its approval covers no others.
@@ -966,7 +1129,10 @@ spec:
                                       type: string
                                       description: The version of the chart.
                                     chartDigest:
-                                      description: The digest of its archive.
+                                      description: The digest of its archive, or of its files if it is from Git.
+                                      type: string
+                                    commit:
+                                      description: The Git commit that it is from.
                                       type: string
                                   required:
                                     - chartVersion
@@ -1025,7 +1191,10 @@ spec:
                                   type: string
                                   description: The version of the chart.
                                 chartDigest:
-                                  description: The digest of its archive.
+                                  description: The digest of its archive, or of its files if it is from Git.
+                                  type: string
+                                commit:
+                                  description: The Git commit that it is from.
                                   type: string
                               required:
                                 - chartVersion
@@ -1051,7 +1220,10 @@ spec:
                           type: string
                           description: The version of the chart.
                         chartDigest:
-                          description: The digest of its archive.
+                          description: The digest of its archive, or of its files if it is from Git.
+                          type: string
+                        commit:
+                          description: The Git commit that it is from.
                           type: string
                       required:
                         - chartVersion
@@ -1073,7 +1245,10 @@ spec:
                       type: string
                       description: The version of the chart.
                     chartDigest:
-                      description: The digest of its archive.
+                      description: The digest of its archive, or of its files if it is from Git.
+                      type: string
+                    commit:
+                      description: The Git commit that it is from.
                       type: string
                     removals:
                       description: Digests of the data objects that it deletes. Its approval covers no others.

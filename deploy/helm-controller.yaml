@@ -51,14 +51,15 @@ spec:
             properties: {}
             type: object
           spec:
-            description: Values above all of the HelmChart's but `set` and `setString`,
-              and settings that replace its own.
+            description: Values above all of the HelmChart's values files, and settings
+              that replace its own.
             properties:
               failurePolicy:
                 description: Replaces the HelmChart's.
                 enum:
                 - retry
                 - rollback
+                - rollbackAndRetry
                 - abort
                 - reinstall
                 type: string
@@ -189,11 +190,12 @@ spec:
                 type: string
               authPassCredentials:
                 description: 'Also send the credentials to other hosts that the index
-                  names. Default: false.'
+                  or a Git chart''s dependencies name. Default: false.'
                 type: boolean
               authSecret:
                 description: A Secret with `username` and `password`, or `tls.crt`
-                  and `tls.key`, or for S3 `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`.
+                  and `tls.key`. For S3, `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`.
+                  For Git, also `token`, `bearerToken`, or `identity` and `known_hosts`.
                 properties:
                   name:
                     description: Its name, in the HelmChart's namespace.
@@ -215,7 +217,7 @@ spec:
                 type: boolean
               chart:
                 description: 'The chart: a name in `repo`, `stable/NAME`, an `oci://`
-                  reference or the URL of an archive.'
+                  reference, the URL of an archive or a folder in `git`.'
                 maxLength: 2048
                 type: string
                 x-kubernetes-validations:
@@ -225,6 +227,25 @@ spec:
                 description: A chart archive (.tgz) in base64. It takes the place
                   of `chart`, `repo` and `version`.
                 type: string
+              cleanupOnFail:
+                description: 'Delete the objects that a failed upgrade has created,
+                  except those that hold data. Default: false.'
+                type: boolean
+              commonMetadata:
+                description: Set on each object after `postRenderers`, but not on
+                  a workload's pod template.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations.
+                    type: object
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels.
+                    type: object
+                type: object
               crdPolicy:
                 description: The chart's crds/ are created at install (`Create`, default),
                   also applied before each upgrade, or skipped. None is ever deleted.
@@ -281,6 +302,10 @@ spec:
                   type: object
                 maxItems: 64
                 type: array
+              disableHooks:
+                description: 'Run none of the chart''s hooks in an install, upgrade,
+                  rollback or uninstall. Default: false.'
+                type: boolean
               dockerRegistrySecret:
                 description: A Secret with `.dockerconfigjson`, for an OCI registry.
                 properties:
@@ -340,11 +365,13 @@ spec:
               failurePolicy:
                 description: What follows a failed install or upgrade. `retry` (default)
                   tries again with backoff. `rollback` returns to the last good revision
-                  and stays there. `abort` leaves the release as it is. `reinstall`
-                  UNINSTALLS the release, with its volumes, and installs it afresh.
+                  and stays there, and `rollbackAndRetry` then tries again. `abort`
+                  leaves the release as it is. `reinstall` UNINSTALLS the release,
+                  with its volumes, and installs it afresh.
                 enum:
                 - retry
                 - rollback
+                - rollbackAndRetry
                 - abort
                 - reinstall
                 type: string
@@ -352,6 +379,27 @@ spec:
                 description: 'With server-side apply, take back a field that another
                   manager has changed. Default: true.'
                 type: boolean
+              forceReplace:
+                description: 'Update each object by replacing all of it. This turns
+                  server-side apply off. Default: false.'
+                type: boolean
+              git:
+                description: A Git repository, in place of `repo` and `version`. `chart`
+                  is the folder, by default the top one.
+                properties:
+                  ref:
+                    description: 'A branch, a tag, a whole commit hash or a range
+                      over tags. Default: the repository''s HEAD.'
+                    maxLength: 256
+                    type: string
+                  url:
+                    description: 'The repository: `https://`, `http://`, `ssh://`
+                      or `USER@HOST:PATH`.'
+                    maxLength: 2048
+                    type: string
+                required:
+                - url
+                type: object
               helmVersion:
                 description: The Helm that the chart expects. The image decides; a
                   mismatch gives a Warning event.
@@ -497,6 +545,80 @@ spec:
                   `restricted` forbids need the admin's leave.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              postRenderers:
+                description: Changes to the rendered objects, in order. One that matches
+                  no object fails the Job.
+                items:
+                  properties:
+                    kustomize:
+                      description: What Kustomize does to the objects.
+                      properties:
+                        images:
+                          description: Images to replace, after the patches.
+                          items:
+                            properties:
+                              digest:
+                                description: The digest that replaces its tag.
+                                type: string
+                              name:
+                                description: The image as the chart has it, without
+                                  a tag.
+                                type: string
+                              newName:
+                                description: The name that replaces it.
+                                type: string
+                              newTag:
+                                description: The tag that replaces its own.
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 64
+                          type: array
+                        patches:
+                          description: Patches, in order.
+                          items:
+                            properties:
+                              patch:
+                                description: A strategic merge patch or a JSON Patch,
+                                  as YAML text.
+                                type: string
+                              target:
+                                description: 'The objects to patch. A JSON Patch needs
+                                  it. Default: the object that the patch names.'
+                                properties:
+                                  annotationSelector:
+                                    description: A selector over its annotations.
+                                    type: string
+                                  group:
+                                    description: The API group, as a regular expression.
+                                    type: string
+                                  kind:
+                                    description: The kind, as a regular expression.
+                                    type: string
+                                  labelSelector:
+                                    description: A selector over its labels.
+                                    type: string
+                                  name:
+                                    description: The name, as a regular expression.
+                                    type: string
+                                  namespace:
+                                    description: The namespace that the chart has
+                                      written in the object, as a regular expression.
+                                    type: string
+                                  version:
+                                    description: The API version, as a regular expression.
+                                    type: string
+                                type: object
+                            required:
+                            - patch
+                            type: object
+                          maxItems: 64
+                          type: array
+                      type: object
+                  type: object
+                maxItems: 64
+                type: array
               releaseName:
                 description: 'The name of the release. Default: the HelmChart''s name.
                   Fixed once deployed.'
@@ -572,6 +694,10 @@ spec:
                 description: Like `set` and above it, but every value is a string
                   and arrives byte for byte.
                 type: object
+              skipSchemaValidation:
+                description: 'Do not check the values against the chart''s schema.
+                  Default: false.'
+                type: boolean
               takeOwnership:
                 description: 'Adopt objects that already exist, and a release of this
                   name that holds another chart. Default: false.'
@@ -604,10 +730,22 @@ spec:
                 description: Values as YAML text. Helm reads it unchanged, as a values
                   file.
                 type: string
+              valuesFiles:
+                description: Paths of values files in the chart, lowest first, below
+                  all other values.
+                items:
+                  maxLength: 1024
+                  type: string
+                maxItems: 32
+                type: array
               valuesFrom:
                 description: Values files, lowest first, above `valuesTemplate`.
                 items:
                   properties:
+                    base:
+                      description: 'Put it below `valuesContent` and `values`, as
+                        Flux does. Default: false.'
+                      type: boolean
                     key:
                       description: 'The entry. Default: `values.yaml`.'
                       maxLength: 253
@@ -629,6 +767,11 @@ spec:
                       description: 'Go on without it if the object or the entry is
                         missing. Default: false.'
                       type: boolean
+                    targetPath:
+                      description: A Helm path. The entry is set there as one string,
+                        byte for byte, above all other values.
+                      maxLength: 1024
+                      type: string
                   required:
                   - kind
                   - name
@@ -667,6 +810,28 @@ spec:
                   cluster's variables, above `values`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              verify:
+                description: Use the chart only if it is signed with one of these
+                  keys.
+                properties:
+                  provider:
+                    description: '`cosign` for a registry, or `pgp` for Helm''s provenance
+                      files.'
+                    enum:
+                    - cosign
+                    - pgp
+                    type: string
+                  secretName:
+                    description: A Secret whose entries hold the public keys. One
+                      valid signature is enough.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+                    type: string
+                required:
+                - provider
+                - secretName
+                type: object
               version:
                 description: The chart version or a range, in quotes. Without it,
                   the newest. The version that a range first resolves to stays until
@@ -678,6 +843,10 @@ spec:
                 description: 'Become Ready only once the workloads are healthy. Default:
                   true.'
                 type: boolean
+              waitForJobs:
+                description: 'Also wait until the chart''s Jobs have completed. Default:
+                  false.'
+                type: boolean
               waitStrategy:
                 description: 'How Helm 4 judges health. `legacy` is Helm 3''s way,
                   which ignores custom resources. Default: `watcher`.'
@@ -687,8 +856,8 @@ spec:
                 type: string
             type: object
             x-kubernetes-validations:
-            - message: spec.chart or spec.chartContent is required
-              rule: has(self.chart) || has(self.chartContent)
+            - message: spec.chart, spec.git or spec.chartContent is required
+              rule: has(self.chart) || has(self.chartContent) || has(self.git)
             - message: spec.driftPolicy needs spec.interval, which says how often
                 to check
               rule: '!has(self.driftPolicy) || self.driftPolicy == ''Ignore'' || has(self.interval)'
@@ -722,10 +891,14 @@ spec:
                     description: The plan that it applies.
                     properties:
                       chartDigest:
-                        description: The digest of its archive.
+                        description: The digest of its archive, or of its files if
+                          it is from Git.
                         type: string
                       chartVersion:
                         description: The version of the chart.
+                        type: string
+                      commit:
+                        description: The Git commit that it is from.
                         type: string
                       id:
                         description: What to set the `helm.kubedex.com/approve` annotation
@@ -744,10 +917,14 @@ spec:
                       has failed. Any other in the source replaces it.'
                     properties:
                       chartDigest:
-                        description: The digest of its archive.
+                        description: The digest of its archive, or of its files if
+                          it is from Git.
                         type: string
                       chartVersion:
                         description: The version of the chart.
+                        type: string
+                      commit:
+                        description: The Git commit that it is from.
                         type: string
                     required:
                     - chartVersion
@@ -785,10 +962,14 @@ spec:
                         description: The plan that it applies.
                         properties:
                           chartDigest:
-                            description: The digest of its archive.
+                            description: The digest of its archive, or of its files
+                              if it is from Git.
                             type: string
                           chartVersion:
                             description: The version of the chart.
+                            type: string
+                          commit:
+                            description: The Git commit that it is from.
                             type: string
                           id:
                             description: What to set the `helm.kubedex.com/approve`
@@ -870,10 +1051,14 @@ spec:
                             description: The chart that a failed Job had fetched.
                             properties:
                               chartDigest:
-                                description: The digest of its archive.
+                                description: The digest of its archive, or of its
+                                  files if it is from Git.
                                 type: string
                               chartVersion:
                                 description: The version of the chart.
+                                type: string
+                              commit:
+                                description: The Git commit that it is from.
                                 type: string
                             required:
                             - chartVersion
@@ -959,10 +1144,14 @@ spec:
                                 description: The chart that a failed Job had fetched.
                                 properties:
                                   chartDigest:
-                                    description: The digest of its archive.
+                                    description: The digest of its archive, or of
+                                      its files if it is from Git.
                                     type: string
                                   chartVersion:
                                     description: The version of the chart.
+                                    type: string
+                                  commit:
+                                    description: The Git commit that it is from.
                                     type: string
                                 required:
                                 - chartVersion
@@ -985,8 +1174,8 @@ spec:
                           seen.
                         type: string
                       sourceDigest:
-                        description: The digest of `chart`, `repo`, `version` and
-                          `run`.
+                        description: The digest of `chart`, `repo`, `version`, `git`
+                          and `run`.
                         type: string
                       startedAt:
                         description: When the attempt began.
@@ -1059,10 +1248,14 @@ spec:
                         description: The chart that a failed Job had fetched.
                         properties:
                           chartDigest:
-                            description: The digest of its archive.
+                            description: The digest of its archive, or of its files
+                              if it is from Git.
                             type: string
                           chartVersion:
                             description: The version of the chart.
+                            type: string
+                          commit:
+                            description: The Git commit that it is from.
                             type: string
                         required:
                         - chartVersion
@@ -1147,10 +1340,14 @@ spec:
                             description: The chart that a failed Job had fetched.
                             properties:
                               chartDigest:
-                                description: The digest of its archive.
+                                description: The digest of its archive, or of its
+                                  files if it is from Git.
                                 type: string
                               chartVersion:
                                 description: The version of the chart.
+                                type: string
+                              commit:
+                                description: The Git commit that it is from.
                                 type: string
                             required:
                             - chartVersion
@@ -1173,7 +1370,8 @@ spec:
                       seen.
                     type: string
                   sourceDigest:
-                    description: The digest of `chart`, `repo`, `version` and `run`.
+                    description: The digest of `chart`, `repo`, `version`, `git` and
+                      `run`.
                     type: string
                   startedAt:
                     description: When the attempt began.
@@ -1388,10 +1586,14 @@ spec:
                       type: object
                     type: array
                   chartDigest:
-                    description: The digest of its archive.
+                    description: The digest of its archive, or of its files if it
+                      is from Git.
                     type: string
                   chartVersion:
                     description: The version of the chart.
+                    type: string
+                  commit:
+                    description: The Git commit that it is from.
                     type: string
                   id:
                     description: What to set the `helm.kubedex.com/approve` annotation
@@ -1474,6 +1676,9 @@ spec:
                     type: string
                   chartVersion:
                     description: The version of the deployed chart.
+                    type: string
+                  commit:
+                    description: The Git commit that the deployed chart came from.
                     type: string
                   digest:
                     description: The digest of the inputs last deployed. Absent until

@@ -3,6 +3,9 @@ ARG NODE_IMAGE=docker.io/library/node:24.16.0-bookworm-slim
 ARG HELM_VERSION=4.2.0
 ARG HELM_IMAGE=docker.io/alpine/helm:${HELM_VERSION}
 ARG SOPS_IMAGE=ghcr.io/getsops/sops:v3.13.1-alpine
+ARG KUSTOMIZE_IMAGE=registry.k8s.io/kustomize/kustomize:v5.8.1
+ARG COSIGN_IMAGE=ghcr.io/sigstore/cosign/cosign:v3.0.4
+ARG GIT_IMAGE=debian-git
 
 # Keep this stage the same as in the controller's Dockerfile, so that the two share its layers.
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
@@ -12,8 +15,16 @@ RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build
 
+FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS debian-git
+ARG TARGETARCH
+COPY job-image/unpack-git /
+RUN /unpack-git "$TARGETARCH" /unpacked
+
 FROM ${HELM_IMAGE} AS helm
 FROM ${SOPS_IMAGE} AS sops
+FROM ${KUSTOMIZE_IMAGE} AS kustomize
+FROM ${COSIGN_IMAGE} AS cosign
+FROM ${GIT_IMAGE} AS git
 
 # No RUN from here on, so that any platform builds without emulation.
 FROM ${NODE_IMAGE}
@@ -21,6 +32,9 @@ FROM ${NODE_IMAGE}
 COPY --from=helm /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
 COPY --from=helm /usr/bin/helm /usr/local/bin/helm
 COPY --from=sops /usr/local/bin/sops /usr/local/bin/sops
+COPY --from=kustomize /app/kustomize /usr/local/bin/kustomize
+COPY --from=cosign /ko-app/cosign /usr/local/bin/cosign
+COPY --from=git /unpacked /
 COPY job-image/plugins /usr/local/share/helm/plugins
 ENV HELM_PLUGINS=/usr/local/share/helm/plugins
 COPY --from=build /build/dist/runner /app

@@ -21,11 +21,7 @@ const results = await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: {
-      runner: 'job-image/src/main.ts',
-      s3: 'job-image/src/s3.ts',
-      'post-render': 'job-image/src/post-render.ts',
-    },
+    entryPoints: { runner: 'job-image/src/main.ts', s3: 'job-image/src/s3.ts' },
     outdir: 'dist/runner',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',

@@ -14,9 +14,11 @@ import { patienceSeconds, watchProgress } from './helm/watchdog.js';
 import { Api } from './io/api.js';
 import { decrypt } from './io/decrypt.js';
 import { Log } from './io/log.js';
+import { Programs } from './io/programs.js';
 import { writeReport } from './io/report.js';
 import { Cluster } from './objects/live.js';
 import { errorReport } from './outcome.js';
+import { postRendererOf } from './patches/post-render.js';
 import { History } from './release/history.js';
 import type { Run } from './run.js';
 
@@ -31,7 +33,7 @@ function readRequest(text: string): { request: RunnerRequest; action: (run: Run)
   const request = JSON.parse(text) as RunnerRequest;
   const [name = '', ...safeguards] = request.action.split('+');
   const action = ACTIONS.get(name);
-  if (!action || !safeguards.every((each) => SAFEGUARDS.includes(each)))
+  if (!action || !safeguards.every((each) => SAFEGUARDS.some((known) => known === each)))
     throw new Failure(`this image's runner is too old for a ${request.action}`, 'Unsupported');
   return { request, action };
 }
@@ -40,7 +42,7 @@ async function main(argv: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const stopping = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
   const log = new Log();
-  const helm = new Helm(env.HELM_VERSION, log, stopping.signal);
+  const helm = new Helm(env, log, stopping.signal);
 
   const requestText = env[REQUEST_VARIABLE];
   if (!requestText)
@@ -55,7 +57,8 @@ async function main(argv: string[], env: NodeJS.ProcessEnv): Promise<number> {
     const { request, action } = readRequest(requestText);
     log.hide((request.secretVariables ?? []).map((name) => env[name] ?? ''));
     await log.hideSecretsIn(FOLDER.secrets);
-    await decrypt(request);
+    const programs = new Programs(env, request.timeoutSeconds, stopping.signal);
+    await decrypt(programs, request);
     await log.hideSecretsIn(FOLDER.decrypted);
 
     const api = new Api(env);
@@ -65,20 +68,26 @@ async function main(argv: string[], env: NodeJS.ProcessEnv): Promise<number> {
     const args = parseArguments(await withoutNeedlessCreate(api, request, argv), request);
     run = {
       args,
-      source: new Source(helm, args.chart),
+      source: new Source({ helm, programs, request }, args.chart),
       request,
       api,
       cluster: new Cluster(api, request.release.namespace),
       helm,
+      programs,
       log,
       history,
       report,
     };
+    helm.postRenderer = postRendererOf(run);
     await action(run);
   } catch (error) {
     const chart = run?.source.fetched;
     report.error = errorReport(error as Error, chart?.files);
-    report.tried = chart && { chartVersion: chart.version, chartDigest: contentDigestOf(chart.files) };
+    report.tried = chart && {
+      chartVersion: chart.version,
+      chartDigest: chart.content ?? contentDigestOf(chart.files),
+      commit: chart.commit,
+    };
     log.error(`The Job failed: ${report.error.message}`);
   }
   await writeReport(log.redacted(report), run && { api: run.api, path: podPath(run.request, env) });

@@ -4,6 +4,7 @@ import type { Arguments } from './helm/arguments.js';
 import type { Helm } from './helm/process.js';
 import type { Api } from './io/api.js';
 import type { Log } from './io/log.js';
+import type { Programs } from './io/programs.js';
 import type { Cluster } from './objects/live.js';
 import type { History } from './release/history.js';
 
@@ -16,6 +17,7 @@ export interface Run {
   api: Api;
   cluster: Cluster;
   helm: Helm;
+  programs: Programs;
   history: History;
   log: Log;
   /** Filled in as the run goes, so that it is true however the run ends. */

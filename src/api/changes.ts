@@ -1,5 +1,5 @@
 /** A plan's changes, in a few words, for status and the plugin. */
-import type { Changes, ProposedPlan } from './status.js';
+import type { Changes, FetchedChart, ProposedPlan } from './status.js';
 
 export function sizeOf({ add, change, remove }: Changes): number {
   return add + change + remove;
@@ -18,7 +18,11 @@ export function headline(plan: ProposedPlan): string {
   const destroyed = plan.changes.filter(({ destructive }) => destructive).map(({ object }) => object);
   const warning = destroyed.length > 0 ? ` IT DELETES ${destroyed.join(', ')}.` : '';
   const untried = plan.skip ? ` ${plan.skip} could not be tried yet.` : '';
-  return `Plan ${plan.id}, chart version ${plan.chartVersion}: ${counts(plan)}.${warning}${refusals(plan)}${untried}`;
+  return `Plan ${plan.id}, ${chartName(plan)}: ${counts(plan)}.${warning}${refusals(plan)}${untried}`;
+}
+
+export function chartName({ chartVersion, commit }: Partial<FetchedChart>): string {
+  return `chart version ${chartVersion}${commit ? ` from commit ${commit.slice(0, 12)}` : ''}`;
 }
 
 function refusals({ risks = [], refuse = 0 }: Changes): string {

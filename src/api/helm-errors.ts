@@ -12,7 +12,7 @@ const NO_ANSWER = /connection (refused|reset)|i\/o timeout|Client\.Timeout|TLS h
 
 /** Helm's exit code is always 1, so within a step its words are all there is to go by. The first match wins. */
 const RULES: Rule[] = [
-  [/for "--post-renderer" flag/, 'Unsupported'],
+  [/for "--post-renderer" flag|"docker-credential-[^"]*": executable file not found/, 'Unsupported'],
   // A template that asks the cluster may fare better next time.
   [/error calling lookup: .* is forbidden: /s, 'Forbidden', ['render']],
   [/error calling lookup: /, 'APIUnavailable', ['render']],
@@ -44,6 +44,11 @@ const RULES: Rule[] = [
     AFTER_FETCH,
   ],
   [/open \/decrypted\/\S+: no such file/, 'DecryptionFailed'],
+  [
+    /failed to fetch provenance|sha256 sum does not match|provenance does not contain|openpgp: |signature block not found|failed to load keyring/,
+    'VerificationFailed',
+    ['fetch'],
+  ],
   // A schema's remote $ref is part of the chart.
   [/failing loading "https?:/, 'SourceUnavailable', ['render']],
   // Helm reads the values while it is held after the download.

@@ -25,6 +25,8 @@ export const LABEL = {
   source: `${GROUP}/source`,
   /** On releases: a digest of the keys, never the values, in the revision's secret values files. */
   secretKeys: `${GROUP}/secret-keys`,
+  /** On releases: whether `postRenderers` or `commonMetadata` had a part in the revision's manifest. */
+  patched: `${GROUP}/patched`,
 } as const;
 
 export const ANNOTATION = {
@@ -38,6 +40,10 @@ export const ANNOTATION = {
   chart: `${GROUP}/chart`,
   /** On Jobs and pods: the attempt that the Job carries out, as JSON. */
   attempt: `${GROUP}/attempt`,
+  /** In the Chart.yaml of a chart from Git: its commit, the tag that a range chose, and a digest of its files. */
+  commit: `${GROUP}/commit`,
+  tag: `${GROUP}/tag`,
+  content: `${GROUP}/content`,
 } as const;
 
 export const HELM_CONTAINER = 'helm';

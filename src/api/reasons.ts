@@ -31,6 +31,22 @@ export const FAILURE_REASONS = {
     remedy: 'Correct the values or the chart.',
     retry: 'never',
   },
+  PatchFailed: {
+    meaning: 'A patch or an image in `postRenderers` matches no object, or cannot be applied. Nothing was changed.',
+    remedy: 'Correct or remove the entry that the message names.',
+    retry: 'never',
+  },
+  SourceRefused: {
+    meaning:
+      'The Git repository is over a limit, its ref is ambiguous, or a path leads out of the repository or the chart.',
+    remedy: 'Nothing was changed. Correct what the message names.',
+    retry: 'slowly',
+  },
+  VerificationFailed: {
+    meaning: 'The chart has no signature by any of the keys in `verify`, or was altered after it was signed.',
+    remedy: 'Nothing was changed. Check the keys, and who published the chart.',
+    retry: 'slowly',
+  },
   ImmutableField: {
     meaning: 'The upgrade changes a field that Kubernetes does not allow to change. Nothing was deleted.',
     remedy: 'Revert the change, or delete the object yourself and set the `helm.kubedex.com/run` annotation.',
@@ -68,7 +84,7 @@ export const FAILURE_REASONS = {
     retry: 'never',
   },
   Unsupported: {
-    meaning: "The spec asks for something that the Job's Helm cannot do. Nothing was changed.",
+    meaning: "The spec asks for something that the Job's image cannot do. Nothing was changed.",
     remedy: 'Use an image with the current runner and Helm 4, or remove the field.',
     retry: 'never',
   },
@@ -139,8 +155,8 @@ export const FAILURE_REASONS = {
   },
 
   ChartNotFound: {
-    meaning: 'The repository has no such chart or version. It may yet be published, so this is retried.',
-    remedy: 'Check `chart`, `repo` and `version`.',
+    meaning: 'The source has no such chart, version or ref. It may yet be published, so this is retried.',
+    remedy: 'Check `chart`, and `repo` and `version` or `git`.',
     retry: 'always',
   },
   SourceUnavailable: {

@@ -14,8 +14,18 @@ export const FOLDER = {
   decrypted: '/decrypted',
 } as const;
 
-/** In `FOLDER.secrets`. */
-export const AGE_KEYS_FILE = 'age-keys';
+/** The files that only the runner reads. Each is there only if the Job needs it. */
+export const FILE = {
+  ageKeys: `${FOLDER.secrets}/age-keys`,
+  sshIdentity: `${FOLDER.secrets}/identity`,
+  bearerToken: `${FOLDER.secrets}/bearer-token`,
+  knownHosts: `${FOLDER.files}/known_hosts`,
+  cosignKeys: `${FOLDER.files}/cosign.pub`,
+  /** The `PatchFields`, as JSON. They may be too large for the request. */
+  patches: `${FOLDER.files}/patches.json`,
+} as const;
+
+export type PatchFields = Pick<Spec, 'postRenderers' | 'commonMetadata'>;
 
 /** The fields of the spec that the runner is given as they are. */
 export const RUNNER_OPTIONS = [
@@ -31,6 +41,9 @@ export const RUNNER_OPTIONS = [
   'test',
   'driftPolicy',
   'driftIgnore',
+  'valuesFiles',
+  'cleanupOnFail',
+  'forceReplace',
 ] as const;
 
 export type RunnerOptions = Pick<Spec, (typeof RUNNER_OPTIONS)[number]>;
@@ -38,12 +51,34 @@ export type RunnerOptions = Pick<Spec, (typeof RUNNER_OPTIONS)[number]>;
 /** On the command line of a Plan and a Check. */
 export const DRY_RUN_FLAGS = ['--dry-run=server', '--hide-secret'];
 
-/** On the command line of an upgrade whose objects must be patched. Only the runner has it, so a plain Helm refuses. */
+/** On the command line of an upgrade that needs the runner. Only the runner has it, so a plain Helm refuses. */
 export const POST_RENDERER = 'helm-controller-runner';
 export const POST_RENDERER_FLAG = `--post-renderer=${POST_RENDERER}`;
 
 /** The parts of a request that no runner may skip. An older one ignores a field that it does not know. */
-export const SAFEGUARDS = ['keepOnUpgrade', 'pending'];
+export const SAFEGUARDS = [
+  'keepOnUpgrade',
+  'pending',
+  'git',
+  'valuesFiles',
+  'postRenderers',
+  'cosign',
+  'provenance',
+  'rollbackAndRetry',
+  'cleanupOnFail',
+  'forceReplace',
+  'disableHooks',
+] as const;
+
+export type Safeguard = (typeof SAFEGUARDS)[number];
+
+export function needs({ action }: RunnerRequest, safeguard: Safeguard): boolean {
+  return action.split('+').includes(safeguard);
+}
+
+export function rollsBack({ failurePolicy }: RunnerOptions): boolean {
+  return failurePolicy === 'rollback' || failurePolicy === 'rollbackAndRetry';
+}
 
 /** Which data objects an upgrade may delete: `none`, `any`, or just those of a plan, by its `removals`. */
 export type Removals = 'none' | 'any' | (string & {});
@@ -70,12 +105,13 @@ export interface RunnerRequest {
   /** A check has found an upgrade due, although the inputs are the same. */
   force?: boolean;
   source?: {
-    /** Of `chart`, `repo` and `version`. */
+    /** Of `chart`, `repo`, `version` and `git`. */
     digest: string;
-    /** The range as the spec has it, or "" for the newest version. Absent if the source names one chart. */
+    /** The range or Git ref as the spec has it, or "" for the newest chart. Absent if the source names one chart. */
     range?: string;
     /** Whether to take the newest chart, and not the one that the source resolved to before. */
     follows: boolean;
+    isGit?: boolean;
   };
   /** Absent if a person's change is the cause, as far as the controller knows. */
   mayRemove?: Removals;
@@ -100,6 +136,7 @@ export interface DeployedRevision {
   revision: number;
   chartVersion: string;
   appVersion?: string;
+  commit?: string;
 }
 
 /** The container's termination message, as JSON. */

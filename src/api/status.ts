@@ -19,6 +19,7 @@ const release = place.extend({
   revision: z.int().optional().describe('The deployed revision. A plain Helm image does not report it.'),
   chartVersion: z.string().optional().describe('The version of the deployed chart.'),
   appVersion: z.string().optional().describe('The `appVersion` of the deployed chart.'),
+  commit: z.string().optional().describe('The Git commit that the deployed chart came from.'),
   digest: z.string().optional().describe('The digest of the inputs last deployed. Absent until a Job succeeds.'),
   sourceDigest: z.string().optional().describe('The digest of the source that resolved to `chartVersion`.'),
   outdated: z
@@ -29,7 +30,8 @@ const release = place.extend({
 
 export const fetchedChart = z.object({
   chartVersion: z.string().describe('The version of the chart.'),
-  chartDigest: z.string().optional().describe('The digest of its archive.'),
+  chartDigest: z.string().optional().describe('The digest of its archive, or of its files if it is from Git.'),
+  commit: z.string().optional().describe('The Git commit that it is from.'),
 });
 
 const outcome = z.object({
@@ -133,7 +135,7 @@ const attempt = z.object({
   generation: z.int().describe('The generation that the Job was made from.'),
   release: place.describe('The release that the Job works on.'),
   digest: z.string().optional().describe('The digest of the inputs that the Job applies.'),
-  sourceDigest: z.string().optional().describe('The digest of `chart`, `repo`, `version` and `run`.'),
+  sourceDigest: z.string().optional().describe('The digest of `chart`, `repo`, `version`, `git` and `run`.'),
   accessDigest: z
     .string()
     .optional()

@@ -4,9 +4,8 @@ import { COMMON_FLAGS, FLAGS, type Command, type Flag, type Flags, type FlagInfo
 import { COMMANDS } from './commands/index.js';
 
 const PROGRAM = 'kubectl helmchart';
-const ALL_FLAGS = Object.keys(FLAGS) as Flag[];
-const SHORT_SWITCHES = Object.values<FlagInfo>(FLAGS).map(({ short, value }) => (value ? '' : short));
-const WITH_EQUALS_SIGN = new RegExp(`^(?:--([\\w-]+)|-([${SHORT_SWITCHES.join('')}]*)(\\w))=(.*)`, 's');
+const infoOf = (flag: Flag): FlagInfo => FLAGS[flag];
+const allBut = (left: Flag): Flag[] => (Object.keys(FLAGS) as Flag[]).filter((flag) => flag !== left);
 
 const KUBECTL_STYLE: HelpConfiguration = {
   helpWidth: 120,
@@ -18,8 +17,19 @@ type Request = { kind: 'Help'; text: string } | { kind: 'Run'; command: Command;
 
 /** Whatever can be made of a command line, even one that is wrong or unfinished. Flags may come before the command. */
 export function skim(argv: string[]): { words: string[]; flags: Flags } {
-  const parser = parserWith(ALL_FLAGS, false);
-  const { operands, unknown } = parser.parseOptions(respelled(argv));
+  return skimWith(flagsFor(argv), argv);
+}
+
+/** As in kubectl, `-f` names a file, except where it follows a log. */
+function flagsFor(argv: string[]): Flag[] {
+  const [name] = skimWith(allBut('filename'), argv).words;
+  const follows = COMMANDS.some((command) => command.name === name && command.flags.includes('follow'));
+  return allBut(follows ? 'filename' : 'follow');
+}
+
+function skimWith(flags: Flag[], argv: string[]): { words: string[]; flags: Flags } {
+  const parser = parserWith(flags, false);
+  const { operands, unknown } = parser.parseOptions(respelled(argv, flags));
   return { words: [...operands, ...unknown.filter((arg) => !arg.startsWith('-'))], flags: flagsIn(parser) };
 }
 
@@ -38,7 +48,7 @@ export function parse(argv: string[]): Request {
   const [name, ...rest] = skimmed.words;
   if (name === 'help') return parse([...rest, '--help']);
   if (name === undefined) {
-    parserWith(ALL_FLAGS, true).parseOptions(respelled(argv));
+    parserWith(flagsFor(argv), true).parseOptions(respelled(argv, flagsFor(argv)));
     return { kind: 'Help', text: overview() };
   }
   const command = commandIn(argv);
@@ -47,7 +57,7 @@ export function parse(argv: string[]): Request {
   if (skimmed.flags.help) return { kind: 'Help', text: parser.helpInformation().trimEnd() };
 
   try {
-    parser.parse(respelled(argv), { from: 'user' });
+    parser.parse(respelled(argv, flagsFor(argv)), { from: 'user' });
   } catch (error) {
     throw error instanceof CommanderError ? new Error(reworded(error, command)) : error;
   }
@@ -85,10 +95,11 @@ function parserWith(flags: Flag[], needsValues: boolean): Commander {
     .exitOverride()
     .configureOutput({ writeErr: () => undefined });
   for (const name of flags) {
-    const { short, value, help }: FlagInfo = FLAGS[name];
+    const { short, value, repeats, help } = infoOf(name);
     const term = `${short ? `-${short}, ` : ''}--${name}`;
     // So that `-n -A` does not name a namespace, the value is optional to Commander, and then demanded here.
-    parser.addOption(new Option(value ? `${term} [${value}]` : term, help));
+    const option = new Option(value ? `${term} [${value}]` : term, help);
+    parser.addOption(repeats ? option.argParser((given, all: string[] = []) => [...all, given]) : option);
     if (!value) parser.addOption(new Option(`--no-${name}`).hideHelp());
     if (value && needsValues) parser.on(`option:${name}`, (given: unknown) => demand(given, name));
   }
@@ -96,7 +107,7 @@ function parserWith(flags: Flag[], needsValues: boolean): Commander {
 }
 
 function demand(value: unknown, name: Flag): void {
-  const { short }: FlagInfo = FLAGS[name];
+  const { short } = infoOf(name);
   if (typeof value !== 'string') throw new Error(`${short ? `-${short}` : `--${name}`} needs a value`);
 }
 
@@ -108,14 +119,16 @@ function flagsIn(parser: Commander): Flags {
 }
 
 /** kubectl also takes `-n=apps`, `-An=apps` and `--follow=false`. */
-function respelled(argv: string[]): string[] {
+function respelled(argv: string[], flags: Flag[]): string[] {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  return [...argv.slice(0, end).flatMap(withoutEqualsSign), ...argv.slice(end)];
+  return [...argv.slice(0, end).flatMap((arg) => withoutEqualsSign(arg, flags)), ...argv.slice(end)];
 }
 
-function withoutEqualsSign(arg: string): string[] {
-  const [, long, group, short, value = ''] = WITH_EQUALS_SIGN.exec(arg) ?? [];
-  const name = ALL_FLAGS.find((each) => each === long || (short && (FLAGS[each] as FlagInfo).short === short));
+function withoutEqualsSign(arg: string, flags: Flag[]): string[] {
+  const switches = flags.map(infoOf).map(({ short, value }) => (value ? '' : short));
+  const pattern = new RegExp(`^(?:--([\\w-]+)|-([${switches.join('')}]*)(\\w))=(.*)`, 's');
+  const [, long, group, short, value = ''] = pattern.exec(arg) ?? [];
+  const name = flags.find((each) => each === long || (short && infoOf(each).short === short));
   if (!name) return [arg];
   const before = group ? [`-${group}`] : [];
   if ('value' in FLAGS[name]) return [...before, `--${name}=${value}`];

@@ -9,12 +9,16 @@ export interface FlagInfo {
   value?: string;
   /** What a shell may offer for that. */
   choices?: readonly string[];
+  /** Whether it may be given several times. */
+  repeats?: true;
   help: string;
 }
 
 export const FLAGS = {
-  'all-namespaces': { short: 'A', help: 'List the HelmCharts of every namespace' },
+  'all-namespaces': { short: 'A', help: 'Look in every namespace' },
   follow: { short: 'f', help: "Wait for the Job's pod, and print until Helm ends" },
+  filename: { short: 'f', value: 'PATH', repeats: true, help: 'A file, a folder, or - for stdin. It may be repeated.' },
+  from: { value: 'TOOL', choices: ['flux', 'argo', 'k3s'], help: 'flux, argo or k3s' },
   for: { value: 'STATE', choices: GOALS, help: 'Ready (default), AwaitingApproval or RolledBack' },
   timeout: { value: 'DURATION', help: 'When to give up, such as 90s (default 10m)' },
   repo: { value: 'URL', help: "The chart's repository: https://... or oci://..." },
@@ -31,7 +35,8 @@ export const FLAGS = {
 export const COMMON_FLAGS: Flag[] = ['namespace', 'context', 'kubeconfig', 'help'];
 
 export type Flag = keyof typeof FLAGS;
-export type Flags = { [F in Flag]?: (typeof FLAGS)[F] extends { value: string } ? string : boolean };
+type ValueOf<Info> = Info extends { repeats: true } ? string[] : Info extends { value: string } ? string : boolean;
+export type Flags = { [F in Flag]?: ValueOf<(typeof FLAGS)[F]> };
 
 export interface Invocation {
   args: string[];

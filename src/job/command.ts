@@ -6,15 +6,16 @@ import { ANNOTATION, LABEL } from '../api/names.js';
 import { DRY_RUN_FLAGS, POST_RENDERER_FLAG, type Removals, type RunnerRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
 import type { Attempt, Release } from '../api/status.js';
-import { combine, literal, type ContainerInputs } from './container-inputs.js';
+import { combine, literal, switches, type ContainerInputs } from './container-inputs.js';
 import { checkTimeout, imageFor, timeoutOf, type Defaults } from './defaults.js';
 import { digest, digestFields } from './digest.js';
 import { sourceFields } from './inputs.js';
 import { InvalidInput, orInvalid, type Warning } from './invalid.js';
 import { checkLimits } from './limits.js';
 import { chartLabel } from './names.js';
+import { patchInputs } from './patches.js';
 import { hasSecretValues, type Related } from './related.js';
-import { runnerOptions } from './runner-fields.js';
+import { fieldsRefusedByHelm, runnerOptions, safeguardsOf } from './runner-fields.js';
 import { fetchOf, followsSource, pinOf } from './source/fetch.js';
 import { proxyInputs } from './source/proxy.js';
 import { mayMove, parseSource, rangeOf, type Source } from './source/source.js';
@@ -54,7 +55,7 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
       return {
         ...base,
         request: { ...base.request, source: describe(chart.spec, source instanceof InvalidInput ? undefined : source) },
-        args: ['rollback', name, revisionOf(attempt), ...flags, historyFlag(chart.spec)],
+        args: ['rollback', name, revisionOf(attempt), ...flags, ...revisionFlags(chart.spec)],
       };
     }
     case 'Apply':
@@ -104,26 +105,25 @@ function upgradeCommand(
 ): Command {
   const { spec } = chart;
   const source = parseSource(spec, defaults.stableRepoUrl);
-  const fetch = fetchOf(source, spec, related, pinOf(attempt, known));
+  const fetch = fetchOf(source, spec, related, pinOf(source, attempt, known));
   const values = deliver(valuesOf(spec, related), spec, related);
   checkTimeout(spec);
-  const isPatched = attempt.action !== 'Check' && !!spec.driftIgnore?.some(({ keepOnUpgrade }) => keepOnUpgrade);
+  checkForceReplace(spec);
   const flags = [
     ...commonFlags(spec, base.request),
     ...upgradeFlags(chart, base.request),
     // Even in an image without the runner, a Plan or a Check changes nothing.
     ...(ACTIONS[attempt.action].changesRelease ? [] : DRY_RUN_FLAGS),
-    ...(isPatched ? [POST_RENDERER_FLAG] : []),
+    ...(fieldsRefusedByHelm(spec, attempt).length > 0 ? [POST_RENDERER_FLAG] : []),
     ...values.args,
     ...setFlags(spec),
   ];
-  const safeguards = [...(isPatched ? ['+keepOnUpgrade'] : []), ...(attempt.follows ? ['+pending'] : [])];
   return {
-    ...combine(base, fetch, values),
+    ...combine(base, fetch, values, patchInputs(spec)),
     image: base.image,
     request: {
       ...base.request,
-      action: (attempt.action + safeguards.join('')) as RunnerRequest['action'],
+      action: [attempt.action, ...safeguardsOf(spec, attempt)].join('+') as RunnerRequest['action'],
       pending: attempt.follows && { ...attempt.awaits },
       triesFirst: attempt.repeats && true,
       chartArgCount: fetch.args.length,
@@ -141,7 +141,12 @@ function upgradeCommand(
 }
 
 function describe(spec: Spec, source: Source | undefined, follows = false): RunnerRequest['source'] {
-  return { digest: digestFields(sourceFields(spec)), range: source && rangeOf(source), follows };
+  return {
+    digest: digestFields(sourceFields(spec)),
+    range: source && rangeOf(source),
+    follows,
+    isGit: spec.git && true,
+  };
 }
 
 function removalsOf({ approved, unattended }: Attempt): Removals | undefined {
@@ -149,27 +154,41 @@ function removalsOf({ approved, unattended }: Attempt): Removals | undefined {
   return unattended ? 'none' : undefined;
 }
 
-function commonFlags({ wait }: Spec, { release, timeoutSeconds }: RunnerRequest): string[] {
-  return [`--namespace=${release.namespace}`, `--timeout=${timeoutSeconds}s`, ...(wait === false ? [] : ['--wait'])];
+function checkForceReplace({ forceReplace, serverSide, overrideManagers = [] }: Spec): void {
+  const rival = (String(serverSide) === 'true' && 'serverSide') || (overrideManagers.length > 0 && 'overrideManagers');
+  if (forceReplace && rival)
+    throw new InvalidInput('InvalidSpec', 'spec.forceReplace', `rules out server-side apply, which ${rival} asks for`);
+}
+
+function commonFlags({ wait, disableHooks }: Spec, { release, timeoutSeconds }: RunnerRequest): string[] {
+  return [
+    `--namespace=${release.namespace}`,
+    `--timeout=${timeoutSeconds}s`,
+    ...switches({ '--wait': wait !== false, '--no-hooks': disableHooks }),
+  ];
 }
 
 function upgradeFlags({ metadata, spec }: HelmChart, { release, labels }: RunnerRequest): string[] {
   const mayBeMissing = release.namespace !== metadata.namespace;
   return [
-    ...(mayBeMissing && spec.createNamespace !== false ? ['--create-namespace'] : []),
+    ...switches({ '--create-namespace': mayBeMissing && spec.createNamespace !== false }),
     // Without this, an upgrade with no values at all would keep the previous ones.
     '--reset-values',
-    historyFlag(spec),
-    ...(spec.crdPolicy === 'Skip' ? ['--skip-crds'] : []),
-    ...(spec.takeOwnership ? ['--take-ownership'] : []),
+    ...revisionFlags(spec),
+    ...switches({
+      '--skip-crds': spec.crdPolicy === 'Skip',
+      '--take-ownership': spec.takeOwnership,
+      '--skip-schema-validation': spec.skipSchemaValidation,
+    }),
     `--labels=${Object.entries(labels)
       .map((label) => label.join('='))
       .join(',')}`,
   ];
 }
 
-function historyFlag({ maxHistory = DEFAULT_MAX_HISTORY }: Spec): string {
-  return `--history-max=${maxHistory}`;
+/** For the commands that make a revision. */
+function revisionFlags({ maxHistory = DEFAULT_MAX_HISTORY, wait, waitForJobs }: Spec): string[] {
+  return [`--history-max=${maxHistory}`, ...switches({ '--wait-for-jobs': waitForJobs && wait !== false })];
 }
 
 function revisionOf({ rollback = '' }: Attempt): string {

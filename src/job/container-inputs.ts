@@ -1,3 +1,4 @@
+import { FOLDER } from '../api/runner.js';
 import { checkSize } from './invalid.js';
 
 /** A ConfigMap or a Secret holds 1 MiB. */
@@ -33,6 +34,17 @@ export function combine(...parts: Partial<ContainerInputs>[]): ContainerInputs {
     env: merge(parts.map((part) => part.env)),
     secretEnv: parts.flatMap((part) => part.secretEnv ?? []),
   };
+}
+
+/** Those of these flags that are on. */
+export function switches(flags: Record<string, boolean | undefined>): string[] {
+  return Object.keys(flags).filter((flag) => flags[flag]);
+}
+
+/** A file at a path in `FOLDER.files` or `FOLDER.secrets`. */
+export function mounted(path: string, content: string | Buffer): Partial<ContainerInputs> {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return { [path.startsWith(FOLDER.secrets) ? 'secrets' : 'files']: { [name]: content } };
 }
 
 /** Environment variables whose values stay out of the Job's spec. */

@@ -4,7 +4,9 @@ import { ANNOTATION } from '../api/names.js';
 import type { Spec } from '../api/spec/spec.js';
 import type { Attempt } from '../api/status.js';
 import { digest, digestBytes, digestFields } from './digest.js';
+import { patchesOf } from './patches.js';
 import { accessReferences, find, type Related } from './related.js';
+import { writtenGit } from './source/git.js';
 import { archiveOf, writtenSource } from './source/source.js';
 import { valuesOf } from './values/values.js';
 
@@ -19,18 +21,26 @@ export function runOf({ metadata }: HelmChart, lastRun: string | undefined): str
 /** The fields that say which chart. */
 export function sourceFields(spec: Spec): Record<string, string | undefined> {
   const chartContent = archiveOf(spec);
-  return chartContent ? { chartContent: digestBytes(chartContent) } : { ...writtenSource(spec), s3: spec.s3?.endpoint };
+  if (chartContent) return { chartContent: digestBytes(chartContent) };
+  return { ...writtenSource(spec), s3: spec.s3?.endpoint, ...(spec.git && writtenGit(spec.git, spec.chart)) };
 }
 
 export function digestsOf(chart: HelmChart, related: Related, lastRun: string | undefined): Digests {
   const { spec } = chart;
   const run = runOf(chart, lastRun);
   const source = sourceFields(spec);
-  const { valuesContent, set, setString, overrideManagers } = spec;
+  const { valuesFiles, valuesContent, set, setString, overrideManagers } = spec;
 
   const files = valuesOf(spec, related).filter(({ field }) => field !== 'spec.valuesContent');
   const contents = (ignoreUpdates: boolean): string[] =>
-    files.filter((file) => !!file.ignoreUpdates === ignoreUpdates).map(({ content }) => digestBytes(content));
+    files
+      .filter((file) => !!file.ignoreUpdates === ignoreUpdates)
+      .map(({ content, isBase, targetPath }) => [
+        digestBytes(content),
+        isBase && 'base',
+        targetPath && `=${targetPath}`,
+      ])
+      .map((parts) => parts.filter(Boolean).join(' '));
   const unwatched = [spec, related.config].flatMap(
     (each) => each?.valuesSecrets?.filter((from) => from.ignoreUpdates) ?? [],
   );
@@ -40,12 +50,14 @@ export function digestsOf(chart: HelmChart, related: Related, lastRun: string | 
   return {
     digest: digestFields({
       ...source,
+      valuesFiles,
       valuesContent,
       values: contents(false),
       unwatched,
       set,
       setString,
       overrideManagers,
+      patches: patchesOf(spec),
     }),
     sourceDigest: digestFields({ ...source, run }),
     accessDigest:

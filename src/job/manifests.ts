@@ -87,7 +87,8 @@ function inBase64(entries: [string, string | Buffer][]): Record<string, string> 
  */
 function deadlineSeconds({ timeoutSeconds, options }: RunnerRequest, hasRunner: boolean): number {
   const helmRuns =
-    { retry: 1, abort: 1, rollback: 2, reinstall: 3 }[options.failurePolicy ?? 'retry'] + Number(!!options.test);
+    { retry: 1, abort: 1, rollback: 2, rollbackAndRetry: 2, reinstall: 3 }[options.failurePolicy ?? 'retry'] +
+    Number(!!options.test);
   return (3 * helmRuns + 1 + (hasRunner ? MORE_HOOKS : 0)) * timeoutSeconds + 180;
 }
 

@@ -27,9 +27,11 @@ export function usesVariables(spec: Spec): boolean {
   return 'valuesTemplate' in spec || 'ignoreWhen' in spec;
 }
 
-/** What lets a Job fetch and decrypt, but does not shape the release. */
-export function accessReferences({ authSecret, dockerRegistrySecret, decryption, repoCAConfigMap }: Spec): Reference[] {
-  const secrets = [authSecret, dockerRegistrySecret, decryption && { name: decryption.secretName }];
+/** What lets a Job fetch, verify and decrypt, but does not shape the release. */
+export function accessReferences(spec: Spec): Reference[] {
+  const { authSecret, dockerRegistrySecret, decryption, verify, repoCAConfigMap } = spec;
+  const keys = [decryption, verify].map((each) => each && { name: each.secretName });
+  const secrets = [authSecret, dockerRegistrySecret, ...keys];
   const configMaps = repoCAConfigMap ? [{ kind: 'ConfigMap', ...repoCAConfigMap } as const] : [];
   return [...secrets.flatMap((each) => (each ? secret(each) : [])), ...configMaps];
 }

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { V1APIResourceList } from '@kubernetes/client-node';
+import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node';
 import type { HelmChart, HelmChartConfig } from '../api/chart.js';
 import { API_VERSION } from '../api/names.js';
 import { Resource, type Session } from './resource.js';
@@ -17,6 +17,8 @@ export interface Cluster {
   events: Resource<CoreV1Event>;
   /** Any other kind. */
   resource<T>(apiVersion: string, plural: string): Resource<T>;
+  /** The newest `group/version` that serves a resource. */
+  versionOf(group: string, plural: string): Promise<string | undefined>;
   crdIsBeingDeleted(): Promise<boolean>;
   namespaceIsBeingDeleted(namespace: string): Promise<boolean>;
 }
@@ -34,6 +36,16 @@ export function connect(transport: Transport, session: Session): Cluster {
     configs: new Resource(transport, API_VERSION, 'helmchartconfigs', session),
     events: new Resource(transport, 'v1', 'events', session),
     resource: (apiVersion, plural) => new Resource(transport, apiVersion, plural, session),
+
+    async versionOf(group, plural) {
+      const { signal } = session;
+      const { groups } = await transport.json<V1APIGroupList>({ path: '/apis', signal });
+      for (const { groupVersion } of groups.find(({ name }) => name === group)?.versions ?? []) {
+        const { resources } = await transport.json<V1APIResourceList>({ path: `/apis/${groupVersion}`, signal });
+        if (resources.some(({ name }) => name === plural)) return groupVersion;
+      }
+      return undefined;
+    },
 
     // Reading a CRD or a namespace would need a cluster-wide right. These two ways need none.
     async crdIsBeingDeleted() {

@@ -7,8 +7,10 @@ export function secretsIn(fileName: string, content: string | Buffer): string[] 
   const text = textOf(content);
   // Helm takes these for line breaks too, except in quotes.
   const readings = new Set([text, text.replace(/\r(?!\n)|[\u0085\u2028\u2029]/g, '\n')]);
-  if (fileName === 'registry.json') return [...valuesIn(text), ...registryPasswordsIn(text)];
+  if (fileName === 'registry.json') return [...valuesIn(withoutHelpers(text)), ...registryPasswordsIn(text)];
   if (/\.(yaml|json)$/.test(fileName)) return [...readings].flatMap(valuesIn);
+  // One that goes to a `targetPath` is a secret in whole, and a template may take the password out of a URL.
+  if (fileName.startsWith('value-')) return [text, ...secretsIn('', text)];
   // A proxy's address has to stay readable in errors, so only its password is hidden.
   const password = /^\w+:\/\/[^/:]*:([^/]*)@/.exec(text)?.[1];
   return [password ?? text];
@@ -40,6 +42,11 @@ function valuesIn(text: string): string[] {
 function readingsOf({ value, source = '', type, tag }: Scalar): string[] {
   const numbers = type === 'PLAIN' || tag ? numbersIn(source) : [];
   return [...new Set([...[value, ...numbers].flatMap(printed), source])];
+}
+
+/** The name of a credential helper is no secret, and an error is of little use without it. */
+function withoutHelpers(config: string): string {
+  return config.replace(/"credHelpers"\s*:\s*\{[^{}]*\}|"credsStore"\s*:\s*"[^"]*"/g, '"helpers": {}');
 }
 
 /** A Docker config may hold a login only as the base64 of `user:password`. */

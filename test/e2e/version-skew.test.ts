@@ -112,6 +112,16 @@ describe.each(RELEASED_FORMATS)('format %i', (format) => {
     expect(await chart.revisions()).toEqual(['deployed']);
   });
 
+  test.concurrent('its job image refuses a field that it would skip, and changes nothing', async () => {
+    const chart = await oldRunner.applyChart('patched', { commonMetadata: { labels: { team: 'web' } } });
+
+    expect(await stalls(chart)).toMatchObject({
+      reason: 'Unsupported',
+      message: expect.stringContaining('postRenderers'),
+    });
+    await expectUninstalled(oldRunner, 'patched');
+  });
+
   test.concurrent('its controller cannot make the new job image delete a claim by following a range', async () => {
     const { repository, chart, data } = await withClaim(oldController, { backOffLimit: 0 });
 

@@ -26,7 +26,7 @@ const apps = { manifest: useNamespace('from-manifest'), chart: useNamespace('fro
 const away = (...command: string[]) => run('env', [PATH, ...command], { cwd: published });
 /** A build downloads packages, and buildah leaves mounts behind. */
 const building = (...command: string[]) => run(OUTSIDE, ['unshare', '--mount', ...command], { cwd: inCheckout('.') });
-const bases = ['node', 'helm', 'sops'].map(
+const bases = ['node', 'helm', 'sops', 'kustomize', 'cosign', 'git'].map(
   (kind) => `--build-arg=${kind.toUpperCase()}_IMAGE=${registry}/bases/${kind}:1`,
 );
 const release = () =>

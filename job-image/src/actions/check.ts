@@ -2,13 +2,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FetchedChart, ReleaseFinding } from '../../../src/api/status.js';
 import { contentDigestOf } from '../chart/archive.js';
+import { isBelow, originOf, type Origin } from '../chart/origin.js';
 import { isSameChart, sourceGives } from '../chart/render.js';
-import { isLower } from '../chart/versions.js';
 import { checkDrift } from '../drift/check.js';
 import { Failure } from '../failure.js';
 import { reasonOf } from '../outcome.js';
-import { wasMadeFrom } from '../release/decide.js';
+import { wasMadeFrom, type Stored } from '../release/decide.js';
 import type { ReleaseRecord, Revision } from '../release/history.js';
+import { mayBePatched } from '../release/marks.js';
 import { reportRelease } from '../release/observe.js';
 import { isOurs } from '../release/ownership.js';
 import { lockOf } from '../release/recovery.js';
@@ -27,12 +28,11 @@ export async function check(run: Run): Promise<void> {
   await reportRelease(run);
 
   const own = revisions.find((each) => isOurs(each, request) && wasMadeFrom(each, revisions, request));
-  const wanted = own && (await history.read(own));
-  const held = await history.read(latest);
-  const isAtSpec = wanted && isEquivalent(latest, held, wanted);
+  const wanted = own && { revision: own, record: await history.read(own) };
+  const isAtSpec = wanted && isEquivalent({ revision: latest, record: await history.read(latest) }, wanted);
   if (!isAtSpec) found(run, 'Changed', `revision ${latest.number} was not made from this HelmChart's spec`);
   const failure = isAtSpec ? await lookForDrift(run, latest) : undefined;
-  if (wanted && request.sourceMayMove) await lookForAnotherChart(run, wanted.chart);
+  if (wanted && request.sourceMayMove) await lookForAnotherChart(run, wanted.record.chart);
   if (failure) throw failure;
 }
 
@@ -47,14 +47,19 @@ async function checkBeside(run: Run, latest: Revision | undefined, pending: Part
     warn(run, 'NotChecked', `The objects are not checked for drift, since revision ${latest.number} ${why}.`);
   }
   const failure = isWhole ? await lookForDrift(run, deployed) : undefined;
-  if (pending.chartVersion) await lookForSuccessor(run, pending);
+  if (pending.chartVersion) await lookForSuccessor(run, pending, deployed);
   if (failure) throw failure;
 }
 
 /** A person's revision with the same chart and values, as after a rollback and back, is no cause for an upgrade. */
-function isEquivalent({ status }: Revision, held: ReleaseRecord, wanted: ReleaseRecord): boolean {
+function isEquivalent({ revision, record }: Stored, wanted: Stored): boolean {
+  // Helm does not store the patches, so only what they made can be compared.
+  const isPatched = [revision, wanted.revision].some(mayBePatched);
   return (
-    status === 'deployed' && isSameChart(held.chart, wanted.chart) && isDeepStrictEqual(held.config, wanted.config)
+    revision.status === 'deployed' &&
+    isSameChart(record.chart, wanted.record.chart) &&
+    isDeepStrictEqual(record.config, wanted.record.config) &&
+    (!isPatched || record.manifest === wanted.record.manifest)
   );
 }
 
@@ -82,27 +87,32 @@ async function lookForDrift(run: Run, revision: Revision): Promise<Failure | und
 
 async function lookForAnotherChart(run: Run, deployed: ReleaseRecord['chart']): Promise<void> {
   const { log, report } = run;
-  if (await wouldGoDown(run, deployed.metadata.version)) return;
+  if (await wouldGoDown(run, originOf(deployed.metadata))) return;
   const isSame = await sourceGives(run, deployed);
   log.info(isSame ? 'The source gives the chart that is deployed.' : 'The source now gives another chart.');
   if (!isSame) report.outdated = 'Chart';
 }
 
 /** Looks whether the source has moved on from the chart that was planned, or that failed. */
-async function lookForSuccessor(run: Run, { chartVersion, chartDigest }: Partial<FetchedChart>): Promise<void> {
-  const { log, report, source } = run;
-  const deployed = report.deployed?.chartVersion;
-  if (deployed && (await wouldGoDown(run, deployed)) && chartVersion === deployed) return;
-  const { version, digest, files } = await source.fetch();
-  const isSame = version === chartVersion && [undefined, digest, contentDigestOf(files)].includes(chartDigest);
+async function lookForSuccessor(run: Run, pending: Partial<FetchedChart>, revision?: Revision): Promise<void> {
+  const { history, log, report, source } = run;
+  const isPending = ({ version, commit }: Origin): boolean =>
+    version === pending.chartVersion && commit === pending.commit;
+  const deployed = revision && originOf((await history.read(revision)).chart.metadata);
+  if (deployed && (await wouldGoDown(run, deployed)) && isPending(deployed)) return;
+  const offered = await source.fetch();
+  const { version, digest, files, content } = offered;
+  const isSame = content
+    ? isPending(offered) || content === pending.chartDigest
+    : isPending(offered) && [undefined, digest, contentDigestOf(files)].includes(pending.chartDigest);
   log.info(isSame ? `The source still gives version ${version}.` : 'The source now gives another chart.');
   if (!isSame) report.outdated = 'Chart';
 }
 
 /** Warns if a range now leads only to a version below the deployed one. */
-async function wouldGoDown(run: Run, deployed: string): Promise<boolean> {
-  const { version } = await run.source.fetch();
-  const isBelow = run.request.source?.range !== undefined && isLower(version, deployed);
-  if (isBelow) withdrawn(run, version, deployed);
-  return isBelow;
+async function wouldGoDown(run: Run, deployed: Origin): Promise<boolean> {
+  const offered = await run.source.fetch();
+  const isLower = run.request.source?.range !== undefined && isBelow(offered, deployed);
+  if (isLower) withdrawn(run, offered, deployed);
+  return isLower;
 }

@@ -1,5 +1,6 @@
 /** What follows an upgrade that left a failed revision, or that failed its tests. */
 import { LABEL } from '../../../src/api/names.js';
+import { rollsBack } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
 import { sharedFlags } from '../helm/flags.js';
 import { failureOf } from '../helm/process.js';
@@ -16,7 +17,7 @@ import { rulesOf, upgrade } from './upgrade.js';
 /** Throws unless a reinstall succeeds. `before` is the release as this Job found it. */
 export async function followFailurePolicy(run: Run, failure: Failure, before: Release): Promise<void> {
   const { failurePolicy } = run.request.options;
-  if (failurePolicy === 'rollback' && before.lastGood) throw await rollBack(run, failure, before.lastGood, before);
+  if (rollsBack(run.request.options) && before.lastGood) throw await rollBack(run, failure, before.lastGood, before);
   const revisions = await run.history.list();
   if (failurePolicy === 'reinstall' && before.base && isOurs(owningRevision(revisions), run.request))
     return reinstall(run, failure);
@@ -24,7 +25,8 @@ export async function followFailurePolicy(run: Run, failure: Failure, before: Re
 }
 
 async function rollBack(run: Run, failure: Failure, target: Revision, { revisions }: Release): Promise<Failure> {
-  const args = ['rollback', run.request.release.name, String(target.number), ...sharedFlags(run, '--history-max')];
+  const flags = sharedFlags(run, '--history-max', '--wait-for-jobs');
+  const args = ['rollback', run.request.release.name, String(target.number), ...flags];
   const error = await failureOf(
     rollBackTo(run, target, args, { keepsData: true }).then((copy) =>
       tryTo(run, 'label the rollback', run.history.label(copy, labelsOfCopy(run, copy, target, revisions))),

@@ -17,12 +17,12 @@ import type { Hook } from '../release/history.js';
 import type { Release } from '../release/observe.js';
 import { tryTo, warn, type Run } from '../run.js';
 
-export async function survey({ cluster }: Run, stored = '', rendered = '', hooks: Hook[] = []): Promise<Survey> {
+export async function survey({ args, cluster }: Run, stored = '', rendered = '', hooks: Hook[] = []): Promise<Survey> {
   const locate = (manifest: string): Promise<Located[]> => cluster.locate(objectsIn(manifest));
   const objects = {
     stored: await locate(stored),
     rendered: await locate(rendered),
-    hooks: await locate(manifestOf(hooks.map(({ manifest }) => manifest))),
+    hooks: args.skipsHooks ? [] : await locate(manifestOf(hooks.map(({ manifest }) => manifest))),
   };
   return { ...objects, live: await cluster.lookUp(Object.values(objects).flat()) };
 }

@@ -61,6 +61,7 @@ async function planFrom(run: Run, release: Release): Promise<void> {
     risks: summary.risks?.map((risk) => ({ ...risk, message: redact(risk.message) })),
     chartVersion: chart.version,
     chartDigest: chart.digest,
+    commit: chart.commit,
     removals: removalsIn(situation.change),
   };
 
@@ -74,11 +75,12 @@ async function situationOf(
   { base, revisions }: Release,
   { next, failed, crds }: { next: Rendered; failed: Stored[]; crds: Difference[] },
 ): Promise<Situation> {
-  const { cluster, request } = run;
+  const { args, cluster, request } = run;
   const locate = (manifests: string[]): Promise<Located[]> => cluster.locate(objectsIn(manifestOf(manifests)));
   // Tests that nobody runs are left out, and so is a hook that a first install only stores.
-  const matters = ({ events = [] }: Hook): boolean =>
-    events.some((event) => (event.startsWith('test') ? request.options.test : !!base || event.endsWith('-install')));
+  const runs = (event: string): boolean =>
+    event.startsWith('test') ? !!request.options.test : !args.skipsHooks && (!!base || event.endsWith('-install'));
+  const matters = ({ events = [] }: Hook): boolean => events.some(runs);
   const hooksIn = (hooks?: Hook[]): Promise<Located[]> =>
     locate((hooks ?? []).filter(matters).map((each) => each.manifest));
 

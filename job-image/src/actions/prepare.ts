@@ -1,11 +1,11 @@
 /** What an upgrade and its plan both begin with, so that the two cannot differ on which chart is meant. */
+import { isBelow, originOf, type Origin } from '../chart/origin.js';
 import { sourceGives } from '../chart/render.js';
-import { isLower } from '../chart/versions.js';
 import { Failure } from '../failure.js';
 import { checkSupport } from '../helm/flags.js';
 import { currentOf } from '../release/decide.js';
 import type { Revision } from '../release/history.js';
-import { observe, pinnedVersion, type Release } from '../release/observe.js';
+import { observe, pinnedChart, type Release } from '../release/observe.js';
 import { checkNoOtherOwner, checkSameChart, isOurs, owningRevision } from '../release/ownership.js';
 import { unlock } from '../release/recovery.js';
 import { warn, type Run } from '../run.js';
@@ -26,27 +26,30 @@ export async function prepare(run: Run): Promise<{ release: Release; current?: R
   return { release: (await unlock(run, release.revisions)) ? await observe(run) : release, current };
 }
 
-export function withdrawn(run: Run, offered: string, deployed: string): void {
-  const message = `The source now offers only version ${offered}, so the release stays at ${deployed}. To go down, set spec.version.`;
+export function withdrawn(run: Run, offered: Origin, deployed: Origin): void {
+  const [lower, higher] = [offered, deployed].map(({ tag, version }) => tag ?? version);
+  const field = offered.commit ? 'spec.git.ref' : 'spec.version';
+  const message = `The source now offers only version ${lower}, so the release stays at ${higher}. To go down, set ${field}.`;
   warn(run, 'VersionWithdrawn', message);
 }
 
 /** Settles which version is asked for. Returns whether the same inputs may have led to another chart before. */
 async function chooseChart(run: Run, release: Release): Promise<boolean> {
   const { request, source } = run;
+  source.deployed = release.base && originOf(release.base.record.chart.metadata);
   if (request.isApproved || request.chartDigest) {
     if (request.chartDigest && (await source.fetch()).digest !== request.chartDigest)
       throw new Failure('The chart has changed since it was planned', 'PlanOutdated');
     return true;
   }
-  const pinned = await pinnedVersion(run, release);
+  const pinned = await pinnedChart(run, release);
   const { range, follows = request.force } = request.source ?? {};
   if (range !== undefined) source.ask(follows ? range : (pinned ?? range));
   if (!follows || !pinned) return !!follows;
 
-  const { version } = await source.fetch();
-  if (!isLower(version, pinned)) return true;
-  withdrawn(run, version, pinned);
+  const offered = await source.fetch();
+  if (!isBelow(offered, pinned)) return true;
+  withdrawn(run, offered, pinned);
   source.ask(pinned);
   return false;
 }

@@ -1,5 +1,6 @@
 import { LABEL } from '../../../src/api/names.js';
 import { storedCrdNames } from '../chart/crds.js';
+import { originOf } from '../chart/origin.js';
 import { Failure } from '../failure.js';
 import { appliesServerSide, applyMethodFlags, withWaitFor, withWaitStrategy } from '../helm/flags.js';
 import { changeOf } from '../objects/change.js';
@@ -40,12 +41,12 @@ export async function rollback(run: Run): Promise<void> {
       const [made] = await history.list();
       throw error instanceof Failure && made ? await diagnose(run, error, made) : error;
     });
-    const { version } = (await history.read(target)).chart.metadata;
+    const chart = originOf((await history.read(target)).chart.metadata);
     // It has the labels of the old revision, which may be from before an adoption. It is ours, but of no known inputs.
     await history.label(copy, {
       ...request.labels,
       [LABEL.digest]: 'rolled-back',
-      ...marksFor(copy.number, request.labels, sourceAfterRollback(target, version, request)),
+      ...marksFor(copy.number, request.labels, sourceAfterRollback(target, chart, request)),
       ...((isMarkedGood(target) || target === release.lastGood) && goodMark(copy)),
     });
   });

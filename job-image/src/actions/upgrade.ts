@@ -25,11 +25,12 @@ import { removalsAllowed, type Stored } from '../release/decide.js';
 import { diagnose } from '../release/diagnosis.js';
 import { packed, type Revision } from '../release/history.js';
 import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
-import { marksFor } from '../release/marks.js';
+import { marksFor, patchedMark } from '../release/marks.js';
 import type { Release } from '../release/observe.js';
 import { secretKeysLabel } from '../release/secret-keys.js';
 import { nextNumber, verified } from '../release/verify.js';
 import { tryTo, warn, type Run } from '../run.js';
+import { cleanUpAfter } from './cleanup.js';
 import { accounting, hooksOf, lastGoodIsExposed, pruning, sparing, survey, withoutPruning } from './guard.js';
 
 const MAX_RECORD_BYTES = 1_048_576;
@@ -60,7 +61,7 @@ export async function upgrade(run: Run, release: Release): Promise<Revision | Fa
   const isServerSide = await appliesServerSide(run, before);
   const flags = [
     ...applyMethodFlags(run, isServerSide),
-    labelsFlag({ ...marks, ...(await secretKeysLabel(run, before)) }),
+    labelsFlag({ ...marks, ...patchedMark(request, before), ...(await secretKeysLabel(run, before)) }),
   ];
   const resumesInstall = await canResumeInstall(run, release);
 
@@ -70,8 +71,15 @@ export async function upgrade(run: Run, release: Release): Promise<Revision | Fa
   const revisions = await tryTo(run, 'read the release', history.list());
   const latest = revisions?.[0];
   const isOwn = latest?.number === number && latest.labels[LABEL.job] === request.labels[LABEL.job];
-  if (isOwn && latest.status === 'failed') return diagnose(run, failure, latest);
+  if (isOwn && latest.status === 'failed') return afterFailure(run, failure, latest, release);
   throw revisions && !isOwn ? await withSize(run, inStep('render', failure)) : failure;
+}
+
+/** In this order, since the cause may be in a pod that the cleanup takes away. */
+async function afterFailure(run: Run, failure: Failure, failed: Revision, { base }: Release): Promise<Failure> {
+  const diagnosed = await diagnose(run, failure, failed);
+  if (run.request.options.cleanupOnFail && base) await tryTo(run, 'clean up', cleanUpAfter(run, failed, base));
+  return diagnosed;
 }
 
 /** The API server does not say by how much a record is too large. */
@@ -90,7 +98,7 @@ export async function rulesOf({ request, source }: Run, base?: Stored): Promise<
 
 /** Most upgrades have nothing to protect. There the Helm that downloads the chart goes on to apply it. */
 async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
-  const { args, request, source } = run;
+  const { helm, request, source } = run;
   const { release, isServerSide, resumesInstall } = upgrade;
   const { base } = release;
   const surveying = survey(run, base?.record.manifest, '', base?.record.hooks);
@@ -98,10 +106,11 @@ async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
   surveying.catch(() => undefined);
   // Even a release with no data object can lose one, to a new hook of that object's name.
   const needsReview = resumesInstall || !!request.triesFirst || removalsAllowed(base?.revision, request) !== 'any';
-  const mayBePlain = !needsReview && !args.isPatched && !request.options.overrideManagers?.length;
-  const paused = mayBePlain && source.isRemote ? await source.fetchThrough(argsOf(run, upgrade)) : undefined;
+  const mayBePlain = !needsReview && !helm.postRenderer && !request.options.overrideManagers?.length;
+  const paused = mayBePlain && source.canFetchThrough ? await source.fetchThrough(argsOf(run, upgrade)) : undefined;
 
   try {
+    await source.fetch();
     const held = await surveying;
     const crds = await crdsToApply(run, (!base || resumesInstall) && isServerSide);
     const isAtRisk = needsReview || (await needsRendering(run, held, base));
@@ -117,11 +126,15 @@ async function carryOut(run: Run, upgrade: Upgrade): Promise<void> {
 
 /** Whether the runner may have to step in, depending on what the chart renders. */
 async function needsRendering(run: Run, held: Survey, base: Stored | undefined): Promise<boolean> {
-  const { files } = await run.source.fetch();
+  const { files, valuesFiles } = await run.source.fetch();
+  const mentionsTtl = (): boolean =>
+    templatesMention(files, JOB_TTL) ||
+    valuesMention(run.args, JOB_TTL) ||
+    valuesFiles.some((content) => JOB_TTL.test(content.toString()));
   return (
     sparedIn(changeOf(held, await rulesOf(run, base))).length > 0 ||
     held.stored.some(({ id }) => held.live.get(id)?.isEdited) ||
-    (watchesByDefault(run) && (templatesMention(files, JOB_TTL) || valuesMention(run.args, JOB_TTL)))
+    (watchesByDefault(run) && mentionsTtl())
   );
 }
 
@@ -186,7 +199,7 @@ function argsOf(run: Run, { release, flags, resumesInstall, crds }: Upgrade): st
 
 async function canResumeInstall(run: Run, { base }: Release): Promise<boolean> {
   const missed = missedHooks(base);
-  if (missed.length === 0) return false;
+  if (missed.length === 0 || run.args.skipsHooks) return false;
   const { hooks, live } = await survey(run, '', '', missed);
   const why = whyNotRepeated(hooks, live);
   if (why) skipInstallHooks(run, why);

@@ -21,7 +21,7 @@ export async function filesIn(archive: Buffer): Promise<ChartFiles> {
     onReadEntry: (entry) => {
       // Helm drops the first folder, whatever it is called.
       const path = entry.path.split(/[/\\]/).slice(1).join('/');
-      if (entry.size > 0) entries.push([path, entry.concat()]);
+      if (entry.type !== 'Directory') entries.push([path, entry.concat()]);
       else entry.resume();
     },
   });
@@ -49,7 +49,8 @@ export function templatesMention(files: ChartFiles, words: RegExp): boolean {
 /** Unlike the archive's digest, this stays the same when the chart is packed again. */
 export function contentDigestOf(files: ChartFiles): string {
   const hash = createHash('sha256');
-  for (const [path, content] of [...files].sort(([a], [b]) => (a < b ? -1 : 1)))
+  const filled = [...files].filter(([, content]) => content.length > 0);
+  for (const [path, content] of filled.sort(([a], [b]) => (a < b ? -1 : 1)))
     hash.update(`${path}\0${content.length}\0`).update(content);
   return hash.digest('hex').slice(0, 32);
 }

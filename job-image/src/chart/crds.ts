@@ -35,7 +35,9 @@ export async function enabledCrds(run: Run): Promise<Served[]> {
     args: { ...run.args, flags: run.args.flags.filter((flag) => flag !== POST_RENDERER_FLAG) },
   };
   const crds = hasSubchartCrds(files)
-    ? objectsIn(await template(unpatched, [scratchFolder(withOnlyCrds(files))], ['--include-crds']))
+    ? objectsIn(
+        await template(unpatched, run.source.args.with(0, scratchFolder(withOnlyCrds(files))), ['--include-crds']),
+      )
     : crdsIn(files);
   return (await run.cluster.locate(crds)).filter(isServed);
 }

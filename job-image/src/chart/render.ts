@@ -6,6 +6,7 @@ import { jsonIn } from '../helm/output.js';
 import { edited, objectsIn, type ManifestObject } from '../objects/manifest.js';
 import type { ChartFile, ReleaseRecord } from '../release/history.js';
 import type { Run } from '../run.js';
+import { originOf } from './origin.js';
 
 export type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'> & { isApproximate?: boolean };
 
@@ -17,7 +18,9 @@ export async function dryRun(run: Run, args = upgradeArgs(run)): Promise<Release
 
 /** Whether the source gives this very chart. If a kind is missing, Helm renders nothing, and the version has to tell. */
 export async function sourceGives(run: Run, chart: ReleaseRecord['chart']): Promise<boolean> {
-  if ((await run.source.fetch()).version !== chart.metadata.version) return false;
+  const [given, stored] = [await run.source.fetch(), originOf(chart.metadata)];
+  if (given.commit) return given.commit === stored.commit || given.content === stored.content;
+  if (given.version !== stored.version) return false;
   try {
     return isSameChart((await dryRun(run)).chart, chart);
   } catch (error) {
@@ -71,6 +74,7 @@ export function isSameChart(a: ReleaseRecord['chart'], b: ReleaseRecord['chart']
   const contentOf = ({ metadata, templates, files, values }: ReleaseRecord['chart']): unknown[] => [
     metadata.version,
     metadata.appVersion,
+    originOf(metadata).content,
     filesOf(templates),
     filesOf(files),
     values,

@@ -1,80 +1,97 @@
 /** The chart that an upgrade's arguments name. It is downloaded once, so that every step sees the same archive. */
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { needs, type RunnerRequest } from '../../../src/api/runner.js';
 import { EXACT_VERSION, tagOf } from '../../../src/api/version.js';
-import { during, Failure, inStep } from '../failure.js';
+import { Failure, inStep } from '../failure.js';
 import { VERSION_FLAG, type ChartArguments } from '../helm/arguments.js';
 import { startPaused, type Paused } from '../helm/pause.js';
 import type { Helm } from '../helm/process.js';
 import { Stalled } from '../helm/watchdog.js';
+import type { Programs } from '../io/programs.js';
 import { scratchFolder } from '../io/scratch.js';
-import { filesIn, metadataIn, type ChartFiles } from './archive.js';
+import { metadataIn, type ChartFiles } from './archive.js';
+import { verifySignature } from './cosign.js';
+import { archiveIn, cacheIn, packaged, unpacked } from './download.js';
+import type { Origin } from './origin.js';
+import { valuesFilesIn, valuesFlags } from './values-files.js';
 import { isAskedFor } from './versions.js';
 
 const NO_TAG_MATCHES = /unable to locate any tags|could not locate a version matching/i;
 const TAG_RULE =
   'Helm matches a range only against tags such as 1.2.3, so it does not see one that begins with "v". To use such a tag, set version to it';
 
-export interface Chart {
+export interface Chart extends Origin {
   /** Where Helm finds it. */
   path: string;
   name: string;
-  version: string;
-  /** Of the archive. A chart that was local from the start cannot change, and has none. */
+  /** Of the archive, or of the files if it is from Git. A chart that was local from the start cannot change, and has none. */
   digest?: string;
   files: ChartFiles;
+  /** The content of those that the spec names. */
+  valuesFiles: Buffer[];
+}
+
+/** What it takes to fetch a chart. */
+export interface Means {
+  helm: Helm;
+  programs: Programs;
+  request: RunnerRequest;
 }
 
 export class Source {
-  readonly #helm: Helm;
+  /** The chart of the revision that Helm compares with. */
+  deployed: Origin | undefined;
+  readonly #means: Means;
   #asked: ChartArguments;
-  #chart: Chart | undefined;
+  #chart: (Chart & { valuesFlags: string[] }) | undefined;
 
-  constructor(helm: Helm, asked: ChartArguments) {
-    this.#helm = helm;
+  constructor(means: Means, asked: ChartArguments) {
+    this.#means = means;
     this.#asked = asked;
   }
 
-  /** What names the chart to Helm. */
+  /** What names the chart to Helm, with the values files that go below all others. */
   get args(): string[] {
     const { name, version, flags } = this.#asked;
-    return this.#chart ? [this.#chart.path] : [name, ...flags, ...(version ? [VERSION_FLAG + version] : [])];
+    if (this.#chart) return [this.#chart.path, ...this.#chart.valuesFlags];
+    return [name, ...flags, ...(version ? [VERSION_FLAG + version] : [])];
   }
 
   get fetched(): Chart | undefined {
     return this.#chart;
   }
 
-  /** The version or range that is asked for. */
+  /** The version, range or Git ref that is asked for. */
   get version(): string {
     return this.#asked.version;
   }
 
-  /** Whether Helm has yet to download the chart, and will leave it in a cache of our choice. */
-  get isRemote(): boolean {
-    return !this.#chart && (this.#isRegistry || this.#asked.kind === 'Remote');
+  /** Whether `fetchThrough` will do: Helm has yet to download the chart, and needs nothing done to it first. */
+  get canFetchThrough(): boolean {
+    const { request } = this.#means;
+    return !this.#chart && this.#isRemote && !needs(request, 'cosign') && !needs(request, 'valuesFiles');
   }
 
-  /** Asks for a range, or for the version of a chart that the range has led to. */
-  ask(wanted: string): void {
-    const version = this.#isRegistry && EXACT_VERSION.test(wanted) ? tagOf(wanted) : wanted;
-    this.#asked = { ...this.#asked, version };
+  /** Asks for a range, or for the very chart that the range has led to. */
+  ask(wanted: string | Origin): void {
+    const { kind } = this.#asked;
+    const text = typeof wanted === 'string' ? wanted : (kind === 'Git' && wanted.commit) || wanted.version;
+    this.#asked = { ...this.#asked, version: kind === 'Registry' && EXACT_VERSION.test(text) ? tagOf(text) : text };
     this.#chart = undefined;
   }
 
   async fetch(): Promise<Chart> {
-    return this.#chart ?? this.#download().catch((error: unknown) => this.#fail(error));
+    return this.#chart ?? this.#keep(await this.#download().catch((error: unknown) => this.#fail(error)));
   }
 
   /** Fetches a remote chart by starting the very Helm that is to install it. */
   async fetchThrough(upgrade: string[]): Promise<Paused> {
+    const { helm } = this.#means;
     const folder = scratchFolder();
-    const paused = await startPaused(this.#helm, upgrade, this.#cacheIn(folder)).catch((error: unknown) =>
-      this.#fail(error),
-    );
+    const paused = await startPaused(helm, upgrade, cacheIn(helm, folder)).catch((error: unknown) => this.#fail(error));
     try {
-      await this.#open(archiveIn(folder));
+      this.#keep(await this.#open(archiveIn(folder)));
       return paused;
     } catch (error) {
       await paused.cancel();
@@ -82,53 +99,57 @@ export class Source {
     }
   }
 
-  get #isRegistry(): boolean {
-    return this.#asked.kind === 'Registry';
+  get #isRemote(): boolean {
+    return this.#asked.kind === 'Registry' || this.#asked.kind === 'Remote';
+  }
+
+  #keep(chart: Chart): Chart {
+    this.#chart = { ...chart, valuesFlags: valuesFlags(chart.valuesFiles) };
+    return chart;
   }
 
   #fail(error: unknown): never {
     if (!(error instanceof Failure)) throw error;
     if (error.cause instanceof Stalled) throw new Failure(`${error.message} of the download`, 'SourceUnavailable');
     const { message, reason } = inStep('fetch', error);
-    throw new Failure(this.#isRegistry && NO_TAG_MATCHES.test(message) ? `${message}. ${TAG_RULE}` : message, reason);
+    const missesTags = this.#asked.kind === 'Registry' && NO_TAG_MATCHES.test(message);
+    throw new Failure(missesTags ? `${message}. ${TAG_RULE}` : message, reason);
   }
 
   async #download(): Promise<Chart> {
+    const { helm, programs, request } = this.#means;
     const { kind, name } = this.#asked;
+    // Loaded late, with its YAML parser.
+    if (kind === 'Git') return (await import('../git/chart.js')).chartFromGit(this.#means, this.#asked, this.deployed);
+    if (kind === 'Path')
+      return this.#chartOf(name, await (statSync(name).isFile() ? unpacked(readFileSync(name)) : packaged(helm, name)));
+
     const folder = scratchFolder();
-    if (kind === 'Path') {
-      if (statSync(name).isFile()) return this.#open(name, name);
-      await during('render', this.#helm.read(['package', name, `--destination=${folder}`]));
-      return this.#open(archiveIn(folder), name);
+    if (needs(request, 'cosign')) {
+      const remarks: string[] = [];
+      // With an empty cache, since Helm names the digest only of what it downloads.
+      const options = { env: cacheIn(helm, scratchFolder()), onRemark: (line: string) => remarks.push(line) };
+      const output = await helm.read(['pull', ...this.args, `--destination=${folder}`], options);
+      await verifySignature(programs, this.#asked, [...remarks, ...output.split('\n')]);
+    } else if (this.#isRemote) {
+      // `helm pull --repo` would send the login to whichever host the index names. `helm show` does not.
+      await helm.read(['show', 'chart', ...this.args], { env: cacheIn(helm, folder) });
+    } else {
+      await helm.read(['pull', ...this.args, `--destination=${folder}`]);
     }
-    // `helm pull --repo` would send the login to whichever host the index names. `helm show` does not.
-    if (this.isRemote) await this.#helm.read(['show', 'chart', ...this.args], { env: this.#cacheIn(folder) });
-    else await this.#helm.read(['pull', ...this.args, `--destination=${folder}`]);
     return this.#open(archiveIn(folder));
   }
 
-  #cacheIn(folder: string): Record<string, string> {
-    return { [this.#helm.isVersion4 ? 'HELM_CONTENT_CACHE' : 'HELM_REPOSITORY_CACHE']: folder };
+  async #open(archive: string): Promise<Chart> {
+    const bytes = readFileSync(archive);
+    const digest = createHash('sha256').update(bytes).digest('hex').slice(0, 32);
+    return { ...this.#chartOf(archive, await unpacked(bytes)), digest };
   }
 
-  async #open(archive: string, localPath?: string): Promise<Chart> {
-    const bytes = readFileSync(archive);
-    const files = await filesIn(bytes).catch((error: Error) => {
-      throw new Failure(`The chart's archive cannot be read: ${error.message}`, 'SourceUnavailable');
-    });
+  #chartOf(path: string, files: ChartFiles): Chart {
     const { name, version } = metadataIn(files);
     if (!isAskedFor(version, this.version))
       throw new Failure(`Version ${this.version} was asked for, but the archive holds ${version}`, 'VersionMismatch');
-    const digest = localPath ? undefined : createHash('sha256').update(bytes).digest('hex').slice(0, 32);
-    return (this.#chart = { path: localPath ?? archive, name, version, digest, files });
+    return { path, name, version, files, valuesFiles: valuesFilesIn(files, this.#means.request.options.valuesFiles) };
   }
-}
-
-/** Helm 3 may leave a repository's index and its list of charts beside the archive. */
-function archiveIn(folder: string): string {
-  const archive = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .map((name) => join(folder, name))
-    .find((path) => statSync(path).isFile() && !/-(index\.yaml|charts\.txt)$/.test(path));
-  if (!archive) throw new Failure('This Helm keeps its downloads where the runner cannot find them', 'Unsupported');
-  return archive;
 }

@@ -7,7 +7,7 @@ import type { Api } from '../io/api.js';
 import { bodyOf, type KubeObject, type ManifestObject } from '../objects/manifest.js';
 import type { Revision } from '../release/history.js';
 import { warn, type Run } from '../run.js';
-import { HISTORY_FLAG, type Arguments } from './arguments.js';
+import { HISTORY_FLAG, only, type Arguments } from './arguments.js';
 
 /** With the chart that the run has settled on. */
 export function upgradeArgs(run: Run): string[] {
@@ -80,13 +80,15 @@ export function withWaitFor(run: Run, args: string[], objects: ManifestObject[])
     object.kind === 'Job' &&
     (bodyOf<Job>(object).spec?.ttlSecondsAfterFinished ?? Infinity) < run.request.timeoutSeconds;
   if (!watchesByDefault(run) || !objects.some(mayVanish)) return args;
-  return args.map((arg) => (arg === '--wait' ? '--wait=legacy' : arg));
+  if (args.includes('--wait-for-jobs'))
+    warn(run, 'Unsupported', 'waitForJobs has no effect, since Helm cannot wait for a Job that deletes itself.');
+  return args.filter((arg) => arg !== '--wait-for-jobs').map((arg) => (arg === '--wait' ? '--wait=legacy' : arg));
 }
 
 /** With `serverSide: auto`, a release keeps the method of its newest revision. */
 export async function appliesServerSide({ helm, history, request }: Run, latest?: Revision): Promise<boolean> {
-  const { serverSide = 'auto', overrideManagers = [] } = request.options;
-  if (!helm.isVersion4) return false;
+  const { serverSide = 'auto', overrideManagers = [], forceReplace } = request.options;
+  if (!helm.isVersion4 || forceReplace) return false;
   const keepsMethod =
     serverSide === 'auto' && overrideManagers.length === 0 && latest && latest.status !== 'uninstalled';
   return keepsMethod ? (await history.read(latest)).apply_method === 'ssa' : String(serverSide) !== 'false';
@@ -94,17 +96,15 @@ export async function appliesServerSide({ helm, history, request }: Run, latest?
 
 /** Never `auto`, since `--force-conflicts` is an error when that resolves to client-side. */
 export function applyMethodFlags({ helm, request }: Run, isServerSide: boolean): string[] {
-  const forces = isServerSide && request.options.forceConflicts !== false;
-  return helm.isVersion4 ? [`--server-side=${isServerSide}`, ...(forces ? ['--force-conflicts'] : [])] : [];
+  const { forceConflicts = true, forceReplace } = request.options;
+  if (!helm.isVersion4) return forceReplace ? ['--force'] : [];
+  const force = isServerSide ? forceConflicts && '--force-conflicts' : forceReplace && '--force-replace';
+  return [`--server-side=${isServerSide}`, ...(force ? [force] : [])];
 }
 
 /** The flags of the upgrade that a rollback or an uninstall shares. */
 export function sharedFlags(run: Run, ...more: string[]): string[] {
-  const names = ['--namespace', '--timeout', '--wait', ...more];
-  return withWaitStrategy(
-    run,
-    run.args.flags.filter((arg) => names.includes(arg.replace(/=.*/s, ''))),
-  );
+  return withWaitStrategy(run, only(run.args.flags, '--namespace', '--timeout', '--wait', '--no-hooks', ...more));
 }
 
 /** Helm tries to create the namespace even if it exists, which fails for an account that may not create any. */

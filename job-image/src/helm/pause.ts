@@ -17,7 +17,7 @@ export interface Paused {
 }
 
 /** Throws Helm's error if it fails before that point. */
-export async function startPaused(helm: Helm, args: string[], env: Record<string, string>): Promise<Paused> {
+export async function startPaused(helm: Helm, args: string[], env: NodeJS.ProcessEnv): Promise<Paused> {
   const server = createServer().unref();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;

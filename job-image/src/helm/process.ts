@@ -1,54 +1,66 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Failure } from '../failure.js';
 import type { Log } from '../io/log.js';
 import { ErrorReader } from './output.js';
-import { withPostRenderer } from './post-renderer.js';
+import { withPostRenderer, type Invocation, type PostRenderer } from './post-renderer.js';
 import { Stalled } from './watchdog.js';
 
 interface Options {
-  env?: Record<string, string>;
+  env?: NodeJS.ProcessEnv;
   /** While this is true, Helm's errors are expected, and stay out of the log. */
   isMuted?: () => boolean;
+  /** Is given each line of Helm's standard error. */
+  onRemark?: (line: string) => void;
 }
 
 /** Runs Helm with its output going to the Job's log, and passes SIGTERM on so that Helm can record the interruption. */
 export class Helm {
   readonly isVersion4: boolean;
+  /** What changes the rendered objects, if anything does. */
+  postRenderer: PostRenderer | undefined;
+  readonly #env: NodeJS.ProcessEnv;
   readonly #log: Log;
   readonly #stopping: AbortSignal;
 
-  constructor(version: string | undefined, log: Log, stopping: AbortSignal) {
+  constructor(env: NodeJS.ProcessEnv, log: Log, stopping: AbortSignal) {
+    this.#env = env;
     this.#log = log;
-    this.isVersion4 = !/^v?3\./.test(version ?? '');
+    this.isVersion4 = !/^v?3\./.test(env.HELM_VERSION ?? '');
     this.#stopping = stopping;
   }
 
   /** Throws a Failure with Helm's error. */
   async run(args: string[], options: Options = {}): Promise<void> {
-    const { output, ended } = this.#spawn(args, options);
-    createInterface({ input: output }).on('line', (line) => this.#log.info(line));
-    await ended;
+    await this.#call(args, options, (input) => createInterface({ input }).on('line', (line) => this.#log.info(line)));
   }
 
   /** Like `run`, but returns the output instead of logging it. */
-  async read(args: string[], options: Options = {}): Promise<string> {
-    const { output, ended } = this.#spawn(args, options);
-    return (await Promise.all([text(output), ended]))[0];
+  read(args: string[], options: Options = {}): Promise<string> {
+    return this.#call(args, options, text);
   }
 
-  #spawn(given: string[], options: Options): { output: NodeJS.ReadableStream; ended: Promise<void> } {
+  #call<T>(args: string[], options: Options, consume: (output: Readable) => T | Promise<T>): Promise<T> {
+    const how = { render: this.postRenderer, isVersion4: this.isVersion4 };
+    return withPostRenderer({ args, env: options.env }, how, async (invocation) => {
+      const { output, ended } = this.#spawn(invocation, options);
+      return (await Promise.all([consume(output), ended]))[0];
+    });
+  }
+
+  #spawn({ args, env }: Invocation, options: Options): { output: Readable; ended: Promise<void> } {
     if (this.#stopping.aborted) throw new Failure('stopped before Helm started', 'JobInterrupted');
-    const { args, env } = withPostRenderer({ args: given, env: options.env }, this.isVersion4);
-    const child = spawn('helm', args, { stdio: ['ignore', 'pipe', 'pipe'], env: { ...process.env, ...env } });
+    const child = spawn('helm', args, { stdio: ['ignore', 'pipe', 'pipe'], env: { ...this.#env, ...env } });
     const stop = (): boolean => child.kill('SIGTERM');
     this.#stopping.addEventListener('abort', stop);
 
     const error = new ErrorReader();
     createInterface({ input: child.stderr }).on('line', (line) => {
       if (!options.isMuted?.()) this.#log.error(line);
+      options.onRemark?.(line);
       error.read(line);
     });
     const ended = once(child, 'close').then((result) => {

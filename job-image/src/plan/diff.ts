@@ -26,7 +26,8 @@ export function subjectOf({ before, after }: Difference): string {
 
 export function unifiedDiff(difference: Difference, redact: Redact): string {
   const { action, before, after, fields = [], hook } = difference;
-  const print = (object: unknown): string => (object ? stringify(object, { lineWidth: 0 }) : '');
+  // Sorted, since a post-renderer may have put the keys of one side in another order.
+  const print = (object: unknown): string => (object ? stringify(object, { lineWidth: 0, sortMapEntries: true }) : '');
   // Each string is redacted before it is quoted or folded, which would disguise a secret.
   const [old, next] = [masked(before), masked(after, before)];
   const texts = [print(redacted(old, undefined, redact)), print(redacted(next, old, redact))];

@@ -1,6 +1,7 @@
 /** What a release's history means for a request. All of this is pure. Revisions are listed newest first. */
 import { LABEL } from '../../../src/api/names.js';
 import type { Removals, RunnerRequest } from '../../../src/api/runner.js';
+import { originOf, type Origin } from '../chart/origin.js';
 import { isOutside } from '../chart/versions.js';
 import type { ReleaseRecord, Revision } from './history.js';
 import { answersRun, copiedSourceOf, hasInputsOf, isMarked, isMarkedGood, sourceOf, wasMadeByJob } from './marks.js';
@@ -64,8 +65,8 @@ export function pinOf(revisions: Revision[], request: RunnerRequest): Revision |
   return found && hasSource(found) ? found : undefined;
 }
 
-/** The version that a range stays at, where the release has no pin. `asked` is the controller's version or range. */
-export function presumedPin(asked: string, base: Stored | undefined, request: RunnerRequest): string | undefined {
+/** The chart that a range stays at, where the release has no pin. `asked` is the controller's pin, or else the range. */
+export function presumedPin(asked: string, base: Stored | undefined, request: RunnerRequest): Origin | undefined {
   const range = request.source?.range ?? '';
   // Status is lost, and no mark says that the source has changed. Staying is the mistake that `run` can undo.
   const mayBeOurs =
@@ -75,13 +76,27 @@ export function presumedPin(asked: string, base: Stored | undefined, request: Ru
     [undefined, request.source?.digest].includes(copiedSourceOf(base.revision)) &&
     bearsOurName(base.revision, request) &&
     answersRun(base.revision, request);
-  const candidates = [asked !== range && asked, mayBeOurs && base.record.chart.metadata.version];
-  return candidates.find((version): version is string => !!version && !isOutside(version, range));
+  const held = base && originOf(base.record.chart.metadata);
+  const kept = mayBeOurs ? held : undefined;
+  if (request.source?.isGit) {
+    // Status follows the deployed revision, also one of another source, and no range would rule its commit out.
+    const isAnothers = held?.commit === asked && base && copiedSourceOf(base.revision) !== request.source.digest;
+    if (asked !== range && !isAnothers) return { version: asked, commit: asked };
+    return kept?.commit ? kept : undefined;
+  }
+  const candidates = [asked !== range && asked, kept?.version];
+  const version = candidates.find((each): each is string => !!each && !isOutside(each, range));
+  return version ? { version } : undefined;
 }
 
-/** A rollback to a version within the spec's range pins the range there, whichever source that version came from. */
-export function sourceAfterRollback(target: Revision, version: string, { source }: RunnerRequest): string | undefined {
-  return source?.range !== undefined && !isOutside(version, source.range) ? source.digest : sourceOf(target);
+/**
+ * A rollback to a version within the spec's range pins the range there, whichever source that version came from.
+ * A commit pins only the source that it came from, since no other repository need have it.
+ */
+export function sourceAfterRollback(target: Revision, chart: Origin, { source }: RunnerRequest): string | undefined {
+  const isInRange =
+    source?.range !== undefined && !source.isGit && !chart.commit && !isOutside(chart.version, source.range);
+  return isInRange ? source.digest : sourceOf(target);
 }
 
 /** Which data objects an upgrade may delete. The controller knows of checks and approvals, and the release of the rest. */

@@ -1,6 +1,7 @@
 /** A release's revisions, read from where Helm stores them. That costs a few requests instead of a Helm process. */
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Place } from '../../../src/api/status.js';
+import type { ChartMetadata } from '../chart/origin.js';
 import { unless } from '../io/api-error.js';
 import type { Api, Metadata } from '../io/api.js';
 
@@ -14,7 +15,7 @@ export interface Revision {
 /** The fields of Helm's record that the runner reads. */
 export interface ReleaseRecord {
   chart: {
-    metadata: { name: string; version: string; appVersion?: string };
+    metadata: ChartMetadata;
     templates?: ChartFile[] | null;
     files?: ChartFile[] | null;
     values?: unknown;

@@ -4,7 +4,7 @@
  */
 import { createHash } from 'node:crypto';
 import { LABEL } from '../../../src/api/names.js';
-import type { RunnerRequest } from '../../../src/api/runner.js';
+import { needs, type RunnerRequest } from '../../../src/api/runner.js';
 import type { Revision } from './history.js';
 import { labelsCameFrom } from './ownership.js';
 
@@ -15,6 +15,16 @@ export const UNKNOWN_SOURCE = 'unknown';
 /** The marks of revision `number`, which the Job in `labels` makes from this source. */
 export function marksFor(number: number, labels: Labels, source = UNKNOWN_SOURCE): Labels {
   return { [LABEL.revision]: `${number}.${signature(labels)}`, [LABEL.source]: source };
+}
+
+/** A rollback copies this from its target, as it should. An upgrade has to overwrite one that no longer holds. */
+export function patchedMark(request: RunnerRequest, latest: Revision | undefined): Labels {
+  const isPatched = needs(request, 'postRenderers');
+  return isPatched || latest?.labels[LABEL.patched] ? { [LABEL.patched]: String(isPatched) } : {};
+}
+
+export function mayBePatched({ labels }: Revision): boolean {
+  return labels[LABEL.patched] === 'true';
 }
 
 export function goodMark({ number }: Revision): Labels {

@@ -1,4 +1,5 @@
 /** Reads the release, before an action and after it. */
+import { originOf, type Origin } from '../chart/origin.js';
 import { tryTo, type Run } from '../run.js';
 import { baseOf, lastGoodOf, pinOf, presumedPin, type Stored } from './decide.js';
 import type { Revision } from './history.js';
@@ -19,11 +20,11 @@ export async function observe({ history, request }: Run): Promise<Release> {
   return { revisions, base, lastGood: lastGoodOf(revisions, base, request) };
 }
 
-/** The version that the request's range has resolved to, if it is a range and has. */
-export async function pinnedVersion({ history, request, source }: Run, release: Release): Promise<string | undefined> {
+/** The chart that the request's range has resolved to, if it is a range and has. */
+export async function pinnedChart({ history, request, source }: Run, release: Release): Promise<Origin | undefined> {
   if (request.source?.range === undefined) return undefined;
   const pin = pinOf(release.revisions, request);
-  return pin ? (await history.read(pin)).chart.metadata.version : presumedPin(source.version, release.base, request);
+  return pin ? originOf((await history.read(pin)).chart.metadata) : presumedPin(source.version, release.base, request);
 }
 
 /** Once a revision is superseded, only a mark can tell that it was good. */
@@ -51,7 +52,8 @@ export async function reportRelease({ request, history, report }: Run): Promise<
   report.partlyApplied = revisions[0]?.status === 'failed' || undefined;
   report.owned = isOurs(revision, request);
   if (!report.owned || revision?.status !== 'deployed') return undefined;
-  const { version, appVersion } = (await history.read(revision)).chart.metadata;
-  report.deployed = { revision: revision.number, chartVersion: version, appVersion };
+  const { metadata } = (await history.read(revision)).chart;
+  const { version: chartVersion, commit } = originOf(metadata);
+  report.deployed = { revision: revision.number, chartVersion, appVersion: metadata.appVersion, commit };
   return revision;
 }

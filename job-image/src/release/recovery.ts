@@ -1,6 +1,6 @@
 /** Helm's lock is the status of the newest revision, and a Helm that is killed never clears it. */
 import { LABEL } from '../../../src/api/names.js';
-import type { RunnerRequest } from '../../../src/api/runner.js';
+import { rollsBack, type RunnerRequest } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
 import type { Revision } from './history.js';
 import { wasMadeByJob } from './marks.js';
@@ -49,7 +49,7 @@ function wasLeftByOurJob([latest, ...older]: Revision[], request: RunnerRequest)
   switch (latest.status) {
     case 'pending-rollback':
       // It has the labels of the revision that it returns to, so the failure before it has to tell.
-      return failurePolicy === 'rollback' && previous?.status === 'failed' && wasMadeByOurJob(previous, rest, request);
+      return rollsBack(request.options) && previous?.status === 'failed' && wasMadeByOurJob(previous, rest, request);
     case 'uninstalling':
       return isOurs(latest, request) && (request.action === 'Uninstall' || failurePolicy === 'reinstall');
     default:

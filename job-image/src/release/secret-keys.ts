@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { LABEL } from '../../../src/api/names.js';
 import { FOLDER } from '../../../src/api/runner.js';
+import { only } from '../helm/arguments.js';
 import type { Run } from '../run.js';
 import type { Revision } from './history.js';
 
@@ -32,10 +33,13 @@ function secretFilesOf({ args }: Run): string[] {
 }
 
 async function secretKeysOf(run: Run): Promise<string> {
-  const files = secretFilesOf(run).map((file) => readFileSync(file, 'utf8'));
-  if (files.length === 0) return NONE;
+  const secret = secretFilesOf(run);
+  if (secret.length === 0) return NONE;
+  const files = secret.filter((file) => file.endsWith('.yaml')).map((file) => readFileSync(file, 'utf8'));
   const { isScalar, parseAllDocuments, visit } = await import('yaml');
   const hash = createHash('sha256');
+  for (const flag of only(run.args.flags, '--set-file'))
+    if (secret.some((file) => flag.endsWith(`=${file}`))) hash.update(flag.slice(0, flag.lastIndexOf('=')));
   for (const document of files.flatMap((text) => parseAllDocuments(text, { uniqueKeys: false }))) {
     visit(document, {
       Pair: (_, { key }, path) => void hash.update(`${path.length} ${isScalar(key) && key.source}\n`),

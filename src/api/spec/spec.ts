@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { dnsLabel, dnsName, duration, rules } from '../schema.js';
 import { podFields } from './job.js';
+import { patchFields } from './patches.js';
 import { access, source } from './source.js';
 import { values } from './values.js';
 import { workflowFields } from './workflow.js';
@@ -32,6 +33,15 @@ const run = {
     .describe(
       "How Helm 4 judges health. `legacy` is Helm 3's way, which ignores custom resources. Default: `watcher`.",
     ),
+  waitForJobs: z.boolean().optional().describe("Also wait until the chart's Jobs have completed. Default: false."),
+  disableHooks: z
+    .boolean()
+    .optional()
+    .describe("Run none of the chart's hooks in an install, upgrade, rollback or uninstall. Default: false."),
+  skipSchemaValidation: z
+    .boolean()
+    .optional()
+    .describe("Do not check the values against the chart's schema. Default: false."),
   ignore: z
     .boolean()
     .default(false)
@@ -50,13 +60,17 @@ const run = {
 
 const failure = {
   failurePolicy: z
-    .enum(['retry', 'rollback', 'abort', 'reinstall'])
+    .enum(['retry', 'rollback', 'rollbackAndRetry', 'abort', 'reinstall'])
     .optional()
     .describe(
       'What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to the ' +
-        'last good revision and stays there. `abort` leaves the release as it is. `reinstall` UNINSTALLS the ' +
-        'release, with its volumes, and installs it afresh.',
+        'last good revision and stays there, and `rollbackAndRetry` then tries again. `abort` leaves the release ' +
+        'as it is. `reinstall` UNINSTALLS the release, with its volumes, and installs it afresh.',
     ),
+  cleanupOnFail: z
+    .boolean()
+    .optional()
+    .describe('Delete the objects that a failed upgrade has created, except those that hold data. Default: false.'),
   backOffLimit: z.int().min(0).optional().describe('How many retries before the chart is Stalled. Default: no limit.'),
   maxHistory: z.int().min(0).optional().describe('How many revisions Helm keeps; 0 is all. Default: 10.'),
 };
@@ -85,6 +99,10 @@ const ownership = {
     .boolean()
     .optional()
     .describe('With server-side apply, take back a field that another manager has changed. Default: true.'),
+  forceReplace: z
+    .boolean()
+    .optional()
+    .describe('Update each object by replacing all of it. This turns server-side apply off. Default: false.'),
 };
 
 export const deletionPolicy = z.enum(['Uninstall', 'Orphan'], 'must be Uninstall or Orphan');
@@ -102,6 +120,7 @@ export const specSchema = z
     ...access,
     ...release,
     ...values,
+    ...patchFields,
     ...run,
     ...failure,
     ...ownership,
@@ -112,8 +131,8 @@ export const specSchema = z
   .meta(
     rules(
       {
-        rule: 'has(self.chart) || has(self.chartContent)',
-        message: 'spec.chart or spec.chartContent is required',
+        rule: 'has(self.chart) || has(self.chartContent) || has(self.git)',
+        message: 'spec.chart, spec.git or spec.chartContent is required',
       },
       {
         rule: "!has(self.driftPolicy) || self.driftPolicy == 'Ignore' || has(self.interval)",
@@ -136,7 +155,7 @@ export const configSpecSchema = z
     serverSide: ownership.serverSide.describe("Replaces the HelmChart's."),
     forceConflicts: ownership.forceConflicts.describe("Replaces the HelmChart's."),
   })
-  .describe("Values above all of the HelmChart's but `set` and `setString`, and settings that replace its own.");
+  .describe("Values above all of the HelmChart's values files, and settings that replace its own.");
 
 export type Spec = z.input<typeof specSchema>;
 export type DeletionPolicy = z.infer<typeof deletionPolicy>;

@@ -9,6 +9,11 @@ const dataKey = z
 const MAX_REFERENCES = 32;
 
 export const values = {
+  valuesFiles: z
+    .array(z.string().max(1024))
+    .max(MAX_REFERENCES)
+    .optional()
+    .describe('Paths of values files in the chart, lowest first, below all other values.'),
   valuesContent: z.string().optional().describe('Values as YAML text. Helm reads it unchanged, as a values file.'),
   values: freeForm
     .optional()
@@ -29,6 +34,15 @@ export const values = {
           .boolean()
           .optional()
           .describe('Go on without it if the object or the entry is missing. Default: false.'),
+        base: z
+          .boolean()
+          .optional()
+          .describe('Put it below `valuesContent` and `values`, as Flux does. Default: false.'),
+        targetPath: z
+          .string()
+          .max(1024)
+          .optional()
+          .describe('A Helm path. The entry is set there as one string, byte for byte, above all other values.'),
       }),
     )
     .max(MAX_REFERENCES)

@@ -1,4 +1,5 @@
 /** What `status` prints. */
+import { chartName } from '../../api/changes.js';
 import { dependenciesOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { HistoryEntry } from '../../api/status.js';
@@ -50,12 +51,13 @@ function fields(chart: HelmChart, { paint, width, now }: View): string {
   const { metadata, spec, status: { release, nextRetryAt, conditions } = {} } = chart;
   const { phase, reason, message } = phaseOf(chart);
   const drift = conditions?.find(({ type, status }) => type === 'Drifted' && status === 'True');
-  const deployed = release?.revision ? `, revision ${release.revision}, chart version ${release.chartVersion}` : '';
+  const deployed = release?.revision ? `, revision ${release.revision}, ${chartName(release)}` : '';
+  const source = [spec.git?.url, spec.chart, spec.git?.ref, spec.version].filter(Boolean).join(' ');
   const field = (label: string, text?: string): string | undefined => text && beside(label.padEnd(10), text, width);
   return [
     field('Name:', keyOf(metadata) + (metadata.deletionTimestamp ? ' (being deleted)' : '')),
     // The address may hold a password.
-    field('Chart:', [spec.chart?.replace(/\/\/[^/]*@/, '//'), spec.version].filter(Boolean).join(' ')),
+    field('Chart:', source.replace(/\/\/[^/]*@/, '//')),
     field('Release:', release?.digest && keyOf(release) + deployed),
     'Status:'.padEnd(10) + paint(STYLE_OF[phase], phase === 'Ready' ? `Ready (${reason})` : reason),
     field('', message),

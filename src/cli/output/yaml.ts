@@ -13,12 +13,16 @@ export function toYaml(value: object): string {
       if (typeof node.value === 'string') node.type = styleOf(node.value, role === 'key');
     },
   });
+  return written(document);
+}
+
+export function written(document: Document): string {
   return document
     .toString({ lineWidth: 0, doubleQuotedAsJSON: true })
     .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-function styleOf(text: string, isKey: boolean): Scalar.Type {
+export function styleOf(text: string, isKey: boolean): Scalar.Type {
   if (WORD.test(text) && !KEYWORD.test(text)) return 'PLAIN';
   const isProse = /^\S.*\n/.test(text) && !/[^\P{C}\n]|[\u2028\u2029]| $/mu.test(text);
   return isProse && !isKey ? 'BLOCK_LITERAL' : 'QUOTE_DOUBLE';

@@ -24,7 +24,16 @@ const reportSchema = z.object({
   release: releaseFinding.optional(),
   outdated: z.enum(['Chart', 'Release']).optional(),
   drift: driftSchema.optional(),
-  deployed: z.object({ revision: z.int(), chartVersion: z.string(), appVersion: z.string().optional() }).optional(),
+  deployed: z
+    .object({
+      revision: z.int(),
+      chartVersion: z.string(),
+      appVersion: z.string().optional(),
+      commit: z.string().optional(),
+    })
+    // It is laid over what was known of the revision before.
+    .transform((deployed) => ({ appVersion: undefined, commit: undefined, ...deployed }))
+    .optional(),
   error: z.object({ reason: z.string().optional(), message: z.string(), mayHeal: z.boolean().optional() }).optional(),
   warnings: z.array(z.object({ reason: z.string(), message: z.string() })).optional(),
 });
@@ -32,7 +41,6 @@ const reportSchema = z.object({
 /** The usual remedy for these counts on the runner. */
 const WITHOUT_RUNNER: Partial<Record<FailureReason, string>> = {
   ReleaseLocked: 'This image has no runner, so it never clears a lock: use the default image, or `helm rollback`',
-  Unsupported: 'This image has no runner, so it cannot do `keepOnUpgrade`',
   DecryptionFailed: 'This image has no runner, so it cannot decrypt: use the default image',
   FieldConflict: 'This image has no runner, so it never forces a conflict: use the default image',
 };

@@ -1,33 +1,63 @@
 /** Credentials reach Helm from the Job's Secret. Its spec holds only the names of files and variables. */
-import { FOLDER } from '../../api/runner.js';
+import { FILE, FOLDER } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
-import { secretVariables, type Files, type Flags } from '../container-inputs.js';
+import { combine, mounted, secretVariables, type Files, type Flags } from '../container-inputs.js';
 import { InvalidInput } from '../invalid.js';
 import { requireData, requireEntry, secret, type Related } from '../related.js';
+import { withExactHost } from './docker-config.js';
+import { isSsh } from './git.js';
 import { urlCredentials } from './source.js';
 
+/** The ways to log in to a kind of source, and the entries that they take. */
+const LOGINS = {
+  helm: { ways: [basic, clientCertificate], entries: 'username and password, or tls.crt and tls.key' },
+  s3: { ways: [s3Keys], entries: 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY' },
+  git: {
+    ways: [gitToken, bearerToken, clientCertificate],
+    entries: 'token, bearerToken, username and password, or tls.crt and tls.key',
+  },
+  ssh: { ways: [sshKey], entries: 'identity and known_hosts' },
+};
+
 export function credentialsOf(spec: Spec, related: Related, url: string): Flags[] {
-  const isS3 = url.startsWith('s3://');
-  const kinds = isS3 ? [s3Keys] : [basic, clientCertificate];
-  const data = spec.authSecret && requireData('spec.authSecret', related, secret(spec.authSecret));
-  if (data && !kinds.some((kind) => kind(data))) {
-    const wanted = isS3
-      ? 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY'
-      : 'username and password, or tls.crt and tls.key';
+  const kind = spec.git ? (isSsh(url) ? 'ssh' : 'git') : url.startsWith('s3://') ? 's3' : 'helm';
+  const { ways, entries } = LOGINS[kind];
+  const { authSecret } = spec;
+  if (kind === 'ssh' && !authSecret)
+    throw new InvalidInput('InvalidSpec', 'spec.authSecret', `is missing, and SSH needs a Secret with ${entries}`);
+  const data = authSecret && requireData('spec.authSecret', related, secret(authSecret));
+  if (data && !ways.some((way) => way(data)))
     throw new InvalidInput(
       'ReferenceMissing',
       'spec.authSecret',
-      `Secret ${spec.authSecret?.name} needs the entries ${wanted}`,
+      `Secret ${authSecret.name} needs the entries ${entries}`,
     );
-  }
   const inUrl = urlCredentials(spec) ?? {};
-  return [...kinds.flatMap((kind) => kind(data ?? {}) ?? kind(inUrl) ?? []), ...registryConfig(spec, related)];
+  return [...ways.flatMap((way) => way(data ?? {}) ?? way(inUrl) ?? []), ...registryConfig(spec, related, url)];
 }
 
-function registryConfig({ dockerRegistrySecret }: Spec, related: Related): Flags[] {
+function registryConfig({ dockerRegistrySecret }: Spec, related: Related, url: string): Flags[] {
   if (!dockerRegistrySecret) return [];
   const config = requireEntry('spec.dockerRegistrySecret', related, secret(dockerRegistrySecret), '.dockerconfigjson');
-  return [{ args: [`--registry-config=${FOLDER.secrets}/registry.json`], secrets: { 'registry.json': config } }];
+  const path = `${FOLDER.secrets}/registry.json`;
+  return [{ args: [`--registry-config=${path}`], ...mounted(path, withExactHost(config, url)) }];
+}
+
+/** Git hosts take a token as a password, and few mind the user's name. */
+function gitToken({ username = 'x-access-token', token, password = token ?? '' }: Files): Flags | undefined {
+  return basic({ username, password });
+}
+
+function bearerToken(data: Files): Flags | undefined {
+  const token = oneLine(data.bearerToken);
+  return token ? { args: [], ...mounted(FILE.bearerToken, token) } : undefined;
+}
+
+function sshKey({ identity, known_hosts: hosts }: Files): Flags | undefined {
+  if (!identity?.length || !hosts?.length) return undefined;
+  // ssh reads a key only with Unix line breaks, the last one included.
+  const key = `${identity.toString().replaceAll('\r', '').trim()}\n`;
+  return { args: [], ...combine(mounted(FILE.sshIdentity, key), mounted(FILE.knownHosts, hosts)) };
 }
 
 function basic(data: Files): Flags | undefined {

@@ -3,11 +3,12 @@ import { FOLDER } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { Attempt, Release } from '../../api/status.js';
 import { tagOf } from '../../api/version.js';
-import { combine, literal, MAX_FILES_BYTES, type Flags } from '../container-inputs.js';
+import { combine, literal, MAX_FILES_BYTES, switches, type Flags } from '../container-inputs.js';
 import { checkSize, InvalidInput } from '../invalid.js';
 import { requireData, type Related } from '../related.js';
 import { credentialsOf } from './credentials.js';
 import { isFloating, type Source } from './source.js';
+import { verification } from './verify.js';
 
 /** k3s's name for the API server, which serves its bundled charts. */
 const API_SERVER = '%{KUBERNETES_API}%';
@@ -15,15 +16,16 @@ const API_SERVER_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';
 
 /** `pin` comes from `pinOf`. */
 export function fetchOf(source: Source, spec: Spec, related: Related, pin: string | undefined): Flags {
+  const signature = verification(spec, source, related);
   if (source.kind === 'Inline')
     return { args: [`${FOLDER.files}/chart.tgz`], files: { 'chart.tgz': decode(source.archive) } };
 
-  const url = source.kind === 'Repository' ? source.repo : source.chart;
+  const url = 'repo' in source ? source.repo : source.chart;
   const pinned = pin && isFloating(source) && (source.kind === 'Registry' ? tagOf(pin) : pin);
   const version = literal(pinned || source.version || '');
   const expand = (text: string): string =>
     literal(text).replaceAll(API_SERVER, '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT)');
-  const repo = source.kind === 'Repository' ? expand(source.repo) : '';
+  const repo = 'repo' in source ? expand(source.repo) : '';
   const parts = [
     {
       args: [expand(source.chart), ...(repo ? [`--repo=${repo}`] : []), ...(version ? [`--version=${version}`] : [])],
@@ -32,16 +34,16 @@ export function fetchOf(source: Source, spec: Spec, related: Related, pin: strin
     connection(spec),
     trust(spec, related, url),
     ...credentialsOf(spec, related, url),
+    signature,
   ];
   return { ...combine(...parts), args: parts.flatMap(({ args }) => args) };
 }
 
-/** The version to use if the source names none exactly. An edit of a value must not bring a newer chart with it. */
-export function pinOf(attempt: Attempt, known: Release | undefined): string | undefined {
-  if (attempt.approved) return attempt.approved.chartVersion;
-  return !followsSource(attempt, known) && known?.sourceDigest === attempt.sourceDigest
-    ? known?.chartVersion
-    : undefined;
+/** The version or commit to use if the source names none exactly. An edit of a value must not bring a newer chart. */
+export function pinOf(source: Source, attempt: Attempt, known: Release | undefined): string | undefined {
+  const stays = !followsSource(attempt, known) && known?.sourceDigest === attempt.sourceDigest;
+  const chart = attempt.approved ?? (stays ? known : undefined);
+  return source.kind === 'Git' ? chart?.commit : chart?.chartVersion;
 }
 
 /** Whether the attempt takes the newest chart that the source gives. */
@@ -60,13 +62,12 @@ function decode(archive: string): Buffer {
 }
 
 function connection({ insecureSkipTLSVerify, plainHTTP, authPassCredentials, s3 = {} }: Spec): Flags {
-  const flags = {
-    '--insecure-skip-tls-verify': insecureSkipTLSVerify,
-    '--plain-http': plainHTTP,
-    '--pass-credentials': authPassCredentials,
-  };
   return {
-    args: Object.entries(flags).flatMap(([flag, isSet]) => (isSet ? flag : [])),
+    args: switches({
+      '--insecure-skip-tls-verify': insecureSkipTLSVerify,
+      '--plain-http': plainHTTP,
+      '--pass-credentials': authPassCredentials,
+    }),
     env: {
       // For S3 only: a role is still assumed at STS.
       ...(s3.endpoint && { AWS_ENDPOINT_URL_S3: literal(s3.endpoint) }),

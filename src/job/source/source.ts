@@ -1,8 +1,9 @@
 /** Turns the ways in which people write `chart` and `repo` into the one that Helm takes. */
-import { unescape } from 'node:querystring';
 import type { Spec } from '../../api/spec/spec.js';
-import { EXACT_VERSION } from '../../api/version.js';
+import { COMMIT, EXACT_VERSION } from '../../api/version.js';
 import { InvalidInput } from '../invalid.js';
+import { parseGit, type GitSource } from './git.js';
+import { checkText, isUrl, loginIn, withoutLogin } from './url.js';
 
 export interface WrittenSource {
   chart: string;
@@ -14,35 +15,26 @@ export interface WrittenSource {
 export type Source =
   | { kind: 'Inline'; archive: string }
   | { kind: 'Repository'; chart: string; repo: string; version?: string }
+  | GitSource
   | { kind: 'Registry' | 'Archive' | 'Path' | 'Alias'; chart: string; version?: string };
-
-/** The `git@` of an SSH URL, which a plugin needs and which is no secret, does not count. */
-const USER_INFO = /^(?!(?:\w+\+)?ssh:\/\/[^/:@]*@)([a-z][a-z0-9+.-]*:\/\/)([^/]*)@/i;
-
-/** A password with a "/" in it, whose rest would reach the Job as a path. */
-const SPLIT_PASSWORDS = [
-  /^\w+:\/\/[^/]*:[^/]*\/.*[^/]@(?!sha256:)/,
-  // A plugin's URL may well have an "@" in its path, so there only a port that is no number tells.
-  /^[\w+.-]+:\/\/[^/[]*:(?!\d+\/)[^/]*\/.*@/,
-];
 
 /** The source as the user wrote it, less any credentials and stray white space. */
 export function writtenSource(spec: Spec): WrittenSource {
-  const clean = (text?: string): string | undefined => text?.trim().replace(USER_INFO, '$1') || undefined;
+  const clean = (text?: string): string | undefined => withoutLogin(text) || undefined;
   return { chart: clean(spec.chart) ?? '', repo: clean(spec.repo), version: clean(spec.version) };
 }
 
 /** The credentials in the URL that the chart is fetched from. */
-export function urlCredentials({ chart = '', repo = '' }: Spec): { username: string; password: string } | undefined {
-  const [field, url] = isUrl(chart.trim()) ? ['spec.chart', chart] : ['spec.repo', repo];
-  const userInfo = USER_INFO.exec(url.trim())?.[2];
-  if (!userInfo) return undefined;
-  const [username = '', ...password] = userInfo.split(':');
+export function urlCredentials(spec: Spec): { username: string; password: string } | undefined {
+  const { git, chart = '', repo = '' } = spec;
+  const [field, url] = git ? ['git.url', git.url] : isUrl(chart.trim()) ? ['chart', chart] : ['repo', repo];
+  const login = loginIn(url);
+  if (!login || (login.username && login.password)) return login;
+  // Some Git hosts put a user in the URL that they offer to copy.
+  if (git && spec.authSecret) return undefined;
   // Helm would send neither, and the server's 401 would not say why.
-  if (!username || !password.join(':')) {
-    throw new InvalidInput('InvalidSpec', field, 'needs both a user and a password before the "@", as in USER:TOKEN@');
-  }
-  return { username: unescape(username), password: unescape(password.join(':')) };
+  const cause = 'needs both a user and a password before the "@", as in USER:TOKEN@';
+  throw new InvalidInput('InvalidSpec', `spec.${field}`, cause);
 }
 
 /** `chartContent`, however it was wrapped. */
@@ -52,6 +44,7 @@ export function archiveOf({ chartContent }: Spec): string | undefined {
 
 /** Throws InvalidInput if the fields name no chart. */
 export function parseSource(spec: Spec, stableRepoUrl: string): Source {
+  if (spec.git) return parseGit(spec.git, spec);
   const archive = archiveOf(spec);
   if (archive) return { kind: 'Inline', archive };
   const written = writtenSource(spec);
@@ -73,11 +66,12 @@ export function parseSource(spec: Spec, stableRepoUrl: string): Source {
 /** Whether the same source may give another chart tomorrow, and naming the version would prevent that. */
 export function isFloating(source: Source): boolean {
   if (source.kind === 'Inline' || source.kind === 'Archive') return false;
+  if (source.kind === 'Git') return !COMMIT.test(source.version ?? '');
   const hasTagOrDigest = source.kind === 'Registry' && /[:@][^/]*$/.test(source.chart);
   return !hasTagOrDigest && !EXACT_VERSION.test(source.version ?? '');
 }
 
-/** The range that the source asks for, or "" for the newest version. Undefined if it names one chart. */
+/** The range or ref that the source asks for, or "" for the newest chart. Undefined if it names one chart. */
 export function rangeOf(source: Source): string | undefined {
   // A chart in the image has no other versions to choose from.
   return source.kind !== 'Inline' && source.kind !== 'Path' && isFloating(source) ? (source.version ?? '') : undefined;
@@ -86,7 +80,7 @@ export function rangeOf(source: Source): string | undefined {
 /** An exact version in a repository's index is taken never to change. A tag or a URL may. */
 export function mayMove(source: Source): boolean {
   if (source.kind === 'Inline') return false;
-  return source.kind === 'Repository' ? isFloating(source) : !source.chart.includes('@sha256:');
+  return 'repo' in source ? isFloating(source) : !source.chart.includes('@sha256:');
 }
 
 /** Helm takes a digest only as part of the name, but tools that pin versions write it in `version`. */
@@ -98,16 +92,7 @@ function inRegistry(chart: string, written: string | undefined): Source {
 function check({ chart, repo, version }: WrittenSource): void {
   if (!chart) throw new InvalidInput('InvalidSpec', 'spec.chart', 'is empty, and so is spec.chartContent');
   if (chart.startsWith('-')) throw new InvalidInput('InvalidSpec', 'spec.chart', 'must not start with "-"');
-  for (const [field, text = ''] of Object.entries({ chart, repo, version })) {
-    if (/\p{Cc}/u.test(text)) throw new InvalidInput('InvalidSpec', `spec.${field}`, 'must be one line of text');
-    if (SPLIT_PASSWORDS.some((pattern) => pattern.test(text))) {
-      throw new InvalidInput(
-        'InvalidSpec',
-        `spec.${field}`,
-        'write a "/" in a password as %2F, or an "@" in a path as %40',
-      );
-    }
-  }
+  checkText({ chart, repo, version });
   if (repo !== undefined && repo !== 'stable' && !isUrl(repo)) {
     throw new InvalidInput(
       'InvalidSpec',
@@ -115,8 +100,4 @@ function check({ chart, repo, version }: WrittenSource): void {
       'must be a URL, such as https://charts.example.com, or "stable"',
     );
   }
-}
-
-function isUrl(text: string): boolean {
-  return /^[a-z][a-z0-9+.-]*:\/\//i.test(text);
 }

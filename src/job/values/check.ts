@@ -46,6 +46,11 @@ export function checkValues(field: string, written: string): Warning[] {
   });
 }
 
+/** For any YAML text, before a parser that has no limit of its own reads it. */
+export function checkNestingOf(field: string, text: string): void {
+  Array.from(tokens(field, text, new LineCounter()));
+}
+
 function* tokens(field: string, text: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);

@@ -1,9 +1,11 @@
 /** Puts each values file where the Job can read it and no one else should. */
-import { AGE_KEYS_FILE, FOLDER, type RunnerRequest } from '../../api/runner.js';
+import { basename } from 'node:path';
+import { FILE, FOLDER, type RunnerRequest } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { ContainerInputs } from '../container-inputs.js';
 import { InvalidInput, type Warning } from '../invalid.js';
 import { requireData, secret, type Related } from '../related.js';
+import { leadsOut } from '../source/git.js';
 import { checkValues } from './check.js';
 import { needsDecrypting } from './sops.js';
 import type { ValuesFile } from './values.js';
@@ -18,16 +20,23 @@ interface Delivery extends Pick<ContainerInputs, 'files' | 'secrets'> {
 
 export function deliver(values: ValuesFile[], spec: Spec, related: Related): Delivery {
   const delivery: Delivery = { files: {}, secrets: {}, args: [], decrypt: [], warnings: [] };
+  spec.valuesFiles?.forEach(checkPathInChart);
 
   for (const [index, file] of values.entries()) {
-    const { field, content, isSecret, isJson } = file;
+    const { field, content, isSecret, isJson, targetPath } = file;
+    const holder = isSecret ? 'secrets' : 'files';
+    if (targetPath) {
+      delivery[holder][`value-${index}`] = content;
+      delivery.args.push(`--set-file=${targetPath}=${FOLDER[holder]}/value-${index}`);
+      continue;
+    }
+
     const isEncrypted = needsDecrypting(file);
     const warnings = isJson ? [] : checkValues(field, content.toString());
     // A warning quotes a key.
     if (!isSecret) delivery.warnings.push(...warnings);
 
     const name = field === 'spec.valuesContent' ? 'values.yaml' : `values-${index}.yaml`;
-    const holder = isSecret ? 'secrets' : 'files';
     delivery[holder][name] = withLastLineKept(content);
     const from = `${FOLDER[holder]}/${name}`;
     // An image that cannot decrypt finds no file there and fails, rather than install the ciphertext.
@@ -36,8 +45,14 @@ export function deliver(values: ValuesFile[], spec: Spec, related: Related): Del
     delivery.args.push(`--values=${to}`);
   }
   const [encrypted] = delivery.decrypt;
-  if (encrypted) delivery.secrets[AGE_KEYS_FILE] = ageKeys(encrypted.field, spec, related);
+  if (encrypted) delivery.secrets[basename(FILE.ageKeys)] = ageKeys(encrypted.field, spec, related);
   return delivery;
+}
+
+function checkPathInChart(path: string, index: number): void {
+  if (path.trim() && !leadsOut(path) && !/\p{Cc}|:\/\//u.test(path)) return;
+  const cause = 'must be a path inside the chart, such as values-production.yaml';
+  throw new InvalidInput('InvalidSpec', `spec.valuesFiles[${index}]`, cause);
 }
 
 /** Helm 4 silently drops a last line that has no line break and ends exactly where its buffer does. */

@@ -16,7 +16,7 @@ const TYPED_STRINGS = new Map<unknown, unknown>([
 ]);
 
 /** Map keys and list indexes. */
-type Path = (string | number)[];
+export type Path = (string | number)[];
 
 interface Entry {
   field: string;
@@ -45,6 +45,11 @@ export function setFlags({ set = {}, setString = {} }: Spec): string[] {
   return flags;
 }
 
+/** The path as Helm's flags take it. Throws InvalidInput if it is none. */
+export function helmPath(field: string, text: string): string {
+  return spell(parse(field, text));
+}
+
 function typed(value: unknown): unknown {
   return TYPED_STRINGS.has(value) ? TYPED_STRINGS.get(value) : value;
 }
@@ -70,7 +75,7 @@ function parse(field: string, key: string): Path {
   );
 }
 
-function spell(path: Path): string {
+export function spell(path: Path): string {
   // Helm 4 would take a flag that starts with a brace, even after white space, for a whole JSON object.
   const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.replace(/[\\.,=[{]/g, '\\$&')}`));
   return steps.join('').slice(1);

@@ -2,8 +2,9 @@
 import type { ConfigSpec, Spec } from '../../api/spec/spec.js';
 import { MAX_FILES_BYTES } from '../container-inputs.js';
 import { canonicalJson } from '../digest.js';
-import { checkNesting, checkSize } from '../invalid.js';
+import { checkNesting, checkSize, InvalidInput } from '../invalid.js';
 import { entryOf, find, requireEntry, secret, type Reference, type Related } from '../related.js';
+import { helmPath } from './set.js';
 import { renderValues } from './templates.js';
 
 export interface ValuesFile {
@@ -14,6 +15,9 @@ export interface ValuesFile {
   /** Written by the controller from an object, and so known to be valid. */
   isJson?: boolean;
   ignoreUpdates?: boolean;
+  isBase?: boolean;
+  /** If the content is no values file, but one string to set at this Helm path. */
+  targetPath?: string;
 }
 
 const DEFAULT_KEY = 'values.yaml';
@@ -22,18 +26,29 @@ const MAX_PLAIN_KEY = 1024;
 /** Throws InvalidInput if one is missing or cannot be rendered. An empty one is left out. */
 export function valuesOf(spec: Spec, related: Related): ValuesFile[] {
   const { config = {} } = related;
+  const referred = (spec.valuesFrom ?? []).flatMap((from, index) =>
+    valuesFrom(`spec.valuesFrom[${index}]`, from, related),
+  );
   const files = [
+    ...referred.filter(({ isBase }) => isBase),
     ...inline('spec', spec),
     ...json('spec.valuesTemplate', renderValues(spec, related)),
-    ...(spec.valuesFrom ?? []).map((from, index) =>
-      referenced(`spec.valuesFrom[${index}]`, related, from, from.key ?? DEFAULT_KEY, from.optional),
-    ),
+    ...referred.filter(({ isBase }) => !isBase),
     ...fromSecrets('spec', spec, related),
     ...inline('HelmChartConfig spec', config),
     ...fromSecrets('HelmChartConfig spec', config, related),
   ];
   checkSizes(files);
-  return files.filter(({ content }) => content.length > 0);
+  return files.filter(({ content, targetPath }) => content.length > 0 || targetPath);
+}
+
+function valuesFrom(field: string, from: NonNullable<Spec['valuesFrom']>[number], related: Related): ValuesFile[] {
+  const { key = DEFAULT_KEY, optional, base, targetPath } = from;
+  if (base && targetPath)
+    throw new InvalidInput('InvalidSpec', `${field}.base`, 'cannot go with targetPath, which is set above all else');
+  const place = targetPath ? { targetPath: helmPath(`${field}.targetPath`, targetPath) } : { isBase: base };
+  if (optional && entryOf(find(related, from)?.data, key) === undefined) return [];
+  return [{ ...referenced(field, related, from, key), ...place }];
 }
 
 function inline(owner: string, { valuesContent = '', values = {} }: ConfigSpec): ValuesFile[] {

@@ -65,13 +65,13 @@ function leavesReleaseAlone(state: AtRest): boolean {
 /** The chart that any other in the source would replace. */
 function awaitedChart(state: AtRest, { release }: StatusRecord): FetchedChart | undefined {
   if (state.kind === 'AwaitingApproval') {
-    const { chartVersion, chartDigest } = state.plan;
+    const { chartVersion, chartDigest, commit } = state.plan;
     // The plan of an edit must stay as it is, so that the edit can be approved without a newer chart.
-    const isOnlyAnEdit = chartVersion === release?.chartVersion && !release.outdated;
-    return isOnlyAnEdit ? undefined : { chartVersion, chartDigest };
+    const isOnlyAnEdit = chartVersion === release?.chartVersion && commit === release.commit && !release.outdated;
+    return isOnlyAnEdit ? undefined : { chartVersion, chartDigest, commit };
   }
   if (state.kind !== 'Failed' || state.job.action === 'Rollback') return undefined;
   const { tried, reason } = state.job.outcome;
   const withdrawn = reason === 'ChartNotFound' ? release?.chartVersion : undefined;
-  return tried ?? (withdrawn ? { chartVersion: withdrawn } : undefined);
+  return tried ?? (withdrawn ? { chartVersion: withdrawn, commit: release?.commit } : undefined);
 }

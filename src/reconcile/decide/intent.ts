@@ -60,8 +60,8 @@ function whenChanged(observed: Observed, record: StatusRecord, wanted: Goal): In
     return { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } };
   if ((isManual || deletesData(plan)) && !approves(chart, plan)) return { kind: 'AwaitingApproval', plan };
   // An older runner's plan lists what it deletes, but has no digest of that.
-  const { id, chartVersion, chartDigest, removals = deletesData(plan) ? 'any' : undefined } = plan;
-  return { kind: 'Run', goal: { ...goal, approved: { id, chartVersion, chartDigest, removals } } };
+  const { id, chartVersion, chartDigest, commit, removals = deletesData(plan) ? 'any' : undefined } = plan;
+  return { kind: 'Run', goal: { ...goal, approved: { id, chartVersion, chartDigest, commit, removals } } };
 }
 
 function whenDepending({ chart, charts, now, dependencies }: Observed): Intent | undefined {

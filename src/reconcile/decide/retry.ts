@@ -21,7 +21,7 @@ export function retryOf(spec: Spec, action: Attempt['action'], outcome: Outcome,
   const kind = isFailureReason(reason) ? failureInfo(reason).retry : undefined;
   const stalls = kind === 'never' || kind === 'slowly';
   const causes = {
-    'the release would flap between two revisions': outcome.rolledBack,
+    'the release would flap between two revisions': outcome.rolledBack && spec.failurePolicy !== 'rollbackAndRetry',
     // Only the runner can tell whether the cluster had a part in it.
     'it would fail in the same way': stalls && !mayHeal,
     'a rollback is tried once': kind !== 'always' && retries === 'Outages',

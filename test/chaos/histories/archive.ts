@@ -17,10 +17,16 @@ export interface Owner {
 }
 
 export function archiveOf(owner: Owner, chart: string, version: string, member: Member) {
+  return pack(chart, filesOf(owner, chart, version, member));
+}
+
+export function filesOf(owner: Owner, chart: string, version: string, member: Member) {
   const labels = { [HISTORY_LABEL]: owner.id };
   const files = {
     'Chart.yaml': JSON.stringify({ apiVersion: 'v2', name: chart, version }),
     'values.yaml': JSON.stringify({ message: '', scratch: false, fault: 'none', token: '' }),
+    // Every key that it sets is overridden.
+    'layer.yaml': JSON.stringify({ message: 'from the file' }),
     'templates/settings.yaml': JSON.stringify({
       apiVersion: 'v1',
       kind: 'ConfigMap',
@@ -35,7 +41,7 @@ export function archiveOf(owner: Owner, chart: string, version: string, member: 
     const hook = failingHook(fault, events);
     files[`templates/${fault}.yaml`] = member.fault === fault ? hook : when(`eq .Values.fault "${fault}"`, hook);
   }
-  return pack(chart, files);
+  return files;
 }
 
 const when = (condition: string, text: string) => `{{ if ${condition} }}\n${text}\n{{ end }}\n`;

@@ -5,7 +5,7 @@ import type { DataObject, Release, Revision, Snapshot } from './snapshot.js';
 import type { Json } from './stage.js';
 import { deletionsIn } from './steps/requests.js';
 import type { Taken } from './steps/step.js';
-import { readyOf, type World } from './world.js';
+import { PATCHED, readyOf, type World } from './world.js';
 
 /** One step and its result. The world's own `chart` and `snapshot` are still those from before it. */
 export interface Scene {
@@ -70,7 +70,8 @@ function wasReinstalled({ world: { family, policies }, upgrades: [upgrade], lost
 
 function readyIsTrue({ world, taken, after, isReady, isExcused }: Scene) {
   if (!isReady || isExcused) return [];
-  const faults = faultsOf(after, taken.versions ?? world.versions.kept(), world.withToken(world.wish.values));
+  const note = world.policies.isPatched ? PATCHED : undefined;
+  const faults = faultsOf(after, taken.versions ?? world.versions.kept(), world.withToken(world.wish.values), note);
   if (faults.length > 0) return faults;
   const [{ version, values }] = after.revisions;
   const member = world.family[version];
@@ -79,11 +80,11 @@ function readyIsTrue({ world, taken, after, isReady, isExcused }: Scene) {
   return [...missing.map((name) => `${name} is missing`), ...(failure ? [`its ${failure} cannot have passed`] : [])];
 }
 
-function faultsOf({ revisions: [newest], settings }: Release, versions: string[], values: Values) {
+function faultsOf({ revisions: [newest], settings }: Release, versions: string[], values: Values, note = 'chart') {
   if (newest?.status !== 'deployed') return [`the newest revision is ${newest?.status ?? 'missing'}`];
   if (!versions.includes(newest.version)) return [`the release is at ${newest.version}, not ${versions.join(' or ')}`];
   if (!isDeepStrictEqual(newest.values, values)) return [`the release has the values ${JSON.stringify(newest.values)}`];
-  const wanted = { version: newest.version, message: values.message, token: values.token ?? '', note: 'chart' };
+  const wanted = { version: newest.version, message: values.message, token: values.token ?? '', note };
   return isDeepStrictEqual(settings, wanted) ? [] : [`the live ConfigMap has ${JSON.stringify(settings)}`];
 }
 
@@ -96,13 +97,17 @@ function versionIsRight({ taken: { versions }, chart, upgrades, isAwaitingApprov
 }
 
 function failuresAreHandled({ world, taken, after, made, upgrades }: Scene) {
+  const upgradesAgain =
+    world.policies.fields.failurePolicy === 'rollbackAndRetry' && made.some((each) => each.isRollback);
   const known = [...after.revisions, ...world.snapshot.revisions];
   const badTargets = (taken.cause === 'rollback' ? [] : made)
     .map(({ rollbackTo }) => known.find(({ number }) => number === rollbackTo))
     .filter((target) => target?.hasFailed || target?.testFailed);
   return [
     ...badTargets.map(({ number }) => `the policy rolled back to revision ${number}, which had failed`),
-    ...(upgrades.filter(({ testFailed }) => testFailed).length > 1 ? ['a failed test was retried as an upgrade'] : []),
+    ...(upgrades.filter(({ testFailed }) => testFailed).length > 1 && !upgradesAgain
+      ? ['a failed test was retried as an upgrade']
+      : []),
   ];
 }
 

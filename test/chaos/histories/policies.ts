@@ -4,6 +4,23 @@ import type { Dice } from './dice.js';
 export type Policies = ReturnType<typeof policiesOf>;
 
 export function policiesOf(dice: Dice) {
+  const { fields, ...basics } = basicsOf(dice);
+  const extras = {
+    ...(fields.failurePolicy === 'rollback' && dice.chance(0.4) && { failurePolicy: 'rollbackAndRetry' as const }),
+    ...(dice.chance(0.25) && { cleanupOnFail: true }),
+  };
+  return {
+    ...basics,
+    fields: { ...fields, ...extras },
+    /** Each version is then a tag. */
+    isInGit: dice.chance(0.3),
+    isPatched: dice.chance(0.25),
+    /** Whether the Secret goes to a `targetPath`, and a ConfigMap and a file of the chart go below the values. */
+    hasLayers: dice.chance(0.3),
+  };
+}
+
+function basicsOf(dice: Dice) {
   const approval = dice.weighted({ Automatic: 4, Manual: 1 });
   const isChecked = dice.chance(0.8);
   const hasDependency = dice.chance(0.2);

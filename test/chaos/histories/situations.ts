@@ -22,6 +22,13 @@ export type StepSituation = (typeof OF_STEPS)[number];
 const OF_RESULTS: Record<string, (scene: Scene) => unknown> = {
   'an upgrade ended Ready': ({ isReady, upgrades }) => isReady && upgrades[0]?.number > 1,
   'Helm 3 made a revision': ({ world, made }) => world.policies.usesHelm3 && made.length > 0,
+  'a check led to an upgrade from Git': ({ world, taken, upgrades }) =>
+    world.policies.isInGit && taken.cause === 'check' && upgrades.length > 0,
+  'a patched release was upgraded': ({ world, upgrades }) => world.policies.isPatched && upgrades[0]?.number > 1,
+  'a secret at a path was rotated': ({ world: { policies, snapshot }, upgrades: [upgrade] }) =>
+    policies.hasLayers && upgrade?.number > 1 && upgrade.values.token !== snapshot.revisions[0]?.values.token,
+  'an upgrade was retried after its rollback': ({ made, upgrades }) =>
+    upgrades.length > 0 && made.filter((each) => each.isRollback).length > 1,
   'an edit deleted a data object': ({ taken, lost }) => taken.cause === 'edit' && lost.length > 0,
   'an approval deleted a data object': ({ taken, lost }) => taken.cause === 'approval' && lost.length > 0,
   'an approved plan was compared with what happened': ({ taken, isReady, made }) =>

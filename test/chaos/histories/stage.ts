@@ -74,9 +74,9 @@ export class Stage {
     await namespace.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace.name } });
     await createRunnerAccount(namespace);
     this.host = await listen(
-      createServer(({ url }, response) => {
-        const [, name, file] = url.split('/');
-        if (!this.repositories.get(name)?.answer(file, response)) response.writeHead(404).end();
+      createServer((request, response) => {
+        const [, name, ...path] = request.url.split('/');
+        if (!this.repositories.get(name)?.answer(path.join('/'), request, response)) response.writeHead(404).end();
       }),
     );
     await this.watch();

@@ -18,6 +18,9 @@ export interface Wish {
 /** The reasons of a Ready condition that is False while the controller still has work to do. */
 const PASSING = ['JobBlocked', 'ControllerBlocked', 'DependencyNotReady', 'DependencyMissing'];
 
+/** What a patch makes of the note in the chart's ConfigMap. */
+export const PATCHED = 'patched';
+
 export const readyOf = (chart?: Json) => chart?.status?.conditions?.find(({ type }) => type === 'Ready');
 
 export class World {
@@ -112,13 +115,41 @@ export class World {
     const exists = !!this.token;
     this.token = this.fresh('s3cr3t-t0ken');
     const name = `${this.name}-values`;
-    const body = { metadata: { name, labels: this.labels }, stringData: { 'values.yaml': `token: ${this.token}\n` } };
+    const body = {
+      metadata: { name, labels: this.labels },
+      stringData: { 'values.yaml': `token: ${this.token}\n`, token: this.token },
+    };
     await (exists ? this.stage.patch('secrets', name, body) : this.stage.create('secrets', body));
   }
 
+  /** In a Secret, since every ConfigMap with the history's label counts as the release's. */
+  writeBaseValues() {
+    const metadata = { name: `${this.name}-base`, labels: this.labels };
+    return this.stage.create('secrets', { metadata, stringData: { 'values.yaml': 'message: from below' } });
+  }
+
+  fieldsFor({ version, values }: Wish) {
+    const git = { url: `http://${this.stage.host}/${this.name}`, ref: version };
+    return { values, ...(this.policies.isInGit ? { git, repo: undefined } : { version }) };
+  }
+
   createChart({ annotations = {}, isWatched = true } = {}) {
+    const { isPatched, hasLayers } = this.policies;
+    const patch = {
+      target: { kind: 'ConfigMap', name: this.name },
+      patch: `[{op: replace, path: /data/note, value: ${PATCHED}}]`,
+    };
+    const token = this.token
+      ? [{ kind: 'Secret', name: `${this.name}-values`, key: 'token', targetPath: 'token' }]
+      : [];
+    const valuesFrom = [{ kind: 'Secret', name: `${this.name}-base`, base: true }, ...token];
     const spec = {
-      ...this.wish,
+      ...this.fieldsFor(this.wish),
+      ...(isPatched && {
+        postRenderers: [{ kustomize: { patches: [patch] } }],
+        commonMetadata: { labels: { team: 'web' } },
+      }),
+      ...(hasLayers && { valuesFiles: ['layer.yaml'], valuesFrom, valuesSecrets: undefined }),
       ...this.policies.fields,
       ...(this.policies.usesHelm3 && { jobImage: this.stage.subject.helm3Image }),
       ...(this.dependency && { dependsOn: [{ name: this.dependency }] }),
@@ -168,6 +199,7 @@ export class World {
     for (const collection of [...DATA_COLLECTIONS, 'configmaps', 'secrets'] as const)
       await stage.deleteAll(collection, selector);
     for (const name of names) stage.repositories.delete(name);
+    await this.repository.destroy();
   }
 
   private get labels() {
@@ -189,9 +221,11 @@ export class World {
   }
 }
 
+export const versionIn = (spec: Json['spec']): string => spec.git?.ref ?? spec.version;
+
 /** Equal for two HelmCharts whose range must resolve to the same version. */
 export function sourceOf({ spec, metadata }: Json) {
-  return `${spec.version} ${metadata.annotations?.['helm.kubedex.com/run']}`;
+  return `${versionIn(spec)} ${metadata.annotations?.['helm.kubedex.com/run']}`;
 }
 
 function isAtRest(chart: Json) {

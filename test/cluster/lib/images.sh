@@ -10,6 +10,12 @@ run_buildah() {
 
 layout_of() { echo "$images/oci/${1//[\/:]/_}"; }
 
+# Of a stand-in. Most are nothing but their files.
+dockerfile_of() {
+  local own=$cluster/stand-ins/$1.Dockerfile
+  if [[ -e $own ]]; then echo "$own"; else echo "$cluster/stand-ins/files.Dockerfile"; fi
+}
+
 blobs_named_in() { grep -oP '"digest":"sha256:\K\w+' "$1"; }
 
 manifest_of() { blobs_named_in "$(layout_of "$1")/index.json"; }

@@ -44,5 +44,6 @@ export async function startRegistry({ username, password }: Login, ...versions: 
   const tags = join(directory, 'docker/registry/v2/repositories/charts/echo/_manifests/tags');
   const digestOf = (version: string) => readFile(join(tags, version, 'current/link'), 'utf8');
   const retag = (from: string, to: string) => rename(join(tags, from), join(tags, to));
-  return { host, plainHost, ca: cert, digestOf, retag };
+  const push = (archive: string) => run('helm', ['push', archive, `oci://${host}/charts`, ...access]);
+  return { host, plainHost, ca: cert, digestOf, retag, push };
 }

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { headline } from '../../../src/api/changes.js';
 import { keyOf } from '../../../src/api/key.js';
 import type { Changes } from '../../../src/api/status.js';
-import { helmChartFor, warningsFor, type StoredRelease } from '../../../src/cli/output/import.js';
+import { helmChartFor, warningsFor, type StoredRelease } from '../../../src/cli/import/release.js';
 import { diffIn, listChanges, paintDiff } from '../../../src/cli/output/plan.js';
 import { age, beside, painter, table, wantsColour, type Paint } from '../../../src/cli/output/text.js';
 import { branchesOf } from '../../../src/cli/output/tree.js';
@@ -125,6 +125,18 @@ const aRelease = (overrides: Partial<StoredRelease>): StoredRelease => ({
 test.each<[string, Partial<StoredRelease>, string, object]>([
   ['no values', { config: null }, REPO, { chart: 'nginx', repo: REPO }],
   ['a null', { config: { a: null } }, REPO, { chart: 'nginx', repo: REPO, valuesContent: 'a: null\n' }],
+  [
+    'large whole numbers',
+    { config: { a: { 'b.c': 2e6, d: 999_999 }, e: 2n ** 53n + 1n, f: 3e6 }, manifest: 'f: 3e+06' },
+    REPO,
+    {
+      chart: 'nginx',
+      repo: REPO,
+      valuesContent: 'a:\n  d: 999999\nf: 3000000\n',
+      set: { 'a.b\\.c': 2_000_000 },
+      setString: { e: '9007199254740993' },
+    },
+  ],
   ['a registry', {}, 'oci://r.test/charts/', { chart: 'oci://r.test/charts/nginx' }],
   ['another driver', { driver: 'configmap' }, REPO, { chart: 'nginx', repo: REPO, driver: 'configmap' }],
 ])('a release with %s is imported at its version', (_, release, repo, spec) =>
@@ -134,7 +146,7 @@ test.each<[string, Partial<StoredRelease>, string, object]>([
 test.each<[Partial<StoredRelease>, string[]]>([
   [{}, []],
   [{ config: { a: 999_999 } }, ['secrets']],
-  [{ config: { a: [1_000_000] } }, ['secrets', 'spec.set']],
+  [{ config: { a: [1_000_000] } }, ['secrets']],
   [{ version: 1 }, ['revision 2 is newer']],
   [{ labels: { 'helm.kubedex.com/chart': 'b', 'helm.kubedex.com/chart-namespace': 'a' } }, ['HelmChart a/b']],
 ])('importing %j warns of %j', (release, warnings) =>

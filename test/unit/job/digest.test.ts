@@ -35,13 +35,30 @@ test.each<Partial<Spec>>([{ chart: 'redis' }, { repo: 'stable' }, { version: '2'
   },
 );
 
-test.each<Partial<Spec>>([{ valuesContent: '# note' }, { set: { a: '' } }, { setString: { a: '' } }])(
-  "%j changes the digest, but not the source's",
-  (spec) => {
-    expect(of(spec).digest).not.toBe(of({}).digest);
-    expect(of(spec).sourceDigest).toBe(of({}).sourceDigest);
-  },
-);
+test('where an entry of valuesFrom goes is part of the digest', () => {
+  const related = {
+    ...unrelated,
+    objects: [{ kind: 'ConfigMap', name: 'a', uid: '1', data: { 'values.yaml': 'a: 1' } }],
+  };
+  const digests = [{}, { base: false }, { base: true }, { targetPath: 'a' }, { targetPath: 'b' }].map((place) => {
+    const chart = aChart({ valuesContent: 'a: 2', valuesFrom: [{ kind: 'ConfigMap', name: 'a', ...place }] });
+    return digestsOf(chart, related as never, undefined).digest;
+  });
+
+  expect(digests.map((each) => digests.indexOf(each))).toEqual([0, 0, 2, 3, 4]);
+});
+
+test.each<Partial<Spec>>([
+  { valuesContent: '# note' },
+  { set: { a: '' } },
+  { setString: { a: '' } },
+  { valuesFiles: ['a.yaml'] },
+  { commonMetadata: { labels: { a: '' } } },
+  { postRenderers: [{ kustomize: { images: [{ name: 'a' }] } }] },
+])("%j changes the digest, but not the source's", (spec) => {
+  expect(of(spec).digest).not.toBe(of({}).digest);
+  expect(of(spec).sourceDigest).toBe(of({}).sourceDigest);
+});
 
 test.each<Partial<Spec>>([
   { timeout: 5, wait: false, createNamespace: false, jobImage: 'mine:1', ignore: true },

@@ -68,6 +68,7 @@ spec:
                   enum:
                     - retry
                     - rollback
+                    - rollbackAndRetry
                     - abort
                     - reinstall
                 serverSide:
@@ -82,5 +83,5 @@ spec:
                 forceConflicts:
                   description: Replaces the HelmChart's.
                   type: boolean
-              description: Values above all of the HelmChart's but `set` and `setString`, and settings that replace its own.
+              description: Values above all of the HelmChart's values files, and settings that replace its own.
           description: An overlay for the HelmChart of the same name, for when that one is managed by someone else.

@@ -1,5 +1,5 @@
 /** The sentences that status and events share. */
-import { headline } from '../../../api/changes.js';
+import { chartName, headline } from '../../../api/changes.js';
 import type { HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
 import { ANNOTATION, enableCommand } from '../../../api/names.js';
@@ -31,7 +31,7 @@ export function doing({ action, generation, release, rollback = '' }: Attempt): 
 }
 
 export function deployed({ release, attempt }: StatusRecord): string {
-  const revision = release?.revision ? ` at revision ${release.revision}, chart version ${release.chartVersion}` : '';
+  const revision = release?.revision ? ` at revision ${release.revision}, ${chartName(release)}` : '';
   const remark = attempt?.outcome?.result === 'Succeeded' ? attempt.outcome.message : undefined;
   return sentences(`Release ${release && keyOf(release)} is deployed${revision}`, remark);
 }

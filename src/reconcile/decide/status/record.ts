@@ -7,7 +7,7 @@ import type { Attempt, HistoryEntry, Outcome, Release, StatusRecord } from '../.
 import { digest as digestOf } from '../../../job/digest.js';
 import { GRACE_SECONDS } from '../../../job/pod/pod.js';
 import type { Result } from '../../../job/read/result.js';
-import { fieldsNeedingRunner } from '../../../job/runner-fields.js';
+import { fieldsRefusedByHelm, fieldsSkippedByHelm } from '../../../job/runner-fields.js';
 import { inputsOf, isRestored, requestOf } from '../goal.js';
 import type { Observed, PassError } from '../observed.js';
 import type { Progress } from '../progress.js';
@@ -96,9 +96,9 @@ function recordEnd(
   now: number,
 ): StatusRecord {
   const { report } = result;
-  const failure = result.failure ?? (!report && !ACTIONS[attempt.action].changesRelease ? NEEDS_RUNNER : undefined);
+  const failure = report ? result.failure : failureWithoutRunner(result.failure, attempt, spec);
   const skipped =
-    report || attempt.action !== 'Apply' ? [] : fieldsNeedingRunner(spec).map((field) => `${field} had no effect`);
+    report || attempt.action !== 'Apply' ? [] : fieldsSkippedByHelm(spec).map((field) => `${field} had no effect`);
   if (!failure) {
     const message = report ? undefined : noReport(['the revision and chart version are unknown', ...skipped]);
     const ended: Ended = { ...attempt, outcome: { result: 'Succeeded', message, at: iso(now) } };
@@ -117,6 +117,14 @@ function recordEnd(
     quietAt: sawExit ? undefined : iso(now + KILLED_WITHIN_MS),
   };
   return close({ ...record, ...afterFailure(record, attempt, { failure, report }) }, { ...attempt, outcome }, report);
+}
+
+function failureWithoutRunner(failure: Result['failure'], attempt: Attempt, spec: Spec): Result['failure'] {
+  if (!failure) return ACTIONS[attempt.action].changesRelease ? undefined : NEEDS_RUNNER;
+  const refused = failure.reason === 'Unsupported' ? fieldsRefusedByHelm(spec, attempt) : [];
+  return refused.length > 0
+    ? { ...failure, message: `This image has no runner, so it cannot do ${refused.join(' and ')}` }
+    : failure;
 }
 
 function afterFailure({ release: known, plan, check }: StatusRecord, attempt: Attempt, result: Result): StatusRecord {
@@ -173,8 +181,10 @@ function releaseAfterFailure(known: Release | undefined, attempt: Attempt, { rep
   const isSame = known && keyOf(known) === keyOf(attempt.release);
   const release = { ...(isSame && known), ...attempt.release, ...report?.deployed };
   // A revision that fails its tests is deployed all the same, and its version is no pin for the source before it.
-  const isOfOtherSource = release.chartVersion !== known?.chartVersion && attempt.sourceDigest !== known?.sourceDigest;
-  return isOfOtherSource ? { ...release, sourceDigest: undefined } : release;
+  const isOtherChart = release.chartVersion !== known?.chartVersion || release.commit !== known?.commit;
+  return isOtherChart && attempt.sourceDigest !== known?.sourceDigest
+    ? { ...release, sourceDigest: undefined }
+    : release;
 }
 
 function close(record: StatusRecord, attempt: Ended, report?: Result['report']): StatusRecord {

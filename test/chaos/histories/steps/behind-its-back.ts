@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { run } from '../../../e2e/support/command.js';
 import { rendered, VERSIONS } from '../family.js';
 import { WATCHED_LABEL } from '../stage.js';
-import { sourceOf, type World } from '../world.js';
+import { sourceOf, versionIn, type World } from '../world.js';
 import { describeWish, nextValues } from './edits.js';
 import { deletionsIn } from './requests.js';
 import type { Step } from './step.js';
@@ -66,7 +66,7 @@ export const restore: Step = {
     const hasStatus = dice.chance(versions.newer() ? 0.3 : 0.5);
     const backup = world.backups.length > 0 && dice.chance(hasStatus ? 0.6 : 0.3) ? dice.pick(world.backups) : chart;
     const values = !hasStatus && dice.chance(0.5) ? nextValues(world) : backup.spec.values;
-    world.wish = { version: backup.spec.version, values };
+    world.wish = { version: versionIn(backup.spec), values };
     announce(`restore ${hasStatus ? 'with' : 'without'} status, with ${describeWish(world.wish)}`);
 
     await stage.loseChart(world.name);
@@ -99,7 +99,10 @@ export const restore: Step = {
     else if (!isSteady) versions.open(...known);
     // `helm rollback` copies the labels of its target, so the release then counts as made from that one's spec.
     const [newest, ...older] = world.snapshot.revisions;
-    const isCopiedByHand = older.some(({ number, job }) => number === newest.rollbackTo && job === newest.job);
+    const isCopiedByHand = older.some(
+      ({ uid, number, job }) =>
+        number === newest.rollbackTo && job === newest.job && world.sources.get(uid) !== sourceOf(chart),
+    );
     const isOfThisSpec = isSteady && isSameSource && isDeepStrictEqual(world.wish, wish) && !isCopiedByHand;
     const wasApproved =
       hasStatus && backup.metadata.annotations?.['helm.kubedex.com/approve'] === backup.status.plan?.id;

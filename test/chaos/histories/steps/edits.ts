@@ -11,12 +11,14 @@ export const describeWish = ({ version, values }: Wish) => `version ${version}, 
 /** The first step of every history. */
 export const create: Step['take'] = async (world, announce) => {
   const { dice, repository, policies } = world;
+  if (policies.isInGit) await repository.commitAll();
   for (const version of VERSIONS)
-    if (version === '1.0.0' || dice.chance(version === '2.0.0' ? 0.6 : 0.15)) repository.published.add(version);
+    if (version === '1.0.0' || dice.chance(version === '2.0.0' ? 0.6 : 0.15)) await repository.publish(version);
   const values = { message: 'first', scratch: dice.chance(0.3), fault: 'none' } as const;
   world.wish = { version: dice.chance(0.8) ? '1.x' : '1.0.0', values };
   announce(`publish ${[...repository.published].join(' and ')}, and create with ${describeWish(world.wish)}`);
   if (policies.hasSecret) await world.writeSecret();
+  if (policies.hasLayers) await world.writeBaseValues();
   const written = await world.createChart();
   if (world.dependency) await world.rest(await world.createDependency());
   await world.rest(written);
@@ -38,7 +40,7 @@ function afterValueEdit({ versions, isHeldAfterCheck }: World): Taken {
 async function edit(world: World, wish: Wish, meanwhile?: () => Promise<unknown>): Promise<Taken> {
   const keepsVersion = wish.version === world.wish.version;
   [world.formerWish, world.wish] = [world.wish, wish];
-  const written = await world.patchChart({ spec: wish });
+  const written = await world.patchChart({ spec: world.fieldsFor(wish) });
   await meanwhile?.();
   await world.rest(written);
   return keepsVersion

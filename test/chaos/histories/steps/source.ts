@@ -24,7 +24,7 @@ export const publish: Step = {
     const next = choices.find((version) => semver.gt(version, world.versions.floor ?? '0.0.0'));
     const version = next && world.dice.chance(0.7) ? next : world.dice.pick(choices);
     announce(`publish ${version}`);
-    world.repository.published.add(version);
+    await world.repository.publish(version);
     return {};
   },
 };
@@ -38,7 +38,7 @@ export const withdraw: Step = {
     const inUse = chart.status.plan?.chartVersion ?? chart.status.release?.chartVersion;
     const version = repository.published.has(inUse) && dice.chance(0.7) ? inUse : dice.pick([...repository.published]);
     announce(`withdraw ${version}`);
-    repository.published.delete(version);
+    await repository.withdraw(version);
     return {};
   },
 };

@@ -54,7 +54,7 @@ test.each(['data', 'stringData'])("a diff tells which keys of a Secret's %s diff
   expect(diff).not.toContain('value');
   expect(diff.match(/^[-+] .*/gm)).toEqual([
     ...['-  changed: (hidden)', '-  gone: (hidden)'],
-    ...['+  changed: (hidden, changed)', '+  added: (hidden)'],
+    ...['+  added: (hidden)', '+  changed: (hidden, changed)'],
   ]);
 });
 

@@ -86,7 +86,7 @@ test.each([
   ['a copy of a pruned revision of this source', 'pruned:a1+ deployed', '1.x', {}, '1.0.0'],
   ["a person's release", 'deployed', '1.x', {}, undefined],
 ])('with no pin on the release, %s', (_, text, asked, more, version) => {
-  expect(decide.presumedPin(asked, stored(history(text)[0]), aRequest('a2', more as object))).toBe(version);
+  expect(decide.presumedPin(asked, stored(history(text)[0]), aRequest('a2', more as object))?.version).toBe(version);
 });
 
 test.each([
@@ -94,7 +94,29 @@ test.each([
   ["within the range, of an older runner's", 'superseded~b1', '1.0.0', 'a'],
   ['outside the range', 'superseded:b1+', '2.0.0', 'b'],
 ])('the source that a rollback to a version %s pins', (_, text, version, source) => {
-  expect(decide.sourceAfterRollback(history(text)[0], version, aRequest())).toBe(source);
+  expect(decide.sourceAfterRollback(history(text)[0], { version }, aRequest())).toBe(source);
+});
+
+test('a commit pins only the source that it came from, and a version is no pin for Git', () => {
+  const inGit = { source: { digest: 'a', range: '1.x', isGit: true } };
+  const [target] = history('superseded:b1+');
+
+  expect(decide.sourceAfterRollback(target, { version: '1.0.0', commit: 'c'.repeat(40) }, aRequest())).toBe('b');
+  expect(decide.sourceAfterRollback(target, { version: '1.0.0' }, aRequest('a1', inGit as object))).toBe('b');
+  expect(decide.presumedPin('1.x', stored(history('deployed~a1')[0]), aRequest('a2', inGit as object))).toBeUndefined();
+});
+
+test.each([
+  ['deployed:a1+', 'c'.repeat(40)],
+  ['deployed:b1+', undefined],
+])('the commit in status, if it is that of %s, pins the source a to %s', (text, pin) => {
+  const { revision, record } = stored(history(text)[0]);
+  const metadata = { ...record.chart.metadata, annotations: { 'helm.kubedex.com/commit': 'c'.repeat(40) } };
+  const request = aRequest('a2', { hasDeployed: true, source: { digest: 'a', range: 'main', isGit: true } } as object);
+
+  expect(
+    decide.presumedPin('c'.repeat(40), { revision, record: { ...record, chart: { metadata } } }, request)?.commit,
+  ).toBe(pin);
 });
 
 const restored = withLabel(aRequest('a2'), LABEL.chartUid, 'new');

@@ -1,0 +1,85 @@
+/** Builds the dependencies of a chart in a checkout. */
+import { existsSync, readFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { FAILSAFE_SCHEMA, loadAll } from 'js-yaml';
+import { Failure } from '../failure.js';
+import { only, valueOf } from '../helm/arguments.js';
+import type { Helm } from '../helm/process.js';
+import { withScratchFolder } from '../io/scratch.js';
+import { checkLinks, within, type Boundary } from './paths.js';
+
+const MAX_DEPTH = 10;
+const LOCAL = 'file://';
+
+interface Dependency {
+  name?: string;
+  version?: string;
+  repository?: string;
+}
+
+export interface Build {
+  helm: Helm;
+  repository: Boundary;
+  /** Helm's flags for fetching the repository. */
+  flags: string[];
+}
+
+/** Checks the links of the chart, and of each one in the repository that it depends on, before Helm reads any. */
+export async function buildDependencies(build: Build, chart: string, depth = 0): Promise<void> {
+  const { repository } = build;
+  const where = relative(repository.folder, chart) || '.';
+  if (depth > MAX_DEPTH)
+    throw new Failure(`The dependencies of ${where} go in a circle, or over ${MAX_DEPTH} deep`, 'SourceRefused');
+  checkLinks(repository, chart);
+  const dependencies = dependenciesOf(chart, where);
+  if (dependencies.every((each) => isVendored(chart, each))) return;
+
+  const sources = [...new Set(dependencies.map(({ repository = '' }) => repository))];
+  for (const source of sources.filter((each) => each.startsWith(LOCAL))) {
+    const what = `The dependency ${source} of ${where}`;
+    const folder = within(repository, resolve(chart, source.slice(LOCAL.length)), what);
+    if (!folder || !existsSync(join(folder, 'Chart.yaml'))) throw new Failure(`${what} is no chart`, 'ChartNotFound');
+    await buildDependencies(build, folder, depth + 1);
+  }
+  await download(
+    build,
+    chart,
+    sources.filter((each) => /^(https?|s3):\/\//.test(each)),
+  );
+}
+
+function dependenciesOf(chart: string, where: string): Dependency[] {
+  const files = ['Chart.yaml', 'requirements.yaml'].map((name) => join(chart, name)).filter(existsSync);
+  return files.flatMap((file) => {
+    try {
+      const [content] = loadAll(readFileSync(file, 'utf8'), null, { schema: FAILSAFE_SCHEMA, json: true });
+      const { dependencies } = (content ?? {}) as { dependencies?: (Dependency | null)[] | null };
+      return (dependencies ?? []).map((each) => ({ ...each, repository: each?.repository ?? '' }));
+    } catch {
+      throw new Failure(`The Chart.yaml in ${where} cannot be read`, 'RenderFailed');
+    }
+  });
+}
+
+/** Whether the repository holds it in charts/ already. */
+function isVendored(chart: string, { name = '', version, repository }: Dependency): boolean {
+  return !repository || [name, `${name}-${version}.tgz`].some((each) => existsSync(join(chart, 'charts', each)));
+}
+
+/** Helm follows a Chart.lock only to repositories that it has been told of. */
+async function download({ helm, flags }: Build, chart: string, repositories: string[]): Promise<void> {
+  const login = flags.includes('--pass-credentials') ? only(flags, '--username', '--password') : [];
+  const insecure = only(flags, '--insecure-skip-tls-verify');
+  await withScratchFolder([], async (folder) => {
+    const env = {
+      HELM_REPOSITORY_CONFIG: join(folder, 'repositories.yaml'),
+      HELM_REPOSITORY_CACHE: join(folder, 'cache'),
+      // Unlike `--ca-file`, this leaves the public authorities trusted.
+      ...(valueOf(flags, '--ca-file') && { SSL_CERT_FILE: valueOf(flags, '--ca-file') }),
+    };
+    for (const [index, url] of repositories.entries())
+      await helm.read(['repo', 'add', `dependency-${index}`, url, ...login, ...insecure], { env });
+    const registry = only(flags, '--plain-http', '--registry-config');
+    await helm.read(['dependency', 'build', chart, '--skip-refresh', ...insecure, ...registry], { env });
+  });
+}

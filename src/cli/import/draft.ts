@@ -1,0 +1,112 @@
+/** A HelmChart that is being written from another tool's object, and what has to be said about it. */
+import { Document, isMap, isNode, isScalar, Pair, Scalar, visit, YAMLMap, YAMLSeq, type Node } from 'yaml';
+import { API_VERSION } from '../../api/names.js';
+import { isNull, type Field } from '../input/field.js';
+import { styleOf, written } from '../output/yaml.js';
+
+export interface Remark {
+  /** A `Loss` is something that the HelmChart does not do. */
+  kind: 'Loss' | 'Warning';
+  place: string;
+  text: string;
+}
+
+/** What a tool has put on its own object for its own use. */
+const BOOKKEEPING =
+  /^(kubectl\.kubernetes\.io\/|(kustomize\.toolkit|helm\.toolkit)\.fluxcd\.io\/name(space)?$|reconcile\.fluxcd\.io\/|argocd\.argoproj\.io\/(tracking-id|refresh)$|meta\.helm\.sh\/|[\w.]*cattle\.io\/)/;
+
+export function loss(field: Field, why: string): Remark {
+  return { kind: 'Loss', place: field.place, text: `${field.skip().path}: ${why}` };
+}
+
+export class Draft {
+  readonly remarks: Remark[] = [];
+  readonly #from: Field;
+  readonly #head: object;
+  readonly #spec = new YAMLMap();
+
+  constructor(from: Field, { kind = 'HelmChart', name = from.get('metadata.name').text() } = {}) {
+    const own = (key: string): object | undefined => {
+      const entries = from.get(`metadata.${key}`).entries();
+      const kept = entries.filter(([name]) => !BOOKKEEPING.test(name));
+      return kept.length > 0 ? Object.fromEntries(kept.map(([name, field]) => [name, field.take()])) : undefined;
+    };
+    const namespace = from.get('metadata.namespace').text();
+    const metadata = { name, namespace, labels: own('labels'), annotations: own('annotations') };
+    this.#from = from;
+    this.#head = { apiVersion: API_VERSION, kind, metadata };
+  }
+
+  /** Sets a field of the spec, unless the value is undefined or an empty list. It gets the comments of `from`. */
+  set(key: string, value: unknown, from?: Field): void {
+    if (value === undefined || (Array.isArray(value) && value.length === 0)) return;
+    const { above, beside } = from?.takeComments() ?? {};
+    const node = nodeOf(value);
+    const isOneLine = isScalar(node) && !String(node.value).includes('\n');
+    if (beside && isOneLine) node.comment = beside;
+    const commentBefore = [above, !isOneLine && beside].filter(Boolean).join('\n');
+    this.#spec.add(new Pair(Object.assign(nodeOf(key), { commentBefore }), node), true);
+  }
+
+  copy(key: string, from: Field): void {
+    this.set(key, from.take(), from);
+  }
+
+  /** As text if they hold a null, which `kubectl apply` would drop. */
+  copyValues(from: Field): void {
+    const values = from.take();
+    if (isMap(values) && values.items.length === 0) return;
+    let hasNull = false;
+    if (values) visit(values, { Pair: (_, { value }) => void (hasNull ||= value === null || isNull(value)) });
+    if (!hasNull || this.has('valuesContent')) return this.set('values', values, from);
+    const text = written(Object.assign(new Document(null, { schema: 'failsafe' }), { contents: values }));
+    this.set('valuesContent', Object.assign(new Scalar(text), { type: Scalar.BLOCK_LITERAL }), from);
+  }
+
+  has(key: string): boolean {
+    return this.#spec.has(key);
+  }
+
+  lose(field: Field, why: string): void {
+    this.remarks.push(loss(field, why));
+  }
+
+  warn(text: string, { place } = this.#from): void {
+    this.remarks.push({ kind: 'Warning', place, text });
+  }
+
+  /** Names whatever has not been read of a field. `prefix` says which object that is in, if in another. */
+  loseUnread(field: Field, prefix = ''): void {
+    for (const left of field.unread()) {
+      const { text, ...remark } = loss(left, 'a HelmChart has nothing like it');
+      this.remarks.push({ ...remark, text: prefix + text });
+    }
+  }
+
+  toString(): string {
+    const document = new Document(null, { schema: 'failsafe' });
+    // The editor's schema is that of the other kind.
+    const comments = this.#from.commentsLeft().flatMap((comment) => comment.split('\n'));
+    const remarks = this.remarks.map(({ kind, text }) => `${kind === 'Loss' ? 'Not ported' : 'Warning'}: ${text}`);
+    const lines = [
+      ...comments.filter((line) => !line.includes('yaml-language-server:')),
+      ...remarks.flatMap((text) => text.split(/[\n\r\u0085\u2028\u2029]/)).map((line) => ` ${line}`),
+    ];
+    const contents = Object.assign(nodeOf({ ...this.#head, spec: this.#spec }), { commentBefore: lines.join('\n') });
+    return written(Object.assign(document, { contents }));
+  }
+}
+
+/** In the failsafe schema, every scalar is text, and only its quotes tell its type. */
+function nodeOf(value: unknown, isKey = false): Node {
+  if (isNode(value)) return value;
+  if (Array.isArray(value)) return Object.assign(new YAMLSeq(), { items: value.map((item) => nodeOf(item)) });
+  if (typeof value === 'object' && value !== null) {
+    const entries = Object.entries(value).filter(([, inner]) => inner !== undefined);
+    return Object.assign(new YAMLMap(), {
+      items: entries.map(([key, inner]) => new Pair(nodeOf(key, true), nodeOf(inner))),
+    });
+  }
+  const type = typeof value === 'string' ? styleOf(value, isKey) : Scalar.PLAIN;
+  return Object.assign(new Scalar(String(value)), { type });
+}
