@@ -68,16 +68,8 @@ export function pinOf(revisions: Revision[], request: RunnerRequest): Revision |
 /** The chart that a range stays at, where the release has no pin. `asked` is the controller's pin, or else the range. */
 export function presumedPin(asked: string, base: Stored | undefined, request: RunnerRequest): Origin | undefined {
   const range = request.source?.range ?? '';
-  // Status is lost, and no mark says that the source has changed. Staying is the mistake that `run` can undo.
-  const mayBeOurs =
-    !request.hasDeployed &&
-    !!base &&
-    isDeployed(base.revision) &&
-    [undefined, request.source?.digest].includes(copiedSourceOf(base.revision)) &&
-    bearsOurName(base.revision, request) &&
-    answersRun(base.revision, request);
   const held = base && originOf(base.record.chart.metadata);
-  const kept = mayBeOurs ? held : undefined;
+  const kept = base && hasOnlyLostStatus(base.revision, request) ? held : undefined;
   if (request.source?.isGit) {
     // Status follows the deployed revision, also one of another source, and no range would rule its commit out.
     const isAnothers = held?.commit === asked && base && copiedSourceOf(base.revision) !== request.source.digest;
@@ -87,6 +79,17 @@ export function presumedPin(asked: string, base: Stored | undefined, request: Ru
   const candidates = [asked !== range && asked, kept?.version];
   const version = candidates.find((each): each is string => !!each && !isOutside(each, range));
   return version ? { version } : undefined;
+}
+
+/** Status is lost, and no mark says that the source has changed. Staying is then the mistake that `run` can undo. */
+function hasOnlyLostStatus(revision: Revision, request: RunnerRequest): boolean {
+  return (
+    !request.hasDeployed &&
+    isDeployed(revision) &&
+    [undefined, request.source?.digest].includes(copiedSourceOf(revision)) &&
+    bearsOurName(revision, request) &&
+    answersRun(revision, request)
+  );
 }
 
 /**
