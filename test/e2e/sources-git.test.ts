@@ -150,6 +150,19 @@ test.concurrent.each([
   ['a folder that is such a link', 'folder', { away: { link: '/tmp' } }, { chart: 'away' }, 'spec.chart leads out'],
   ['a dependency outside it', 'outside', { 'charts/web/Chart.yaml': needing('file://../../../app') }, {}, 'leads out'],
   [
+    'one that only the lock names',
+    'lock',
+    {
+      'charts/web/Chart.yaml': needing('file://../x'),
+      'charts/web/Chart.lock': { dependencies: [{ name: 'x', version: '1.0.0', Repository: 'file://../y' }] },
+      'charts/x/Chart.yaml': { ...CHART, name: 'x' },
+      'charts/y/Chart.yaml': { ...CHART, name: 'x' },
+      'charts/y/token': { link: TOKEN },
+    },
+    {},
+    'link charts/y/token leads out',
+  ],
+  [
     'a values file that is a link out of the chart',
     'values',
     { 'charts/web/more.yaml': { link: '../../more.yaml' }, 'more.yaml': {} },

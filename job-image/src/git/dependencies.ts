@@ -31,10 +31,12 @@ export async function buildDependencies(build: Build, chart: string, depth = 0):
   if (depth > MAX_DEPTH)
     throw new Failure(`The dependencies of ${where} go in a circle, or over ${MAX_DEPTH} deep`, 'SourceRefused');
   checkLinks(repository, chart);
-  const dependencies = dependenciesOf(chart, where);
-  if (dependencies.every((each) => isVendored(chart, each))) return;
+  const declared = dependenciesIn(chart, ['Chart.yaml', 'requirements.yaml'], where);
+  if (declared.every((each) => isVendored(chart, each))) return;
 
-  const sources = [...new Set(dependencies.map(({ repository = '' }) => repository))];
+  // Helm follows the lock, which may name other sources.
+  const locked = dependenciesIn(chart, ['Chart.lock', 'requirements.lock'], where);
+  const sources = [...new Set([...declared, ...locked].map(({ repository = '' }) => repository))];
   for (const source of sources.filter((each) => each.startsWith(LOCAL))) {
     const what = `The dependency ${source} of ${where}`;
     const folder = within(repository, resolve(chart, source.slice(LOCAL.length)), what);
@@ -48,17 +50,30 @@ export async function buildDependencies(build: Build, chart: string, depth = 0):
   );
 }
 
-function dependenciesOf(chart: string, where: string): Dependency[] {
-  const files = ['Chart.yaml', 'requirements.yaml'].map((name) => join(chart, name)).filter(existsSync);
-  return files.flatMap((file) => {
+function dependenciesIn(chart: string, names: string[], where: string): Dependency[] {
+  return names.flatMap((name) => {
+    const file = join(chart, name);
     try {
+      if (!existsSync(file)) return [];
       const [content] = loadAll(readFileSync(file, 'utf8'), null, { schema: FAILSAFE_SCHEMA, json: true });
-      const { dependencies } = (content ?? {}) as { dependencies?: (Dependency | null)[] | null };
-      return (dependencies ?? []).map((each) => ({ ...each, repository: each?.repository ?? '' }));
+      const entries = fieldsOf(content, 'dependencies').flat();
+      return entries.flatMap((entry) => {
+        const textsOf = (key: string): string[] => fieldsOf(entry, key).map(String);
+        const [name, version, repositories] = [textsOf('name')[0], textsOf('version')[0], textsOf('repository')];
+        return (repositories.length > 0 ? repositories : ['']).map((repository) => ({ name, version, repository }));
+      });
     } catch {
-      throw new Failure(`The Chart.yaml in ${where} cannot be read`, 'RenderFailed');
+      throw new Failure(`The ${name} in ${where} cannot be read`, 'RenderFailed');
     }
   });
+}
+
+/** Helm takes a key in any case, so `Repository` must not go unchecked. */
+function fieldsOf(map: unknown, key: string): unknown[] {
+  const isKey = (written: string): boolean => written.toUpperCase() === key.toUpperCase();
+  return Object.entries(map ?? {}).flatMap(([written, value]: [string, unknown]) =>
+    isKey(written) && value ? [value] : [],
+  );
 }
 
 /** Whether the repository holds it in charts/ already. */

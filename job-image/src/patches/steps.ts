@@ -1,7 +1,7 @@
 /** `postRenderers` and `commonMetadata` as runs of Kustomize: one for each entry, so that a failure can name it. It is pure. */
 import type { PatchFields } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
-import { objectsIn, type ManifestObject } from '../objects/manifest.js';
+import { bodyOf, CRD, objectsIn, type ManifestObject } from '../objects/manifest.js';
 import { readYaml } from '../objects/yaml.js';
 
 type Kustomize = NonNullable<NonNullable<PatchFields['postRenderers']>[number]['kustomize']>;
@@ -56,8 +56,10 @@ function patchStep(field: string, { patch, target }: Patch): Step {
 function imageStep(field: string, image: NonNullable<Kustomize['images']>[number]): Step {
   // Kustomize takes the name for a regular expression, which the whole image must match.
   const name = /^[\w./:-]+$/.test(image.name) ? image.name : '.*';
-  const mention = new RegExp(String.raw`image"?: *(?:[>|]-?\s*)?["']?${name}(?![\w./-])`);
-  return { field, kustomization: { images: [image] }, mayConcern: ({ yaml }) => mention.test(yaml), mustMatch: true };
+  const mention = new RegExp(String.raw`"image":"${name}(?![\w./-])`);
+  const mayConcern = (object: ManifestObject): boolean =>
+    object.kind !== CRD && object.yaml.includes('image') && mention.test(JSON.stringify(bodyOf(object)));
+  return { field, kustomization: { images: [image] }, mayConcern, mustMatch: true };
 }
 
 function transformer(kind: string, key: string, pairs: Record<string, string> = {}): string[] {

@@ -69,7 +69,10 @@ function ignoredIn(application: Field, keepOnUpgrade: boolean): object[] {
     .filter((rule) => rule.get('jsonPointers').exists)
     .map((rule) => {
       const [kind, name] = [rule.get('kind').text(), rule.get('name').text()];
-      for (const key of ['group', 'namespace']) rule.get(key).skip();
+      // Without a kind or a name, the rule would cover more than it did, and so what narrows it is left unread.
+      if (kind && kind !== '*') rule.get('group').skip();
+      if (rule.get('group').peek() === '*') rule.get('group').skip();
+      if (name) rule.get('namespace').skip();
       const paths = rule.get('jsonPointers').take();
       return { kind: kind === '*' ? undefined : kind, name, paths, keepOnUpgrade: keepOnUpgrade || undefined };
     });

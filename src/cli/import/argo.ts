@@ -1,6 +1,6 @@
 /** The Helm sources of an Argo CD Application, each as a HelmChart. */
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, posix, resolve } from 'node:path';
+import { dirname, join, posix, relative, resolve } from 'node:path';
 import { leadsOut } from '../../job/source/git.js';
 import { isUrl } from '../../job/source/url.js';
 import type { Field } from '../input/field.js';
@@ -65,7 +65,7 @@ function portSource(draft: Draft, source: Field): void {
   } else if (url.startsWith('oci://')) {
     draft.set('chart', url, source.get('repoURL'));
   } else {
-    draft.set('git', { url, ref: version }, source.get('targetRevision'));
+    draft.set('git', { url, ref: revision === '*' ? revision : version }, source.get('targetRevision'));
     draft.set('chart', path, source.get('path'));
     if (!/^http/.test(url))
       draft.lose(source.get('repoURL'), "its SSH key is in Argo CD's settings, so set authSecret");
@@ -91,7 +91,7 @@ function portValues(draft: Draft, source: Field, application: Field): void {
   const ofOtherSource = (file: Field): string | undefined => {
     const path = /^\$[\w-]+\/(.*)/.exec(file.peek() ?? '')?.[1];
     const isReplaceable = file.path === files.at(-1)?.path && (object.exists || !text.exists);
-    return path && isReplaceable && !leadsOut(path) ? findAbove(application.file, path) : undefined;
+    return path && isReplaceable && !leadsOut(path) ? findFromTop(application.file, path) : undefined;
   };
 
   const inChart = files.flatMap((file) => {
@@ -106,7 +106,11 @@ function portValues(draft: Draft, source: Field, application: Field): void {
   const copied = files.map(ofOtherSource).at(-1);
   if (copied) {
     draft.set('valuesContent', readFileSync(copied, 'utf8'));
-    draft.warn(`valuesContent is a copy of ${files.at(-1)?.text()}, and does not follow that file.`, files.at(-1));
+    const written = files.at(-1)?.text() ?? '';
+    const holder = sourcesOf(application.get('spec')).find((each) => written.startsWith(`$${each.get('ref').peek()}/`));
+    const theirs = `${holder?.get('repoURL').peek()} at ${holder?.get('targetRevision').peek() ?? 'HEAD'}`;
+    const text = `valuesContent is a copy of ${relative('.', copied)}, and does not follow that file. Argo CD reads ${written} from ${theirs}, so check that it is the same.`;
+    draft.warn(text, files.at(-1));
   }
   if (helm.get('ignoreMissingValueFiles').peek() === 'false') helm.get('ignoreMissingValueFiles').skip();
 
@@ -117,7 +121,16 @@ function portValues(draft: Draft, source: Field, application: Field): void {
   portParameters(draft, helm.get('parameters'));
 }
 
-/** A path from the top of the repository that the file is in. */
+/** A path from the top of the repository that the file is in. Outside a repository, it must be found only once. */
+function findFromTop(file: string, path: string): string | undefined {
+  const top = findAbove(file, '.git');
+  const found = top ? join(dirname(top), path) : findAbove(file, path);
+  if (!found || !existsSync(found)) return undefined;
+  const folder = found.slice(0, -join(path).length - 1);
+  return top || !findAbove(folder, path) ? found : undefined;
+}
+
+/** The path, from the nearest folder above the file that has it. */
 function findAbove(file: string, path: string): string | undefined {
   if (!existsSync(file)) return undefined;
   for (let folder = dirname(resolve(file)); folder !== dirname(folder); folder = dirname(folder)) {

@@ -13,7 +13,7 @@ export interface Remark {
 
 /** What a tool has put on its own object for its own use. */
 const BOOKKEEPING =
-  /^(kubectl\.kubernetes\.io\/|(kustomize\.toolkit|helm\.toolkit)\.fluxcd\.io\/name(space)?$|reconcile\.fluxcd\.io\/|argocd\.argoproj\.io\/(tracking-id|refresh)$|meta\.helm\.sh\/|[\w.]*cattle\.io\/)/;
+  /^(kubectl\.kubernetes\.io\/|(kustomize\.toolkit|helm\.toolkit)\.fluxcd\.io\/name(space)?$|reconcile\.fluxcd\.io\/|argocd\.argoproj\.io\/(tracking-id|refresh|instance)$|meta\.helm\.sh\/|[\w.]*cattle\.io\/)/;
 
 export function loss(field: Field, why: string): Remark {
   return { kind: 'Loss', place: field.place, text: `${field.skip().path}: ${why}` };
@@ -21,6 +21,8 @@ export function loss(field: Field, why: string): Remark {
 
 export class Draft {
   readonly remarks: Remark[] = [];
+  /** Its kind, namespace and name. */
+  readonly identity: string;
   readonly #from: Field;
   readonly #head: object;
   readonly #spec = new YAMLMap();
@@ -28,13 +30,21 @@ export class Draft {
   constructor(from: Field, { kind = 'HelmChart', name = from.get('metadata.name').text() } = {}) {
     const own = (key: string): object | undefined => {
       const entries = from.get(`metadata.${key}`).entries();
-      const kept = entries.filter(([name]) => !BOOKKEEPING.test(name));
+      // By this label, a parent Application would take the HelmChart for its own, and prune it.
+      const isTracking = (name: string): boolean =>
+        name === 'app.kubernetes.io/instance' && from.get('kind').peek() === 'Application';
+      const kept = entries.filter(([name]) => !BOOKKEEPING.test(name) && !isTracking(name));
       return kept.length > 0 ? Object.fromEntries(kept.map(([name, field]) => [name, field.take()])) : undefined;
     };
     const namespace = from.get('metadata.namespace').text();
     const metadata = { name, namespace, labels: own('labels'), annotations: own('annotations') };
+    this.identity = [kind, namespace, name].join('/');
     this.#from = from;
     this.#head = { apiVersion: API_VERSION, kind, metadata };
+  }
+
+  get place(): string {
+    return this.#from.place;
   }
 
   /** Sets a field of the spec, unless the value is undefined or an empty list. It gets the comments of `from`. */

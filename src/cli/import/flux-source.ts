@@ -100,8 +100,11 @@ function inGit(draft: Draft, chart: Field, spec: Field): void {
   const ref = commit ?? name ?? range ?? tag ?? (validRange(branch) ? `refs/heads/${branch}` : branch);
   draft.set('git', { url: spec.get('url').text(), ref }, spec.get('url'));
   draft.set('chart', chart.get('chart').text(), chart.get('chart'));
-  // These only say what Flux leaves out of its copy of the repository.
-  for (const field of [spec.get('ignore'), spec.get('sparseCheckout'), chart.get('version')]) field.skip();
+  for (const field of [spec.get('sparseCheckout'), chart.get('version')]) field.skip();
+  if (spec.get('ignore').text())
+    draft.warn(
+      "The source's `ignore` has no effect here. If it leaves out a file of the chart, put that in .helmignore.",
+    );
 
   if (chart.get('reconcileStrategy').text() === 'Revision')
     draft.warn(`Flux has added the commit to the chart's version. ${MAY_RESTART}`);
@@ -129,8 +132,6 @@ function portAccess(draft: Draft, release: Field, source: Field, verify: Field):
   const secret = spec.get('secretRef.name').text();
   const isRegistry = !!spec.get('url').peek()?.startsWith('oci://');
   if (secret) draft.set(isRegistry ? 'dockerRegistrySecret' : 'authSecret', { name: secret }, spec.get('secretRef'));
-  if (secret && theirs && theirs !== ours)
-    draft.warn(`Copy the Secret ${secret} from the namespace ${theirs} to that of the HelmChart.`);
   if (secret && isRegistry && source.get('kind').peek() === 'HelmRepository')
     draft.warn(`If the Secret ${secret} has a username and a password, name it in authSecret instead.`);
   draft.set('plainHTTP', spec.get('insecure').flag() || undefined);
@@ -146,4 +147,6 @@ function portAccess(draft: Draft, release: Field, source: Field, verify: Field):
   const keys = (verify.get('provider').peek() ?? 'cosign') === 'cosign' && verify.get('secretRef.name').text();
   if (keys) draft.set('verify', { provider: verify.get('provider').text() ?? 'cosign', secretName: keys }, verify);
   else if (verify.exists) draft.lose(verify, 'only cosign with keys is supported, so the chart is NOT VERIFIED');
+  for (const name of theirs && theirs !== ours ? [secret, keys].filter(Boolean) : [])
+    draft.warn(`Copy the Secret ${name} from the namespace ${theirs} to that of the HelmChart.`);
 }

@@ -61,12 +61,25 @@ export function port(documents: Text[], tools: readonly Tool[]): Ported[] {
       results.push({ subject, remarks: [{ kind: 'Loss', place: object.place, text: (error as Error).message }] });
     }
   }
+  noteRepeats(results);
   return results;
+}
+
+/** A tree often has one name in several clusters, and whichever HelmChart is applied last would replace the other. */
+function noteRepeats(results: Ported[]): void {
+  const drafts = results.flatMap(({ draft }) => draft ?? []);
+  const byIdentity = new Map<string, Draft[]>();
+  for (const draft of drafts) byIdentity.set(draft.identity, [...(byIdentity.get(draft.identity) ?? []), draft]);
+  for (const draft of drafts) {
+    const other = byIdentity.get(draft.identity)?.find((each) => each !== draft);
+    if (other) draft.warn(`This is from ${draft.place}, and ${other.place} has the same name. Apply only one of them.`);
+  }
 }
 
 function draftsOf(object: Field, sources: Sources): Draft[] {
   const named = (port: () => Draft[]): Draft[] => {
     if (!object.get('metadata.name').peek()) throw new Error('it has no name. If it is a template, import its output');
+    if (object.get('sops').exists) throw new Error('it is encrypted with SOPS. Import the output of `sops decrypt`');
     return port();
   };
   switch (`${groupOf(object)} ${object.get('kind').peek()}`) {

@@ -369,3 +369,30 @@ test("a k3s HelmChart keeps k3s's defaults, and its reading of `set`", () => {
     [expect.stringContaining('volumes')],
   ]);
 });
+
+test('an encrypted release gives no HelmChart, which would deploy its ciphertext', () => {
+  const encrypted = { ...release({ values: { password: 'ENC[x]' } }), sops: { mac: 'ENC[y]' } };
+  const { specs, losses } = imported({ 'a.yaml': [encrypted, repository] });
+  expect([specs, losses]).toEqual([[], [expect.stringContaining('sops decrypt')]]);
+});
+
+test('two releases of one name each say where the other is', () => {
+  const { warnings } = imported({ 'prod/a.yaml': [release(), repository], 'stage/a.yaml': [release(), repository] });
+  expect(warnings).toEqual(['stage', 'prod'].map((other) => expect.stringContaining(`and ${other}/a.yaml:1 has`)));
+});
+
+test("an Application's range over tags stays, and its parent's label and a rule that would widen do not", () => {
+  const application = {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: { name: 'web', labels: { 'app.kubernetes.io/instance': 'root' } },
+    spec: {
+      source: { repoURL: 'https://git.test/a', path: 'web', targetRevision: '*', helm: {} },
+      ignoreDifferences: [{ group: 'apps', kind: '*', jsonPointers: ['/spec'] }],
+    },
+  };
+  const { text, spec, losses } = imported({ 'a.yaml': [application] });
+  expect(spec.git).toMatchObject({ ref: '*' });
+  expect(text).not.toContain('root');
+  expect(losses).toEqual([expect.stringContaining('ignoreDifferences[0].group')]);
+});
