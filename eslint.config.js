@@ -14,7 +14,15 @@ const LAYERS = {
   'src/job': ['api/', 'kube/types', 'template/'],
   'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/', 'telemetry/'],
   // The plugin runs the controller's and the runner's own code, so that it cannot disagree with a Job.
-  'src/cli': ['api/', 'job/', 'kube/', '\\.\\./job-image/src/', '\\.\\./package.json'],
+  'src/cli': [
+    'api/',
+    'job/',
+    'kube/',
+    'reconcile/(decide|observe)/',
+    'config.js',
+    '\\.\\./job-image/src/',
+    '\\.\\./package.json',
+  ],
 };
 
 const CLIENT = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses the client.' };

@@ -613,12 +613,13 @@ spec:
                     required:
                       - name
                 approval:
-                  description: With `Manual`, a change is planned, and applied once the `helm.kubedex.com/approve` annotation names the
-                    plan's id. With `Automatic` (default), only an upgrade that nobody asked for and that deletes data
-                    waits.
+                  description: "Which changes are planned, and wait until the `helm.kubedex.com/approve` annotation names the plan's id:
+                    all (`Manual`), those with a risk (`Risky`), or only an upgrade that nobody asked for and that
+                    deletes data (`Automatic`). Default: the controller's `DEFAULT_APPROVAL`."
                   type: string
                   enum:
                     - Automatic
+                    - Risky
                     - Manual
                 interval:
                   description: "How often to look for a newer chart and for drift: from the controller's `MIN_INTERVAL` to 24h. Default:
@@ -853,6 +854,9 @@ spec:
                       required:
                         - id
                         - chartVersion
+                    mayRisk:
+                      description: The risks that it may run. If it meets another, it only makes a plan.
+                      type: string
                     failingSince:
                       description: "For a retry: when the first failure since the last check ended."
                       type: string
@@ -1071,6 +1075,9 @@ spec:
                           required:
                             - id
                             - chartVersion
+                        mayRisk:
+                          description: The risks that it may run. If it meets another, it only makes a plan.
+                          type: string
                         failingSince:
                           description: "For a retry: when the first failure since the last check ended."
                           type: string
@@ -1259,6 +1266,9 @@ spec:
                     request:
                       type: string
                       description: A digest of the generation and inputs that were planned.
+                    riskDigests:
+                      description: Digests of its risks, or `none`. Its approval covers no others.
+                      type: string
                     add:
                       type: integer
                       description: How many objects would be added.
@@ -1315,25 +1325,37 @@ spec:
                       type: array
                       items:
                         type: string
+                    risk:
+                      description: How many risks the change has.
+                      type: integer
                     risks:
-                      description: The first of the things that would go wrong.
+                      description: The first of them, with at least one of each kind.
                       type: array
                       items:
                         type: object
                         properties:
                           kind:
                             type: string
-                            description: "`Refused`: the API server refused the object in a dry run."
+                            description: "`Refused`, `DataDeleted`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`, `MajorVersion` or
+                              `Downgrade`."
                           object:
                             type: string
                             description: Its kind and name.
                           message:
                             type: string
-                            description: What would go wrong.
+                            description: What would happen to it.
                         required:
                           - kind
                           - object
                           - message
+                    restart:
+                      description: How many workloads would replace their pods. That is no risk by itself.
+                      type: integer
+                    restarts:
+                      description: The first of them.
+                      type: array
+                      items:
+                        type: string
                   required:
                     - id
                     - chartVersion

@@ -180,12 +180,13 @@ spec:
             description: The release that should exist.
             properties:
               approval:
-                description: With `Manual`, a change is planned, and applied once
-                  the `helm.kubedex.com/approve` annotation names the plan's id. With
-                  `Automatic` (default), only an upgrade that nobody asked for and
-                  that deletes data waits.
+                description: 'Which changes are planned, and wait until the `helm.kubedex.com/approve`
+                  annotation names the plan''s id: all (`Manual`), those with a risk
+                  (`Risky`), or only an upgrade that nobody asked for and that deletes
+                  data (`Automatic`). Default: the controller''s `DEFAULT_APPROVAL`.'
                 enum:
                 - Automatic
+                - Risky
                 - Manual
                 type: string
               authPassCredentials:
@@ -1005,6 +1006,10 @@ spec:
                       jobName:
                         description: The Job.
                         type: string
+                      mayRisk:
+                        description: The risks that it may run. If it meets another,
+                          it only makes a plan.
+                        type: string
                       number:
                         description: Counts the HelmChart's Jobs.
                         type: integer
@@ -1202,6 +1207,10 @@ spec:
                     type: string
                   jobName:
                     description: The Job.
+                    type: string
+                  mayRisk:
+                    description: The risks that it may run. If it meets another, it
+                      only makes a plan.
                     type: string
                   number:
                     description: Counts the HelmChart's Jobs.
@@ -1629,16 +1638,32 @@ spec:
                   request:
                     description: A digest of the generation and inputs that were planned.
                     type: string
+                  restart:
+                    description: How many workloads would replace their pods. That
+                      is no risk by itself.
+                    type: integer
+                  restarts:
+                    description: The first of them.
+                    items:
+                      type: string
+                    type: array
+                  risk:
+                    description: How many risks the change has.
+                    type: integer
+                  riskDigests:
+                    description: Digests of its risks, or `none`. Its approval covers
+                      no others.
+                    type: string
                   risks:
-                    description: The first of the things that would go wrong.
+                    description: The first of them, with at least one of each kind.
                     items:
                       properties:
                         kind:
-                          description: '`Refused`: the API server refused the object
-                            in a dry run.'
+                          description: '`Refused`, `DataDeleted`, `CrdNarrowed`, `StatefulSetReplaced`,
+                            `RightsWidened`, `MajorVersion` or `Downgrade`.'
                           type: string
                         message:
-                          description: What would go wrong.
+                          description: What would happen to it.
                           type: string
                         object:
                           description: Its kind and name.
@@ -1926,6 +1951,8 @@ spec:
               value: "https://charts.helm.sh/stable"
             - name: DEFAULT_DELETION_POLICY
               value: "Uninstall"
+            - name: DEFAULT_APPROVAL
+              value: "Automatic"
             - name: CLUSTER_VARIABLES
               value: default/helm-controller-variables
             - name: JOB_DEFAULTS

@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { stringify } from 'yaml';
 import { crds } from '../src/api/crd.js';
+import { manifestSchemaOf } from '../src/api/json-schema.js';
 import { fieldReference, troubleshooting } from './reference.js';
 import { valuesSchema } from './values-schema.js';
 
@@ -26,6 +27,8 @@ for (const crd of crds) {
   const text = `# Generated from src/api by \`npm run generate\`.\n${yaml}`;
   emit(`crds/${crd.spec.names.plural}.yaml`, text);
   emit(`${CHART}/files/crds/${crd.spec.names.plural}.yaml`, text);
+  const schema = `${JSON.stringify(manifestSchemaOf(crd), undefined, 2)}\n`;
+  emit(`schemas/${crd.spec.group}/${crd.spec.names.singular}_v1.json`, schema);
 }
 emit('docs/reference.md', fieldReference(crds));
 emit('docs/troubleshooting.md', troubleshooting());

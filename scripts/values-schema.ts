@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { dnsLabel, dnsName, duration, freeForm } from '../src/api/schema.js';
 import { jobDefaultsSchema } from '../src/api/spec/job.js';
 import { deletionPolicy } from '../src/api/spec/spec.js';
+import { approval } from '../src/api/spec/workflow.js';
 
 /** Helm drops a key that is set to null, so none is required. */
 const group = (shape: z.ZodRawShape): z.ZodType => z.object(shape).partial();
@@ -34,6 +35,7 @@ const values = group({
   crds: group({ install: flag }),
   deletionProtection: group({ policy: flag }),
   defaultDeletionPolicy: deletionPolicy,
+  defaultApproval: approval,
   clusterVariables: freeForm,
   chartSelector: z.string(),
   limits: group({ serviceAccounts: patterns, jobImages: patterns, jobKeys: patterns, privilegedNamespaces: patterns }),

@@ -7,6 +7,7 @@ import { DEFAULT_ACCOUNT } from './api/names.js';
 import { dnsLabel, dnsName } from './api/schema.js';
 import { jobDefaultsSchema } from './api/spec/job.js';
 import { deletionPolicy } from './api/spec/spec.js';
+import { approval } from './api/spec/workflow.js';
 
 const isValid = (schema: z.ZodType) => (value: string) => schema.safeParse(value).success;
 
@@ -72,6 +73,11 @@ export const settings = z.object({
     .pipe(deletionPolicy)
     .prefault('Uninstall')
     .describe('Uninstall or Orphan, for charts that set no deletionPolicy.'),
+  defaultApproval: z
+    .string()
+    .pipe(approval)
+    .prefault('Automatic')
+    .describe('Automatic, Risky or Manual, for charts that set no approval.'),
   jobDefaults: z
     .string()
     .transform(parseYaml)

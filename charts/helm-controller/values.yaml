@@ -70,6 +70,9 @@ deletionProtection:
 # Uninstall or Orphan: what deleting a HelmChart does to its release, unless it sets `deletionPolicy`.
 defaultDeletionPolicy: Uninstall
 
+# Automatic, Risky or Manual: which changes wait for a person, unless the HelmChart sets `approval`.
+defaultApproval: Automatic
+
 # What templates in HelmCharts see as `cluster`. With none here, you may create the ConfigMap yourself: it has the
 # Deployment's name followed by `-variables`, and one entry, variables.yaml.
 clusterVariables: {}

@@ -1,24 +1,20 @@
 /** The job image's entrypoint. It takes Helm's arguments, and adds what the controller's request asks for. */
-import { FOLDER, REQUEST_VARIABLE, SAFEGUARDS, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
+import { REQUEST_VARIABLE, SAFEGUARDS, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
 import { apply } from './actions/apply.js';
 import { check } from './actions/check.js';
 import { rollback } from './actions/rollback.js';
 import { uninstall } from './actions/uninstall.js';
 import { contentDigestOf } from './chart/archive.js';
-import { Source } from './chart/source.js';
 import { Failure } from './failure.js';
-import { parseArguments } from './helm/arguments.js';
-import { withoutNeedlessCreate } from './helm/flags.js';
 import { Helm } from './helm/process.js';
 import { patienceSeconds, watchProgress } from './helm/watchdog.js';
 import { Api } from './io/api.js';
-import { decrypt } from './io/decrypt.js';
+import { inCluster } from './io/endpoint.js';
 import { Log } from './io/log.js';
 import { Programs } from './io/programs.js';
 import { writeReport } from './io/report.js';
-import { Cluster } from './objects/live.js';
+import { open } from './open.js';
 import { errorReport } from './outcome.js';
-import { postRendererOf } from './patches/post-render.js';
 import { History } from './release/history.js';
 import type { Run } from './run.js';
 
@@ -56,29 +52,12 @@ async function main(argv: string[], env: NodeJS.ProcessEnv): Promise<number> {
   try {
     const { request, action } = readRequest(requestText);
     log.hide((request.secretVariables ?? []).map((name) => env[name] ?? ''));
-    await log.hideSecretsIn(FOLDER.secrets);
     const programs = new Programs(env, request.timeoutSeconds, stopping.signal);
-    await decrypt(programs, request);
-    await log.hideSecretsIn(FOLDER.decrypted);
-
-    const api = new Api(env);
+    const api = new Api(inCluster(env));
     const history = new History(api, request.release, env.HELM_DRIVER);
     const progress = async (): Promise<string> => (await history.list())[0]?.metadata.resourceVersion ?? '';
     watchProgress(patienceSeconds(request.timeoutSeconds), progress, (why) => stopping.abort(why));
-    const args = parseArguments(await withoutNeedlessCreate(api, request, argv), request);
-    run = {
-      args,
-      source: new Source({ helm, programs, request }, args.chart),
-      request,
-      api,
-      cluster: new Cluster(api, request.release.namespace),
-      helm,
-      programs,
-      log,
-      history,
-      report,
-    };
-    helm.postRenderer = postRendererOf(run);
+    run = await open(argv, { request, api, helm, programs, log, history, report });
     await action(run);
   } catch (error) {
     const chart = run?.source.fetched;

@@ -1,5 +1,7 @@
 /** A plan's changes, in a few words, for status and the plugin. */
-import type { Changes, FetchedChart, ProposedPlan } from './status.js';
+import type { Changes, FetchedChart, ProposedPlan, Risk } from './status.js';
+
+const MAX_TOLD = 3;
 
 export function sizeOf({ add, change, remove }: Changes): number {
   return add + change + remove;
@@ -18,15 +20,27 @@ export function headline(plan: ProposedPlan): string {
   const destroyed = plan.changes.filter(({ destructive }) => destructive).map(({ object }) => object);
   const warning = destroyed.length > 0 ? ` IT DELETES ${destroyed.join(', ')}.` : '';
   const untried = plan.skip ? ` ${plan.skip} could not be tried yet.` : '';
-  return `Plan ${plan.id}, ${chartName(plan)}: ${counts(plan)}.${warning}${refusals(plan)}${untried}`;
+  return `Plan ${plan.id}, ${chartName(plan)}: ${counts(plan)}.${warning}${refusals(plan)}${otherRisks(plan)}${untried}`;
 }
 
 export function chartName({ chartVersion, commit }: Partial<FetchedChart>): string {
   return `chart version ${chartVersion}${commit ? ` from commit ${commit.slice(0, 12)}` : ''}`;
 }
 
+export function describeRisk({ kind, object, message }: Risk): string {
+  return kind === 'Refused' ? `The API server will refuse ${object}: ${message}` : `${object} ${message}.`;
+}
+
+/** Those that the headline has no words of its own for. */
+function otherRisks({ risks = [], risk = 0 }: Changes): string {
+  const others = risks.filter(({ kind }) => kind !== 'Refused' && kind !== 'DataDeleted');
+  const told = others.slice(0, MAX_TOLD).map(describeRisk);
+  const hasMore = others.length > told.length || risk > risks.length;
+  return told.length > 0 ? ` RISKS: ${told.join(' ')}${hasMore ? ` There are ${risk} in all.` : ''}` : '';
+}
+
 function refusals({ risks = [], refuse = 0 }: Changes): string {
-  const [first] = risks;
+  const first = risks.find(({ kind }) => kind === 'Refused');
   if (!first) return '';
   const others = refuse > 1 ? ` and ${refuse - 1} more` : '';
   return ` IT WILL FAIL: the API server refuses ${first.object}${others} (${first.message}).`;

@@ -25,6 +25,11 @@ export const FILE = {
   patches: `${FOLDER.files}/patches.json`,
 } as const;
 
+/** Where the runner finds a path of `FOLDER` or `FILE`. */
+export function mountedAt({ root = '' }: RunnerRequest, path: string): string {
+  return root + path;
+}
+
 export type PatchFields = Pick<Spec, 'postRenderers' | 'commonMetadata'>;
 
 /** The fields of the spec that the runner is given as they are. */
@@ -68,6 +73,7 @@ export const SAFEGUARDS = [
   'cleanupOnFail',
   'forceReplace',
   'disableHooks',
+  'risks',
 ] as const;
 
 export type Safeguard = (typeof SAFEGUARDS)[number];
@@ -115,6 +121,8 @@ export interface RunnerRequest {
   };
   /** Absent if a person's change is the cause, as far as the controller knows. */
   mayRemove?: Removals;
+  /** The risks that an Apply may run: `none`, or those of a plan, by its `riskDigests`. Any other gets a plan instead. */
+  mayRisk?: string;
   /** Whether the arguments name the version that a plan was made for. */
   isApproved?: boolean;
   /** The digest that the chart's archive had when it was planned. */
@@ -130,6 +138,8 @@ export interface RunnerRequest {
   triesFirst?: boolean;
   /** The environment variables from `job.env` whose values come from Secrets. */
   secretVariables?: string[];
+  /** The folder that has the `FOLDER`s in it, where the plugin stands in for a pod. */
+  root?: string;
 }
 
 export interface DeployedRevision {
@@ -154,8 +164,8 @@ export interface RunnerReport {
   partlyApplied?: boolean;
   /** From an Apply or a Plan that failed after it had fetched the chart. */
   tried?: FetchedChart;
-  /** From a Plan, unless the release was made from these inputs already. */
-  plan?: Changes & FetchedChart & { removals?: string };
+  /** From a Plan, unless the release was made from these inputs already, and from an Apply that a risk has stopped. */
+  plan?: Changes & FetchedChart & { removals?: string; riskDigests?: string };
   /** From a Check. One that could not do all of its work has an error, and still reports what it found. */
   release?: ReleaseFinding;
   outdated?: Release['outdated'];

@@ -51,7 +51,7 @@ export const STATE_REASONS = {
     remedy: 'Delete them, or take this one out of their `dependsOn`.',
   },
   AwaitingApproval: {
-    meaning: 'A change is planned. Either `approval` is Manual, or nobody asked for the upgrade and it deletes data.',
+    meaning: 'A change is planned. Either `approval` holds it, or nobody asked for the upgrade and it deletes data.',
     remedy: "To apply it, set the `helm.kubedex.com/approve` annotation to the plan's id.",
   },
   ReleaseMissing: {
@@ -66,7 +66,8 @@ export const STATE_REASONS = {
   },
   RolledBack: {
     meaning: 'The release was rolled back on request, and differs from the spec.',
-    remedy: 'It stays so until the source, the values or the `helm.kubedex.com/run` annotation change.',
+    remedy:
+      'It stays so until you edit which chart the spec names, or the values or the `helm.kubedex.com/run` annotation change.',
   },
   DeletionProtected: {
     meaning:

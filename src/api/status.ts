@@ -65,6 +65,16 @@ const plannedChart = z.object({
     .describe('Digests of the data objects that it deletes. Its approval covers no others.'),
 });
 
+const risk = z.object({
+  kind: z
+    .string()
+    .describe(
+      '`Refused`, `DataDeleted`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`, `MajorVersion` or `Downgrade`.',
+    ),
+  object: z.string().describe('Its kind and name.'),
+  message: z.string().describe('What would happen to it.'),
+});
+
 export const changesSchema = z.object({
   add: z.int().describe('How many objects would be added.'),
   change: z.int().describe('How many would be changed.'),
@@ -88,21 +98,16 @@ export const changesSchema = z.object({
     .describe("The first of them, removals first. The Job's log has all."),
   kept: z.array(z.string()).optional().describe('The first of the objects that would stay in the cluster.'),
   untried: z.array(z.string()).optional().describe('The first of the objects that could not be tried.'),
-  risks: z
-    .array(
-      z.object({
-        kind: z.string().describe('`Refused`: the API server refused the object in a dry run.'),
-        object: z.string().describe('Its kind and name.'),
-        message: z.string().describe('What would go wrong.'),
-      }),
-    )
-    .optional()
-    .describe('The first of the things that would go wrong.'),
+  risk: z.int().optional().describe('How many risks the change has.'),
+  risks: z.array(risk).optional().describe('The first of them, with at least one of each kind.'),
+  restart: z.int().optional().describe('How many workloads would replace their pods. That is no risk by itself.'),
+  restarts: z.array(z.string()).optional().describe('The first of them.'),
 });
 
 const plan = plannedChart.extend({
   jobName: z.string().describe('The Job whose log has the diff.'),
   request: z.string().describe('A digest of the generation and inputs that were planned.'),
+  riskDigests: z.string().optional().describe('Digests of its risks, or `none`. Its approval covers no others.'),
   ...changesSchema.shape,
 });
 
@@ -153,6 +158,7 @@ const attempt = z.object({
     .optional()
     .describe('Whether the upgrade is planned first, and waits for approval if it deletes data.'),
   approved: plannedChart.optional().describe('The plan that it applies.'),
+  mayRisk: z.string().optional().describe('The risks that it may run. If it meets another, it only makes a plan.'),
   failingSince: timestamp.optional().describe('For a retry: when the first failure since the last check ended.'),
   repeats: failedJob.optional().describe('For a retry of a stalled chart: the failure that status goes on showing.'),
   startedAt: timestamp.describe('When the attempt began.'),
@@ -223,6 +229,7 @@ export type FailedJob = z.infer<typeof failedJob>;
 export type HistoryEntry = z.infer<typeof historyEntry>;
 export type ProposedPlan = z.infer<typeof plan>;
 export type Changes = z.infer<typeof changesSchema>;
+export type Risk = z.infer<typeof risk>;
 export type ReleaseFinding = z.infer<typeof releaseFinding>;
 export type FetchedChart = z.infer<typeof fetchedChart>;
 export type Drift = z.infer<typeof driftSchema>;

@@ -62,7 +62,9 @@ export function parse(argv: string[]): Request {
     throw error instanceof CommanderError ? new Error(reworded(error, command)) : error;
   }
   const [args, flags] = [parser.args.slice(1), flagsIn(parser)];
-  if (flags.output && flags.output !== 'json') throw new Error(`-o takes only json, not "${flags.output}"`);
+  const { formats = ['json'] } = command;
+  if (flags.output && !formats.includes(flags.output))
+    throw new Error(`-o takes only ${formats.join(' or ')}, not "${flags.output}"`);
   if (flags.namespace && !/^[a-z0-9-]+$/.test(flags.namespace))
     throw new Error(`"${flags.namespace}" is not the name of a namespace`);
   if (args.includes('')) throw new Error(`usage: ${usageOf(command)}`);

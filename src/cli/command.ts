@@ -25,7 +25,11 @@ export const FLAGS = {
   'cluster-admin': { help: 'Let charts install anything, anywhere in the cluster' },
   'service-account': { value: 'NAME', help: 'The name of the account (default helm-runner)' },
   'dry-run': { help: 'Print the objects as YAML, and create nothing' },
-  output: { short: 'o', value: 'json', choices: ['json'], help: 'Print JSON' },
+  variables: { value: 'NAMESPACE/NAME', help: "The ConfigMap that holds the cluster's variables" },
+  'show-secrets': { help: 'Print secret values as they are' },
+  'kube-version': { value: 'VERSION', help: 'The Kubernetes version that templates see' },
+  'api-versions': { value: 'API', repeats: true, help: 'An API that templates see. It may be repeated.' },
+  output: { short: 'o', value: 'FORMAT', choices: ['json'], help: 'json, for a program to read' },
   namespace: { short: 'n', value: 'NAME', help: "The namespace (default: the context's)" },
   context: { value: 'NAME', help: 'The kubeconfig context' },
   kubeconfig: { value: 'FILE', help: 'The kubeconfig file' },
@@ -56,6 +60,8 @@ export interface Command {
   /** Optional ones are in brackets. */
   args: string[];
   flags: Flag[];
+  /** What `-o` takes, if it is more than json. */
+  formats?: string[];
   summary: string;
   details: string;
   /** The exit code of an error, if it is not 1. */

@@ -7,7 +7,10 @@ import { COMMANDS } from './commands/index.js';
 export async function complete(argv: string[], chartNames: (flags: Flags) => Promise<string[]>): Promise<string[]> {
   const [before, typed = ''] = [argv.slice(0, -1), argv.at(-1)];
   const command = commandIn(before);
-  const flags = [...(command?.flags ?? []), ...COMMON_FLAGS].map((name) => ({ name, ...(FLAGS[name] as FlagInfo) }));
+  const flags = [...(command?.flags ?? []), ...COMMON_FLAGS].map((name) => {
+    const info: FlagInfo = FLAGS[name];
+    return { ...info, name, choices: (name === 'output' && command?.formats) || info.choices };
+  });
   const awaited = flags.find(
     ({ name, short, value }) => value && [`--${name}`, `-${short}`].includes(before.at(-1) ?? ''),
   );

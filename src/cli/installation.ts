@@ -11,6 +11,8 @@ export interface Installation {
   /** None means all. */
   namespaces: string[];
   account: string;
+  /** The settings that it has as plain values. */
+  env: Record<string, string | undefined>;
   lease: { namespace: string; name: string };
 }
 
@@ -54,6 +56,7 @@ function installationOf({ metadata = {}, spec, status }: V1Deployment): Installa
     version: labels?.['app.kubernetes.io/version'],
     readyReplicas: status?.readyReplicas ?? 0,
     namespaces: setting('WATCH_NAMESPACE').split(',').filter(Boolean),
+    env: Object.fromEntries(variables.map(({ name, value }) => [name, value])),
     account: setting('JOB_SERVICE_ACCOUNT'),
     lease: { namespace: setting('LEASE_NAMESPACE'), name: leaseName(setting('LEASE_NAME'), setting('CHART_SELECTOR')) },
   };

@@ -131,6 +131,7 @@ function upgradeCommand(
       force: (attempt.unattended && !!known?.outdated) || undefined,
       source: describe(spec, source, followsSource(attempt, known)),
       mayRemove: removalsOf(attempt),
+      mayRisk: attempt.mayRisk,
       isApproved: attempt.approved && true,
       chartDigest: attempt.approved?.chartDigest,
       sourceMayMove: attempt.action === 'Check' ? mayMove(source) : undefined,

@@ -3,6 +3,7 @@ import type { HelmChart } from '../api/chart.js';
 import { DURATION_RULE, parseDuration } from '../api/duration.js';
 import type { JobDefaults } from '../api/spec/job.js';
 import type { DeletionPolicy, Spec } from '../api/spec/spec.js';
+import type { Approval } from '../api/spec/workflow.js';
 import type { Attempt, Release } from '../api/status.js';
 import { InvalidInput } from './invalid.js';
 import type { Limits } from './limits.js';
@@ -18,8 +19,13 @@ export interface Defaults extends Limits {
   stableRepoUrl: string;
   minInterval: number;
   defaultDeletionPolicy: DeletionPolicy;
+  defaultApproval: Approval;
   /** The proxy variables of the controller's environment. */
   proxy: Record<string, string>;
+}
+
+export function approvalOf({ approval }: Spec, { defaultApproval }: Defaults): Approval {
+  return approval ?? defaultApproval;
 }
 
 export function timeoutOf({ spec }: HelmChart, defaults: Defaults): number {

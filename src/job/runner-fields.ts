@@ -31,6 +31,7 @@ const NEEDS: Need[] = [
   { safeguard: 'cleanupOnFail', refused: 'cleanupOnFail', applies: ({ cleanupOnFail }) => cleanupOnFail },
   { safeguard: 'forceReplace', refused: 'forceReplace', applies: ({ forceReplace }) => forceReplace },
   { safeguard: 'disableHooks', applies: ({ disableHooks }) => disableHooks },
+  { safeguard: 'risks', refused: 'approval', applies: (_, { mayRisk }) => mayRisk },
 ];
 
 /** What the runner of an upgrade, a plan or a check must not skip. */

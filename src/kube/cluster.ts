@@ -19,6 +19,7 @@ export interface Cluster {
   resource<T>(apiVersion: string, plural: string): Resource<T>;
   /** The newest `group/version` that serves a resource. */
   versionOf(group: string, plural: string): Promise<string | undefined>;
+  raw: Transport['raw'];
   crdIsBeingDeleted(): Promise<boolean>;
   namespaceIsBeingDeleted(namespace: string): Promise<boolean>;
 }
@@ -36,6 +37,7 @@ export function connect(transport: Transport, session: Session): Cluster {
     configs: new Resource(transport, API_VERSION, 'helmchartconfigs', session),
     events: new Resource(transport, 'v1', 'events', session),
     resource: (apiVersion, plural) => new Resource(transport, apiVersion, plural, session),
+    raw: (request) => transport.raw(request),
 
     async versionOf(group, plural) {
       const { signal } = session;

@@ -83,6 +83,11 @@ export class Transport {
     }
   }
 
+  /** For a caller with its own deadline, retries and errors. A body that is a Buffer is sent as it is. */
+  raw(request: Request): Promise<http.IncomingMessage> {
+    return this.#measured(request);
+  }
+
   /** Not `AbortSignal.any`: on Node 20 it leaks memory for as long as the caller's signal lives. */
   #deadline({ signal, timeoutMs = REQUEST_TIMEOUT_MS }: Request): { signal: AbortSignal; clear: () => void } {
     signal?.throwIfAborted();
@@ -136,7 +141,7 @@ export class Transport {
   async #send({ method = 'GET', path, query = {}, headers, body, signal }: Request): Promise<http.IncomingMessage> {
     const url = new URL(`${this.#config.getCurrentCluster()?.server.replace(/\/$/, '')}${path}`);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
-    const payload = body === undefined ? '' : JSON.stringify(body);
+    const payload = Buffer.isBuffer(body) ? body : (JSON.stringify(body) ?? '');
     // Without a length, Node sends the body of a DELETE in a way that the server ignores.
     const content = { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(payload) };
     const options: https.RequestOptions = {

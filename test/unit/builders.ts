@@ -24,6 +24,7 @@ export const defaults: Defaults = {
   helmTimeout: 300,
   stableRepoUrl: 'https://stable.example.test',
   defaultDeletionPolicy: 'Uninstall',
+  defaultApproval: 'Automatic',
   proxy: {},
   minInterval: 60,
   jobDefaults: {},

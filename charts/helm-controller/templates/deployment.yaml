@@ -60,6 +60,8 @@ spec:
               value: {{ .Values.stableRepoURL | quote }}
             - name: DEFAULT_DELETION_POLICY
               value: {{ .Values.defaultDeletionPolicy | quote }}
+            - name: DEFAULT_APPROVAL
+              value: {{ .Values.defaultApproval | quote }}
             - name: CLUSTER_VARIABLES
               value: {{ .Release.Namespace }}/{{ include "helm-controller.fullname" . }}-variables
             - name: JOB_DEFAULTS

@@ -16,6 +16,9 @@ export async function apply(run: Run): Promise<void> {
   const { release, current } = await prepare(run);
   const deployed = await reporting(run, async () => {
     if (current) return keep(run, current);
+    const { mayRisk } = run.request;
+    // Loaded late, with the libraries that print a diff.
+    if (mayRisk && (await (await import('./plan.js')).stopsForRisk(run, release, mayRisk))) return;
     await markLastGood(run, release);
     await withServedBase(run, release, async (served) => {
       const made = await upgrade(run, served);

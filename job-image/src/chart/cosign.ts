@@ -1,21 +1,26 @@
 /** Verifies a chart in a registry with cosign's keys. No transparency log is asked, so it needs only the registry. */
 import { readFileSync } from 'node:fs';
-import { FILE } from '../../../src/api/runner.js';
+import { FILE, mountedAt } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
 import { valueOf, type ChartArguments } from '../helm/arguments.js';
 import { failureOf } from '../helm/process.js';
 import type { Programs } from '../io/programs.js';
 import { withScratchFolder } from '../io/scratch.js';
+import type { Means } from './source.js';
 
 const UNREACHABLE = /dial tcp|connection reset|i\/o timeout|did not end|status code 5\d\d|TOOMANYREQUESTS/;
 const MAX_CAUSE_LENGTH = 300;
 
 /** `output` is that of the Helm which downloaded the archive. The digest in it is of the manifest that Helm read. */
-export async function verifySignature(programs: Programs, asked: ChartArguments, output: string[]): Promise<void> {
+export async function verifySignature(
+  { programs, request }: Means,
+  asked: ChartArguments,
+  output: string[],
+): Promise<void> {
   const digest = output.flatMap((line) => /^Digest: (sha256:[0-9a-f]{64})$/.exec(line)?.[1] ?? [])[0];
   if (!digest) throw new Failure('This Helm does not say which digest it has pulled', 'Unsupported');
   const reference = `${asked.name.replace(/^oci:\/\/|[:@][^/]*$/g, '')}@${digest}`;
-  const keys = readFileSync(FILE.cosignKeys, 'utf8').split(/(?=-----BEGIN)/);
+  const keys = readFileSync(mountedAt(request, FILE.cosignKeys), 'utf8').split(/(?=-----BEGIN)/);
 
   const failures: Failure[] = [];
   for (const key of keys) {

@@ -4,7 +4,7 @@ import { POST_RENDERER_FLAG } from '../../../src/api/runner.js';
 import { Failure } from '../failure.js';
 import { scratchFolder } from '../io/scratch.js';
 import { isServed, type Served } from '../objects/live.js';
-import { CRD, nameOf, objectsIn } from '../objects/manifest.js';
+import { CRD, nameOf, objectsIn, type ManifestObject } from '../objects/manifest.js';
 import type { ReleaseRecord } from '../release/history.js';
 import type { Run } from '../run.js';
 import { crdsIn, hasSubchartCrds, readableCrdsIn, withOnlyCrds, type ChartFiles } from './archive.js';
@@ -26,20 +26,23 @@ export function storedCrdNames({ chart }: ReleaseRecord): string[] {
   return crdNamesIn(new Map(files.map(({ name, data }) => [name, Buffer.from(data ?? '', 'base64')])));
 }
 
-/** Those that Helm would install with these values. */
 export async function enabledCrds(run: Run): Promise<Served[]> {
+  return (await run.cluster.locate(await crdsToInstall(run))).filter(isServed);
+}
+
+/** Those that Helm would install with these values. */
+export async function crdsToInstall(run: Run): Promise<ManifestObject[]> {
   const { files } = await run.source.fetch();
   // Only Helm can say which subcharts are enabled. The copy that it gets has no templates, so none can fail.
   const unpatched = {
     ...run,
     args: { ...run.args, flags: run.args.flags.filter((flag) => flag !== POST_RENDERER_FLAG) },
   };
-  const crds = hasSubchartCrds(files)
+  return hasSubchartCrds(files)
     ? objectsIn(
         await template(unpatched, run.source.args.with(0, scratchFolder(withOnlyCrds(files))), ['--include-crds']),
       )
     : crdsIn(files);
-  return (await run.cluster.locate(crds)).filter(isServed);
 }
 
 /**

@@ -58,8 +58,10 @@ function withHooksApart(output: string): Rendered {
 }
 
 export async function template(run: Run, chart: string[], flags: string[]): Promise<string> {
-  const { gitVersion } = await run.api.get<{ gitVersion: string }>('/version');
-  return during('render', run.helm.read([...templateArgs(run, chart), ...flags, `--kube-version=${gitVersion}`]));
+  // The plugin may have no cluster.
+  const cluster = await run.api.find<{ gitVersion: string }>('/version');
+  const version = cluster ? [`--kube-version=${cluster.gitVersion}`] : [];
+  return during('render', run.helm.read([...templateArgs(run, chart), ...flags, ...version]));
 }
 
 /** Whether a dry run failed on a kind that the cluster does not serve, as it does before a chart's own CRDs are in. */

@@ -117,7 +117,7 @@ export class Source {
   }
 
   async #download(): Promise<Chart> {
-    const { helm, programs, request } = this.#means;
+    const { helm, request } = this.#means;
     const { kind, name } = this.#asked;
     // Loaded late, with its YAML parser.
     if (kind === 'Git') return (await import('../git/chart.js')).chartFromGit(this.#means, this.#asked, this.deployed);
@@ -130,7 +130,7 @@ export class Source {
       // With an empty cache, since Helm names the digest only of what it downloads.
       const options = { env: cacheIn(helm, scratchFolder()), onRemark: (line: string) => remarks.push(line) };
       const output = await helm.read(['pull', ...this.args, `--destination=${folder}`], options);
-      await verifySignature(programs, this.#asked, [...remarks, ...output.split('\n')]);
+      await verifySignature(this.#means, this.#asked, [...remarks, ...output.split('\n')]);
     } else if (this.#isRemote) {
       // `helm pull --repo` would send the login to whichever host the index names. `helm show` does not.
       await helm.read(['show', 'chart', ...this.args], { env: cacheIn(helm, folder) });

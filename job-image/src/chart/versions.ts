@@ -18,6 +18,10 @@ export function isLower(version: string, other: string): boolean {
   return !!floor && coerce(version, LENIENT)?.compare(floor) === -1;
 }
 
+export function hasHigherMajor(version: string, other: string): boolean {
+  return (coerce(version, LENIENT)?.major ?? 0) > (coerce(other, LENIENT)?.major ?? Infinity);
+}
+
 /** False also for a range in a syntax that only Helm knows, such as `!=1.2.0`. */
 export function isOutside(version: string, range: string): boolean {
   const known = validRange(range.replaceAll(',', ' '), LENIENT);

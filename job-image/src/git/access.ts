@@ -1,6 +1,6 @@
 /** How git reaches a repository. Its settings come from the environment, so no login is on a command line. */
 import { existsSync, readFileSync } from 'node:fs';
-import { FILE } from '../../../src/api/runner.js';
+import { FILE, mountedAt, type RunnerRequest } from '../../../src/api/runner.js';
 import { valueOf, type ChartArguments } from '../helm/arguments.js';
 import { withScratchFolder } from '../io/scratch.js';
 
@@ -12,11 +12,17 @@ const SSH = [
   '-o UserKnownHostsFile="$KNOWN_HOSTS" -i "$IDENTITY"',
 ].join(' ');
 
-export function withAccess<T>(asked: ChartArguments, use: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
+export function withAccess<T>(
+  request: RunnerRequest,
+  asked: ChartArguments,
+  use: (env: NodeJS.ProcessEnv) => Promise<T>,
+): Promise<T> {
+  const [identity, token] = [FILE.sshIdentity, FILE.bearerToken]
+    .map((file) => mountedAt(request, file))
+    .map((path) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined));
   // ssh refuses a key that others may read, as they may in a Secret's volume.
-  const key: [string, Buffer][] = existsSync(FILE.sshIdentity) ? [['identity', readFileSync(FILE.sshIdentity)]] : [];
-  return withScratchFolder(key, (folder) => {
-    const settings = Object.entries(settingsOf(asked)).filter(([, value]) => value !== undefined);
+  return withScratchFolder(identity ? [['identity', identity]] : [], (folder) => {
+    const settings = Object.entries(settingsOf(asked, token)).filter(([, value]) => value !== undefined);
     const numbered = settings.flatMap(([name, value], index) => [
       [`GIT_CONFIG_KEY_${index}`, name],
       [`GIT_CONFIG_VALUE_${index}`, value],
@@ -31,16 +37,15 @@ export function withAccess<T>(asked: ChartArguments, use: (env: NodeJS.ProcessEn
       GIT_SSH_COMMAND: SSH,
       LC_ALL: 'C',
       IDENTITY: `${folder}/identity`,
-      KNOWN_HOSTS: FILE.knownHosts,
+      KNOWN_HOSTS: mountedAt(request, FILE.knownHosts),
       LOGIN_USER: valueOf(asked.flags, '--username'),
       LOGIN_PASSWORD: valueOf(asked.flags, '--password'),
     });
   });
 }
 
-function settingsOf({ flags }: ChartArguments): Record<string, string | undefined> {
+function settingsOf({ flags }: ChartArguments, token: string | undefined): Record<string, string | undefined> {
   const url = valueOf(flags, '--repo') ?? '';
-  const token = existsSync(FILE.bearerToken) ? readFileSync(FILE.bearerToken, 'utf8') : undefined;
   const hasLogin = /^http/i.test(url) && !!valueOf(flags, '--password');
   return {
     // The download stays one file, whose size can be watched.

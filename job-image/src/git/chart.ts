@@ -18,8 +18,8 @@ const LOCK = /(^|\/)(Chart|requirements)\.lock$/;
 
 /** `deployed` may know the tag of a commit that has lost it since. */
 export async function chartFromGit(means: Means, asked: ChartArguments, deployed?: Origin): Promise<Chart> {
-  const { helm, programs, request } = means;
-  const { folder, commit, tag } = await checkOut(programs, asked, request.source?.range);
+  const { helm, request } = means;
+  const { folder, commit, tag } = await checkOut(means, asked);
   const repository = { folder, name: 'repository' } as const;
   const path = within(repository, resolve(folder, asked.name), 'spec.chart');
   if (!path || !existsSync(join(path, 'Chart.yaml')))

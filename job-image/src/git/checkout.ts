@@ -1,9 +1,9 @@
 /** Fetches one commit of a repository, without its history, and checks it out. */
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Means } from '../chart/source.js';
 import { Failure } from '../failure.js';
 import { valueOf, type ChartArguments } from '../helm/arguments.js';
-import type { Programs } from '../io/programs.js';
 import { scratchFolder } from '../io/scratch.js';
 import { withAccess } from './access.js';
 import { refsIn, resolve, tagOfCommit } from './refs.js';
@@ -22,11 +22,12 @@ export interface Checkout {
 
 type Git = (args: string[], signal?: AbortSignal) => Promise<string>;
 
-/** `range` is the ref as the spec has it, also where a commit is asked for. */
-export function checkOut(programs: Programs, asked: ChartArguments, range = ''): Promise<Checkout> {
+export function checkOut({ programs, request }: Means, asked: ChartArguments): Promise<Checkout> {
+  // The ref as the spec has it, also where a commit is asked for.
+  const { range = '' } = request.source ?? {};
   const url = valueOf(asked.flags, '--repo') ?? '';
   const [store, folder] = [scratchFolder(), realpathSync(scratchFolder())];
-  return withAccess(asked, async (env) => {
+  return withAccess(request, asked, async (env) => {
     const git: Git = (args, signal) =>
       programs
         .read('git', [`--git-dir=${store}`, `--work-tree=${folder}`, ...args], { env, signal })

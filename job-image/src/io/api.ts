@@ -1,12 +1,8 @@
-/** The API server, as the Job's ServiceAccount. The client library would add 0.2 s to every Job for these few calls. */
-import { readFileSync } from 'node:fs';
-import { Agent, request } from 'node:https';
-import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
+/** The few kinds of request that the runner makes of the API server. */
 import PQueue from 'p-queue';
 import { ApiError, retrying, unless } from './api-error.js';
+import type { Call, Endpoint } from './endpoint.js';
 
-const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 const TIMEOUT_MS = 30_000;
 const MAX_CONNECTIONS = 4;
 
@@ -50,14 +46,11 @@ export interface Metadata {
 }
 
 export class Api {
-  readonly #host: string | undefined;
-  readonly #port: string | undefined;
-  readonly #agent = new Agent({ keepAlive: true, ca: readFileSync(`${ACCOUNT}/ca.crt`) });
+  readonly #endpoint: Endpoint;
   readonly #queue = new PQueue({ concurrency: MAX_CONNECTIONS });
 
-  constructor(env: NodeJS.ProcessEnv) {
-    this.#host = env.KUBERNETES_SERVICE_HOST;
-    this.#port = env.KUBERNETES_SERVICE_PORT;
+  constructor(endpoint: Endpoint) {
+    this.#endpoint = endpoint;
   }
 
   async get<T>(path: string): Promise<T> {
@@ -111,7 +104,7 @@ export class Api {
     await this.#call('DELETE', `${path}?propagationPolicy=Background`, {}).catch(unless(404));
   }
 
-  async #write<T>(method: string, path: string, type: string, body: string, write: Write): Promise<T> {
+  async #write<T>(method: Call['method'], path: string, type: string, body: string, write: Write): Promise<T> {
     const { manager = 'helm', dryRun, force, fieldValidation } = write;
     const query = new URLSearchParams({
       fieldManager: manager,
@@ -123,29 +116,20 @@ export class Api {
     return JSON.parse(await this.#call(method, `${path}?${String(query)}`, headers, body)) as T;
   }
 
-  #call(method: string, path: string, headers: Record<string, string>, body?: string): Promise<string> {
+  #call(method: Call['method'], path: string, headers: Record<string, string>, body?: string): Promise<string> {
     const send = (): Promise<string> =>
-      this.#send(method, path, headers, body).catch((error: Error) => {
+      this.#send({ method, path, headers, body, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error: Error) => {
         throw error instanceof ApiError ? error : new ApiError(0, `The API server did not answer: ${error.message}`);
       });
     return retrying(() => this.#queue.add(send));
   }
 
-  async #send(method: string, path: string, extraHeaders: Record<string, string>, body?: string): Promise<string> {
-    // The kubelet renews the token, and a run can outlast it.
-    const headers = { ...extraHeaders, Authorization: `Bearer ${readFileSync(`${ACCOUNT}/token`, 'utf8')}` };
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request({ host: this.#host, port: this.#port, agent: this.#agent, method, path, headers, signal }, resolve)
-        .on('error', reject)
-        .end(body);
-    });
-    const answer = await text(response);
-    const code = response.statusCode ?? 0;
-    if (code < 300) return answer;
-    const isStatus = response.headers['content-type']?.startsWith('application/json');
-    const { message, details } = isStatus ? (JSON.parse(answer) as Status) : { message: `${path}: ${answer.trim()}` };
+  async #send(call: Call): Promise<string> {
+    const { code, headers, body } = await this.#endpoint(call);
+    if (code < 300) return body;
+    const isStatus = headers['content-type']?.startsWith('application/json');
+    const { message, details } = isStatus ? (JSON.parse(body) as Status) : { message: `${call.path}: ${body.trim()}` };
     const fields = details?.causes?.flatMap(({ field }) => field ?? []);
-    throw new ApiError(code, message, { fields, retryAfter: response.headers['retry-after'] });
+    throw new ApiError(code, message, { fields, retryAfter: headers['retry-after'] });
   }
 }

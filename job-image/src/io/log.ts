@@ -6,6 +6,11 @@ import { Redactor } from '../../../src/redaction/redactor.js';
 /** All that leaves the container passes through here. */
 export class Log {
   readonly #redactor = new Redactor();
+  readonly #console: Pick<Console, 'log' | 'error'>;
+
+  constructor(to: Pick<Console, 'log' | 'error'> = console) {
+    this.#console = to;
+  }
 
   hide(secrets: string[]): void {
     this.#redactor.hide(secrets);
@@ -31,11 +36,11 @@ export class Log {
   }
 
   info(text: string): void {
-    console.log(this.#redactor.redact(text));
+    this.#console.log(this.#redactor.redact(text));
   }
 
   error(text: string): void {
-    console.error(this.#redactor.redact(text));
+    this.#console.error(this.#redactor.redact(text));
   }
 
   redacted(report: RunnerReport): RunnerReport {

@@ -13,7 +13,7 @@ const MANY_CONTAINERS = 12;
 const LIKELY_CONTAINERS = 6;
 
 /** The fields that are only for a person to read. */
-const TEXTS = ['message', 'object', 'objects', 'errors', 'kept', 'untried'];
+const TEXTS = ['message', 'object', 'objects', 'errors', 'kept', 'untried', 'restarts'];
 /** Lists lose their last entries before a text gets any shorter than this. */
 const READABLE_LENGTH = 200;
 const MAX_ENTRIES = 25;

@@ -6,7 +6,7 @@ import { dataLostIn, sparedIn, type Change, type KeptBecause } from './change.js
 import type { Located } from './live.js';
 import { edited, manifestOf, nameOf } from './manifest.js';
 
-/** A plan has to fit a termination message, so more data objects than this are approved only as a whole. */
+/** A plan has to fit a termination message, so more data objects or risks than this are approved only as a whole. */
 const MAX_NAMED = 32;
 
 const BECAUSE: Record<KeptBecause, string> = {
@@ -20,14 +20,21 @@ const BECAUSE: Record<KeptBecause, string> = {
 
 /** Names the data objects that a change deletes, so that an approval covers those and no others. */
 export function removalsIn(change: Change): string | undefined {
-  const digests = digestsOfLost(change);
+  return listed(digestsOfLost(change));
+}
+
+/** Sorted digests, as a plan records them. */
+export function listed(digests: string[]): string | undefined {
   return (digests.length > MAX_NAMED ? shortDigest(digests.join()) : digests.join('.')) || undefined;
+}
+
+export function isCovered(digests: string[], allowed: string): boolean {
+  return allowed === listed(digests) || digests.every((digest) => allowed.split('.').includes(digest));
 }
 
 /** The refusal of a change that deletes data which nobody has agreed to lose. */
 export function refusalOf(change: Change, allowed: Removals): Failure | undefined {
-  const isCovered = digestsOfLost(change).every((digest) => allowed.split('.').includes(digest));
-  if (allowed === 'any' || isCovered || allowed === removalsIn(change)) return undefined;
+  if (allowed === 'any' || isCovered(digestsOfLost(change), allowed)) return undefined;
   const why = allowed === 'none' ? 'nobody has asked for that' : 'that is not what was approved';
   return new Failure(`The upgrade would delete ${namesOf(dataLostIn(change))}, and ${why}`, 'ApprovalRequired');
 }
@@ -64,6 +71,6 @@ function digestsOfLost(change: Change): string[] {
     .sort();
 }
 
-function shortDigest(text: string): string {
+export function shortDigest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 10);
 }

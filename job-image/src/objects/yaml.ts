@@ -3,7 +3,10 @@
  * are not. They also take a quoted text or a `[...]` that goes on with too little indentation, as templates often
  * leave it. The `yaml` package loses the keys after such a value, so manifests are read with js-yaml.
  */
-import { FAILSAFE_SCHEMA, loadAll, Type, type YAMLException } from 'js-yaml';
+import { FAILSAFE_SCHEMA, loadAll, Type, type LoadOptions, type YAMLException } from 'js-yaml';
+
+/** Above the limit on values, so that those get their own message. */
+export const MAX_DEPTH = 200;
 
 function scalar(name: string, pattern: RegExp, construct: (text: string) => unknown): Type {
   const resolve = (text: string | null): boolean => pattern.test(text ?? '');
@@ -38,7 +41,7 @@ const SCHEMA = FAILSAFE_SCHEMA.extend({
 export function readYaml(text: string): unknown {
   try {
     // With `json`, the last of two equal keys wins.
-    return loadAll(text, null, { schema: SCHEMA, json: true })[0];
+    return loadAll(text, null, { schema: SCHEMA, json: true, maxDepth: MAX_DEPTH } as LoadOptions)[0];
   } catch (error) {
     // The whole message would quote the text, which may be a Secret's.
     const source = /^# Source: (.*)/m.exec(text)?.[1] ?? 'a manifest';

@@ -1,6 +1,6 @@
 /** All that the runner does to a manifest between Helm's rendering and its applying it. */
 import { readFileSync } from 'node:fs';
-import { FILE, needs, type PatchFields } from '../../../src/api/runner.js';
+import { FILE, mountedAt, needs, type PatchFields } from '../../../src/api/runner.js';
 import type { PostRenderer } from '../helm/post-renderer.js';
 import { isOwnedBy } from '../objects/change.js';
 import { ignoredPaths, withLiveValues } from '../objects/ignored.js';
@@ -14,7 +14,9 @@ import { stepsOf } from './steps.js';
 export function postRendererOf(run: Run): PostRenderer | undefined {
   const [isPatched, keepsValues] = [needs(run.request, 'postRenderers'), needs(run.request, 'keepOnUpgrade')];
   if (!isPatched && !keepsValues) return undefined;
-  const steps = isPatched ? stepsOf(JSON.parse(readFileSync(FILE.patches, 'utf8')) as PatchFields) : [];
+  const steps = isPatched
+    ? stepsOf(JSON.parse(readFileSync(mountedAt(run.request, FILE.patches), 'utf8')) as PatchFields)
+    : [];
   return async (rendered) => {
     const patched = await kustomized(run.programs, rendered, steps);
     return keepsValues ? withKeptValues(run, patched) : patched;

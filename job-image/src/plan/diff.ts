@@ -41,6 +41,11 @@ export function unifiedDiff(difference: Difference, redact: Redact): string {
   return patch.slice(patch.indexOf('--- '));
 }
 
+/** The object with no secret in it. */
+export function withoutSecrets(object: KubeObject, redact: Redact): object {
+  return redacted(masked(object), undefined, redact) as object;
+}
+
 /** With every string redacted, and a mark where that would hide that it differs from `former`. */
 function redacted(value: unknown, former: unknown, redact: Redact): unknown {
   if (typeof value === 'string') return typeof former === 'string' ? marked(value, former, redact) : redact(value);

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { LABEL } from '../../../src/api/names.js';
-import { FOLDER } from '../../../src/api/runner.js';
+import { FOLDER, mountedAt } from '../../../src/api/runner.js';
 import { only } from '../helm/arguments.js';
 import type { Run } from '../run.js';
 import type { Revision } from './history.js';
@@ -26,9 +26,9 @@ export function hadSecrets(run: Run, revision: Revision): boolean {
   return (revision.labels[LABEL.secretKeys] ?? NONE) !== NONE || secretFilesOf(run).length > 0;
 }
 
-function secretFilesOf({ args }: Run): string[] {
+function secretFilesOf({ args, request }: Run): string[] {
   return args.valuesFiles.filter((file) =>
-    [FOLDER.secrets, FOLDER.decrypted].some((folder) => file.startsWith(`${folder}/`)),
+    [FOLDER.secrets, FOLDER.decrypted].some((folder) => file.startsWith(`${mountedAt(request, folder)}/`)),
   );
 }
 

@@ -30,17 +30,22 @@ const ignoredDrift = z
     }),
   );
 
+export const approval = z.enum(['Automatic', 'Risky', 'Manual'], 'must be Automatic, Risky or Manual');
+
+export type Approval = z.infer<typeof approval>;
+
 export const workflowFields = {
   dependsOn: z
     .array(dependency)
     .max(64)
     .optional()
     .describe('HelmCharts that must be Ready before this one runs, and that are uninstalled only after it.'),
-  approval: z
-    .enum(['Automatic', 'Manual'])
+  approval: approval
     .optional()
     .describe(
-      "With `Manual`, a change is planned, and applied once the `helm.kubedex.com/approve` annotation names the plan's id. With `Automatic` (default), only an upgrade that nobody asked for and that deletes data waits.",
+      "Which changes are planned, and wait until the `helm.kubedex.com/approve` annotation names the plan's id: " +
+        'all (`Manual`), those with a risk (`Risky`), or only an upgrade that nobody asked for and that deletes data ' +
+        "(`Automatic`). Default: the controller's `DEFAULT_APPROVAL`.",
     ),
   interval: duration
     .optional()

@@ -9,18 +9,25 @@ import { logOf } from '../job-log.js';
 import { diffIn, listChanges, noPlan, paintDiff, planFooter } from '../output/plan.js';
 import { json } from '../output/text.js';
 import { pendingPlan, phaseOf } from '../phase.js';
+import { diffFiles } from '../preview/diff.js';
 
 export const diff: Command = {
   name: 'diff',
-  args: ['NAME'],
-  flags: ['output'],
-  summary: 'Show what the pending plan would change',
-  details: `A HelmChart has a plan under "approval: Manual", or when an upgrade that nobody asked for deletes data.
+  args: ['[NAME]'],
+  flags: ['filename', 'variables', 'output'],
+  formats: ['json', 'markdown'],
+  summary: 'Show what the pending plan, or the manifests in -f, would change',
+  details: `With a NAME, it prints the plan that waits for approval.
+With -f, it makes the plans that those manifests would get, with the helm on PATH, and writes nothing.
+There, -o markdown gives a comment for a pull request.
 Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
   errorCode: 2,
 
   async run(invocation) {
-    const { flags, screen, print, note, warn } = invocation;
+    const { args, flags, screen, print, note, warn } = invocation;
+    if (!!flags.filename === args.length > 0) throw new Error('diff takes either a NAME or -f');
+    if (flags.filename) return diffFiles(invocation);
+    if (flags.output === 'markdown' || flags.variables) throw new Error('-o markdown and --variables go only with -f');
     const cluster = invocation.connect();
     const chart = await getChart(cluster, refOf(invocation));
     const plan = pendingPlan(chart);

@@ -68,6 +68,11 @@ export class Field {
     return !!this.#node && !isNull(this.#node);
   }
 
+  /** Whether it is a text whose lines are those of the file, from the next one on. */
+  get isBlock(): boolean {
+    return isScalar(this.#node) && this.#node.type === Scalar.BLOCK_LITERAL;
+  }
+
   /** `path` has dots between its keys. */
   get(path: string): Field {
     return path.split('.').reduce<Field>((field, key) => field.child(key), this);

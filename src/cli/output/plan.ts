@@ -15,8 +15,7 @@ const DIFF_STYLES: [RegExp, Style][] = [
 
 export function noPlan(chart: HelmChart): string {
   const { name } = chart.metadata;
-  const why = chart.spec.approval === 'Manual' ? explain(phaseOf(chart)) : 'Its spec.approval is not Manual.';
-  return `${name} has no pending plan. ${why}`;
+  return `${name} has no pending plan. ${explain(phaseOf(chart))}`;
 }
 
 /** The objects that status lists. */
@@ -31,6 +30,9 @@ export function listChanges(plan: Changes, paint: Paint): string {
     ...(unlisted > 0 ? [`and ${unlisted} more`] : []),
     ...(plan.relabel ? [`~ ${plan.relabel} only in version labels`] : []),
     ...(plan.kept ?? []).map((object) => `= ${object} (left in place)`),
+    ...(plan.restart
+      ? [`Restarts: ${plan.restarts?.join(', ')}${plan.restart > (plan.restarts?.length ?? 0) ? ', and more' : ''}`]
+      : []),
   ].join('\n');
 }
 

@@ -29,6 +29,11 @@ export function table(rows: string[][]): string {
   return rows.map((row) => row.map(padded).join('').trimEnd()).join('\n');
 }
 
+/** For a text that a chart or a manifest has a part in, and that could otherwise steer the terminal. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
 export function indent(text: string): string {
   return text.replace(/^(?=.)/gm, '  ');
 }

@@ -20,7 +20,9 @@ const reportSchema = z.object({
   rolledBack: z.boolean().optional(),
   partlyApplied: z.boolean().optional(),
   tried: fetchedChart.optional(),
-  plan: changesSchema.extend({ ...fetchedChart.shape, removals: z.string().optional() }).optional(),
+  plan: changesSchema
+    .extend({ ...fetchedChart.shape, removals: z.string().optional(), riskDigests: z.string().optional() })
+    .optional(),
   release: releaseFinding.optional(),
   outdated: z.enum(['Chart', 'Release']).optional(),
   drift: driftSchema.optional(),

@@ -1,6 +1,6 @@
 /** Turns the ways in which people write `chart` and `repo` into the one that Helm takes. */
 import type { Spec } from '../../api/spec/spec.js';
-import { COMMIT, EXACT_VERSION } from '../../api/version.js';
+import { COMMIT, EXACT_VERSION, mayBeRange } from '../../api/version.js';
 import { InvalidInput } from '../invalid.js';
 import { parseGit, type GitSource } from './git.js';
 import { checkText, isUrl, loginIn, withoutLogin } from './url.js';
@@ -44,6 +44,16 @@ export function archiveOf({ chartContent }: Spec): string | undefined {
 
 /** Throws InvalidInput if the fields name no chart. */
 export function parseSource(spec: Spec, stableRepoUrl: string): Source {
+  const source = sourceIn(spec, stableRepoUrl);
+  // Another image may have its own idea of a version.
+  if (source.kind !== 'Git' && !spec.jobImage?.trim() && !mayBeRange(rangeOf(source) ?? '')) {
+    const cause = 'must be a version such as "1.2.3", or a range such as "1.x". For the newest, leave it out';
+    throw new InvalidInput('InvalidSpec', 'spec.version', cause);
+  }
+  return source;
+}
+
+function sourceIn(spec: Spec, stableRepoUrl: string): Source {
   if (spec.git) return parseGit(spec.git, spec);
   const archive = archiveOf(spec);
   if (archive) return { kind: 'Inline', archive };

@@ -47,7 +47,7 @@ export function setFlags({ set = {}, setString = {} }: Spec): string[] {
 
 /** The path as Helm's flags take it. Throws InvalidInput if it is none. */
 export function helmPath(field: string, text: string): string {
-  return spell(parse(field, text));
+  return spell(parsePath(field, text));
 }
 
 function typed(value: unknown): unknown {
@@ -61,11 +61,11 @@ function entriesOf(field: string, values: Record<string, unknown>, read: (value:
     .sort()
     .map((key) => {
       const name = `${field}[${JSON.stringify(key)}]`;
-      return { field: name, path: parse(name, key), value: read(values[key]) };
+      return { field: name, path: parsePath(name, key), value: read(values[key]) };
     });
 }
 
-function parse(field: string, key: string): Path {
+export function parsePath(field: string, key: string): Path {
   if (!PATH.test(key) || key.includes('\0')) {
     const help = String.raw`write it like hosts[0].name, with \ before any . , = [ or \ that is part of a key`;
     throw new InvalidInput('InvalidSpec', field, `not a Helm path: ${help}`);

@@ -11,6 +11,9 @@ import { checkValues } from './check.js';
 const MAX_TEMPLATE_BYTES = 32_000;
 const MAX_VARIABLES_BYTES = 100_000;
 
+/** The entry of the ConfigMap that holds the variables. */
+export const VARIABLES_ENTRY = 'variables.yaml';
+
 export function parseVariables(where: string, text: string | undefined): Variables {
   if (text === undefined) return { problem: `${where} does not exist` };
   try {

@@ -1,14 +1,14 @@
 /** What a HelmChart calls for. The order of the questions here is the controller's policy. */
-import { deletesData } from '../../api/changes.js';
-import { approves, type HelmChart } from '../../api/chart.js';
+import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { StatusRecord } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { whyIgnored } from '../../job/values/templates.js';
+import { byApproval } from './approval.js';
 import { causeOf } from './cause.js';
 import { blockingDependents, unmetDependency } from './dependencies.js';
-import { appliedBy, applyGoal, inputsOf, recordedGoal, requestOf, type Goal } from './goal.js';
+import { appliedBy, applyGoal, inputsOf, recordedGoal, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import { invalid, stalled, type Intent } from './state.js';
 
@@ -42,26 +42,8 @@ function whenWanted(observed: Observed, record: StatusRecord): Intent {
 }
 
 function whenChanged(observed: Observed, record: StatusRecord, wanted: Goal): Intent {
-  const { chart } = observed;
-  const waiting = whenDepending(observed);
-  if (waiting) return waiting;
-  const goal = { ...wanted, ...causeOf(chart, wanted, record) };
-  const isManual = chart.spec.approval === 'Manual';
-  if (!isManual && !goal.planFirst) return { kind: 'Run', goal };
-  if (isManual && chart.spec.failurePolicy === 'reinstall') {
-    return stalled(
-      'InvalidSpec',
-      'spec.failurePolicy: reinstall would delete objects that no plan showed, so it cannot go with approval: Manual',
-    );
-  }
-
-  const { attempt, plan } = record;
-  if (plan?.request !== requestOf(goal))
-    return { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } };
-  if ((isManual || deletesData(plan)) && !approves(chart, plan)) return { kind: 'AwaitingApproval', plan };
-  // An older runner's plan lists what it deletes, but has no digest of that.
-  const { id, chartVersion, chartDigest, commit, removals = deletesData(plan) ? 'any' : undefined } = plan;
-  return { kind: 'Run', goal: { ...goal, approved: { id, chartVersion, chartDigest, commit, removals } } };
+  const goal = { ...wanted, ...causeOf(observed.chart, wanted, record) };
+  return whenDepending(observed) ?? byApproval(observed, record, goal);
 }
 
 function whenDepending({ chart, charts, now, dependencies }: Observed): Intent | undefined {

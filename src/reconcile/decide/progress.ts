@@ -32,7 +32,7 @@ export function progressOf(observed: Seen): Progress {
   const live = pods.find((pod) => mayRunHelm(pod, observed));
   if (live && (live.helm.kind === 'Running' || !job)) return { kind: 'Running', attempt };
   const ended = !live && endOf(attempt, job, pods);
-  if (ended) return { kind: 'Ended', attempt, ...ended };
+  if (ended) return { kind: 'Ended', attempt: asItTurnedOut(attempt, ended.result), ...ended };
   if (!job) return { kind: 'Lost', attempt };
 
   const cause = (live?.helm.kind === 'NotStarted' && live.helm.blockedBy) || observed.startWarning;
@@ -67,6 +67,11 @@ export function stillAtWork(observed: Seen): JobSummary | PodSummary | undefined
 
 export function carries(attempt: Attempt): (summary: JobSummary | PodSummary) => boolean {
   return (summary) => summary.attempt?.jobName === attempt.jobName && summary.attempt.startedAt === attempt.startedAt;
+}
+
+/** An Apply that has met a risk has changed nothing, and has made a plan instead. */
+function asItTurnedOut(attempt: Attempt, { report, failure }: Result): Attempt {
+  return attempt.mayRisk && report?.plan && !failure ? { ...attempt, action: 'Plan', approved: undefined } : attempt;
 }
 
 function mayRunHelm({ helm, deletedAt = Infinity }: PodSummary, { now }: Seen): boolean {

@@ -8,6 +8,13 @@ import type { Goal } from './goal.js';
 import type { Retry } from './retry.js';
 import type { Claim } from './step.js';
 
+export interface AwaitingApproval {
+  kind: 'AwaitingApproval';
+  plan: ProposedPlan;
+  /** Whether it waits only because nobody asked for the upgrade. */
+  isUnasked: boolean;
+}
+
 /** A chart that has no Job under way and starts none now. */
 export type AtRest = {
   /** When the state may end by itself. */
@@ -19,7 +26,7 @@ export type AtRest = {
 } & (
   | { kind: 'Deployed' }
   | { kind: 'Ignored'; because: string; isDeployed: boolean }
-  | { kind: 'AwaitingApproval'; plan: ProposedPlan }
+  | AwaitingApproval
   | { kind: 'RolledBack'; to: string }
   /** Something that the chart needs is not there yet, or not gone yet. */
   | { kind: 'Unmet'; reason: Reason; message: string }

@@ -4,7 +4,7 @@ import { keyOf } from '../../api/key.js';
 import { GROUP } from '../../api/names.js';
 import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import { referencesOf, usesVariables, type Reference, type Variables } from '../../job/related.js';
-import { parseVariables } from '../../job/values/templates.js';
+import { parseVariables, VARIABLES_ENTRY } from '../../job/values/templates.js';
 import type { V1ConfigMap } from '../../kube/types.js';
 import { Store, type Versioned } from '../../runtime/store.js';
 import type { Observed } from '../decide/observed.js';
@@ -139,7 +139,7 @@ function needsOf({ metadata: { namespace }, spec = {} }: HelmChart | HelmChartCo
 
 /** `key` names the ConfigMap, which may not exist. */
 export function variablesIn(key: string, configMap: V1ConfigMap | undefined): Variables {
-  return parseVariables(`variables.yaml in ConfigMap ${key}`, configMap?.data?.['variables.yaml']);
+  return parseVariables(`${VARIABLES_ENTRY} in ConfigMap ${key}`, configMap?.data?.[VARIABLES_ENTRY]);
 }
 
 export function summarizeConfig({

@@ -20,7 +20,9 @@ export async function readRelated({ metadata, spec }: HelmChart, cache: Cache, c
   const config = cache.configs.get(keyOf(metadata))?.spec;
   const wanted = metadata.deletionTimestamp ? [] : [...referencesOf(spec), ...referencesOf(config ?? {})];
   const distinct = new Map(wanted.map((reference) => [`${reference.kind} ${reference.name}`, reference]));
-  const objects = await Promise.all([...distinct.values()].map((each) => read(each, metadata.namespace, cluster)));
+  const objects = await Promise.all(
+    [...distinct.values()].map((each) => readReference(each, metadata.namespace, cluster)),
+  );
   return { config, variables: cache.variables, objects: objects.filter((object) => object !== undefined) };
 }
 
@@ -42,7 +44,9 @@ export function withRedactedExits(
 
 async function redact(message: string, { secret, metadata }: PodSummary, cluster: Cluster): Promise<string> {
   // The Job's own copy, since the user's Secrets may have changed since.
-  const files = secret ? (await read({ kind: 'Secret', name: secret }, metadata.namespace, cluster))?.data : {};
+  const files = secret
+    ? (await readReference({ kind: 'Secret', name: secret }, metadata.namespace, cluster))?.data
+    : {};
   if (!files) return "its output is withheld, since the Job's Secret is gone and it cannot be redacted";
   const bytes = Object.values(files).reduce((sum, content) => sum + content.length, 0);
   if (bytes > MAX_REDACTED_BYTES) return "its output is withheld, since the Job's secrets are too large to redact here";
@@ -52,7 +56,7 @@ async function redact(message: string, { secret, metadata }: PodSummary, cluster
   return redactor.redactTail(message.replace(/^\ufffd+/, ''));
 }
 
-async function read(
+export async function readReference(
   { kind, name }: Reference,
   namespace: string,
   cluster: Cluster,

@@ -5,7 +5,8 @@ import { keyOf } from '../../../api/key.js';
 import { ANNOTATION, enableCommand } from '../../../api/names.js';
 import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
 import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
-import type { Attempt, Condition, FailedJob, ProposedPlan, ReleaseFinding, StatusRecord } from '../../../api/status.js';
+import type { Attempt, Condition, FailedJob, ReleaseFinding, StatusRecord } from '../../../api/status.js';
+import type { AwaitingApproval } from '../state.js';
 
 const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
 
@@ -51,9 +52,13 @@ export function cannotStart({ jobName, action }: Attempt, cause: string | undefi
   return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}${remedy}`;
 }
 
-export function planned(plan: ProposedPlan, { metadata, spec }: HelmChart, { check }: StatusRecord): string {
+export function planned(
+  { plan, isUnasked }: AwaitingApproval,
+  { metadata }: HelmChart,
+  { check }: StatusRecord,
+): string {
   const undoes = check?.release === 'Changed' ? ' It undoes a revision that someone else made.' : '';
-  const why = undoes + (spec.approval === 'Manual' ? '' : ' Nobody asked for this upgrade, so it waits for approval.');
+  const why = undoes + (isUnasked ? ' Nobody asked for this upgrade, so it waits for approval.' : '');
   const command = `kubectl annotate --overwrite helmchart ${metadata.name} -n ${metadata.namespace} ${ANNOTATION.approve}=${plan.id}`;
   return `${headline(plan)}${why} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
 }

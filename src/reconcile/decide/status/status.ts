@@ -73,7 +73,7 @@ function summarizeRest(state: AtRest, record: StatusRecord, chart: HelmChart): S
         ready: 'False',
         activity: 'Reconciling',
         reason: state.kind,
-        message: planned(state.plan, chart, record),
+        message: planned(state, chart, record),
       };
     case 'RolledBack': {
       const message = `${deployed(record)} That is a rollback to revision ${parseInt(state.to)}, and differs from the spec`;

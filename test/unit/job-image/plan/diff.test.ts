@@ -8,7 +8,7 @@ const redact = (text: string) => text.replaceAll('hunter2', '[redacted]');
 const an = (kind: string, more: object = {}, metadata: object = {}) =>
   ({ apiVersion: 'v1', kind, metadata: { name: 'a', ...metadata }, ...more }) as KubeObject;
 
-const summaryOf = (...differences) => summarize({ differences, kept: [], refused: [], untried: [] }, redact);
+const summaryOf = (...differences) => summarize({ differences, kept: [], refused: [], untried: [] }, [], redact);
 
 test.each<[string, object, string[], number | undefined]>([
   ['its version labels', {}, [], 1],

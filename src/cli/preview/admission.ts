@@ -1,0 +1,86 @@
+/** What the API server would do with a manifest: refuse it by the CRD's schema and rules, or store it. */
+import { evaluate } from '@marcbachmann/cel-js';
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { crds, type JsonSchema } from '../../api/crd.js';
+import { manifestSchemaOf } from '../../api/json-schema.js';
+import type { Path } from '../../job/values/set.js';
+import { isMap, type Content } from '../input/objects.js';
+import { didYouMean } from './nearest.js';
+
+export interface Refusal {
+  path: Path;
+  cause: string;
+}
+
+const SCHEMAS = new Map(crds.map((crd) => [crd.spec.names.kind, manifestSchemaOf(crd)]));
+export const KINDS = [...SCHEMAS.keys()];
+
+const TYPES: Record<string, string> = { object: 'a map', array: 'a list', integer: 'a whole number' };
+const validators = new Map<string, ValidateFunction>();
+
+/** `old` is the object that it would replace. */
+export function refusalsOf(kind: string, content: Content, old?: object): Refusal[] {
+  const schema = SCHEMAS.get(kind) ?? {};
+  const options = { allErrors: true, strict: false, verbose: true, meta: false, validateSchema: false };
+  const validate = validators.get(kind) ?? new Ajv({ ...options, code: { optimize: false } }).compile(schema);
+  validators.set(kind, validate);
+  if (validate(content)) return brokenRules(schema, stored(kind, content), old, []);
+  // A value of the wrong type is also none of the allowed ones.
+  const refusals = (validate.errors ?? []).toReversed().map(refusalFor);
+  return [...new Map(refusals.map((each) => [String(each.path), each])).values()].toReversed();
+}
+
+/** Without the nulls that the API server drops: all but those inside a free-form field. */
+export function stored(kind: string, content: Content): Content {
+  const prune = (value: unknown, schema: JsonSchema | undefined): unknown => {
+    if (Array.isArray(value)) return value.map((item) => prune(item, schema?.items as JsonSchema));
+    if (!isMap(value) || !(schema?.properties || schema?.additionalProperties)) return value;
+    const entries = Object.entries(value).filter(([, child]) => child !== null);
+    return Object.fromEntries(entries.map(([name, child]) => [name, prune(child, fieldOf(schema, name))]));
+  };
+  return prune(content, SCHEMAS.get(kind)) as Content;
+}
+
+function fieldOf({ properties, additionalProperties }: JsonSchema, name: string): JsonSchema | undefined {
+  return (properties?.[name] ?? (additionalProperties || undefined)) as JsonSchema | undefined;
+}
+
+function brokenRules(schema: JsonSchema | undefined, self: unknown, oldSelf: unknown, path: Path): Refusal[] {
+  if (!schema) return [];
+  const rules = (schema['x-kubernetes-validations'] ?? []) as { rule: string; message: string }[];
+  const broken = rules.filter(
+    ({ rule }) => (oldSelf || !rule.includes('oldSelf')) && !evaluate(rule, { self, oldSelf }),
+  );
+  const below = Array.isArray(self)
+    ? self.flatMap((item, index) => brokenRules(schema.items as JsonSchema, item, undefined, [...path, index]))
+    : Object.entries(isMap(self) ? self : {}).flatMap(([name, child]) =>
+        brokenRules(fieldOf(schema, name), child, isMap(oldSelf) ? oldSelf[name] : undefined, [...path, name]),
+      );
+  return [...broken.map(({ message }) => ({ path, cause: message })), ...below];
+}
+
+function refusalFor({ instancePath, keyword, params, parentSchema, data, message = '' }: ErrorObject): Refusal {
+  const steps = instancePath.split('/').slice(1);
+  const path = steps.map((step) =>
+    /^\d+$/.test(step) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~'),
+  );
+  const { properties = {}, type, enum: allowed } = parentSchema as JsonSchema;
+  if (keyword === 'required') return { path: [...path, String(params.missingProperty)], cause: 'is missing' };
+  if (keyword === 'additionalProperties') {
+    const name = String(params.additionalProperty);
+    return { path: [...path, name], cause: `is not a known field${didYouMean(name, Object.keys(properties))}` };
+  }
+  if (allowed)
+    return {
+      path,
+      cause: `must be one of: ${[...new Set(allowed.flatMap((each) => (each === null || each === '' ? [] : String(each))))].join(', ')}`,
+    };
+  if (keyword !== 'type') return { path, cause: message.replace('NOT', 'not') };
+  const types = [type]
+    .flat()
+    .map(String)
+    .filter((each) => each !== 'null');
+  const wantsQuotes = types.includes('string') && typeof data !== 'object';
+  const expected = types.map((each) => TYPES[each] ?? `a ${each}`).join(' or ');
+  return { path, cause: `must be ${expected}${wantsQuotes ? ': put it in quotes' : ''}` };
+}

@@ -1,0 +1,63 @@
+/** `diff -f`. */
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import type { Invocation } from '../command.js';
+import { previewMarkdown } from '../output/markdown.js';
+import { changes, previewText } from '../output/previews.js';
+import { json, plain } from '../output/text.js';
+import { readManifests } from './input.js';
+import type { Machine } from './local-job.js';
+import { Merged } from './merged.js';
+import { previewOf, type Preview } from './plans.js';
+import { readOnly, runAll } from './workshop.js';
+
+const NO_SETTINGS =
+  "the controller's settings cannot be read from its Deployment, so the built-in defaults stand in for them";
+
+export async function diffFiles(invocation: Invocation): Promise<number> {
+  const { flags, screen, print, note, warn } = invocation;
+  const manifests = await readManifests(invocation);
+  const cluster = invocation.connect();
+  const merged = await Merged.of(manifests, cluster, flags.variables);
+  const tasks = (await merged.subjects()).map((subject) => ({
+    name: subject.key,
+    work: (machine: Machine) => previewOf(subject, manifests.get('HelmChartConfig', subject.key), merged, machine),
+  }));
+  if (tasks.length + manifests.unreadable.length === 0)
+    throw new Error('the input has no HelmChart, and nothing that one in the cluster refers to');
+  if (!merged.knowsSettings) warn(NO_SETTINGS);
+
+  const previews: Preview[] = [
+    ...manifests.unreadable.map(({ file, line, message }) => ({
+      name: line ? `${file}:${line}` : file,
+      error: message,
+      warnings: [],
+    })),
+    ...(await runAll(tasks, { env: clusterForHelm(invocation), endpoint: readOnly(cluster) }, note)),
+  ];
+  if (flags.output === 'json') print(json({ items: previews.map(asJson) }));
+  else print(flags.output ? previewMarkdown(previews) : previewText(previews, screen.paint));
+  for (const { name, error } of previews) if (error) note(plain(`error: ${name}: ${error}`));
+  return previews.some(({ error }) => error) ? 2 : Number(previews.some(changes));
+}
+
+/** Helm has to ask the very cluster that the plugin does, and runs in another folder. */
+function clusterForHelm({ flags }: Invocation): NodeJS.ProcessEnv {
+  const paths = flags.kubeconfig ?? (process.env.KUBECONFIG || join(homedir(), '.kube', 'config'));
+  const overrides = Object.keys(process.env).filter((name) => name.startsWith('HELM_KUBE'));
+  return {
+    ...Object.fromEntries(overrides.map((name) => [name, undefined])),
+    KUBECONFIG: paths
+      .split(delimiter)
+      .filter(Boolean)
+      .map((path) => resolve(path))
+      .join(delimiter),
+    HELM_KUBECONTEXT: flags.context,
+  };
+}
+
+function asJson({ name, error, remark, change, warnings }: Preview): object {
+  const { plan, risks, restarts, diffs = [], remarks = [], from, needsApproval } = change ?? {};
+  const diff = [...diffs.map(({ text }) => text), ...remarks].join('\n');
+  return { name, error, remark, warnings, plan: plan ? { ...plan, risks, restarts, from, needsApproval, diff } : null };
+}

@@ -1,0 +1,109 @@
+/** What can be said of a set of manifests without a cluster. */
+import { dependenciesOf, placeOf, type HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
+import type { Path } from '../../job/values/set.js';
+import { unmetDependency } from '../../reconcile/decide/dependencies.js';
+import { isMap, type Content } from '../input/objects.js';
+import { refusalsOf, stored } from './admission.js';
+import { findingAt, type Finding } from './findings.js';
+import { lintChart, type Setting } from './lint-chart.js';
+import { chartOf, type Manifest, type Manifests } from './manifests.js';
+
+const FREE_FORM = ['values', 'valuesTemplate', 'set'];
+const DROPPED_NULL =
+  'a client-side "kubectl apply" drops this null. Apply with --server-side, or write it in valuesContent';
+
+type Charts = Map<string, { manifest: Manifest; chart: HelmChart }>;
+
+export function lint(setting: Setting): Finding[] {
+  const { manifests } = setting;
+  const admitted = manifests.all('HelmChart').filter(({ kind, content }) => refusalsOf(kind, content).length === 0);
+  const charts: Charts = new Map(admitted.map((manifest) => [manifest.key, { manifest, chart: chartOf(manifest) }]));
+  const findings = [
+    ...manifests.unreadable,
+    ...manifests.ours.flatMap((manifest) => [
+      ...(manifest.kind === 'HelmChart' ? lintChart(manifest, setting) : lintOverlay(manifest, manifests)),
+      ...droppedNulls(manifest),
+      ...repeats(manifest, manifests),
+    ]),
+    ...sharedReleases(charts),
+    ...cycles(charts),
+    ...unknownDependencies(charts, manifests),
+  ];
+  return findings.sort((a, b) => (a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : a.file < b.file ? -1 : 1));
+}
+
+/** Its values are checked with its HelmChart. */
+function lintOverlay(manifest: Manifest, manifests: Manifests): Finding[] {
+  const alone = manifests.get('HelmChart', manifest.key) ? [] : ['its HelmChart is not in the input'];
+  return [
+    ...refusalsOf(manifest.kind, manifest.content).map(({ path, cause }) => findingAt(manifest, 'error', path, cause)),
+    ...alone.map((message) => findingAt(manifest, 'unchecked', ['spec'], message)),
+  ];
+}
+
+function droppedNulls(manifest: Manifest): Finding[] {
+  // A list is replaced whole, so a null inside one stays.
+  const nullsIn = (value: unknown, path: Path): Path[] =>
+    value === null
+      ? [path]
+      : Object.entries(isMap(value) ? value : {}).flatMap(([key, child]) => nullsIn(child, [...path, key]));
+  const spec = (stored(manifest.kind, manifest.content).spec ?? {}) as Content;
+  const paths = FREE_FORM.flatMap((field) => nullsIn(spec[field], ['spec', field]));
+  return paths.map((path) => findingAt(manifest, 'warning', path, DROPPED_NULL));
+}
+
+function repeats(manifest: Manifest, manifests: Manifests): Finding[] {
+  const last = manifests.get(manifest.kind, manifest.key);
+  if (!last || last === manifest) return [];
+  const message = `it is defined again at ${last.file}:${last.lineOf(['metadata', 'name'])}, which would replace this`;
+  return [findingAt(manifest, 'warning', ['metadata', 'name'], message)];
+}
+
+/** One that is ignored, or may be, is no rival for certain. */
+function sharedReleases(charts: Charts): Finding[] {
+  const first = new Map<string, HelmChart>();
+  const mayBeIgnored = ({ spec }: HelmChart): boolean => !!spec.ignore || !!spec.ignoreWhen;
+  return [...charts.values()].flatMap(({ manifest, chart }) => {
+    const release = keyOf(placeOf(chart));
+    const other = first.get(release);
+    if (!other || mayBeIgnored(other)) first.set(release, chart);
+    if (!other) return [];
+    const message = `HelmChart ${keyOf(other.metadata)} names the release ${release} too, and only one can have it`;
+    const field = (['releaseName', 'targetNamespace'] as const).find((name) => chart.spec[name]);
+    const level = [chart, other].some(mayBeIgnored) ? 'warning' : 'error';
+    return findingAt(manifest, level, field ? ['spec', field] : ['metadata', 'name'], message);
+  });
+}
+
+function cycles(charts: Charts): Finding[] {
+  // The controller searches from each chart. Taking out those that lead to no cycle first keeps that from being quadratic.
+  const waiting = new Map(
+    [...charts].map(([key, { chart }]) => [key, new Set(dependenciesOf(chart).filter((each) => charts.has(each)))]),
+  );
+  const dependents = new Map([...charts.keys()].map((key) => [key, [] as string[]]));
+  for (const [key, needs] of waiting) for (const need of needs) dependents.get(need)?.push(key);
+  const free = new Set([...waiting].flatMap(([key, needs]) => (needs.size === 0 ? key : [])));
+  for (const key of free) {
+    for (const dependent of dependents.get(key) ?? [])
+      if (waiting.get(dependent)?.delete(key) && waiting.get(dependent)?.size === 0) free.add(dependent);
+  }
+
+  const others = { get: (key: string) => charts.get(key)?.chart, dependentsOf: () => [] };
+  return [...charts].flatMap(([key, { manifest, chart }]) => {
+    const unmet = free.has(key) ? undefined : unmetDependency(chart, others);
+    return unmet?.reason === 'DependencyCycle'
+      ? findingAt(manifest, 'error', ['spec', 'dependsOn'], unmet.message)
+      : [];
+  });
+}
+
+function unknownDependencies(charts: Charts, manifests: Manifests): Finding[] {
+  return [...charts.values()].flatMap(({ manifest, chart }) =>
+    dependenciesOf(chart).flatMap((key, index) =>
+      manifests.get('HelmChart', key)
+        ? []
+        : findingAt(manifest, 'unchecked', ['spec', 'dependsOn', index], `HelmChart ${key} is not in the input`),
+    ),
+  );
+}

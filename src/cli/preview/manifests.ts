@@ -1,0 +1,118 @@
+/** The HelmCharts in the input, and the objects there that they may refer to. */
+import type { HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
+import { GROUP } from '../../api/names.js';
+import type { ConfigSpec, Spec } from '../../api/spec/spec.js';
+import type { Files } from '../../job/container-inputs.js';
+import { referencesOf, type Reference, type Related, type Variables } from '../../job/related.js';
+import { parseVariables, VARIABLES_ENTRY } from '../../job/values/templates.js';
+import type { Input } from '../input/files.js';
+import { isMap, objectsIn, type Content, type InputObject } from '../input/objects.js';
+import { KINDS, stored } from './admission.js';
+import type { Finding } from './findings.js';
+import { didYouMean } from './nearest.js';
+
+export interface Manifest extends InputObject {
+  kind: string;
+  name: string;
+  namespace: string;
+  key: string;
+}
+
+export const NO_VARIABLES = 'the input has no ConfigMap with the variables';
+
+export class Manifests {
+  /** The files and documents that are of no use. */
+  readonly unreadable: Finding[];
+  /** The HelmCharts and HelmChartConfigs, as they come. */
+  readonly ours: Manifest[] = [];
+  /** By kind and key. As in `kubectl apply`, the last of a name wins. */
+  readonly #latest = new Map<string, Manifest>();
+
+  /** `namespace` is that of the objects that name none. */
+  constructor(input: Input, namespace: string) {
+    const { objects, unreadable } = objectsIn(input);
+    this.unreadable = unreadable.map((each) => ({ level: 'error', ...each }));
+    for (const object of objects) this.#add(object, namespace);
+  }
+
+  all(kind: string): Manifest[] {
+    return [...this.#latest.values()].filter((manifest) => manifest.kind === kind);
+  }
+
+  get(kind: string, key: string): Manifest | undefined {
+    return this.#latest.get(`${kind} ${key}`);
+  }
+
+  /** Those that hold variables, unless `key` names the one that counts. */
+  variables(key?: string): Variables | undefined {
+    const holders = this.all('ConfigMap').filter((each) => (key ? each.key === key : VARIABLES_ENTRY in dataOf(each)));
+    const [only, other] = holders;
+    if (other)
+      return { problem: `both ${only?.key} and ${other.key} have a ${VARIABLES_ENTRY}: choose one with --variables` };
+    return (
+      only && parseVariables(`${VARIABLES_ENTRY} in ConfigMap ${only.key}`, dataOf(only)[VARIABLES_ENTRY]?.toString())
+    );
+  }
+
+  config(key: string): ConfigSpec | undefined {
+    const manifest = this.get('HelmChartConfig', key);
+    return manifest && specOf(manifest);
+  }
+
+  /** Undefined also for an object that SOPS has encrypted as a whole, which whatever applies it has to decrypt. */
+  object(namespace: string, { kind, name }: Reference): Related['objects'][number] | undefined {
+    const manifest = this.get(kind, keyOf({ namespace, name }));
+    return manifest && !manifest.content.sops ? { kind, name, uid: '', data: dataOf(manifest) } : undefined;
+  }
+
+  #add(object: InputObject, fallback: string): void {
+    const { apiVersion, kind, metadata } = object.content;
+    const isOurs = typeof apiVersion === 'string' && apiVersion.split('/')[0] === GROUP;
+    if (isOurs && !KINDS.includes(String(kind))) {
+      const message = `kind: is not a kind of ${GROUP}${didYouMean(String(kind), KINDS)}`;
+      this.unreadable.push({
+        level: 'error',
+        file: object.file,
+        line: object.lineOf(['kind']),
+        field: 'kind',
+        message,
+      });
+      return;
+    }
+    if (!isOurs && !(apiVersion === 'v1' && (kind === 'ConfigMap' || kind === 'Secret'))) return;
+    const textOf = (field: string): string =>
+      isMap(metadata) && typeof metadata[field] === 'string' ? metadata[field] : '';
+    const [name, namespace] = [textOf('name'), textOf('namespace') || fallback];
+    const manifest = { ...object, kind: String(kind), name, namespace, key: keyOf({ namespace, name }) };
+    if (isOurs) this.ours.push(manifest);
+    this.#latest.set(`${manifest.kind} ${manifest.key}`, manifest);
+  }
+}
+
+/** As the API server would store a new one. */
+export function chartOf(manifest: Manifest): HelmChart {
+  const { name, namespace, kind, content } = manifest;
+  const { annotations } = (stored(kind, content).metadata ?? {}) as HelmChart['metadata'];
+  const made = { uid: 'not-applied', resourceVersion: '', generation: 1, creationTimestamp: '' };
+  return { metadata: { name, namespace, annotations, ...made }, spec: specOf(manifest) };
+}
+
+export function distinctReferences(spec: Spec, config: ConfigSpec = {}): Reference[] {
+  const wanted = [...referencesOf(spec), ...referencesOf(config)];
+  return [...new Map(wanted.map(({ kind, name }) => [`${kind} ${name}`, { kind, name }])).values()];
+}
+
+function specOf({ kind, content }: Manifest): Content {
+  const { spec } = stored(kind, content);
+  return isMap(spec) ? spec : {};
+}
+
+function dataOf({ kind, content }: Manifest): Files {
+  const entries = (field: string, encoding: BufferEncoding): [string, Buffer][] =>
+    Object.entries(isMap(content[field]) ? content[field] : {}).flatMap(([key, text]) =>
+      typeof text === 'string' || text === null ? [[key, Buffer.from(text ?? '', encoding)]] : [],
+    );
+  const [encoded, plain] = kind === 'Secret' ? ['data', 'stringData'] : ['binaryData', 'data'];
+  return Object.fromEntries([...entries(encoded, 'base64'), ...entries(plain, 'utf8')]);
+}

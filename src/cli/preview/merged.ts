@@ -1,0 +1,125 @@
+/** The cluster as it would be once the input is applied. Whatever the input has takes the place of the live object. */
+import type { HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
+import type { Config } from '../../config.js';
+import { usesVariables, type Related, type Variables } from '../../job/related.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { hasCode } from '../../kube/transport.js';
+import { variablesIn } from '../../reconcile/observe/cache.js';
+import { readReference } from '../../reconcile/observe/secrets.js';
+import type { Given } from '../../reconcile/decide/rehearsal.js';
+import { findInstallations, watches, type Installation } from '../installation.js';
+import { chartOf, distinctReferences, NO_VARIABLES, type Manifest, type Manifests } from './manifests.js';
+import { settingsFrom } from './settings.js';
+import { untrustedLogins } from './trust.js';
+
+/** A HelmChart that the input has, or that refers to something in it. */
+export interface Subject {
+  key: string;
+  manifest?: Manifest;
+  live?: HelmChart;
+}
+
+export class Merged {
+  readonly #manifests: Manifests;
+  readonly #cluster: Cluster;
+  /** Undefined if the user may not list them. */
+  readonly #installations: Installation[] | undefined;
+  readonly #variablesKey: string | undefined;
+
+  private constructor(manifests: Manifests, cluster: Cluster, installations?: Installation[], variablesKey?: string) {
+    this.#manifests = manifests;
+    this.#cluster = cluster;
+    this.#installations = installations;
+    this.#variablesKey = variablesKey;
+  }
+
+  static async of(manifests: Manifests, cluster: Cluster, variablesKey?: string): Promise<Merged> {
+    return new Merged(manifests, cluster, await findInstallations(cluster).catch(unlessForbidden), variablesKey);
+  }
+
+  get knowsSettings(): boolean {
+    return !!this.#installations?.length;
+  }
+
+  async subjects(): Promise<Subject[]> {
+    const manifests = this.#manifests;
+    const given = manifests.all('HelmChart');
+    const others = ['HelmChartConfig', 'ConfigMap', 'Secret'].flatMap((kind) => manifests.all(kind));
+    const list = (namespace: string): Promise<HelmChart[]> => this.#cluster.charts.list(namespace, {});
+    const [needed, optional] = [given, others].map((each) => new Set(each.map(({ namespace }) => namespace)));
+    const wider = manifests.variables(this.#variablesKey) ? [''] : [...(optional ?? [])];
+    const lists = [...[...(needed ?? [])].map(list), ...wider.map((each) => list(each).catch(unlessForbidden))];
+    const live = new Map(
+      (await Promise.all(lists)).flatMap((each) => each ?? []).map((chart) => [keyOf(chart.metadata), chart]),
+    );
+
+    const subjects: Subject[] = given.map((manifest) => ({
+      key: manifest.key,
+      manifest,
+      live: live.get(manifest.key),
+    }));
+    for (const [key, chart] of live)
+      if (!manifests.get('HelmChart', key) && (await this.#isConcerned(chart))) subjects.push({ key, live: chart });
+    return subjects;
+  }
+
+  /** `withheld` names the fields that have been taken out, since their Secrets must stay in the cluster. */
+  async given({ key, manifest, live }: Subject): Promise<Given & { withheld: string[] }> {
+    const chart = applied(manifest && chartOf(manifest), live);
+    const { namespace } = chart.metadata;
+    const defaults = this.#settingsFor(namespace);
+    const withheld = untrustedLogins(chart.spec, live?.spec, defaults.stableRepoUrl).filter(
+      (field) => !this.#manifests.object(namespace, { kind: 'Secret', name: chart.spec[field]?.name ?? '' }),
+    );
+    const spec = { ...chart.spec, ...Object.fromEntries(withheld.map((field) => [field, undefined])) };
+
+    const config = this.#manifests.config(key) ?? (await this.#cluster.configs.get(chart.metadata))?.spec;
+    const objects = await Promise.all(
+      distinctReferences(spec, config).map(
+        async (each) => this.#manifests.object(namespace, each) ?? readReference(each, namespace, this.#cluster),
+      ),
+    );
+    const variables = usesVariables(spec) ? await this.#variables(defaults) : { values: {} };
+    const related: Related = { config, variables, objects: objects.filter((each) => each !== undefined) };
+    return { chart: { ...chart, spec }, related, defaults, now: Date.now(), withheld };
+  }
+
+  async #isConcerned({ metadata, spec }: HelmChart): Promise<boolean> {
+    const manifests = this.#manifests;
+    if (manifests.get('HelmChartConfig', keyOf(metadata))) return true;
+    if (usesVariables(spec) && manifests.variables(this.#keyOfVariables(this.#settingsFor(metadata.namespace))))
+      return true;
+    const config = manifests.all('Secret').length > 0 ? (await this.#cluster.configs.get(metadata))?.spec : undefined;
+    return distinctReferences(spec, config).some((each) => manifests.object(metadata.namespace, each));
+  }
+
+  #settingsFor(namespace: string): Config {
+    const installation = this.#installations?.find((each) => watches(each, namespace));
+    return installation ? settingsFrom(installation.env) : { ...settingsFrom(), privilegedNamespaces: ['*'] };
+  }
+
+  #keyOfVariables({ clusterVariables }: Config): string | undefined {
+    return this.#variablesKey ?? (clusterVariables || undefined);
+  }
+
+  async #variables(settings: Config): Promise<Variables> {
+    const key = this.#keyOfVariables(settings);
+    const [namespace = '', name = ''] = key?.split('/') ?? [];
+    const inInput = this.#manifests.variables(key);
+    if (inInput || !key) return inInput ?? { problem: `${NO_VARIABLES}, and no --variables names the cluster's` };
+    return variablesIn(key, await this.#cluster.configMaps.get({ namespace, name }));
+  }
+}
+
+function applied(given: HelmChart | undefined, live: HelmChart | undefined): HelmChart {
+  if (!given || !live) return (given ?? live) as HelmChart;
+  const { generation, annotations } = live.metadata;
+  const changed = { generation: generation + 1, annotations: { ...annotations, ...given.metadata.annotations } };
+  return { metadata: { ...live.metadata, ...changed }, spec: given.spec, status: live.status };
+}
+
+function unlessForbidden(error: unknown): undefined {
+  if (hasCode(error, 403)) return undefined;
+  throw error;
+}

@@ -1,0 +1,90 @@
+/** The plan that each HelmChart would get. */
+import { proposalFor } from '../../../job-image/src/actions/plan.js';
+import { present, type Presentation } from '../../../job-image/src/plan/present.js';
+import type { Run } from '../../../job-image/src/run.js';
+import { approvalOf } from '../../job/defaults.js';
+import { rehearse, type Rehearsal } from '../../reconcile/decide/rehearsal.js';
+import { errorLine } from '../errors.js';
+import { refusalsOf } from './admission.js';
+import { findingAt, findingLine } from './findings.js';
+import { asJob, type Machine } from './local-job.js';
+import type { Manifest } from './manifests.js';
+import type { Merged, Subject } from './merged.js';
+import { warningsOf } from './warnings.js';
+
+const LACKS_RIGHT = /User "[^"]*" cannot .*|user "[^"]*" .*is attempting to grant RBAC permissions/;
+
+/** With neither `error` nor `change`, nothing would be applied. */
+export interface Preview {
+  /** The HelmChart's key, or a file that could not be read. */
+  name: string;
+  error?: string;
+  /** Why nothing would be applied, if that is news. */
+  remark?: string;
+  change?: Omit<Presentation, 'warnings'> & {
+    /** The deployed chart version. Absent for an install. */
+    from?: string;
+    needsApproval: boolean;
+  };
+  warnings: string[];
+}
+
+export async function previewOf(
+  subject: Subject,
+  overlay: Manifest | undefined,
+  merged: Merged,
+  machine: Machine,
+): Promise<Preview> {
+  const { key: name, manifest, live } = subject;
+  const refusals = [manifest, overlay].flatMap((each) =>
+    (each ? refusalsOf(each.kind, each.content, each === manifest ? live : undefined) : []).map(({ path, cause }) =>
+      findingLine({ ...findingAt(each as Manifest, 'error', path, cause), object: undefined }),
+    ),
+  );
+  if (refusals.length > 0) return { name, error: refusals.join('; ').replaceAll(': error: ', ': '), warnings: [] };
+
+  const warnings: string[] = [];
+  try {
+    const { withheld, ...given } = await merged.given(subject);
+    warnings.push(
+      ...withheld.map(
+        (field) => `spec.${field} is not used, since the live HelmChart does not send that Secret to this source.`,
+      ),
+    );
+    const state = rehearse(given);
+    if (state.kind !== 'Upgrade') return { name, warnings, ...withoutUpgrade(state) };
+    const approval = approvalOf(given.chart.spec, given.defaults);
+    return await asJob(state.command, machine, async (run) => {
+      const change = await changeIn(run);
+      const isRisky = !!change?.from && change.risks.length > 0;
+      const needsApproval = approval === 'Manual' || (approval === 'Risky' && isRisky);
+      if (change) warnings.push(...(await warningsOf(run, state.command)));
+      return { name, warnings, change: change && { ...change, needsApproval } };
+    });
+  } catch (error) {
+    const right = LACKS_RIGHT.exec(errorLine(error))?.[0];
+    return {
+      name,
+      warnings,
+      error: right ? `a right is missing, which even a dry run needs: ${right}` : errorLine(error),
+    };
+  }
+}
+
+async function changeIn(run: Run): Promise<Omit<NonNullable<Preview['change']>, 'needsApproval'> | undefined> {
+  const proposal = await proposalFor(run);
+  if (!proposal) return undefined;
+  // That says something of whoever asks, and nothing of the change.
+  const denied = proposal.forecast.refused.find(({ message }) => LACKS_RIGHT.test(message));
+  if (denied) throw new Error(denied.message);
+  const { plan, risks, restarts, diffs, remarks } = await present(run, proposal);
+  return { plan, risks, restarts, diffs, remarks, from: proposal.base?.record.chart.metadata.version };
+}
+
+function withoutUpgrade(state: Exclude<Rehearsal, { kind: 'Upgrade' }>): Pick<Preview, 'error' | 'remark'> {
+  if (state.kind === 'Deployed') return {};
+  if (state.kind === 'Ignored') return { remark: `It is ignored, since ${state.because}.` };
+  if (state.kind === 'RolledBack') return { remark: `It stays rolled back to revision ${parseInt(state.to)}.` };
+  if (state.kind === 'Rollback') return { error: 'its annotation asks for a rollback, which has no plan' };
+  return { error: 'message' in state ? state.message : 'it is being deleted' };
+}

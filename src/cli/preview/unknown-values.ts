@@ -1,0 +1,134 @@
+/**
+ * Finds the values that a chart does not know. Helm passes over them in silence. No chart declares all that it reads,
+ * so this also looks at its templates, and says nothing where it is in doubt.
+ */
+import type { ChartFiles } from '../../../job-image/src/chart/archive.js';
+import { readYaml } from '../../../job-image/src/objects/yaml.js';
+import { isMap, type Content } from '../input/objects.js';
+import { spelled } from './findings.js';
+import { didYouMean } from './nearest.js';
+
+/** Helm reads `global` and `tags` itself. The others are how people hold YAML anchors. */
+const FOR_ANY_CHART = /^(global$|tags$|x-|[._])/;
+/** What a template does with a map whose keys it does not know. */
+const WHOLESALE = String.raw`\b(?:to(?:Yaml|Json|Toml|RawJson|PrettyJson)\w*|range|omit|keys|merge\w*|deepCopy|tplvalues\w*)\b`;
+const MANY_KEYS = 6;
+
+interface Schema {
+  properties?: Record<string, Schema | undefined>;
+  additionalProperties?: unknown;
+  patternProperties?: unknown;
+  $ref?: string;
+}
+
+/** What a chart says of one map in its values. */
+interface Known {
+  /** Its key, which is `Values` at the top. */
+  name: string;
+  defaults: Content;
+  schema: Schema;
+}
+
+/** `given` are the user's values files, each as it was parsed. */
+export function unknownValues(files: ChartFiles, given: unknown[]): string[] {
+  // A value may be a template that reads another.
+  const texts = [...files].flatMap(([path, content]) =>
+    /(^|\/)(templates\/|(values|Chart)\.yaml$|files\/)/.test(path) ? content.toString() : [],
+  );
+  const actions = [...[...texts, JSON.stringify(given)].join('\n').matchAll(/\{\{.*?\}\}|\bcondition"?:.*?$/gms)];
+  const code = actions.map(([action]) => action).join('\n');
+  return [...new Set(given.flatMap((values) => inChart(files, values, [], code)))];
+}
+
+function inChart(files: ChartFiles, values: unknown, path: string[], code: string, inherited: unknown = {}): string[] {
+  if (!isMap(values)) return [];
+  const defaults = { ...mapIn(files, 'values.yaml'), ...(isMap(inherited) && inherited) };
+  const subcharts = subchartsOf(files);
+  const own = Object.entries(values).filter(([key]) => !FOR_ANY_CHART.test(key) && !subcharts.has(key));
+  const known = {
+    name: 'Values',
+    defaults: { ...defaults, ...Object.fromEntries([...subcharts.keys()].map((key) => [key, {}])) },
+    schema: mapIn(files, 'values.schema.json'),
+  };
+  return [
+    ...inMap(Object.fromEntries(own), known, path, code),
+    ...[...subcharts].flatMap(([key, inner]) =>
+      inner ? inChart(inner, values[key], [...path, key], code, defaults[key]) : [],
+    ),
+  ];
+}
+
+function inMap(values: Content, known: Known, path: string[], code: string): string[] {
+  const { defaults, schema } = known;
+  const names = [...new Set([...Object.keys(defaults), ...Object.keys(schema.properties ?? {})])];
+  if (isFreeForm(known, names, code)) return [];
+  return Object.entries(values).flatMap(([key, value]) => {
+    if (!names.includes(key))
+      return value === null || isRead(key, known, code)
+        ? []
+        : `The chart does not know the value ${spelled([...path, key])}${didYouMean(key, names) || '.'}`;
+    const inner = {
+      name: key,
+      defaults: isMap(defaults[key]) ? defaults[key] : {},
+      schema: schema.properties?.[key] ?? {},
+    };
+    return isMap(value) ? inMap(value, inner, [...path, key], code) : [];
+  });
+}
+
+function isFreeForm({ name, schema }: Known, names: string[], code: string): boolean {
+  if (names.length === 0 || isMap(schema.additionalProperties) || schema.patternProperties || schema.$ref) return true;
+  const isMost = (before: string): boolean =>
+    names.filter((each) => mentions(code, before, each)).length >= names.length / 2;
+  // Some template may take all of a large map, whose keys are each spelled out elsewhere.
+  if (names.length >= MANY_KEYS && isMost(`${escaped(name)}\\.`)) return false;
+  const whole = String.raw`\.${escaped(name)}\b(?![.\w])`;
+  const uses = [`${WHOLESALE}[^\n]*${whole}`, String.raw`${whole}[^\n]*\|[^\n]*${WHOLESALE}`];
+  // Many charts hand all of their values to a helper, and still name each one that they read.
+  if (
+    name !== 'Values' &&
+    [...uses, String.raw`with [^\n]*${whole}.*\n(?:.*\n)?.*(?:${WHOLESALE}.* \.(?!\w)| \. \| to)`].some((use) =>
+      new RegExp(use).test(code),
+    )
+  )
+    return true;
+  return !isMost('[."]');
+}
+
+/** Once a template holds the map in a variable or in the dot, any use of the key may be of this one. */
+function isRead(key: string, { name }: Known, code: string): boolean {
+  if (mentions(code, `${escaped(name)}(?:\\)?\\.| ")`, key)) return true;
+  if (name === 'Values') return mentions(code, '(?:"|condition: *)', key);
+  const isHeld = new RegExp(
+    String.raw`(?:with|=|include|template|dig|index|get|hasKey)\s[^\n]*\.${escaped(name)}\b(?![.\w])`,
+  ).test(code);
+  return isHeld && mentions(code, '[."]', key);
+}
+
+function mentions(code: string, before: string, key: string): boolean {
+  return new RegExp(String.raw`${before}${escaped(key)}(?!\w)`).test(code);
+}
+
+/** By the key that holds their values. One that is not in the archive has no files. */
+function subchartsOf(files: ChartFiles): Map<string, ChartFiles | undefined> {
+  const folders = [...files.keys()].flatMap((path) => /^(charts\/[^/]+\/)Chart\.yaml$/.exec(path)?.[1] ?? []);
+  const filesOf = (folder: string): ChartFiles =>
+    new Map(
+      [...files].flatMap(([path, content]) => (path.startsWith(folder) ? [[path.slice(folder.length), content]] : [])),
+    );
+  const byName = new Map(folders.map(filesOf).map((inner) => [String(mapIn(inner, 'Chart.yaml').name), inner]));
+  const declared = ['Chart.yaml', 'requirements.yaml']
+    .flatMap((file) => mapIn(files, file).dependencies ?? [])
+    .filter(isMap);
+  const aliases = declared.map(({ name, alias }) => [String(alias ?? name), byName.get(String(name))] as const);
+  return new Map([...byName, ...aliases]);
+}
+
+function mapIn(files: ChartFiles, path: string): Content {
+  const content = readYaml(files.get(path)?.toString() ?? '');
+  return isMap(content) ? content : {};
+}
+
+function escaped(text: string): string {
+  return text.replace(/[^\w]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}

@@ -1,0 +1,32 @@
+/** Whether an upgrade that is due may run, has to be planned, or waits for a person. */
+import { deletesData } from '../../api/changes.js';
+import { approves } from '../../api/chart.js';
+import type { StatusRecord } from '../../api/status.js';
+import { approvalOf } from '../../job/defaults.js';
+import { appliedBy, requestOf, type Goal } from './goal.js';
+import type { Observed } from './observed.js';
+import { stalled, type Intent } from './state.js';
+
+export function byApproval({ chart, defaults }: Observed, { attempt, plan }: StatusRecord, goal: Goal): Intent {
+  const approval = approvalOf(chart.spec, defaults);
+  if (approval === 'Automatic' && !goal.planFirst) return { kind: 'Run', goal };
+  if (approval !== 'Automatic' && chart.spec.failurePolicy === 'reinstall') {
+    const setting = `approval: ${approval}${chart.spec.approval ? '' : ", which is the controller's DEFAULT_APPROVAL"}`;
+    return stalled(
+      'InvalidSpec',
+      `spec.failurePolicy: reinstall would delete objects that no plan showed, so it cannot go with ${setting}`,
+    );
+  }
+
+  if (plan?.request !== requestOf(goal)) {
+    return approval === 'Manual' || goal.planFirst
+      ? { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } }
+      : { kind: 'Run', goal: { ...goal, mayRisk: 'none' } };
+  }
+  const isHeld = approval === 'Manual' || deletesData(plan) || (approval === 'Risky' && !!plan.risks?.length);
+  if (isHeld && !approves(chart, plan)) return { kind: 'AwaitingApproval', plan, isUnasked: approval === 'Automatic' };
+  // An older runner's plan lists what it deletes, but has no digest of that, or of its risks.
+  const { id, chartVersion, chartDigest, commit, removals = deletesData(plan) ? 'any' : undefined } = plan;
+  const mayRisk = { Automatic: undefined, Manual: plan.riskDigests, Risky: plan.riskDigests ?? 'none' }[approval];
+  return { kind: 'Run', goal: { ...goal, mayRisk, approved: { id, chartVersion, chartDigest, commit, removals } } };
+}

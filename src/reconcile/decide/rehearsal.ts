@@ -1,0 +1,47 @@
+/** What the controller would make of a HelmChart if nothing else were in its way. The plugin asks this of manifests. */
+import { mainAttempt } from '../../api/actions.js';
+import { commandFor, type Command } from '../../job/command.js';
+import { InvalidInput, orInvalid } from '../../job/invalid.js';
+import { jobName } from '../../job/names.js';
+import { withOverlay } from '../../job/related.js';
+import { intentOf } from './intent.js';
+import type { Observed } from './observed.js';
+import { invalid, type Intent } from './state.js';
+import { iso, recordIn } from './status/record.js';
+
+export type Given = Pick<Observed, 'chart' | 'related' | 'defaults' | 'now'>;
+
+/** `command` is that of a Job which plans the upgrade. */
+export type Rehearsal = Exclude<Intent, { kind: 'Run' }> | { kind: 'Upgrade'; command: Command } | { kind: 'Rollback' };
+
+const ALONE: Omit<Observed, keyof Given> = {
+  jobs: [],
+  pods: [],
+  configMaps: [],
+  secrets: [],
+  charts: { get: () => undefined, dependentsOf: () => [] },
+  turnFor: () => ({
+    owners: [],
+    releaseIsFree: true,
+    releaseIsWanted: false,
+    slotIsFree: true,
+    shareIsFree: true,
+    parkingIsFree: true,
+  }),
+};
+
+export function rehearse(given: Given): Rehearsal {
+  const { spec, ...rest } = withOverlay(given.chart, given.related);
+  const observed = { ...ALONE, ...given, chart: { ...rest, spec: { ...spec, dependsOn: undefined } } };
+  const known = recordIn(observed.chart);
+  const record = { ...known, attempt: mainAttempt(known.attempt), plan: undefined };
+  const intent = intentOf(observed, record);
+  if (intent.kind !== 'Run') return intent;
+  if (intent.goal.action === 'Rollback') return { kind: 'Rollback' };
+
+  const number = (known.attempt?.number ?? 0) + 1;
+  const identity = { number, jobName: jobName(observed.chart, number), startedAt: iso(given.now) };
+  const attempt = { ...intent.goal, ...identity, action: 'Plan', mayRisk: undefined } as const;
+  const command = orInvalid(() => commandFor(observed, attempt, record.release));
+  return command instanceof InvalidInput ? invalid(command) : { kind: 'Upgrade', command };
+}
