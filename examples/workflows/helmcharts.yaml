@@ -53,6 +53,7 @@ jobs:
           # Exit code 1 only means that something would change.
           kubectl helmchart diff -f "$MANIFESTS" -o markdown --kubeconfig "$RUNNER_TEMP/kubeconfig" \
             > "$RUNNER_TEMP/comment.md" || [ $? = 1 ]
+          [ -s "$RUNNER_TEMP/comment.md" ]
       - name: Comment
         if: ${{ !cancelled() }}
         env:

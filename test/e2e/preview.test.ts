@@ -126,6 +126,11 @@ test.concurrent('diff -f gives the risks that the controller finds, and changes 
     stdout: expect.stringMatching(/needed[^]*### Risks[^]*is deleted, with its data[^]*<details>[^]*````diff/),
   });
   expect(await versions()).toEqual(before);
+  const renamed = helmChart('renamed', { ...chart.spec, releaseName: 'risky' });
+  expect(await plugin('diff', '-f', fileOf(renamed))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('belongs to HelmChart'),
+  });
   const { risks, riskDigests, changes } = (await edit(chart, spec)).plan;
   expect(JSON.parse(json.stdout).items[0].plan).toMatchObject({ risks, riskDigests, changes, needsApproval: true });
 });

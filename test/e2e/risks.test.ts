@@ -36,7 +36,9 @@ test.concurrent('only a risk is held: after an edit, a check, a rollback and a r
   expect(await namespace.kubectl('logs', `job/${held.plan.jobName}`)).toMatch(/^\+ +- delete$/m);
   expect((await live(chart)).version).toBe('1.1.0');
 
-  await approved(chart, held);
+  await edit(chart, { values: { colour: 'green' } });
+  expect(await live(chart)).toEqual({ version: '1.1.0', colour: 'green' });
+  await approved(chart, await checkAndFollow(chart));
   expect((await live(chart)).version).toBe('1.2.0');
   expect((await rollBack(chart, 3)).reason).toBe('RolledBack');
 

@@ -32,10 +32,7 @@ export async function stopsForRisk(run: Run, release: Release, allowed: string):
   const isUnplanned = !request.isApproved;
   if (isUnplanned && !release.base) return false;
   const proposal = await withServedBase(run, release, (served) => propose(run, served));
-  // An install that has only failed is still a first install, but it may have data by now.
-  const isFirst = isUnplanned && release.revisions.every(({ status }) => status === 'failed');
-  const risks = proposal.risks.filter(({ kind }) => !isFirst || kind === 'DataDeleted');
-  if (isCovered(digestsOf(risks), allowed)) return false;
+  if (isCovered(digestsOf(isUnplanned ? proposal.holding : proposal.risks), allowed)) return false;
   log.info('The upgrade has a risk that nobody has approved, so nothing is changed. This is its plan.');
   await publish(run, proposal);
   return true;

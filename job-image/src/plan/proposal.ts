@@ -23,6 +23,8 @@ export interface Proposal {
   situation: Situation;
   forecast: Forecast;
   risks: FoundRisk[];
+  /** Those that hold the change under `approval: Risky`. */
+  holding: FoundRisk[];
 }
 
 export async function propose(run: Run, release: Release): Promise<Proposal> {
@@ -42,13 +44,17 @@ export async function propose(run: Run, release: Release): Promise<Proposal> {
   );
   const situation = await situationOf(run, release, { next, failed, crds });
   const expected = await forecast(run, situation);
+  const risks = risksOf(expected, base?.record.chart.metadata, chart);
+  // An install that has only failed is still a first install, but it may have data by now.
+  const isFirst = !base || revisions.every(({ status }) => status === 'failed');
   return {
     base,
     former: [...failed, ...(base ? [base] : [])],
     next,
     situation,
     forecast: expected,
-    risks: risksOf(expected, base?.record.chart.metadata, chart),
+    risks,
+    holding: risks.filter(({ kind }) => !isFirst || (base && kind === 'DataDeleted')),
   };
 }
 

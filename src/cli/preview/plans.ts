@@ -1,7 +1,10 @@
 /** The plan that each HelmChart would get. */
 import { proposalFor } from '../../../job-image/src/actions/plan.js';
 import { present, type Presentation } from '../../../job-image/src/plan/present.js';
+import { refusalOf } from '../../../job-image/src/objects/review.js';
+import { removalsAllowed } from '../../../job-image/src/release/decide.js';
 import type { Run } from '../../../job-image/src/run.js';
+import type { Approval } from '../../api/spec/workflow.js';
 import { approvalOf } from '../../job/defaults.js';
 import { rehearse, type Rehearsal } from '../../reconcile/decide/rehearsal.js';
 import { errorLine } from '../errors.js';
@@ -51,15 +54,14 @@ export async function previewOf(
         (field) => `spec.${field} is not used, since the live HelmChart does not send that Secret to this source.`,
       ),
     );
+    const [approval, before] = [given.chart, live].map((each) => each && approvalOf(each.spec, given.defaults));
+    if (before && before !== approval) warnings.push(`spec.approval changes from ${before} to ${approval}.`);
     const state = rehearse(given);
     if (state.kind !== 'Upgrade') return { name, warnings, ...withoutUpgrade(state) };
-    const approval = approvalOf(given.chart.spec, given.defaults);
     return await asJob(state.command, machine, async (run) => {
-      const change = await changeIn(run);
-      const isRisky = !!change?.from && change.risks.length > 0;
-      const needsApproval = approval === 'Manual' || (approval === 'Risky' && isRisky);
+      const change = await changeIn(run, approval);
       if (change) warnings.push(...(await warningsOf(run, state.command)));
-      return { name, warnings, change: change && { ...change, needsApproval } };
+      return { name, warnings, change };
     });
   } catch (error) {
     const right = LACKS_RIGHT.exec(errorLine(error))?.[0];
@@ -71,14 +73,19 @@ export async function previewOf(
   }
 }
 
-async function changeIn(run: Run): Promise<Omit<NonNullable<Preview['change']>, 'needsApproval'> | undefined> {
+async function changeIn(run: Run, approval: Approval | undefined): Promise<Preview['change']> {
   const proposal = await proposalFor(run);
   if (!proposal) return undefined;
   // That says something of whoever asks, and nothing of the change.
   const denied = proposal.forecast.refused.find(({ message }) => LACKS_RIGHT.test(message));
   if (denied) throw new Error(denied.message);
   const { plan, risks, restarts, diffs, remarks } = await present(run, proposal);
-  return { plan, risks, restarts, diffs, remarks, from: proposal.base?.record.chart.metadata.version };
+  const { base, holding, situation } = proposal;
+  const needsApproval =
+    approval === 'Manual' ||
+    (approval === 'Risky' && holding.length > 0) ||
+    !!refusalOf(situation.change, removalsAllowed(base?.revision, run.request));
+  return { plan, risks, restarts, diffs, remarks, needsApproval, from: base?.record.chart.metadata.version };
 }
 
 function withoutUpgrade(state: Exclude<Rehearsal, { kind: 'Upgrade' }>): Pick<Preview, 'error' | 'remark'> {

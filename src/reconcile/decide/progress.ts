@@ -71,7 +71,9 @@ export function carries(attempt: Attempt): (summary: JobSummary | PodSummary) =>
 
 /** An Apply that has met a risk has changed nothing, and has made a plan instead. */
 function asItTurnedOut(attempt: Attempt, { report, failure }: Result): Attempt {
-  return attempt.mayRisk && report?.plan && !failure ? { ...attempt, action: 'Plan', approved: undefined } : attempt;
+  return attempt.mayRisk && report?.plan && !failure
+    ? { ...attempt, action: 'Plan', planFirst: true, approved: undefined }
+    : attempt;
 }
 
 function mayRunHelm({ helm, deletedAt = Infinity }: PodSummary, { now }: Seen): boolean {
