@@ -12,7 +12,9 @@ const LAYERS = {
   'src/redaction': [],
   'src/template': [],
   'src/job': ['api/', 'kube/types', 'template/'],
-  'src/reconcile': ['api/', 'job/', 'kube/', 'redaction/', 'runtime/', 'telemetry/'],
+  'src/workloads': ['api/', 'kube/types'],
+  'src/notify': ['api/', 'kube/', 'telemetry/'],
+  'src/reconcile': ['api/', 'job/', 'kube/', 'notify/', 'redaction/', 'runtime/', 'telemetry/', 'workloads/'],
   // The plugin runs the controller's and the runner's own code, so that it cannot disagree with a Job.
   'src/cli': [
     'api/',
@@ -60,7 +62,10 @@ const purityRules = foldersIn('src/reconcile/decide').map(({ files, up }) => ({
       'error',
       {
         patterns: [
-          { regex: `^[^.]|^${up}(?!\\.\\./(api/|job/|kube/types|runtime/backoff))`, message: 'Deciding is pure.' },
+          {
+            regex: `^[^.]|^${up}(?!\\.\\./(api/|job/|kube/types|runtime/backoff|workloads/))`,
+            message: 'Deciding is pure.',
+          },
         ],
       },
     ],

@@ -35,6 +35,12 @@ spec:
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
+        - name: Healthy
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Healthy")].status
+        - name: Drifted
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Drifted")].status
         - name: Target
           type: string
           jsonPath: .status.release.namespace
@@ -92,7 +98,8 @@ spec:
                   type: string
                 version:
                   description: The chart version or a range, in quotes. Without it, the newest. The version that a range first resolves to
-                    stays until `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation changes.
+                    stays until `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation changes. It may be a
+                    template over the cluster's variables.
                   type: string
                   maxLength: 256
                 authSecret:
@@ -621,6 +628,30 @@ spec:
                     - Automatic
                     - Risky
                     - Manual
+                windows:
+                  description: "An upgrade starts only while one of these is open. Default: at any time."
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      start:
+                        type: string
+                        maxLength: 128
+                        description: When it opens, as a cron expression of five fields, such as `0 2 * * 1-5`.
+                      duration:
+                        x-kubernetes-int-or-string: true
+                        pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                        maxLength: 32
+                        minimum: 1
+                        description: "How long it stays open: whole seconds or a duration such as `2h`, at most 168h."
+                      timeZone:
+                        description: "The zone of `start`, such as `Europe/Berlin`. Default: UTC."
+                        type: string
+                        maxLength: 64
+                    required:
+                      - start
+                      - duration
                 interval:
                   description: "How often to look for a newer chart and for drift: from the controller's `MIN_INTERVAL` to 24h. Default:
                     never."
@@ -690,8 +721,8 @@ spec:
                   description: The generation that this status describes, or -1 before the controller has seen any.
                 status:
                   type: string
-                  description: "`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored`, `AwaitingApproval`, `RolledBack` or
-                    `Uninstalling`."
+                  description: "`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored`, `AwaitingApproval`, `AwaitingWindow`,
+                    `Held`, `RolledBack` or `Uninstalling`."
                 conditions:
                   type: array
                   items:
@@ -699,7 +730,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: "`Ready`, `Reconciling`, `Stalled`, `Failed` or `Drifted`."
+                        description: "`Ready`, `Reconciling`, `Stalled`, `Failed`, `Healthy` or `Drifted`."
                       status:
                         type: string
                         enum:
@@ -755,6 +786,14 @@ spec:
                     commit:
                       description: The Git commit that the deployed chart came from.
                       type: string
+                    previousRevision:
+                      description: The last good revision before the newest one.
+                      type: integer
+                    workloads:
+                      description: The first of its Deployments, StatefulSets and DaemonSets, so that one is missed if it is deleted.
+                      type: array
+                      items:
+                        type: string
                     digest:
                       description: The digest of the inputs last deployed. Absent until a Job succeeds.
                       type: string
@@ -832,6 +871,24 @@ spec:
                     planFirst:
                       description: Whether the upgrade is planned first, and waits for approval if it deletes data.
                       type: boolean
+                    urgent:
+                      description: Whether the `run` annotation is its cause, so that it needs no window.
+                      type: boolean
+                    onlyReports:
+                      description: "For a Check: whether a hold keeps it from repairing anything."
+                      type: boolean
+                    round:
+                      description: "For a Check that follows an edit: how many have done so in quick succession."
+                      type: integer
+                    intervalFrom:
+                      description: "For a Check ahead of its `interval`: when that interval began."
+                      type: string
+                      format: date-time
+                    references:
+                      description: "For a Rollback: the objects that give values, each with a digest. A change of one ends the rollback."
+                      type: array
+                      items:
+                        type: string
                     approved:
                       description: The plan that it applies.
                       type: object
@@ -1053,6 +1110,24 @@ spec:
                         planFirst:
                           description: Whether the upgrade is planned first, and waits for approval if it deletes data.
                           type: boolean
+                        urgent:
+                          description: Whether the `run` annotation is its cause, so that it needs no window.
+                          type: boolean
+                        onlyReports:
+                          description: "For a Check: whether a hold keeps it from repairing anything."
+                          type: boolean
+                        round:
+                          description: "For a Check that follows an edit: how many have done so in quick succession."
+                          type: integer
+                        intervalFrom:
+                          description: "For a Check ahead of its `interval`: when that interval began."
+                          type: string
+                          format: date-time
+                        references:
+                          description: "For a Rollback: the objects that give values, each with a digest. A change of one ends the rollback."
+                          type: array
+                          items:
+                            type: string
                         approved:
                           description: The plan that it applies.
                           type: object
@@ -1266,6 +1341,9 @@ spec:
                     request:
                       type: string
                       description: A digest of the generation and inputs that were planned.
+                    replaces:
+                      description: The revision that it would replace. Absent for an install, and if it would only claim the release.
+                      type: integer
                     riskDigests:
                       description: Digests of its risks, or `none`. Its approval covers no others.
                       type: string
@@ -1411,6 +1489,46 @@ spec:
                   required:
                     - at
                   description: The last check that `interval` ran.
+                noticed:
+                  type: object
+                  properties:
+                    at:
+                      type: string
+                      format: date-time
+                      description: When the controller saw it.
+                    what:
+                      type: string
+                      description: What has changed, and who changed it.
+                    isRelease:
+                      description: Whether it is a change of Helm's record, and not of a workload.
+                      type: boolean
+                  required:
+                    - at
+                    - what
+                  description: A change by someone else that no check has looked at yet.
+                incidents:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                        description: "`failed`, `awaitingApproval`, `unhealthy` or `drifted`."
+                      since:
+                        type: string
+                        format: date-time
+                        description: When it was announced.
+                      plan:
+                        description: The id of the plan that waits.
+                        type: string
+                    required:
+                      - kind
+                      - since
+                  description: What notifications have announced, and is not over.
+                nextWindowAt:
+                  type: string
+                  format: date-time
+                  description: When the window opens that an upgrade waits for.
                 blocked:
                   type: object
                   properties:

@@ -151,6 +151,12 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].status
+      name: Healthy
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Drifted")].status
+      name: Drifted
+      type: string
     - jsonPath: .status.release.namespace
       name: Target
       priority: 1
@@ -837,7 +843,7 @@ spec:
                 description: The chart version or a range, in quotes. Without it,
                   the newest. The version that a range first resolves to stays until
                   `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation
-                  changes.
+                  changes. It may be a template over the cluster's variables.
                 maxLength: 256
                 type: string
               wait:
@@ -855,6 +861,34 @@ spec:
                 - watcher
                 - legacy
                 type: string
+              windows:
+                description: 'An upgrade starts only while one of these is open. Default:
+                  at any time.'
+                items:
+                  properties:
+                    duration:
+                      description: 'How long it stays open: whole seconds or a duration
+                        such as `2h`, at most 168h.'
+                      maxLength: 32
+                      minimum: 1
+                      pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                      x-kubernetes-int-or-string: true
+                    start:
+                      description: When it opens, as a cron expression of five fields,
+                        such as `0 2 * * 1-5`.
+                      maxLength: 128
+                      type: string
+                    timeZone:
+                      description: 'The zone of `start`, such as `Europe/Berlin`.
+                        Default: UTC.'
+                      maxLength: 64
+                      type: string
+                  required:
+                  - start
+                  - duration
+                  type: object
+                maxItems: 16
+                type: array
             type: object
             x-kubernetes-validations:
             - message: spec.chart, spec.git or spec.chartContent is required
@@ -1003,6 +1037,11 @@ spec:
                         description: 'For a Rollback: the annotation of an earlier
                           one, which holds if this fails.'
                         type: string
+                      intervalFrom:
+                        description: 'For a Check ahead of its `interval`: when that
+                          interval began.'
+                        format: date-time
+                        type: string
                       jobName:
                         description: The Job.
                         type: string
@@ -1013,6 +1052,10 @@ spec:
                       number:
                         description: Counts the HelmChart's Jobs.
                         type: integer
+                      onlyReports:
+                        description: 'For a Check: whether a hold keeps it from repairing
+                          anything.'
+                        type: boolean
                       outcome:
                         description: How it ended. Absent while it runs.
                         properties:
@@ -1076,6 +1119,12 @@ spec:
                         description: Whether the upgrade is planned first, and waits
                           for approval if it deletes data.
                         type: boolean
+                      references:
+                        description: 'For a Rollback: the objects that give values,
+                          each with a digest. A change of one ends the rollback.'
+                        items:
+                          type: string
+                        type: array
                       release:
                         description: The release that the Job works on.
                         properties:
@@ -1174,6 +1223,10 @@ spec:
                         description: The `helm.kubedex.com/rollback` annotation when
                           it began.
                         type: string
+                      round:
+                        description: 'For a Check that follows an edit: how many have
+                          done so in quick succession.'
+                        type: integer
                       run:
                         description: A digest of the last `helm.kubedex.com/run` annotation
                           seen.
@@ -1190,6 +1243,10 @@ spec:
                         description: Whether a check or a restore is its cause, and
                           not a change by a person.
                         type: boolean
+                      urgent:
+                        description: Whether the `run` annotation is its cause, so
+                          that it needs no window.
+                        type: boolean
                     required:
                     - number
                     - jobName
@@ -1205,6 +1262,11 @@ spec:
                     description: 'For a Rollback: the annotation of an earlier one,
                       which holds if this fails.'
                     type: string
+                  intervalFrom:
+                    description: 'For a Check ahead of its `interval`: when that interval
+                      began.'
+                    format: date-time
+                    type: string
                   jobName:
                     description: The Job.
                     type: string
@@ -1215,6 +1277,10 @@ spec:
                   number:
                     description: Counts the HelmChart's Jobs.
                     type: integer
+                  onlyReports:
+                    description: 'For a Check: whether a hold keeps it from repairing
+                      anything.'
+                    type: boolean
                   outcome:
                     description: How it ended. Absent while it runs.
                     properties:
@@ -1277,6 +1343,12 @@ spec:
                     description: Whether the upgrade is planned first, and waits for
                       approval if it deletes data.
                     type: boolean
+                  references:
+                    description: 'For a Rollback: the objects that give values, each
+                      with a digest. A change of one ends the rollback.'
+                    items:
+                      type: string
+                    type: array
                   release:
                     description: The release that the Job works on.
                     properties:
@@ -1374,6 +1446,10 @@ spec:
                     description: The `helm.kubedex.com/rollback` annotation when it
                       began.
                     type: string
+                  round:
+                    description: 'For a Check that follows an edit: how many have
+                      done so in quick succession.'
+                    type: integer
                   run:
                     description: A digest of the last `helm.kubedex.com/run` annotation
                       seen.
@@ -1389,6 +1465,10 @@ spec:
                   unattended:
                     description: Whether a check or a restore is its cause, and not
                       a change by a person.
+                    type: boolean
+                  urgent:
+                    description: Whether the `run` annotation is its cause, so that
+                      it needs no window.
                     type: boolean
                 required:
                 - number
@@ -1485,8 +1565,8 @@ spec:
                       - Unknown
                       type: string
                     type:
-                      description: '`Ready`, `Reconciling`, `Stalled`, `Failed` or
-                        `Drifted`.'
+                      description: '`Ready`, `Reconciling`, `Stalled`, `Failed`, `Healthy`
+                        or `Drifted`.'
                       type: string
                   required:
                   - type
@@ -1544,6 +1624,25 @@ spec:
                   - finishedAt
                   type: object
                 type: array
+              incidents:
+                description: What notifications have announced, and is not over.
+                items:
+                  properties:
+                    kind:
+                      description: '`failed`, `awaitingApproval`, `unhealthy` or `drifted`.'
+                      type: string
+                    plan:
+                      description: The id of the plan that waits.
+                      type: string
+                    since:
+                      description: When it was announced.
+                      format: date-time
+                      type: string
+                  required:
+                  - kind
+                  - since
+                  type: object
+                type: array
               jobName:
                 description: The Job that the conditions are about, for `kubectl logs
                   job/NAME`.
@@ -1552,6 +1651,29 @@ spec:
                 description: When a failed attempt is tried again.
                 format: date-time
                 type: string
+              nextWindowAt:
+                description: When the window opens that an upgrade waits for.
+                format: date-time
+                type: string
+              noticed:
+                description: A change by someone else that no check has looked at
+                  yet.
+                properties:
+                  at:
+                    description: When the controller saw it.
+                    format: date-time
+                    type: string
+                  isRelease:
+                    description: Whether it is a change of Helm's record, and not
+                      of a workload.
+                    type: boolean
+                  what:
+                    description: What has changed, and who changed it.
+                    type: string
+                required:
+                - at
+                - what
+                type: object
               observedGeneration:
                 default: -1
                 description: The generation that this status describes, or -1 before
@@ -1634,6 +1756,10 @@ spec:
                     type: string
                   remove:
                     description: How many would be removed.
+                    type: integer
+                  replaces:
+                    description: The revision that it would replace. Absent for an
+                      install, and if it would only claim the release.
                     type: integer
                   request:
                     description: A digest of the generation and inputs that were planned.
@@ -1722,6 +1848,9 @@ spec:
                     - Chart
                     - Release
                     type: string
+                  previousRevision:
+                    description: The last good revision before the newest one.
+                    type: integer
                   revision:
                     description: The deployed revision. A plain Helm image does not
                       report it.
@@ -1729,13 +1858,20 @@ spec:
                   sourceDigest:
                     description: The digest of the source that resolved to `chartVersion`.
                     type: string
+                  workloads:
+                    description: The first of its Deployments, StatefulSets and DaemonSets,
+                      so that one is missed if it is deleted.
+                    items:
+                      type: string
+                    type: array
                 required:
                 - name
                 - namespace
                 type: object
               status:
                 description: '`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`,
-                  `Ignored`, `AwaitingApproval`, `RolledBack` or `Uninstalling`.'
+                  `Ignored`, `AwaitingApproval`, `AwaitingWindow`, `Held`, `RolledBack`
+                  or `Uninstalling`.'
                 type: string
             type: object
         required:
@@ -1860,6 +1996,9 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list, create]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets]
+    verbs: [list, watch]
 ---
 # Source: helm-controller/templates/own-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -1937,6 +2076,10 @@ spec:
           env:
             - name: WATCH_NAMESPACE
               value: "default"
+            - name: WATCH_WORKLOADS
+              value: "true"
+            - name: WORKLOAD_NAMESPACES
+              value: ""
             - name: JOB_IMAGE
               value: localhost/helm-controller-job:0.1.0
             - name: JOB_SERVICE_ACCOUNT
@@ -1971,6 +2114,10 @@ spec:
               value: ""
             - name: CHART_SELECTOR
               value: ""
+            - name: NOTIFICATIONS
+              value: "[]"
+            - name: NOTIFICATION_DELAY
+              value: "30s"
             - name: LEASE_NAME
               value: helm-controller
             - name: LEASE_NAMESPACE

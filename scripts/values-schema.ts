@@ -1,5 +1,6 @@
 /** The chart's values.schema.json. values.yaml says what each value means. */
 import * as z from 'zod';
+import { receiverSchema } from '../src/api/notifications.js';
 import { dnsLabel, dnsName, duration, freeForm } from '../src/api/schema.js';
 import { jobDefaultsSchema } from '../src/api/spec/job.js';
 import { deletionPolicy } from '../src/api/spec/spec.js';
@@ -24,6 +25,8 @@ const values = group({
   imagePullSecrets,
   watchNamespaces: namespaces,
   watchAllNamespaces: flag,
+  workloads: group({ watch: flag, namespaces: z.array(dnsLabel.min(1).or(z.literal('*'))) }),
+  notifications: group({ receivers: z.array(receiverSchema), delay: duration }),
   rbac: group({ namespaced: flag, userRoles: flag }),
   runner: group({
     create: flag,
@@ -70,6 +73,7 @@ const values = group({
   networkPolicy: group({
     enabled: flag,
     metricsFrom: objects,
+    egress: objects,
     apiServer: group({ to: objects, ports: z.array(port) }),
   }),
   // For a parent chart: Helm passes `global` down, and `enabled` is the usual condition of a dependency.

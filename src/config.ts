@@ -34,8 +34,9 @@ export function readConfig(args: string[], env: NodeJS.ProcessEnv): Invocation {
   const faults = parsed.error.issues.map(({ path, message }) => {
     const name = String(path[0]);
     const setting = `${variableOf(name)} (--${flagOf(name)})`;
-    // It may hold secrets, in env.
-    if (name === 'jobDefaults') return [setting, path.slice(1).join('.'), message].filter(Boolean).join(': ');
+    // These are long, and may hold secrets.
+    if (name === 'jobDefaults' || name === 'notifications')
+      return [setting, path.slice(1).join('.'), message].filter(Boolean).join(': ');
     return `${setting} ${message}, not "${given[name]}"`;
   });
   throw new Error(faults.join('\n'));

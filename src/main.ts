@@ -34,7 +34,14 @@ async function run(config: Config): Promise<void> {
     lock,
     identity,
     log,
-    lead: (term) => new Controller({ cluster: connect(transport, term), config, log, metrics, signal: term.signal }),
+    lead: (term) =>
+      new Controller({
+        cluster: connect(transport, term),
+        config: { ...config, leaseNamespace: namespace },
+        log,
+        metrics,
+        signal: term.signal,
+      }),
   });
 
   const probes = {

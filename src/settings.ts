@@ -4,14 +4,19 @@ import * as z from 'zod';
 import manifest from '../package.json' with { type: 'json' };
 import { DURATION_RULE, parseDuration } from './api/duration.js';
 import { DEFAULT_ACCOUNT } from './api/names.js';
+import { receiverSchema } from './api/notifications.js';
 import { dnsLabel, dnsName } from './api/schema.js';
+import { isLabelSelector } from './api/selector.js';
 import { jobDefaultsSchema } from './api/spec/job.js';
 import { deletionPolicy } from './api/spec/spec.js';
 import { approval } from './api/spec/workflow.js';
 
 const isValid = (schema: z.ZodType) => (value: string) => schema.safeParse(value).success;
 
-const seconds = z.string().transform(parseDuration).pipe(z.number(DURATION_RULE));
+const seconds = z
+  .string()
+  .transform((text) => parseDuration(text))
+  .pipe(z.number(DURATION_RULE));
 
 function wholeNumber(min: number, max: number): z.ZodType<number, string> {
   const isInRange = (text: string): boolean => /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max;
@@ -36,11 +41,6 @@ function parseYaml(text: string, context: z.RefinementCtx): unknown {
   return document.errors.length > 0 ? z.NEVER : document.toJS();
 }
 
-function isLabelSelector(text: string): boolean {
-  const requirement = /^\s*(![\w./-]+|[\w./-]+(\s*(==?|!=)\s*[\w.-]*|\s+(in|notin)\s*\([\w.,\s-]+\))?)\s*$/;
-  return !text || text.split(/,(?![^(]*\))/).every((part) => requirement.test(part));
-}
-
 /** Each setting is a variable, WATCH_NAMESPACE, and a flag, --watch-namespace. */
 export const settings = z.object({
   watchNamespace: z
@@ -49,6 +49,16 @@ export const settings = z.object({
     .refine((names) => names.every(isValid(dnsLabel)), 'must be namespace names, separated by commas')
     .prefault('')
     .describe('The namespaces to watch, separated by commas. Empty: all.'),
+  watchWorkloads: z
+    .stringbool('must be true or false')
+    .prefault('true')
+    .describe("Whether to watch workloads and Helm's records, for health and for changes by hand."),
+  workloadNamespaces: z
+    .string()
+    .transform(toList)
+    .refine((names) => names.every((name) => name === '*' || isValid(dnsLabel)(name)), 'must be namespace names, or *')
+    .prefault('')
+    .describe('Further namespaces whose workloads are watched, separated by commas, or * for all.'),
   jobImage: z
     .string()
     .regex(/^\S+$/, 'must be an image reference')
@@ -111,6 +121,15 @@ export const settings = z.object({
     .regex(/^([a-z0-9-]+\/[a-z0-9.-]+)?$/, 'must be NAMESPACE/NAME')
     .prefault('')
     .describe("The ConfigMap, as NAMESPACE/NAME, whose variables.yaml holds the cluster's variables."),
+  notifications: z
+    .string()
+    .transform(parseYaml)
+    .pipe(z.array(receiverSchema))
+    .prefault('[]')
+    .describe('The receivers of notifications, as a list in YAML or JSON.'),
+  notificationDelay: seconds
+    .prefault('30s')
+    .describe('How long a change of health must last before the receivers are told.'),
   leaseName: z
     .string()
     .refine(isValid(dnsName), 'must be the name of a Lease')

@@ -29,6 +29,13 @@ watchNamespaces: []
 # Reconcile HelmCharts in every namespace, through a ClusterRole. Cannot be combined with `watchNamespaces`.
 watchAllNamespaces: false
 
+workloads:
+  # Watch the Deployments, StatefulSets and DaemonSets that Helm manages, for the Healthy condition and for edits.
+  watch: true
+  # Where to do so besides the watched namespaces, for releases with a `targetNamespace`. Each gets a Role that can only
+  # read those three kinds. ['*'] means everywhere, through a ClusterRole.
+  namespaces: []
+
 # Have the API server warn whoever applies a HelmChart in a namespace that is not watched. The policy comes with the
 # CRDs, so it needs `crds.install`, and Kubernetes 1.30.
 warnIfUnwatched: true
@@ -121,6 +128,12 @@ maxConcurrentJobs: 10
 # The repository that `chart: stable/NAME` and `repo: stable` refer to.
 stableRepoURL: https://charts.helm.sh/stable
 
+notifications:
+  # Who is told of failures, plans, ill health and drift: see docs/notifications.md.
+  receivers: []
+  # How long a change of health must last before they are told.
+  delay: 30s
+
 # One of debug, info, warn and error.
 logLevel: info
 
@@ -187,3 +200,5 @@ networkPolicy:
     to: []
     # Its ports. Most network plugins see the port behind the `kubernetes` Service.
     ports: [443, 6443]
+  # Further egress rules, such as for DNS and the receivers of notifications.
+  egress: []

@@ -12,6 +12,7 @@ export interface HelmChart {
     generation: number;
     creationTimestamp: string;
     deletionTimestamp?: string;
+    labels?: Record<string, string>;
     annotations?: Record<string, string>;
     finalizers?: string[];
   };
@@ -35,17 +36,18 @@ export function owns({ metadata, status }: HelmChart, release: Place): boolean {
   return isManaged && !!status?.release?.digest && keyOf(status.release) === keyOf(release);
 }
 
-/** What a chart's status says of its current generation. */
-export function healthOf(chart: HelmChart): Place & Record<'isReady' | 'isStalled' | 'isIgnored', boolean> {
-  const holds = (type: string): boolean => currentCondition(chart, type)?.status === 'True';
-  const { namespace, name } = chart.metadata;
-  return {
-    namespace,
-    name,
-    isReady: holds('Ready'),
-    isStalled: holds('Stalled'),
-    isIgnored: chart.status?.status === 'Ignored',
-  };
+export function isReady(chart: HelmChart): boolean {
+  return currentCondition(chart, 'Ready')?.status === 'True';
+}
+
+/** Why the chart is held, if it is. */
+export function holdOn({ metadata }: HelmChart): string | undefined {
+  const why = metadata.annotations?.[ANNOTATION.hold];
+  return why === undefined ? undefined : why.replace(/\s+/g, ' ').trim().slice(0, 200) || 'no reason was given';
+}
+
+export function conditionIn(status: Status | undefined, type: string): Condition | undefined {
+  return status?.conditions?.find((each) => each.type === type);
 }
 
 /** The keys of the HelmCharts in its `dependsOn`. */

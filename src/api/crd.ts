@@ -68,6 +68,8 @@ const columns = [
   { name: 'Ready', type: 'string', jsonPath: `${ready}.status` },
   { name: 'Reason', type: 'string', jsonPath: `${ready}.reason` },
   { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+  { name: 'Healthy', type: 'string', jsonPath: '.status.conditions[?(@.type=="Healthy")].status' },
+  { name: 'Drifted', type: 'string', jsonPath: '.status.conditions[?(@.type=="Drifted")].status' },
   { name: 'Target', type: 'string', jsonPath: '.status.release.namespace', priority: 1 },
   { name: 'Job', type: 'string', jsonPath: '.status.jobName', priority: 1 },
   { name: 'Message', type: 'string', jsonPath: `${ready}.message`, priority: 1 },

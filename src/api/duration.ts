@@ -7,13 +7,13 @@ export const DURATION = new RegExp(`^([0-9]+|(${PART})+)$`);
 
 export const DURATION_RULE = 'must be whole seconds or a duration such as 10m, above zero and at most 24h';
 
-/** In whole seconds, or undefined if it breaks `DURATION_RULE`. */
-export function parseDuration(duration: number | string): number | undefined {
+/** In whole seconds, or undefined if it is no duration, or is zero or too long. */
+export function parseDuration(duration: number | string, maxDays = 1): number | undefined {
   const text = String(duration);
   if (!DURATION.test(text)) return undefined;
   const parts = [...text.matchAll(new RegExp(PART, 'g'))];
   const seconds = parts.length
     ? parts.reduce((sum, [, count, unit = 's']) => sum + Number(count) * (SECONDS_IN[unit] ?? NaN), 0)
     : Number(text);
-  return seconds > 0 && seconds <= DAY ? Math.max(Math.round(seconds), 1) : undefined;
+  return seconds > 0 && seconds <= maxDays * DAY ? Math.max(Math.round(seconds), 1) : undefined;
 }

@@ -30,6 +30,10 @@ export function mountedAt({ root = '' }: RunnerRequest, path: string): string {
   return root + path;
 }
 
+/** The kinds, of the group `apps`, whose pods make a release healthy. */
+export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
+export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
+
 export type PatchFields = Pick<Spec, 'postRenderers' | 'commonMetadata'>;
 
 /** The fields of the spec that the runner is given as they are. */
@@ -147,6 +151,9 @@ export interface DeployedRevision {
   chartVersion: string;
   appVersion?: string;
   commit?: string;
+  previousRevision?: number;
+  /** Each as `Kind namespace/name`. */
+  workloads?: string[];
 }
 
 /** The container's termination message, as JSON. */
@@ -165,7 +172,7 @@ export interface RunnerReport {
   /** From an Apply or a Plan that failed after it had fetched the chart. */
   tried?: FetchedChart;
   /** From a Plan, unless the release was made from these inputs already, and from an Apply that a risk has stopped. */
-  plan?: Changes & FetchedChart & { removals?: string; riskDigests?: string };
+  plan?: Changes & FetchedChart & { removals?: string; riskDigests?: string; replaces?: number };
   /** From a Check. One that could not do all of its work has an error, and still reports what it found. */
   release?: ReleaseFinding;
   outdated?: Release['outdated'];

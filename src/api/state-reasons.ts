@@ -28,7 +28,7 @@ export const STATE_REASONS = {
     remedy: 'Create it: the chart then goes on by itself.',
   },
   InvalidTemplate: {
-    meaning: '`valuesTemplate` or `ignoreWhen` uses an unknown variable, or syntax that is not allowed.',
+    meaning: '`valuesTemplate`, `ignoreWhen` or `version` uses an unknown variable, or syntax that is not allowed.',
     remedy: "Correct the template or the cluster's variables.",
   },
   NotAllowed: {
@@ -53,6 +53,14 @@ export const STATE_REASONS = {
   AwaitingApproval: {
     meaning: 'A change is planned. Either `approval` holds it, or nobody asked for the upgrade and it deletes data.',
     remedy: "To apply it, set the `helm.kubedex.com/approve` annotation to the plan's id.",
+  },
+  AwaitingWindow: {
+    meaning: 'An upgrade is due, and none of `windows` is open. `status.nextWindowAt` says when one will be.',
+    remedy: 'To upgrade now, set the `helm.kubedex.com/run` annotation.',
+  },
+  Held: {
+    meaning: 'An install or upgrade is due, and the HelmChart has the `helm.kubedex.com/hold` annotation.',
+    remedy: 'To go on, remove the `helm.kubedex.com/hold` annotation.',
   },
   ReleaseMissing: {
     meaning: 'A check has found no release. It was uninstalled, or its namespace was deleted.',

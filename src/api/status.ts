@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { timestamp } from './schema.js';
 
 const condition = z.object({
-  type: z.string().describe('`Ready`, `Reconciling`, `Stalled`, `Failed` or `Drifted`.'),
+  type: z.string().describe('`Ready`, `Reconciling`, `Stalled`, `Failed`, `Healthy` or `Drifted`.'),
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
   reason: z.string().describe('Why, in one word.'),
   message: z.string().describe('Why, in full.'),
@@ -20,6 +20,11 @@ const release = place.extend({
   chartVersion: z.string().optional().describe('The version of the deployed chart.'),
   appVersion: z.string().optional().describe('The `appVersion` of the deployed chart.'),
   commit: z.string().optional().describe('The Git commit that the deployed chart came from.'),
+  previousRevision: z.int().optional().describe('The last good revision before the newest one.'),
+  workloads: z
+    .array(z.string())
+    .optional()
+    .describe('The first of its Deployments, StatefulSets and DaemonSets, so that one is missed if it is deleted.'),
   digest: z.string().optional().describe('The digest of the inputs last deployed. Absent until a Job succeeds.'),
   sourceDigest: z.string().optional().describe('The digest of the source that resolved to `chartVersion`.'),
   outdated: z
@@ -107,6 +112,10 @@ export const changesSchema = z.object({
 const plan = plannedChart.extend({
   jobName: z.string().describe('The Job whose log has the diff.'),
   request: z.string().describe('A digest of the generation and inputs that were planned.'),
+  replaces: z
+    .int()
+    .optional()
+    .describe('The revision that it would replace. Absent for an install, and if it would only claim the release.'),
   riskDigests: z.string().optional().describe('Digests of its risks, or `none`. Its approval covers no others.'),
   ...changesSchema.shape,
 });
@@ -157,6 +166,14 @@ const attempt = z.object({
     .boolean()
     .optional()
     .describe('Whether the upgrade is planned first, and waits for approval if it deletes data.'),
+  urgent: z.boolean().optional().describe('Whether the `run` annotation is its cause, so that it needs no window.'),
+  onlyReports: z.boolean().optional().describe('For a Check: whether a hold keeps it from repairing anything.'),
+  round: z.int().optional().describe('For a Check that follows an edit: how many have done so in quick succession.'),
+  intervalFrom: timestamp.optional().describe('For a Check ahead of its `interval`: when that interval began.'),
+  references: z
+    .array(z.string())
+    .optional()
+    .describe('For a Rollback: the objects that give values, each with a digest. A change of one ends the rollback.'),
   approved: plannedChart.optional().describe('The plan that it applies.'),
   mayRisk: z.string().optional().describe('The risks that it may run. If it meets another, it only makes a plan.'),
   failingSince: timestamp.optional().describe('For a retry: when the first failure since the last check ended.'),
@@ -172,6 +189,18 @@ export const attemptSchema = attempt.extend({
   awaits: fetchedChart
     .optional()
     .describe('For such a Check: the chart that was planned or has failed. Any other in the source replaces it.'),
+});
+
+const noticed = z.object({
+  at: timestamp.describe('When the controller saw it.'),
+  what: z.string().describe('What has changed, and who changed it.'),
+  isRelease: z.boolean().optional().describe("Whether it is a change of Helm's record, and not of a workload."),
+});
+
+const incident = z.object({
+  kind: z.string().describe('`failed`, `awaitingApproval`, `unhealthy` or `drifted`.'),
+  since: timestamp.describe('When it was announced.'),
+  plan: z.string().optional().describe('The id of the plan that waits.'),
 });
 
 const blocked = z.object({
@@ -198,7 +227,7 @@ export const statusSchema = z
     status: z
       .string()
       .describe(
-        '`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored`, `AwaitingApproval`, `RolledBack` or `Uninstalling`.',
+        '`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`, `Ignored`, `AwaitingApproval`, `AwaitingWindow`, `Held`, `RolledBack` or `Uninstalling`.',
       ),
     conditions: z
       .array(condition)
@@ -209,6 +238,9 @@ export const statusSchema = z
     attempt: attemptSchema.describe('The latest attempt. It is recorded before its Job is created.'),
     plan: plan.describe('What the change that waits for approval would do.'),
     check: check.describe('The last check that `interval` ran.'),
+    noticed: noticed.describe('A change by someone else that no check has looked at yet.'),
+    incidents: z.array(incident).describe('What notifications have announced, and is not over.'),
+    nextWindowAt: timestamp.describe('When the window opens that an upgrade waits for.'),
     blocked: blocked.describe('Set while an error keeps the controller from finishing its work on this HelmChart.'),
     failures: z.int().describe('How many attempts in a row have failed since the last change.'),
     nextRetryAt: timestamp.describe('When a failed attempt is tried again.'),
@@ -222,7 +254,12 @@ export type Condition = z.infer<typeof condition>;
 export type Place = z.infer<typeof place>;
 export type Release = z.infer<typeof release>;
 /** The part of status that is the controller's memory. */
-export type StatusRecord = Pick<Status, 'attempt' | 'release' | 'failures' | 'history' | 'plan' | 'check'>;
+export type StatusRecord = Pick<
+  Status,
+  'attempt' | 'release' | 'failures' | 'history' | 'plan' | 'check' | 'noticed' | 'incidents'
+>;
+export type Noticed = z.infer<typeof noticed>;
+export type Incident = z.infer<typeof incident>;
 export type Attempt = z.infer<typeof attemptSchema>;
 export type Outcome = z.infer<typeof outcome>;
 export type FailedJob = z.infer<typeof failedJob>;

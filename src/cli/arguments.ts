@@ -13,7 +13,8 @@ const KUBECTL_STYLE: HelpConfiguration = {
   optionTerm: ({ flags, short }) => (short ? '' : '    ') + flags.replace(/[[\]]/g, ''),
 };
 
-type Request = { kind: 'Help'; text: string } | { kind: 'Run'; command: Command; args: string[]; flags: Flags };
+type Request =
+  { kind: 'Help'; text: string } | { kind: 'Run'; command: Command; args: string[]; flags: Flags; contexts: string[] };
 
 /** Whatever can be made of a command line, even one that is wrong or unfinished. Flags may come before the command. */
 export function skim(argv: string[]): { words: string[]; flags: Flags } {
@@ -56,6 +57,8 @@ export function parse(argv: string[]): Request {
   const parser = parserFor(command);
   if (skimmed.flags.help) return { kind: 'Help', text: parser.helpInformation().trimEnd() };
 
+  const contexts = new Set<string>();
+  parser.on('option:context', (context: string) => contexts.add(context));
   try {
     parser.parse(respelled(argv, flagsFor(argv)), { from: 'user' });
   } catch (error) {
@@ -68,7 +71,7 @@ export function parse(argv: string[]): Request {
   if (flags.namespace && !/^[a-z0-9-]+$/.test(flags.namespace))
     throw new Error(`"${flags.namespace}" is not the name of a namespace`);
   if (args.includes('')) throw new Error(`usage: ${usageOf(command)}`);
-  return { kind: 'Run', command, args, flags };
+  return { kind: 'Run', command, args, flags, contexts: [...contexts] };
 }
 
 function parserFor(command: Command): Commander {

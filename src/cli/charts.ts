@@ -6,9 +6,13 @@ import type { Ref } from '../kube/resource.js';
 import type { Invocation } from './command.js';
 import { json } from './output/text.js';
 
-/** Also takes what `kubectl get -o name` prints. */
 export function refOf({ namespace, args: [name = ''] }: Invocation): Ref {
-  return { namespace, name: name.replace(/^helmcharts?(\.[a-z.]+)?\/(?=.)/, '') };
+  return { namespace, name: nameIn(name) };
+}
+
+/** Also takes what `kubectl get -o name` prints. */
+export function nameIn(argument: string): string {
+  return argument.replace(/^helmcharts?(\.[a-z.]+)?\/(?=.)/, '');
 }
 
 export function notFound({ namespace, name }: Ref): Error {
@@ -29,7 +33,7 @@ export function refuseIfDeleted({ metadata }: HelmChart): void {
 export async function amend(
   { connect, flags, print }: Invocation,
   { metadata }: HelmChart,
-  patch: Partial<HelmChart['metadata']>,
+  patch: { resourceVersion?: string; annotations: Record<string, string | null> },
   done: string,
 ): Promise<void> {
   const chart = await connect().charts.merge(metadata, { metadata: patch });

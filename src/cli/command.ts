@@ -21,6 +21,7 @@ export const FLAGS = {
   from: { value: 'TOOL', choices: ['flux', 'argo', 'k3s'], help: 'flux, argo or k3s' },
   for: { value: 'STATE', choices: GOALS, help: 'Ready (default), AwaitingApproval or RolledBack' },
   timeout: { value: 'DURATION', help: 'When to give up, such as 90s (default 10m)' },
+  hold: { help: 'Also hold the HelmChart, so that no change ends the rollback' },
   repo: { value: 'URL', help: "The chart's repository: https://... or oci://..." },
   'cluster-admin': { help: 'Let charts install anything, anywhere in the cluster' },
   'service-account': { value: 'NAME', help: 'The name of the account (default helm-runner)' },
@@ -48,6 +49,9 @@ export interface Invocation {
   namespace: string;
   screen: Screen;
   connect: (signal?: AbortSignal) => Cluster;
+  /** Each `--context` that was given. All else here goes by the last. */
+  contexts: string[];
+  connectTo: (context: string, signal: AbortSignal) => { cluster: Cluster; namespace: string };
   /** Writes the result, to stdout. */
   print: (text: string) => void;
   /** Writes what is only for a person, to stderr. */

@@ -20,7 +20,7 @@ async function main(argv: string[]): Promise<number> {
     stdout.write(`${request.text}\n`);
     return 0;
   }
-  const { command, args, flags } = request;
+  const { command, args, flags, contexts } = request;
   const hint = 'select a context with kubectl, or pass --context or --kubeconfig';
   // Only when it is needed: a dry run works without a cluster.
   let loaded: { config: ReturnType<typeof loadKubeConfig>; transport: Transport } | undefined;
@@ -36,6 +36,12 @@ async function main(argv: string[]): Promise<number> {
       return flags.namespace || currentNamespace(load().config);
     },
     connect: (signal = new AbortController().signal) => connect(load().transport, { signal }),
+    contexts,
+    connectTo(context, signal) {
+      const config = loadKubeConfig({ ...flags, context, hint }, env.KUBECONFIG);
+      const cluster = connect(new Transport(config, () => undefined), { signal });
+      return { cluster, namespace: flags.namespace || currentNamespace(config) };
+    },
     screen: {
       paint: painter(wantsColour(stdout.isTTY, env)),
       width: stdout.columns || Infinity,

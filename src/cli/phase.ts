@@ -1,7 +1,7 @@
 /** Where a HelmChart stands, once all that its status says of an earlier request is set aside. */
 import { mainAttempt } from '../api/actions.js';
 import { headline } from '../api/changes.js';
-import { approves, requestedRollback, type HelmChart } from '../api/chart.js';
+import { approves, holdOn, requestedRollback, type HelmChart } from '../api/chart.js';
 import { ANNOTATION } from '../api/names.js';
 import type { Condition, ProposedPlan } from '../api/status.js';
 import { digest } from '../job/digest.js';
@@ -28,6 +28,8 @@ const RESULTS_OF_A_JOB = [
   'ReleaseChanged',
   'RolledBack',
   'AwaitingApproval',
+  'AwaitingWindow',
+  'Held',
   'JobBlocked',
 ];
 
@@ -44,11 +46,17 @@ export function phaseOf(chart: HelmChart): ChartPhase {
   const failure = holding('Stalled') ?? holding('Failed');
   const unanswered = unansweredIn(chart);
   if (ready.reason === 'Ignored') return inPhase(ready.status === 'True' && !unanswered ? 'Ready' : 'Held', ready);
+  if (ready.reason === 'Held' && unanswered !== 'the rollback')
+    return holdOn(chart) ? inPhase('Held', ready) : pending('the end of the hold');
   if (unanswered) {
     // What keeps any Job from starting, such as an invalid spec, holds for the new request too.
     const isOfLastJob = [...RESULTS_OF_A_JOB, reasonOfLastJob(chart)].includes(ready.reason);
     return isOfLastJob ? pending(unanswered) : inPhase(holding('Stalled') ? 'Failed' : 'Progressing', ready);
   }
+  return whenAnswered(chart, ready, failure);
+}
+
+function whenAnswered(chart: HelmChart, ready: Condition, failure: Condition | undefined): ChartPhase {
   if (ready.reason === 'AwaitingApproval') return whenPlanned(chart, ready);
   if (ready.reason === 'RolledBack') return inPhase('Held', ready);
   if (failure || ready.reason === 'JobBlocked') return inPhase('Failed', failure ?? ready);

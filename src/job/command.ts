@@ -134,7 +134,7 @@ function upgradeCommand(
       mayRisk: attempt.mayRisk,
       isApproved: attempt.approved && true,
       chartDigest: attempt.approved?.chartDigest,
-      sourceMayMove: attempt.action === 'Check' ? mayMove(source) : undefined,
+      sourceMayMove: attempt.action === 'Check' ? !attempt.intervalFrom && mayMove(source) : undefined,
     },
     args: ['upgrade', '--install', attempt.release.name, ...fetch.args, ...flags.map(literal)],
     warnings: values.warnings,

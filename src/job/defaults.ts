@@ -1,6 +1,7 @@
 /** The controller's settings that stand in for what a HelmChart leaves out. */
 import type { HelmChart } from '../api/chart.js';
 import { DURATION_RULE, parseDuration } from '../api/duration.js';
+import type { Receiver } from '../api/notifications.js';
 import type { JobDefaults } from '../api/spec/job.js';
 import type { DeletionPolicy, Spec } from '../api/spec/spec.js';
 import type { Approval } from '../api/spec/workflow.js';
@@ -20,6 +21,8 @@ export interface Defaults extends Limits {
   minInterval: number;
   defaultDeletionPolicy: DeletionPolicy;
   defaultApproval: Approval;
+  notifications: Receiver[];
+  notificationDelay: number;
   /** The proxy variables of the controller's environment. */
   proxy: Record<string, string>;
 }

@@ -5,9 +5,10 @@ import type { Spec } from '../api/spec/spec.js';
 import type { Attempt } from '../api/status.js';
 import { digest, digestBytes, digestFields } from './digest.js';
 import { patchesOf } from './patches.js';
-import { accessReferences, find, type Related } from './related.js';
+import { accessReferences, find, secret, type Related } from './related.js';
 import { writtenGit } from './source/git.js';
 import { archiveOf, writtenSource } from './source/source.js';
+import { renderVersion } from './values/templates.js';
 import { valuesOf } from './values/values.js';
 
 type Digests = Pick<Attempt, 'digest' | 'sourceDigest' | 'accessDigest' | 'run'>;
@@ -25,10 +26,23 @@ export function sourceFields(spec: Spec): Record<string, string | undefined> {
   return { ...writtenSource(spec), s3: spec.s3?.endpoint, ...(spec.git && writtenGit(spec.git, spec.chart)) };
 }
 
+/** The other objects that shape the release, each with a digest after a space. A UID keeps a Secret's from being guessed. */
+export function referenceDigests(spec: Spec, related: Related): string[] {
+  const { config, variables } = related;
+  const followed = [spec, config].flatMap((each) => each?.valuesSecrets?.filter((from) => !from.ignoreUpdates) ?? []);
+  const objects = [...(spec.valuesFrom ?? []), ...followed.map(secret)];
+  const named: [string, unknown][] = [
+    ...objects.map((each): [string, unknown] => [`${each.kind} ${each.name}`, find(related, each)]),
+    ['the HelmChartConfig', config],
+    ["the cluster's variables", variables],
+  ];
+  return [...new Set(named.map(([name, content]) => `${name} ${digest(content ?? {}).slice(0, 8)}`))];
+}
+
 export function digestsOf(chart: HelmChart, related: Related, lastRun: string | undefined): Digests {
   const { spec } = chart;
   const run = runOf(chart, lastRun);
-  const source = sourceFields(spec);
+  const source = sourceFields({ ...spec, version: renderVersion(spec, related) });
   const { valuesFiles, valuesContent, set, setString, overrideManagers } = spec;
 
   const files = valuesOf(spec, related).filter(({ field }) => field !== 'spec.valuesContent');

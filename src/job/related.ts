@@ -1,5 +1,4 @@
 /** The objects besides a HelmChart that its Jobs are made from. */
-import type { HelmChart } from '../api/chart.js';
 import type { ConfigSpec, Spec } from '../api/spec/spec.js';
 import type { Files } from './container-inputs.js';
 import { InvalidInput } from './invalid.js';
@@ -24,7 +23,7 @@ export function referencesOf(spec: Spec): Reference[] {
 }
 
 export function usesVariables(spec: Spec): boolean {
-  return 'valuesTemplate' in spec || 'ignoreWhen' in spec;
+  return 'valuesTemplate' in spec || 'ignoreWhen' in spec || !!spec.version?.includes('{{');
 }
 
 /** What lets a Job fetch, verify and decrypt, but does not shape the release. */
@@ -58,13 +57,6 @@ export function requireEntry(field: string, related: Related, reference: Referen
 
 export function entryOf(data: Files | undefined, key: string): string | Buffer | undefined {
   return data && Object.hasOwn(data, key) ? data[key] : undefined;
-}
-
-/** The HelmChart with the settings that its HelmChartConfig replaces. */
-export function withOverlay(chart: HelmChart, { config }: Related): HelmChart {
-  if (!config) return chart;
-  const { failurePolicy, serverSide, forceConflicts } = { ...chart.spec, ...config };
-  return { ...chart, spec: { ...chart.spec, failurePolicy, serverSide, forceConflicts } };
 }
 
 export function hasSecretValues(spec: Spec, { config }: Related): boolean {

@@ -59,9 +59,9 @@ export function fieldsSkippedByHelm(spec: Spec): string[] {
   return Object.entries(needs).flatMap(([field, isNeeded]) => (isNeeded ? [`spec.${field}`] : []));
 }
 
-export function runnerOptions(spec: Spec, { follows }: Attempt): RunnerOptions {
+export function runnerOptions(spec: Spec, { follows, onlyReports }: Attempt): RunnerOptions {
   const options: RunnerOptions = Object.fromEntries(RUNNER_OPTIONS.map((field) => [field, spec[field]]));
   // Whoever asked for a rollback is handling an incident, and may be editing objects on purpose.
-  const onlyReports = follows?.action === 'Rollback' && spec.driftPolicy === 'Correct';
-  return onlyReports ? { ...options, driftPolicy: 'Detect' } : options;
+  const mayRepair = !onlyReports && follows?.action !== 'Rollback';
+  return spec.driftPolicy === 'Correct' && !mayRepair ? { ...options, driftPolicy: 'Detect' } : options;
 }

@@ -4,6 +4,7 @@ export type {
   V1ConfigMap,
   V1Container,
   V1ContainerStatus,
+  V1DaemonSet,
   V1Deployment,
   V1EnvVar,
   V1Lease,
@@ -12,5 +13,6 @@ export type {
   V1Pod,
   V1PodSpec,
   V1Secret,
+  V1StatefulSet,
   V1Volume,
 } from '@kubernetes/client-node';

@@ -2,6 +2,7 @@
 import type { Logger } from 'pino';
 import type { HelmChart } from '../api/chart.js';
 import { API_VERSION, LABEL } from '../api/names.js';
+import type { Notice } from '../api/notifications.js';
 import type { OwnedSummary } from '../job/read/summaries.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Resource } from '../kube/resource.js';
@@ -18,6 +19,8 @@ interface Context {
   cluster: Cluster;
   cache: Cache;
   log: Logger;
+  /** Returns at once, and never throws. */
+  notify: (chart: HelmChart, notice: Notice) => void;
 }
 
 /** Throws Blocked at the first step that fails. */
@@ -56,6 +59,8 @@ export async function act(seen: HelmChart, steps: Step[], context: Context): Pro
         return cluster.configMaps.delete(step.configMap.metadata).catch(notDeleted('ConfigMap', step.configMap));
       case 'DeleteSecret':
         return cluster.secrets.delete(step.secret.metadata).catch(notDeleted('Secret', step.secret));
+      case 'Notify':
+        return Promise.resolve(context.notify(chart, step.notice));
       case 'CreateEvent':
         return createEvent(chart, step.event, context);
     }

@@ -1,10 +1,12 @@
 /** The loop: a change puts a HelmChart's key in the queue, and a worker observes, decides and acts. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { healthOf, type HelmChart } from '../api/chart.js';
+import type { HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import type { Attempt, Place } from '../api/status.js';
 import type { Defaults } from '../job/defaults.js';
 import type { Cluster } from '../kube/cluster.js';
+import { Notifier } from '../notify/notifier.js';
 import { KeyedQueue } from '../runtime/queue.js';
 import type { Metrics, Snapshot } from '../telemetry/metrics.js';
 import { act } from './act.js';
@@ -14,7 +16,9 @@ import { spareJob } from './decide/cleanup.js';
 import { decide } from './decide/decide.js';
 import type { Turn } from './decide/observed.js';
 import type { Runs } from './decide/stale-cache.js';
+import { standingNotices } from './decide/status/incidents.js';
 import type { Decision } from './decide/step.js';
+import { gaugesOf } from './gauges.js';
 import { Cache } from './observe/cache.js';
 import { confirmInputs, needsLiveRead } from './observe/live-reads.js';
 import { observe } from './observe/observe.js';
@@ -23,7 +27,7 @@ import { Scheduler } from './scheduler.js';
 
 interface ControllerOptions {
   cluster: Cluster;
-  config: Defaults & Scope & { maxConcurrentJobs: number };
+  config: Defaults & Scope & { maxConcurrentJobs: number; leaseNamespace: string };
   log: Logger;
   metrics: Metrics;
   signal: AbortSignal;
@@ -43,6 +47,9 @@ interface Pass {
 const WORKERS = 8;
 /** Every request has a timeout, so not even an API outage makes one reconcile take this long. */
 const STALLED_MS = 300_000;
+const REPEAT_ALERTS_MS = 60_000;
+/** How long a leader that stops goes on sending notifications. */
+const DRAIN_MS = 2000;
 /** A live edit overtakes the charts that were listed at start. */
 const PRIORITY = { listed: 0, live: 1 };
 
@@ -52,6 +59,8 @@ export class Controller {
   readonly #cache: Cache;
   readonly #scheduler: Scheduler;
   readonly #watches: Watches;
+  readonly #notifier: Notifier;
+  #repeating: NodeJS.Timeout | undefined;
   /** When each chart that waits for a slot began to. */
   readonly #queuedAt = new Map<string, number>();
   #isSynced = false;
@@ -72,6 +81,7 @@ export class Controller {
     const touch = (key: string): void => this.#queue.add(key, this.#isSynced ? PRIORITY.live : PRIORITY.listed);
     this.#cache = new Cache(touch);
     this.#watches = new Watches(this.#cache, options);
+    this.#notifier = new Notifier(options);
     this.#scheduler = new Scheduler(this.#cache, options.config.maxConcurrentJobs, touch);
   }
 
@@ -85,7 +95,7 @@ export class Controller {
 
   snapshot(): Snapshot {
     return {
-      charts: this.#cache.charts.all().map(healthOf),
+      charts: this.#cache.charts.all().map((chart) => gaugesOf(chart, this.#options.config, Date.now())),
       watches: [...this.#watches.health].map(([source, isUp]) => ({ source, isUp })),
       queueDepth: this.#queue.depth,
       ...this.#scheduler.load,
@@ -101,11 +111,19 @@ export class Controller {
     });
     this.#isSynced = true;
     this.#queue.start();
+    if (config.notifications.length > 0) {
+      const repeat = (): void => this.#notifier.repeat(this.#cache.charts.all().flatMap(standingNotices));
+      this.#repeating = setInterval(repeat, REPEAT_ALERTS_MS);
+      this.#options.signal.addEventListener('abort', () => clearInterval(this.#repeating));
+      repeat();
+    }
     log.info({ charts: this.#cache.charts.all().length }, 'ready');
   }
 
-  stop(): Promise<void> {
-    return this.#queue.stop();
+  async stop(): Promise<void> {
+    clearInterval(this.#repeating);
+    await this.#queue.stop();
+    await Promise.race([this.#notifier.drained(), sleep(DRAIN_MS)]);
   }
 
   async #work(key: string, failures: number): Promise<number | undefined> {
@@ -165,7 +183,12 @@ export class Controller {
 
   async #act(chart: HelmChart, { steps, ended }: Decision): Promise<void> {
     const { cluster, log } = this.#options;
-    await act(chart, steps, { cluster, cache: this.#cache, log: log.child({ chart: keyOf(chart.metadata) }) });
+    await act(chart, steps, {
+      cluster,
+      cache: this.#cache,
+      log: log.child({ chart: keyOf(chart.metadata) }),
+      notify: (written, notice) => this.#notifier.announce(written, notice),
+    });
     this.#count(ended);
   }
 

@@ -29,10 +29,13 @@ export interface InformerOptions<Raw, T extends Versioned> {
   signal: AbortSignal;
   /** Hears of each list that worked, and of each error. */
   report: (error?: unknown) => void;
+  /** Whether an error is one that may well last, so that it is neither logged nor tried again soon. */
+  isExpected?: (error: unknown) => boolean;
 }
 
 /** A watch that the server closes sooner than this is not reopened at once. */
 const MIN_WATCH_MS = 1000;
+const EXPECTED_RETRY_MS = 15_000;
 
 /**
  * Keeps a store equal to a source until the signal is aborted, whatever errors come.
@@ -59,8 +62,10 @@ async function follow<Raw, T extends Versioned>(options: InformerOptions<Raw, T>
     } catch (error) {
       options.report(error);
       // Listing again is right after any error: the version may have expired, or etcd may have been restored.
-      if (!options.signal.aborted) log.warn({ source: source.name, error: String(error) }, 'watch failed');
-      await sleep(backoff(++failures, 250, 5000) * (0.5 + Math.random() / 2));
+      const isExpected = options.isExpected?.(error);
+      if (!options.signal.aborted && !isExpected)
+        log.warn({ source: source.name, error: String(error) }, 'watch failed');
+      await sleep((isExpected ? EXPECTED_RETRY_MS : backoff(++failures, 250, 5000)) * (0.5 + Math.random() / 2));
     }
   }
 }

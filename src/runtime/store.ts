@@ -11,10 +11,10 @@ export class Store<T extends Versioned> {
   /** Versions that our own writes have replaced, and that the watch may have yet to deliver. */
   readonly #replaced = new Map<string, Set<string>>();
   readonly #groupsOf: (object: T) => string[];
-  readonly #onChange: (object: T) => void;
+  readonly #onChange: (object: T, isCurrent: boolean) => void;
 
   /** `onChange` is called with an object as it was, and then as it is. */
-  constructor(groupsOf: (object: T) => string[], onChange: (object: T) => void) {
+  constructor(groupsOf: (object: T) => string[], onChange: (object: T, isCurrent: boolean) => void) {
     this.#groupsOf = groupsOf;
     this.#onChange = onChange;
   }
@@ -77,6 +77,6 @@ export class Store<T extends Versioned> {
     } else {
       this.#objects.delete(key);
     }
-    for (const object of [before, after]) if (object) this.#onChange(object);
+    for (const object of [before, after]) if (object) this.#onChange(object, object === after);
   }
 }

@@ -1,8 +1,26 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 
+const CHART_GAUGES = {
+  ready: '1 if the HelmChart is Ready at its current generation.',
+  stalled: '1, for each HelmChart that is Stalled.',
+  ignored: '1, for each HelmChart that is ignored.',
+  healthy: "1 if the release's workloads are available, and 0 if not. Absent if that is unknown.",
+  drifted: '1 if the release has drifted, and 0 if not. Absent if that is unknown.',
+  check_failed: '1, for each HelmChart whose last check has failed.',
+  check_overdue: '1, for each HelmChart whose check is more than five minutes late.',
+  awaiting_window: '1, for each HelmChart whose upgrade waits for a window.',
+  plan_age_seconds: 'How long the plan has waited, for each HelmChart that waits for approval.',
+};
+
+export interface ChartGauges {
+  namespace: string;
+  name: string;
+  values: Record<keyof typeof CHART_GAUGES, number | undefined>;
+}
+
 /** What the leader knows at the moment of a scrape. */
 export interface Snapshot {
-  charts: { namespace: string; name: string; isReady: boolean; isStalled: boolean; isIgnored: boolean }[];
+  charts: ChartGauges[];
   watches: { source: string; isUp: boolean }[];
   queueDepth: number;
   jobsRunning: number;
@@ -47,11 +65,15 @@ export class Metrics {
     [0.005, 0.025, 0.1, 0.5, 2, 10],
   );
   readonly watchErrors = this.#counter('watch_errors_total', 'Lists and watches that failed.', ['source']);
+  readonly notifications = this.#counter('notifications_total', 'Notifications: sent, failed or dropped.', [
+    'receiver',
+    'result',
+  ]);
 
   readonly #leader = this.#gauge('leader', '1 on the replica that leads.', []);
-  readonly #ready = this.#gauge('chart_ready', '1 if the HelmChart is Ready at its current generation.', CHART_LABELS);
-  readonly #stalled = this.#gauge('chart_stalled', '1, for each HelmChart that is Stalled.', CHART_LABELS);
-  readonly #ignored = this.#gauge('chart_ignored', '1, for each HelmChart that is ignored.', CHART_LABELS);
+  readonly #ofCharts = Object.entries(CHART_GAUGES).map(
+    ([name, help]) => [name as keyof typeof CHART_GAUGES, this.#gauge(`chart_${name}`, help, CHART_LABELS)] as const,
+  );
   readonly #watchUp = this.#gauge('watch_up', '1 if the last list or watch worked.', ['source']);
   readonly #queueDepth = this.#gauge('queue_depth', 'HelmCharts waiting for a reconcile.', []);
   readonly #jobsRunning = this.#gauge('jobs_running', 'Slots in use.', []);
@@ -64,13 +86,12 @@ export class Metrics {
   /** A standby has no snapshot. */
   render(snapshot: Snapshot | undefined): Promise<string> {
     const { charts = [], watches = [], queueDepth = 0, jobsRunning = 0, jobsQueued = 0 } = snapshot ?? {};
-    for (const gauge of [this.#ready, this.#stalled, this.#ignored, this.#watchUp]) gauge.reset();
-    for (const { namespace, name, isReady, isStalled, isIgnored } of charts) {
-      const labels = { chart_namespace: namespace, chart: name };
-      this.#ready.set(labels, Number(isReady));
-      if (isStalled) this.#stalled.set(labels, 1);
-      if (isIgnored) this.#ignored.set(labels, 1);
+    for (const [metric, gauge] of this.#ofCharts) {
+      gauge.reset();
+      for (const { namespace, name, values } of charts)
+        if (values[metric] !== undefined) gauge.set({ chart_namespace: namespace, chart: name }, values[metric]);
     }
+    this.#watchUp.reset();
     for (const { source, isUp } of watches) this.#watchUp.set({ source }, Number(isUp));
     this.#leader.set(Number(!!snapshot));
     this.#queueDepth.set(queueDepth);

@@ -38,8 +38,14 @@ export async function sendJobsToSimulatedNode(stage: Stage, controller: Controll
 
 function successOf({ metadata, spec }: V1Pod) {
   const [{ name, image }] = spec.containers;
-  const { generation } = JSON.parse(metadata.annotations['helm.kubedex.com/attempt']);
-  const report = { runner: 1, owned: true, deployed: { revision: generation, chartVersion: '0.1.0' } };
+  const { generation, release } = JSON.parse(metadata.annotations['helm.kubedex.com/attempt']);
+  const workloads = [`Deployment ${NAMESPACE}/${release.name}`];
+  const report = {
+    runner: 1,
+    reviews: true,
+    owned: true,
+    deployed: { revision: generation, chartVersion: '0.1.0', workloads },
+  };
   const terminated = { exitCode: 0, reason: 'Completed', message: JSON.stringify(report) };
   return {
     phase: 'Succeeded',

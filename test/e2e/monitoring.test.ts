@@ -12,6 +12,7 @@ import { eventually } from './support/wait.js';
 const on = { enabled: true };
 const { namespace, controller } = useSandbox('monitoring', {
   metrics: { service: on, dashboard: on },
+  notifications: { receivers: [{ name: 'nobody', format: 'slack', secretName: 'none', selector: 'never' }] },
   podDisruptionBudget: on,
   networkPolicy: { ...on, metricsFrom: [{ ipBlock: { cidr: '10.244.0.0/22' } }] },
 });
@@ -71,6 +72,7 @@ describe('after a success, a failure and an ignored chart', () => {
     ['chart_ready', { chart: 'bad' }, 0],
     ['chart_stalled', { chart: 'bad' }, 1],
     ['chart_stalled', { chart: 'good' }, undefined],
+    ['chart_healthy', { chart: 'good' }, 1],
     ['chart_ignored', { chart: 'off' }, 1],
     ['jobs_total', { action: 'Apply', result: 'Succeeded' }, 1],
     ['jobs_total', { action: 'Apply', result: 'ChartNotFound' }, 1],
@@ -83,13 +85,15 @@ describe('after a success, a failure and an ignored chart', () => {
   ])('%s%j is %s', (name, labels, value) => expect(total(text, name, labels)).toBe(value));
 
   test('the alerts and the dashboard use only metrics and labels that the controller exposes', () => {
-    const samples = samplesIn(text);
+    const [samples, declared] = [samplesIn(text), text.match(/(?<=^# TYPE )\w+/gm)];
     const alerts = rendered.PrometheusRule.spec.groups.flatMap(({ rules }) => rules.map(({ expr }) => expr));
     for (const query of [...alerts, ...panelQueries]) {
       const names = query.match(/\b(helm_controller|process)_\w+|\w+(?=\{)/g);
-      expect(samples.map(({ name }) => name)).toEqual(expect.arrayContaining(names));
+      expect([...declared, ...samples.map(({ name }) => name)]).toEqual(expect.arrayContaining(names));
 
-      const own = samples.filter(({ name }) => names.includes(name)).flatMap(({ labels }) => Object.keys(labels));
+      // Those of a chart all have the same labels, and most have a sample only while something is wrong.
+      const sampled = names.map((name) => name.replace(/_chart_.*/, '_chart_ready'));
+      const own = samples.filter(({ name }) => sampled.includes(name)).flatMap(({ labels }) => Object.keys(labels));
       const used = [...query.matchAll(/\b(?:by|on) \((.*?)\)/g)].flatMap(([, list]) => list.split(', '));
       expect([...own, 'job', 'namespace']).toEqual(expect.arrayContaining(used));
     }
@@ -120,7 +124,7 @@ describe('after a success, a failure and an ignored chart', () => {
 test('the alerts are valid, and fire only when they should', async () => {
   const { spec, metadata } = rendered.PrometheusRule;
   expect(metadata.labels).toMatchObject({ release: 'prometheus' });
-  expect(await promtool(spec, 'check', 'rules', 'alerts.yaml')).toContain('SUCCESS: 6 rules');
+  expect(await promtool(spec, 'check', 'rules', 'alerts.yaml')).toContain('SUCCESS: 12 rules');
   expect(await promtool(spec, 'test', 'rules', 'alerts.test.yaml')).toContain('SUCCESS');
 });
 

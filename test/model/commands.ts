@@ -16,6 +16,7 @@ export type Command =
   | { kind: 'Approve'; chart: string; which: number }
   /** Without a revision, the annotation is removed. */
   | { kind: 'RollBack'; chart: string; revision?: number }
+  | { kind: 'Hold'; chart: string; on: boolean }
   | { kind: 'Publish'; what: keyof World['published'] }
   | { kind: 'DeleteCrd' | 'FinishAll' }
   | { kind: 'DeleteJob' | 'EvictPod' | 'ForceDeletePod'; which: number }
@@ -53,6 +54,8 @@ export function execute(world: World, command: Exclude<Command, { kind: 'Crash' 
       return onChart(command.chart, (chart) =>
         annotate(world, chart, ANNOTATION.rollback, command.revision ? `${command.revision}@${world.version}` : ''),
       );
+    case 'Hold':
+      return onChart(command.chart, (chart) => annotate(world, chart, ANNOTATION.hold, command.on ? 'incident' : ''));
     case 'Publish':
       return void world.published[command.what]++;
     case 'FinishAll':

@@ -66,7 +66,27 @@ const plan: Action = (world, { request, version }, ending, held) => {
   if (hasOtherOwner(world, request, held)) return { owned: false, ...failure('ReleaseConflict') };
   if (ending !== 'Succeeds') return failure('SourceUnavailable');
   if (held?.owner === request.chart && currentOf(request, held)) return describe(world, request);
-  return { plan: { add: 0, change: 1, remove: 0, changes: [], ...fetchChart(world, version) } };
+  return planFor(world, version, held);
+};
+
+/** The only risk is a step from version 1 to another. */
+function planFor(world: World, version: string, held: Release | undefined): Pick<RunnerReport, 'plan'> {
+  const [from, to] = [held?.revisions.findLast(Boolean), fetchChart(world, version)];
+  const risks = isRisky(from, to) ? [{ kind: 'MajorVersion', object: 'Chart', message: 'moves' }] : undefined;
+  const counts = { add: 0, change: 1, remove: 0, changes: [], replaces: held?.revisions.length };
+  return { plan: { ...counts, ...to, risks, riskDigests: risks ? 'major' : 'none' } };
+}
+
+export function isRisky(from: { chartVersion: string } | undefined, to: { chartVersion: string }): boolean {
+  return from?.chartVersion === '1.0.0' && to.chartVersion !== '1.0.0';
+}
+
+const applyUnlessRisky: Action = (world, run, ending, held) => {
+  const { plan } = planFor(world, run.version, held);
+  const isRefused = hasOtherOwner(world, run.request, held) || currentOf(run.request, held);
+  if (isRefused || !plan?.risks || run.request.mayRisk !== 'none') return apply(world, run, ending, held);
+  world.reached.add('an upgrade stops for a risk');
+  return ending === 'Succeeds' ? { plan } : failure('SourceUnavailable');
 };
 
 const check: Action = (world, { request, version }, ending, held) => {
@@ -114,6 +134,7 @@ const uninstall: Action = (world, { request }, ending, held) => {
 
 const ACTIONS = {
   Apply: apply,
+  'Apply+risks': applyUnlessRisky,
   Plan: plan,
   Check: check,
   'Check+pending': checkBeside,

@@ -13,6 +13,7 @@ import {
   statusWrite,
   type Invariant,
 } from './facts.js';
+import { TIMING_INVARIANTS } from './timing-invariants.js';
 import { WORKFLOW_INVARIANTS } from './workflow-invariants.js';
 import { allCharts, type World } from './world.js';
 
@@ -108,5 +109,6 @@ export const INVARIANTS = {
   },
 
   ...WORKFLOW_INVARIANTS,
+  ...TIMING_INVARIANTS,
   ...ERROR_INVARIANTS,
 } satisfies Record<string, (world: World) => Invariant>;

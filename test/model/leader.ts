@@ -15,6 +15,9 @@ const CONFIG = {
   jobImage: 'runner',
   helmTimeout: 60,
   watchNamespace: [NAMESPACE],
+  watchWorkloads: false,
+  workloadNamespaces: [],
+  leaseNamespace: NAMESPACE,
   chartSelector: '',
   clusterVariables: '',
 };

@@ -27,6 +27,8 @@ const SITUATIONS = [
   'a release is uninstalled',
   'Helm outlives its pod',
   ...['finds nothing', 'finds another chart', 'fails'].map((result) => `a check ${result}`),
+  ...['the reason Held', 'the reason AwaitingWindow', 'a rollback under a hold', 'an upgrade starts in its window'],
+  'an upgrade stops for a risk',
   'a stale approval',
   'an approved plan is applied',
   'an approved chart has changed',
@@ -46,7 +48,7 @@ describe('the model', () => {
 
       expect(runsWith.get('an exclusion') ?? 0).toBeLessThanOrEqual(Math.max(RUNS / 10, 3));
       // Fewer runs may miss one by chance.
-      if (RUNS >= 200) expect(SITUATIONS.filter((situation) => !runsWith.has(situation))).toEqual([]);
+      if (RUNS >= 260) expect(SITUATIONS.filter((situation) => !runsWith.has(situation))).toEqual([]);
     },
     RUNS * 2000,
   );

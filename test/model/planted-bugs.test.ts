@@ -154,6 +154,27 @@ const CHECKS: Bug[] = [
   ['an unread interval', 'always convergence to the last spec', withSpec({ interval: undefined })],
 ];
 
+const TIMING: Bug[] = [
+  [
+    'an unread hold',
+    'nothing is applied under a hold',
+    withChart(({ metadata }) => {
+      const annotations = Object.entries(metadata.annotations ?? {}).filter(([name]) => name !== ANNOTATION.hold);
+      return { metadata: { ...metadata, annotations: Object.fromEntries(annotations) } };
+    }),
+  ],
+  ['unread windows', 'an upgrade starts only in a window', withSpec({ windows: undefined })],
+  [
+    'a window that wakes nobody',
+    'always convergence to the last spec',
+    (observed) => {
+      const decision = decide(observed);
+      return observed.chart.status?.nextWindowAt ? { ...decision, wakeAt: undefined } : decision;
+    },
+  ],
+  ['a Job that is not told to stop', 'under Risky, no risk is run unapproved', withJob(/"mayRisk"/, '"unread"')],
+];
+
 const ERRORS: Bug[] = [
   [
     'a claim that outlasts an error',
@@ -183,6 +204,7 @@ describe.each([
   ['dependsOn', FAMILIES.order, ORDER],
   ['approval', FAMILIES.approval, APPROVAL],
   ['rollback', FAMILIES.rollback, ROLLBACK],
+  ['holds, windows and risks', FAMILIES.timing, TIMING],
   ['checks', FAMILIES.checks, CHECKS],
 ])('a planted bug in %s', (_family, scenarios, bugs) => {
   it.each(bugs)(

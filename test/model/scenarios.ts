@@ -4,7 +4,7 @@ import type { Spec } from '../../src/api/spec/spec.js';
 import type { Command } from './commands.js';
 import { ERRORS, TARGETS } from './faults.js';
 import { ENDINGS } from './helm.js';
-import { CHARTS, KINDS, RANGE } from './world.js';
+import { CHARTS, KINDS, RANGE, WINDOWS } from './world.js';
 
 /** After its command, the controller and Kubernetes make up to `moves` moves, in an order that `order` seeds. */
 export type Beat = Command & { moves?: number; order?: number };
@@ -161,6 +161,26 @@ export const FAMILIES = {
   ),
   rollback: workflow(fc.constantFrom<Partial<Spec>[][]>([], [following]), more('RollBack')),
   checks: workflow(fc.constantFrom<Partial<Spec>[][]>([following], [following, { interval }]), more('Tick', 'Publish')),
+  timing: workflow(
+    fc
+      .tuple(
+        fc.constantFrom<Partial<Spec>[]>({}, { windows: WINDOWS }, { windows: WINDOWS }),
+        fc.constantFrom<Partial<Spec>[]>(
+          {},
+          following,
+          { approval: 'Risky' },
+          { approval: 'Risky' },
+          { approval: 'Manual' },
+        ),
+      )
+      .map(([when, how]) => [{ ...when, ...how }]),
+    [
+      weigh(14, 'Hold', { chart, on }),
+      weigh(20, 'Edit', { chart, change: input }),
+      ...more('RollBack').map((beat) => ({ ...beat, weight: 6 })),
+    ],
+    [[], INSTALL, INSTALL],
+  ),
   errors: workflow(
     fc
       .constantFrom<Partial<Spec>[]>({}, following, { approval: 'Manual' })
@@ -180,9 +200,13 @@ export const FAMILIES = {
 export const scenarios = fc.oneof(
   ...Object.values(FAMILIES).map((arbitrary) => ({
     arbitrary,
-    weight: [core, FAMILIES.errors].includes(arbitrary) ? 3 : 1,
+    weight: [core, FAMILIES.errors].includes(arbitrary)
+      ? 3
+      : [FAMILIES.order, FAMILIES.timing].includes(arbitrary)
+        ? 2
+        : 1,
   })),
 );
 
 export const SEED = Number(process.env.MODEL_SEED ?? 1);
-export const RUNS = Number(process.env.MODEL_RUNS ?? 200);
+export const RUNS = Number(process.env.MODEL_RUNS ?? 260);

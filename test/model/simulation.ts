@@ -87,6 +87,8 @@ class Simulation {
     Object.assign(world, { blocksPods: false, refusesCreates: false, jobQuota: Infinity, faults: [] });
     for (const chart of CHARTS.filter((name) => !world.objects.secrets.has(name)))
       await this.#play({ kind: 'PutSecret', chart, content: 'password: 1' });
+    for (const { metadata } of all(world, 'charts').filter((each) => each.metadata.annotations?.[ANNOTATION.hold]))
+      await this.#play({ kind: 'Hold', chart: metadata.name, on: false });
     await this.#settle();
     this.#check((invariant) => invariant.whenSettled?.(this.#leader.slotsHeld));
 

@@ -12,6 +12,9 @@ export const NAMESPACE = 'apps';
 export const CHARTS = ['a', 'b', 'c'];
 /** The one version range. It gives the newest 3.N.0. */
 export const RANGE = '3.x';
+/** Open for the first minute of every four. */
+export const WINDOWS = [{ start: '*/4 * * * *', duration: 60 }];
+export const isInWindow = (time: number): boolean => time % 240_000 < 60_000;
 export const KINDS = ['charts', 'jobs', 'pods', 'configMaps', 'secrets'] as const;
 export type Kind = (typeof KINDS)[number];
 

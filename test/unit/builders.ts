@@ -25,6 +25,8 @@ export const defaults: Defaults = {
   stableRepoUrl: 'https://stable.example.test',
   defaultDeletionPolicy: 'Uninstall',
   defaultApproval: 'Automatic',
+  notifications: [],
+  notificationDelay: 30,
   proxy: {},
   minInterval: 60,
   jobDefaults: {},

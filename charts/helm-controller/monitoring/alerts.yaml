@@ -49,8 +49,59 @@ groups:
           max by (chart_namespace, chart) (helm_controller_chart_ready{job="helm-controller"}) == 0
           unless on (chart_namespace, chart) helm_controller_chart_ignored{job="helm-controller"}
           unless on (chart_namespace, chart) helm_controller_chart_stalled{job="helm-controller"}
+          unless on (chart_namespace, chart) helm_controller_chart_plan_age_seconds{job="helm-controller"}
+          unless on (chart_namespace, chart) helm_controller_chart_awaiting_window{job="helm-controller"}
         for: 15m
         labels:
           severity: warning
         annotations:
           summary: HelmChart {{ $labels.chart_namespace }}/{{ $labels.chart }} is not Ready. Its status says why.
+
+      - alert: HelmChartUnhealthy
+        expr: max by (chart_namespace, chart) (helm_controller_chart_healthy{job="helm-controller"}) == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: HelmChart {{ $labels.chart_namespace }}/{{ $labels.chart }} has a workload that is down.
+
+      - alert: HelmChartDrifted
+        expr: max by (chart_namespace, chart) (helm_controller_chart_drifted{job="helm-controller"}) == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: HelmChart {{ $labels.chart_namespace }}/{{ $labels.chart }} has drifted.
+
+      - alert: HelmChartCheckFailing
+        expr: max by (chart_namespace, chart) (helm_controller_chart_check_failed{job="helm-controller"})
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: HelmChart {{ $labels.chart_namespace }}/{{ $labels.chart }} has failed its last check.
+
+      - alert: HelmChartCheckOverdue
+        expr: max by (chart_namespace, chart) (helm_controller_chart_check_overdue{job="helm-controller"})
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: HelmChart {{ $labels.chart_namespace }}/{{ $labels.chart }} is not being checked.
+
+      - alert: HelmChartPlanWaiting
+        expr: max by (chart_namespace, chart) (helm_controller_chart_plan_age_seconds{job="helm-controller"}) > 86400
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: HelmChart {{ $labels.chart_namespace }}/{{ $labels.chart }} has waited a day for approval.
+
+      - alert: HelmControllerNotificationsLost
+        expr: >-
+          sum by (namespace, job, receiver)
+          (increase(helm_controller_notifications_total{job="helm-controller",result!="sent"}[15m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.job }} could not notify {{ $labels.receiver }}. Its log says why.'

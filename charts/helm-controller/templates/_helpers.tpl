@@ -73,4 +73,13 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 - apiGroups: [""]
   resources: [events]
   verbs: [list, create]
+{{- if .Values.workloads.watch }}
+{{ include "helm-controller.workloadRules" . }}
+{{- end }}
+{{- end -}}
+
+{{- define "helm-controller.workloadRules" -}}
+- apiGroups: [apps]
+  resources: [deployments, statefulsets, daemonsets]
+  verbs: [list, watch]
 {{- end -}}

@@ -46,6 +46,10 @@ spec:
           env:
             - name: WATCH_NAMESPACE
               value: {{ include "helm-controller.watchNamespaces" . | quote }}
+            - name: WATCH_WORKLOADS
+              value: {{ .Values.workloads.watch | quote }}
+            - name: WORKLOAD_NAMESPACES
+              value: {{ .Values.workloads.namespaces | join "," | quote }}
             - name: JOB_IMAGE
               value: {{ include "helm-controller.image" (list . .Values.jobImage) }}
             - name: JOB_SERVICE_ACCOUNT
@@ -80,6 +84,10 @@ spec:
               value: {{ .Values.limits.privilegedNamespaces | join "," | quote }}
             - name: CHART_SELECTOR
               value: {{ .Values.chartSelector | quote }}
+            - name: NOTIFICATIONS
+              value: {{ .Values.notifications.receivers | default list | toJson | quote }}
+            - name: NOTIFICATION_DELAY
+              value: {{ .Values.notifications.delay | quote }}
             - name: LEASE_NAME
               value: {{ include "helm-controller.fullname" . }}
             - name: LEASE_NAMESPACE

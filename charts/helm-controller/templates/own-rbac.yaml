@@ -23,6 +23,15 @@ rules:
     resources: [configmaps]
     resourceNames: [{{ $name }}-variables]
     verbs: [get, list, watch]
+  {{- with .Values.notifications.receivers }}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames:
+      {{- range . }}
+      - {{ .secretName | quote }}
+      {{- end }}
+    verbs: [get]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

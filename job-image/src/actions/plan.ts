@@ -21,7 +21,7 @@ export async function proposalFor(run: Run): Promise<Proposal | undefined> {
   const { release, current } = await prepare(run);
   // A revision that has yet to pass its tests is not done with.
   if (!current || !isOurs(current, request) || (request.options.test && !isMarkedGood(current)))
-    return withServedBase(run, release, (served) => propose(run, served));
+    return { ...(await withServedBase(run, release, (served) => propose(run, served))), isCurrent: !!current };
   log.info(`Revision ${current.number} was made from these inputs: nothing to approve.`);
   return undefined;
 }

@@ -1,4 +1,5 @@
 /** The objects of a rendered manifest. */
+import { WORKLOAD_KINDS } from '../../../src/api/runner.js';
 import type { Metadata } from '../io/api.js';
 import { readYaml } from './yaml.js';
 
@@ -31,6 +32,10 @@ export const CRD = 'CustomResourceDefinition';
 
 export function groupOf({ apiVersion }: KubeObject): string {
   return apiVersion.replace(/\/?[^/]*$/, '');
+}
+
+export function isWorkload(object: KubeObject): boolean {
+  return groupOf(object) === 'apps' && WORKLOAD_KINDS.some((kind) => kind === object.kind);
 }
 
 export function nameOf({ kind, metadata }: KubeObject): string {

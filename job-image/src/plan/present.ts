@@ -44,6 +44,7 @@ export async function present(run: Run, proposal: Proposal): Promise<Presentatio
       chartVersion,
       chartDigest,
       commit,
+      replaces: proposal.isCurrent ? undefined : proposal.base?.revision.number,
       removals: removalsIn(situation.change),
       riskDigests: listed(digestsOf(proposal.risks)) ?? 'none',
     },

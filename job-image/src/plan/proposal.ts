@@ -17,6 +17,8 @@ import { risksOf, type FoundRisk } from './risks/risks.js';
 export interface Proposal {
   /** The revision that Helm compares with, if this is no install. */
   base?: Stored;
+  /** Whether that was made from these inputs, so that an Apply would only claim it, or run its tests. */
+  isCurrent?: boolean;
   /** The revisions whose objects may be in the cluster. */
   former: Stored[];
   next: Rendered;

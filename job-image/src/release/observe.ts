@@ -1,5 +1,6 @@
 /** Reads the release, before an action and after it. */
 import { originOf, type Origin } from '../chart/origin.js';
+import { isWorkload, objectsIn } from '../objects/manifest.js';
 import { tryTo, type Run } from '../run.js';
 import { baseOf, lastGoodOf, pinOf, presumedPin, type Stored } from './decide.js';
 import type { Revision } from './history.js';
@@ -46,14 +47,26 @@ export async function reporting(run: Run, step: () => Promise<void>): Promise<Re
 }
 
 /** Reports the release as it is now, and returns its deployed revision if that is ours. */
-export async function reportRelease({ request, history, report }: Run): Promise<Revision | undefined> {
+export async function reportRelease({ request, history, log, report }: Run): Promise<Revision | undefined> {
   const revisions = await history.list();
   const revision = owningRevision(revisions);
   report.partlyApplied = revisions[0]?.status === 'failed' || undefined;
   report.owned = isOurs(revision, request);
   if (!report.owned || revision?.status !== 'deployed') return undefined;
-  const { metadata } = (await history.read(revision)).chart;
-  const { version: chartVersion, commit } = originOf(metadata);
-  report.deployed = { revision: revision.number, chartVersion, appVersion: metadata.appVersion, commit };
+  const { chart, manifest = '' } = await history.read(revision);
+  const { version: chartVersion, commit } = originOf(chart.metadata);
+  const workloads = objectsIn(manifest)
+    .filter(isWorkload)
+    .map(({ kind, metadata }) => `${kind} ${metadata.namespace || request.release.namespace}/${metadata.name}`)
+    // A name that has a secret in it is left out.
+    .filter((name) => log.redact(name) === name);
+  report.deployed = {
+    revision: revision.number,
+    chartVersion,
+    appVersion: chart.metadata.appVersion,
+    commit,
+    previousRevision: revisions.slice(1).find(isMarkedGood)?.number,
+    workloads: workloads.length > 0 ? workloads : undefined,
+  };
   return revision;
 }

@@ -30,6 +30,12 @@ const ignoredDrift = z
     }),
   );
 
+const window = z.object({
+  start: z.string().max(128).describe('When it opens, as a cron expression of five fields, such as `0 2 * * 1-5`.'),
+  duration: duration.describe('How long it stays open: whole seconds or a duration such as `2h`, at most 168h.'),
+  timeZone: z.string().max(64).optional().describe('The zone of `start`, such as `Europe/Berlin`. Default: UTC.'),
+});
+
 export const approval = z.enum(['Automatic', 'Risky', 'Manual'], 'must be Automatic, Risky or Manual');
 
 export type Approval = z.infer<typeof approval>;
@@ -47,6 +53,11 @@ export const workflowFields = {
         'all (`Manual`), those with a risk (`Risky`), or only an upgrade that nobody asked for and that deletes data ' +
         "(`Automatic`). Default: the controller's `DEFAULT_APPROVAL`.",
     ),
+  windows: z
+    .array(window)
+    .max(16)
+    .optional()
+    .describe('An upgrade starts only while one of these is open. Default: at any time.'),
   interval: duration
     .optional()
     .describe(

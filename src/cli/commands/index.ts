@@ -3,6 +3,7 @@ import { approve } from './approve.js';
 import { diff } from './diff.js';
 import { doctor } from './doctor.js';
 import { enable } from './enable.js';
+import { hold, resume } from './hold.js';
 import { importRelease } from './import.js';
 import { lint } from './lint.js';
 import { logs } from './logs.js';
@@ -21,6 +22,8 @@ export const COMMANDS: Command[] = [
   approve,
   run,
   rollback,
+  hold,
+  resume,
   lint,
   template,
   importRelease,

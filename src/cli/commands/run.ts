@@ -1,3 +1,4 @@
+import { holdOn } from '../../api/chart.js';
 import { ANNOTATION } from '../../api/names.js';
 import { amend, getChart, refOf, refuseIfDeleted } from '../charts.js';
 import type { Command } from '../command.js';
@@ -14,6 +15,7 @@ export const run: Command = {
     const chart = await getChart(invocation.connect(), refOf(invocation));
     refuseIfDeleted(chart);
     if (phaseOf(chart).reason === 'Ignored') throw new Error(`${chart.metadata.name} is ignored, so nothing would run`);
+    if (holdOn(chart)) throw new Error(`${chart.metadata.name} is held, so nothing would run: use "resume" first`);
     await amend(invocation, chart, { annotations: { [ANNOTATION.run]: new Date().toISOString() } }, 'run requested');
     return 0;
   },

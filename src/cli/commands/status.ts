@@ -4,6 +4,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import { hasCode } from '../../kube/transport.js';
 import { getChart, refOf } from '../charts.js';
 import type { Command } from '../command.js';
+import { fleetStatus } from '../fleet.js';
 import { warnIfUnwatched } from '../installation.js';
 import { chartView, listView, summaryOf } from '../output/status.js';
 import { json } from '../output/text.js';
@@ -15,11 +16,13 @@ export const status: Command = {
   flags: ['all-namespaces', 'output'],
   summary: 'Show where HelmCharts stand, and why',
   details: `Each HelmChart is drawn above those that it depends on.
-With a NAME, also shows the pending plan and the history.`,
+With a NAME, also shows the pending plan and the history.
+With --context several times, shows the versions and the health in those clusters side by side.`,
 
   async run(invocation) {
     const { args, flags, screen, print, note } = invocation;
     if (args.length > 0 && flags['all-namespaces']) throw new Error('-A cannot be used with a NAME');
+    if (invocation.contexts.length > 1) return fleetStatus(invocation);
     const cluster = invocation.connect();
     const namespace = flags['all-namespaces'] ? '' : invocation.namespace;
     const named = args.length > 0 ? await getChart(cluster, refOf(invocation)) : undefined;

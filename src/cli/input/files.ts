@@ -63,7 +63,7 @@ function readWithinLimit(path: string): Buffer {
 /** kubectl also reads UTF-16 that has a byte order mark, as PowerShell writes it. */
 function textOf(bytes: Buffer): string {
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(encoding).decode(bytes).replaceAll('\r\n', '\n');
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
 }
 
 /** Split as kubectl does, so that one broken document costs no other. Comments above a `---` go with what follows. */

@@ -1,11 +1,11 @@
 /** What `status` prints. */
 import { chartName } from '../../api/changes.js';
-import { dependenciesOf, type HelmChart } from '../../api/chart.js';
+import { conditionIn, dependenciesOf, holdOn, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { HistoryEntry } from '../../api/status.js';
 import { pendingPlan, phaseOf, STYLE_OF } from '../phase.js';
 import { listChanges } from './plan.js';
-import { age, beside, indent, table, type Screen } from './text.js';
+import { age, beside, indent, table, type Screen, type Style } from './text.js';
 import { branchesOf, type Known } from './tree.js';
 
 interface View extends Screen {
@@ -44,13 +44,16 @@ export function summaryOf(chart: HelmChart): object {
   const { namespace, name } = chart.metadata;
   const { release, jobName, history = [] } = chart.status ?? {};
   const plan = pendingPlan(chart);
-  return { namespace, name, ...phaseOf(chart), dependsOn: dependenciesOf(chart), release, jobName, plan, history };
+  const [healthy, drifted] = ['Healthy', 'Drifted'].map((type) => conditionIn(chart.status, type));
+  const more = { release, jobName, plan, history, healthy, drifted, hold: holdOn(chart) };
+  return { namespace, name, ...phaseOf(chart), dependsOn: dependenciesOf(chart), ...more };
 }
 
 function fields(chart: HelmChart, { paint, width, now }: View): string {
   const { metadata, spec, status: { release, nextRetryAt, conditions } = {} } = chart;
   const { phase, reason, message } = phaseOf(chart);
   const drift = conditions?.find(({ type, status }) => type === 'Drifted' && status === 'True');
+  const health = conditionIn(chart.status, 'Healthy');
   const deployed = release?.revision ? `, revision ${release.revision}, ${chartName(release)}` : '';
   const source = [spec.git?.url, spec.chart, spec.git?.ref, spec.version].filter(Boolean).join(' ');
   const field = (label: string, text?: string): string | undefined => text && beside(label.padEnd(10), text, width);
@@ -62,6 +65,8 @@ function fields(chart: HelmChart, { paint, width, now }: View): string {
     'Status:'.padEnd(10) + paint(STYLE_OF[phase], phase === 'Ready' ? `Ready (${reason})` : reason),
     field('', message),
     field('Retry:', nextRetryAt && `in ${age(new Date(now).toISOString(), Date.parse(nextRetryAt))}`),
+    field('Hold:', holdOn(chart)),
+    field('Healthy:', health && [health.status, health.message].filter(Boolean).join(': ')),
     field('Drift:', drift?.message),
   ]
     .filter(Boolean)
@@ -77,18 +82,26 @@ function treeTable(charts: HelmChart[], view: View): string {
     const { phase, reason } = phaseOf(chart);
     const { revision = '-', chartVersion = '-' } = chart.status?.release ?? {};
     const current = [phase === 'Ready' ? 'True' : 'False', paint(STYLE_OF[phase], reason)];
-    return [name, ...current, String(revision), chartVersion, age(chart.metadata.creationTimestamp, now)];
+    const flag = (type: string, bad: string): string => {
+      const { status = '-' } = conditionIn(chart.status, type) ?? {};
+      return status === bad ? paint('red', status) : status;
+    };
+    const since = age(chart.metadata.creationTimestamp, now);
+    return [name, ...current, String(revision), chartVersion, since, flag('Healthy', 'False'), flag('Drifted', 'True')];
   });
-  return table([['NAME', 'READY', 'REASON', 'REVISION', 'VERSION', 'AGE'], ...rows]);
+  return table([['NAME', 'READY', 'REASON', 'REVISION', 'VERSION', 'AGE', 'HEALTHY', 'DRIFTED'], ...rows]);
 }
 
-/** The message of each chart that is not Ready, but for those of which the tree says all. */
+/** The message of each chart that is not Ready or not healthy, but for those of which the tree says all. */
 function causes(charts: (HelmChart | string)[], view: View): string[] {
   return charts.flatMap((chart) => {
     if (typeof chart === 'string') return [];
     const { phase, reason, message } = phaseOf(chart);
-    if (phase === 'Ready' || reason === 'DependencyNotReady') return [];
-    return beside(`${view.paint(STYLE_OF[phase], shortName(keyOf(chart.metadata), view))}: `, message, view.width);
+    const told = (style: Style, text: string): string =>
+      beside(`${view.paint(style, shortName(keyOf(chart.metadata), view))}: `, text, view.width);
+    if (phase !== 'Ready' && reason !== 'DependencyNotReady') return told(STYLE_OF[phase], message);
+    const health = conditionIn(chart.status, 'Healthy');
+    return health?.status === 'False' ? told('red', health.message) : [];
   });
 }
 

@@ -21,7 +21,12 @@ const reportSchema = z.object({
   partlyApplied: z.boolean().optional(),
   tried: fetchedChart.optional(),
   plan: changesSchema
-    .extend({ ...fetchedChart.shape, removals: z.string().optional(), riskDigests: z.string().optional() })
+    .extend({
+      ...fetchedChart.shape,
+      removals: z.string().optional(),
+      riskDigests: z.string().optional(),
+      replaces: z.int().optional(),
+    })
     .optional(),
   release: releaseFinding.optional(),
   outdated: z.enum(['Chart', 'Release']).optional(),
@@ -32,9 +37,17 @@ const reportSchema = z.object({
       chartVersion: z.string(),
       appVersion: z.string().optional(),
       commit: z.string().optional(),
+      previousRevision: z.int().optional(),
+      workloads: z.array(z.string()).optional(),
     })
     // It is laid over what was known of the revision before.
-    .transform((deployed) => ({ appVersion: undefined, commit: undefined, ...deployed }))
+    .transform((deployed) => ({
+      appVersion: undefined,
+      commit: undefined,
+      previousRevision: undefined,
+      workloads: undefined,
+      ...deployed,
+    }))
     .optional(),
   error: z.object({ reason: z.string().optional(), message: z.string(), mayHeal: z.boolean().optional() }).optional(),
   warnings: z.array(z.object({ reason: z.string(), message: z.string() })).optional(),

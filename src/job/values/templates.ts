@@ -1,4 +1,4 @@
-/** `valuesTemplate` and `ignoreWhen`, and the cluster's variables that they read. */
+/** `valuesTemplate`, `ignoreWhen` and `version`, and the cluster's variables that they read. */
 import { parseDocument } from 'yaml';
 import type { Spec } from '../../api/spec/spec.js';
 import { Renderer } from '../../template/render.js';
@@ -43,6 +43,14 @@ export function renderValues({ valuesTemplate = {} }: Spec, related: Related): R
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(`${field}.${key}`, item)]));
   };
   return walk('spec.valuesTemplate', valuesTemplate) as Record<string, unknown>;
+}
+
+export function renderVersion({ version }: Spec, related: Related): string | undefined {
+  if (!version?.includes('{{')) return version;
+  const result = rendererFor(related)('spec.version', version.trim());
+  // YAML has already read the variable 1.10 as 1.1.
+  if (typeof result === 'string' && !result.includes('{{')) return result;
+  throw new InvalidInput('InvalidTemplate', 'spec.version', 'must give a version as text: put the variable in quotes');
 }
 
 /** Why the chart is ignored, if it is. */

@@ -1,14 +1,23 @@
 /** Whether an upgrade that is due may run, has to be planned, or waits for a person. */
 import { deletesData } from '../../api/changes.js';
-import { approves } from '../../api/chart.js';
-import type { StatusRecord } from '../../api/status.js';
+import { approves, type HelmChart } from '../../api/chart.js';
+import type { Approval } from '../../api/spec/workflow.js';
+import type { ProposedPlan, StatusRecord } from '../../api/status.js';
 import { approvalOf } from '../../job/defaults.js';
 import { appliedBy, requestOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import { stalled, type Intent } from './state.js';
+import { deferralOf, isUnexamined } from './timing.js';
 
-export function byApproval({ chart, defaults }: Observed, { attempt, plan }: StatusRecord, goal: Goal): Intent {
+export function byApproval(observed: Observed, record: StatusRecord, wanted: Goal): Intent {
+  const { chart, defaults } = observed;
+  const { attempt, plan } = record;
   const approval = approvalOf(chart.spec, defaults);
+  // A risk that showed only once the window had opened would miss that window.
+  const looksAhead =
+    (approval === 'Risky' || isUnexamined(observed, record)) &&
+    deferralOf(observed, record, wanted)?.kind === 'AwaitingWindow';
+  const goal = looksAhead ? { ...wanted, planFirst: true } : wanted;
   if (approval === 'Automatic' && !goal.planFirst) return { kind: 'Run', goal };
   if (approval !== 'Automatic' && chart.spec.failurePolicy === 'reinstall') {
     const setting = `approval: ${approval}${chart.spec.approval ? '' : ", which is the controller's DEFAULT_APPROVAL"}`;
@@ -23,6 +32,10 @@ export function byApproval({ chart, defaults }: Observed, { attempt, plan }: Sta
       ? { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } }
       : { kind: 'Run', goal: { ...goal, mayRisk: 'none' } };
   }
+  return byPlan(chart, approval, plan, goal);
+}
+
+function byPlan(chart: HelmChart, approval: Approval, plan: ProposedPlan, goal: Goal): Intent {
   const isHeld = approval === 'Manual' || deletesData(plan) || (approval === 'Risky' && !!plan.risks?.length);
   if (isHeld && !approves(chart, plan)) return { kind: 'AwaitingApproval', plan, isUnasked: approval === 'Automatic' };
   // An older runner's plan lists what it deletes, but has no digest of that, or of its risks.

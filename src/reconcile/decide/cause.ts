@@ -4,14 +4,19 @@ import type { Attempt, StatusRecord } from '../../api/status.js';
 import { appliedBy, inputsOf, isRestored, type Goal } from './goal.js';
 
 /** Each attempt hands its cause on to the next, until the release is at the spec or a person's change takes over. */
-export function causeOf(chart: HelmChart, goal: Goal, record: StatusRecord): Pick<Goal, 'unattended' | 'planFirst'> {
+export function causeOf(
+  chart: HelmChart,
+  goal: Goal,
+  record: StatusRecord,
+): Pick<Goal, 'unattended' | 'planFirst' | 'urgent'> {
   const { attempt: last, release } = record;
   if (!last) return {};
   const isEdited = inputsOf(last) !== inputsOf(goal);
   const isPending = !!release?.outdated || (!!last.unattended && appliedBy(chart, last) !== inputsOf(last));
   const unattended = isRestored(chart, last) || (isPending && (!isEdited || outlastsEdit(last, goal, record)));
   const planFirst = !isEdited && (last.planFirst || last.outcome?.reason === 'ApprovalRequired');
-  return { unattended: unattended || undefined, planFirst: planFirst || undefined };
+  const urgent = goal.run !== last.run || (!isEdited && last.urgent && appliedBy(chart, last) !== inputsOf(last));
+  return { unattended: unattended || undefined, planFirst: planFirst || undefined, urgent: urgent || undefined };
 }
 
 /** Whether an upgrade that nobody asked for is still that, although the inputs have changed since. */

@@ -1,11 +1,13 @@
 /** Which check a HelmChart at rest gets, and when. */
 import { mainAttempt } from '../../api/actions.js';
+import { holdOn } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { FetchedChart, StatusRecord } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
 import { digest } from '../../job/digest.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { mayMove, parseSource } from '../../job/source/source.js';
+import { nextRound } from './edits.js';
 import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import type { AtRest } from './state.js';
@@ -21,28 +23,45 @@ export function checkGoal(observed: Observed, state: AtRest, record: StatusRecor
   const { chart, defaults } = observed;
   const follows = mainAttempt(record.attempt);
   if (!follows || !periodOf(observed) || chart.metadata.deletionTimestamp) return undefined;
-  const wanted = orInvalid(() => applyGoal(observed, { ...record, attempt: follows }));
-  if (wanted instanceof InvalidInput) return undefined;
+  const applied = orInvalid(() => applyGoal(observed, { ...record, attempt: follows }));
+  if (applied instanceof InvalidInput) return undefined;
+  // One that runs early leaves the chart and the release to the next that is due, and does not put that off.
+  const isEarly = !!record.attempt?.outcome && observed.now < checkDueAt(observed, record);
+  const intervalFrom = isEarly ? new Date(intervalStart(record)).toISOString() : undefined;
+  const wanted = { ...applied, intervalFrom, round: nextRound(record), onlyReports: !!holdOn(chart) || undefined };
   if (state.kind === 'Deployed') return { ...wanted, action: 'Check', base: inputsOf(wanted) };
 
   if (!leavesReleaseAlone(state) || keyOf(follows.release) !== keyOf(wanted.release)) return undefined;
   const isFollowed = orInvalid(() => mayMove(parseSource(chart.spec, defaults.stableRepoUrl))) === true;
-  const awaits = isFollowed ? awaitedChart(state, record) : undefined;
+  const awaits = isFollowed && !isEarly ? awaitedChart(state, record) : undefined;
   if (!awaits && !record.release?.digest) return undefined;
   return { ...wanted, action: 'Check', base: appliedBy(chart, follows), follows, awaits };
 }
 
 /** An `interval` after the last Job. Retries do not put it off, or a chart that keeps failing would never be checked. */
-export function checkDueAt(observed: Clock, { attempt }: StatusRecord): number {
-  const { jobName = '', failingSince, outcome } = attempt ?? {};
+export function checkDueAt(observed: Clock, record: StatusRecord): number {
+  const { attempt } = record;
+  const { jobName = '', outcome } = attempt ?? {};
   // It has only made room for itself under a quota.
-  if (attempt?.action === 'Check' && outcome?.result === 'Cancelled' && outcome.reason === 'JobRejected') return 0;
+  const hasMadeRoom = outcome?.result === 'Cancelled' && outcome.reason === 'JobRejected';
+  if (attempt?.action === 'Check' && hasMadeRoom && !attempt.intervalFrom) return 0;
   // Charts that were applied together drift apart, and by the same amount whenever this is computed.
   const jitter = MAX_JITTER * (parseInt(digest(jobName).slice(0, 4), 16) / 0x10000);
-  const since = [outcome?.at, outcome?.result !== 'Succeeded' && failingSince].flatMap((at) =>
-    at ? Date.parse(at) : [],
-  );
-  return Math.min(...since) + Math.ceil((periodOf(observed) ?? Infinity) * (1 + jitter));
+  return intervalStart(record) + Math.ceil((periodOf(observed) ?? Infinity) * (1 + jitter));
+}
+
+function intervalStart({ attempt }: StatusRecord): number {
+  const { failingSince, intervalFrom, outcome } = attempt ?? {};
+  const times = [outcome?.at, intervalFrom, outcome?.result !== 'Succeeded' && failingSince];
+  return Math.min(...times.flatMap((at) => (at ? Date.parse(at) : [])));
+}
+
+/** Whether a check should have ended long ago. */
+export function isCheckOverdue(observed: Clock & Pick<Observed, 'now'>, record: StatusRecord): boolean {
+  const { attempt, release } = record;
+  if (!attempt || !release?.digest || !periodOf(observed) || observed.chart.status?.status === 'Ignored') return false;
+  const startedAt = attempt.action === 'Check' ? Date.parse(attempt.startedAt) : Infinity;
+  return observed.now > (attempt.outcome ? checkDueAt(observed, record) : startedAt) + 5 * LEEWAY_MS;
 }
 
 /** When the last check's result is too old to go by: a whole check has been missed since. */
@@ -59,7 +78,7 @@ function periodOf({ chart, defaults }: Clock): number | undefined {
 /** The states in which a release stays as it is for a long time, although it is not at the spec. */
 function leavesReleaseAlone(state: AtRest): boolean {
   if (state.kind === 'Unmet') return state.reason.startsWith('Dependency');
-  return state.kind === 'AwaitingApproval' || state.kind === 'RolledBack' || state.kind === 'Failed';
+  return ['AwaitingApproval', 'AwaitingWindow', 'Held', 'RolledBack', 'Failed'].includes(state.kind);
 }
 
 /** The chart that any other in the source would replace. */

@@ -3,15 +3,18 @@ import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Attempt, StatusRecord } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
+import { effectiveChart } from '../../job/effective.js';
 import { manifestsFor, type Manifests } from '../../job/manifests.js';
-import { withOverlay } from '../../job/related.js';
 import { checkStaleAt } from './checks.js';
 import { cleanupOf } from './cleanup.js';
+import { noticedBy } from './edits.js';
 import { lingering, stateOf } from './next-job.js';
 import type { Observed } from './observed.js';
 import { progressOf } from './progress.js';
 import type { AtRest, AtWork, State } from './state.js';
-import { eventsOfProgress, eventsOfState, releaseLeft } from './status/events.js';
+import { eventsOfProgress, eventsOfState, eventsOfWatching, releaseLeft } from './status/events.js';
+import { healthOf } from './status/health.js';
+import { announcementsOf } from './status/incidents.js';
 import { recordProgress, recordCancellation } from './status/record.js';
 import { showsDrift, statusOf, summarize } from './status/status.js';
 import { claimOf, type Decision, type Event, type Step } from './step.js';
@@ -20,24 +23,32 @@ import { claimOf, type Decision, type Event, type Step } from './step.js';
 const POLL_MS = { min: 2000, max: 15_000 };
 
 export function decide(seen: Observed): Decision {
-  const observed = { ...seen, chart: withOverlay(seen.chart, seen.related) };
+  const observed = { ...seen, chart: effectiveChart(seen.chart, seen.related) };
   const { finalizers = [], deletionTimestamp } = observed.chart.metadata;
   const isHeld = finalizers.includes(FINALIZER);
   if (deletionTimestamp && !isHeld) return { steps: [] };
 
   const progress = progressOf(observed);
-  const record = recordProgress(observed, progress);
+  const recorded = recordProgress(observed, progress);
+  const record = { ...recorded, noticed: noticedBy(observed, recorded) };
+  const ended = progress.kind === 'Ended' ? record.attempt : undefined;
   const state = stateOf(observed, progress, record);
   const news = eventsOfProgress(progress, record);
   const decision =
-    state.kind === 'Finished' ? letGo(observed, state, record, news) : decisionFor(observed, state, record, news);
+    state.kind === 'Finished'
+      ? letGo(observed, state, record, news)
+      : decisionFor(observed, state, record, { news, ended });
   // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
   const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
-  const ended = progress.kind === 'Ended' ? record.attempt : undefined;
   return { ...decision, steps: [...holding, ...decision.steps], ended };
 }
 
-function decisionFor(observed: Observed, state: AtRest | AtWork, record: StatusRecord, news: Event[]): Decision {
+function decisionFor(
+  observed: Observed,
+  state: AtRest | AtWork,
+  record: StatusRecord,
+  { news, ended }: { news: Event[]; ended?: Attempt },
+): Decision {
   const { chart, now } = observed;
   const next = recordAfter(state, record, now);
   const summary = summarize(state, next, chart);
@@ -46,10 +57,20 @@ function decisionFor(observed: Observed, state: AtRest | AtWork, record: StatusR
 
   // The conditions are true in spite of this error, so it must not come and go with each try.
   const isStillBlocked = chart.status?.blocked?.cause === 'Cleanup' && cleanup.length > 0;
-  const status = { ...statusOf(observed, summary, next), ...(isStillBlocked && { blocked: chart.status?.blocked }) };
+  const health = healthOf(observed, next);
+  const said = statusOf(observed, summary, next, health);
+  const { incidents, notices, until } = announcementsOf(observed, said, ended);
+  const status = { ...said, incidents, ...(isStillBlocked && { blocked: chart.status?.blocked }) };
   const write: Step[] = digest(status) === digest(chart.status ?? {}) ? [] : [{ kind: 'SetStatus', status }];
-  const events = [...news, ...eventsOfState(observed, state, summary)].map(toStep);
-  return { steps: [...before, ...write, ...after, ...events, ...cleanup], claim, wakeAt };
+  const told = notices.map((notice) => ({ kind: 'Notify', notice }) as const);
+  const events = [...news, ...eventsOfState(observed, state, summary), ...eventsOfWatching(observed, status)];
+  const steps = [...before, ...write, ...told, ...after, ...events.map(toStep), ...cleanup];
+  return { steps, claim, wakeAt: earliest([wakeAt, health.until, until]) };
+}
+
+function earliest(times: (number | undefined)[]): number | undefined {
+  const known = times.filter((time) => time !== undefined);
+  return known.length > 0 ? Math.min(...known) : undefined;
 }
 
 /** What a state needs besides its status and events. The steps come `before` or `after` the write of status. */
@@ -89,11 +110,11 @@ function atRest(observed: Observed, state: AtRest, record: StatusRecord): Work {
     wait && (wait.until ?? now + POLL_MS.min),
     // No watch would report the deletion of its namespace or of the CRD, which must not wait for it.
     chart.metadata.deletionTimestamp ? now + POLL_MS.max : undefined,
-  ].filter((time) => time !== undefined);
+  ];
   return {
     cleanup: cleanup.steps,
     claim: wait && record.attempt ? claimOf('Hold', record.attempt) : state.claim,
-    wakeAt: times.length > 0 ? Math.min(...times) : undefined,
+    wakeAt: earliest(times),
   };
 }
 
@@ -114,6 +135,7 @@ function recordAfter(state: State, record: StatusRecord, now: number): StatusRec
       attempt,
       failures: isRetry ? record.failures : undefined,
       plan: attempt.approved && record.plan,
+      noticed: attempt.action === 'Check' ? record.noticed : undefined,
       // A person's change takes the place of the upgrade that a check found due. A later check finds that again.
       release: record.release && {
         ...record.release,

@@ -1,5 +1,5 @@
 /** A HelmChart's place in the graph that `dependsOn` draws. */
-import { dependenciesOf, healthOf, type HelmChart } from '../../api/chart.js';
+import { dependenciesOf, isReady, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Reason } from '../../api/state-reasons.js';
@@ -21,9 +21,8 @@ export function unmetDependency(chart: HelmChart, charts: Charts): { reason: Rea
   if (missing.length > 0)
     return { reason: 'DependencyMissing', message: `spec.dependsOn: there is no HelmChart ${missing.join(', ')}` };
 
-  const isReady = (other?: HelmChart): boolean =>
-    !!other && healthOf(other).isReady && !other.metadata.deletionTimestamp;
-  const waitingFor = keys.filter((key) => !isReady(charts.get(key)));
+  const isUsable = (other?: HelmChart): boolean => !!other && isReady(other) && !other.metadata.deletionTimestamp;
+  const waitingFor = keys.filter((key) => !isUsable(charts.get(key)));
   return waitingFor.length > 0
     ? { reason: 'DependencyNotReady', message: `Waiting for HelmChart ${waitingFor.join(', ')}` }
     : undefined;

@@ -65,6 +65,6 @@ export function isBehind(chart: HelmChart, related: Related): boolean {
 /** Any edit, even of something that shapes no release, may be the fix for a Job that failed or cannot start. */
 export function isSameRequest(attempt: Attempt, goal: Goal): boolean {
   const identify = (each: Goal): string =>
-    String([each.action, requestOf(each), each.action === 'Rollback' && each.rollback]);
+    String([each.action, requestOf(each), each.action === 'Rollback' && each.rollback, each.onlyReports]);
   return identify(attempt) === identify(goal);
 }

@@ -3,8 +3,10 @@ import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { StatusRecord } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
+import { referenceDigests } from '../../job/inputs.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { whyIgnored } from '../../job/values/templates.js';
+import { nextOpening } from '../../job/windows.js';
 import { byApproval } from './approval.js';
 import { causeOf } from './cause.js';
 import { blockingDependents, unmetDependency } from './dependencies.js';
@@ -36,8 +38,8 @@ function whenWanted(observed: Observed, record: StatusRecord): Intent {
   const isDeployed = !conflict && isApplied(chart, goal, record);
   if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !record.check?.release };
   if (conflict) return conflict;
-  const interval = orInvalid(() => intervalOf(chart.spec, observed.defaults));
-  if (interval instanceof InvalidInput) return invalid(interval);
+  const times = orInvalid(() => [intervalOf(chart.spec, observed.defaults), nextOpening(chart.spec, observed.now)]);
+  if (times instanceof InvalidInput) return invalid(times);
   return isDeployed ? whenDeployed(observed) : whenChanged(observed, record, goal);
 }
 
@@ -77,7 +79,8 @@ function whenRollingBack(observed: Observed, record: StatusRecord, wanted: Goal 
   const succeeded = attempt.outcome?.result === 'Succeeded';
   // A later request that fails, and is withdrawn, must not bring back the spec that the first one escaped.
   const held = isCurrent ? (succeeded ? attempt.rollback : attempt.held) : undefined;
-  const goal: Goal = { ...wanted, ...recordedGoal('Rollback', observed, record), held };
+  const references = referenceDigests(observed.chart.spec, observed.related);
+  const goal: Goal = { ...wanted, ...recordedGoal('Rollback', observed, record), held, references };
   if (ownerOf(observed, record, goal)) return undefined;
   if (goal.rollback && goal.rollback !== attempt.rollback) return { kind: 'Run', goal };
 

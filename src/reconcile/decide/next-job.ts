@@ -7,6 +7,7 @@ import { imageFor, timeoutOf } from '../../job/defaults.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
 import { checkDueAt, checkGoal } from './checks.js';
+import { editDueAt } from './edits.js';
 import { isSameRequest, type Goal } from './goal.js';
 import { intentOf } from './intent.js';
 import type { Observed } from './observed.js';
@@ -16,6 +17,7 @@ import { invalid, type AtRest, type AtWork, type Intent, type State } from './st
 import { cannotStart } from './status/messages.js';
 import { iso } from './status/record.js';
 import { claimOf } from './step.js';
+import { deferralOf } from './timing.js';
 
 /** How long a Job that cannot start may keep a release from another HelmChart. */
 const BLOCKED_CLAIM_MS = 15_000;
@@ -64,6 +66,19 @@ export function lingering(observed: Observed, { attempt }: StatusRecord): (AtRes
 }
 
 function wantedOf(observed: Observed, record: StatusRecord): Wanted {
+  const wanted = afterLastAttempt(observed, record);
+  const deferral = wanted.kind === 'Run' && deferralOf(observed, record, wanted.goal);
+  if (!deferral) return wanted;
+  // A failure must not pass for a chart that only waits.
+  const { jobName = '', action = 'Apply', outcome } = mainAttempt(record.attempt) ?? {};
+  if (!wanted.isRetry || outcome?.result !== 'Failed') return deferral;
+  const failed = { kind: 'Failed', job: { jobName, action, outcome } } as const;
+  return deferral.kind === 'Held'
+    ? { ...failed, retry: { notBecause: `the HelmChart is held (${deferral.because})` } }
+    : { ...failed, retry: { at: deferral.until }, until: deferral.until, remark: 'Its retry waits for a window' };
+}
+
+function afterLastAttempt(observed: Observed, record: StatusRecord): Wanted {
   const last = mainAttempt(record.attempt);
   const intent = intentOf(observed, { ...record, attempt: last });
   if (intent.kind !== 'Run' || !last || !isSameRequest(last, intent.goal)) return intent;
@@ -102,8 +117,9 @@ function checking(observed: Observed, state: AtRest, record: StatusRecord): Stat
   const goal = checkGoal(observed, state, record);
   if (!goal) return state;
   const { now } = observed;
+  const noticedAt = record.noticed ? Date.parse(record.noticed.at) : 0;
   const until = (time: number): AtRest => ({ ...state, until: Math.min(state.until ?? Infinity, time) });
-  const dueAt = checkDueAt(observed, record);
+  const dueAt = Math.min(checkDueAt(observed, record), Math.max(editDueAt(observed, record), noticedAt));
   if (now < dueAt) return until(dueAt);
 
   const next = start(observed, { goal }, record);

@@ -1,8 +1,10 @@
 import type { HelmChart } from '../../api/chart.js';
-import type { Place } from '../../api/status.js';
+import type { WorkloadKind } from '../../api/runner.js';
+import type { Noticed, Place } from '../../api/status.js';
 import type { Defaults } from '../../job/defaults.js';
 import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import type { Related } from '../../job/related.js';
+import type { HelmRecord, Workload } from '../../workloads/summary.js';
 import type { Charts } from './dependencies.js';
 
 /** Everything that a decision about one HelmChart rests on. */
@@ -16,6 +18,8 @@ export interface Observed {
   configMaps: OwnedSummary[];
   secrets: OwnedSummary[];
   related: Related;
+  /** Absent if the controller is told not to watch workloads. */
+  live?: Live;
   /** The other HelmCharts. */
   charts: Charts;
   /** For a chart with `dependsOn` that may need an upgrade. */
@@ -30,6 +34,22 @@ export interface Observed {
   /** What is being deleted around the HelmChart. Looked up only once the HelmChart itself is. */
   goneWith?: 'CRD' | 'Namespace';
   turnFor: (release: Place) => Turn;
+}
+
+/** `Pending` is for a watch whose first list has yet to work. */
+export type Sight = 'Clear' | 'Pending' | 'Forbidden' | 'Unwatched';
+
+/** What the watches show of a release. */
+export interface Live {
+  release: string;
+  sights: { kind: WorkloadKind; sight: Sight }[];
+  workloads: Workload[];
+  /** Those of `status.release.workloads` that do not exist. */
+  gone: string[];
+  /** Its deployed revisions, of which there is at most one for long. Absent if they cannot be seen. */
+  records?: HelmRecord[];
+  /** The latest change that someone else has made. */
+  noticed?: Noticed;
 }
 
 /** An error that has ended a pass over a HelmChart. Its message is fit for status. */

@@ -1,9 +1,9 @@
 /** What the controller would make of a HelmChart if nothing else were in its way. The plugin asks this of manifests. */
 import { mainAttempt } from '../../api/actions.js';
 import { commandFor, type Command } from '../../job/command.js';
+import { effectiveChart } from '../../job/effective.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
-import { withOverlay } from '../../job/related.js';
 import { intentOf } from './intent.js';
 import type { Observed } from './observed.js';
 import { invalid, type Intent } from './state.js';
@@ -31,7 +31,7 @@ const ALONE: Omit<Observed, keyof Given> = {
 };
 
 export function rehearse(given: Given): Rehearsal {
-  const { spec, ...rest } = withOverlay(given.chart, given.related);
+  const { spec, ...rest } = effectiveChart(given.chart, given.related);
   const observed = { ...ALONE, ...given, chart: { ...rest, spec: { ...spec, dependsOn: undefined } } };
   const known = recordIn(observed.chart);
   const record = { ...known, attempt: mainAttempt(known.attempt), plan: undefined };

@@ -15,6 +15,8 @@ export interface AwaitingApproval {
   isUnasked: boolean;
 }
 
+export type Deferred = { kind: 'Held'; because: string } | { kind: 'AwaitingWindow'; until: number };
+
 /** A chart that has no Job under way and starts none now. */
 export type AtRest = {
   /** When the state may end by itself. */
@@ -27,6 +29,7 @@ export type AtRest = {
   | { kind: 'Deployed' }
   | { kind: 'Ignored'; because: string; isDeployed: boolean }
   | AwaitingApproval
+  | Deferred
   | { kind: 'RolledBack'; to: string }
   /** Something that the chart needs is not there yet, or not gone yet. */
   | { kind: 'Unmet'; reason: Reason; message: string }

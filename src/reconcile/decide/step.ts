@@ -1,4 +1,5 @@
 import { ACTIONS } from '../../api/actions.js';
+import type { Notice } from '../../api/notifications.js';
 import type { Attempt, Place, Status } from '../../api/status.js';
 import type { Manifests } from '../../job/manifests.js';
 import type { OwnedSummary } from '../../job/read/summaries.js';
@@ -12,7 +13,7 @@ export interface Event {
   job?: string;
 }
 
-/** One write to the API server. */
+/** One write to the API server, or one notice to hand over. */
 export type Step =
   | { kind: 'SetFinalizers'; finalizers: string[] }
   | { kind: 'SetStatus'; status: Status }
@@ -22,6 +23,7 @@ export type Step =
   | { kind: 'CancelJob' | 'DeleteJob'; job: OwnedSummary }
   | { kind: 'DeleteConfigMap'; configMap: OwnedSummary }
   | { kind: 'DeleteSecret'; secret: OwnedSummary }
+  | { kind: 'Notify'; notice: Notice }
   | { kind: 'CreateEvent'; event: Event };
 
 /** What a chart holds or waits for. `scheduler.ts` says what each kind takes. */

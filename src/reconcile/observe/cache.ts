@@ -9,6 +9,7 @@ import type { V1ConfigMap } from '../../kube/types.js';
 import { Store, type Versioned } from '../../runtime/store.js';
 import type { Observed } from '../decide/observed.js';
 import type { Runs } from '../decide/stale-cache.js';
+import { Releases } from './releases.js';
 
 const USES_VARIABLES = 'variables';
 
@@ -23,6 +24,7 @@ export class Cache {
   readonly configMaps: Store<OwnedSummary>;
   readonly secrets: Store<OwnedSummary>;
   readonly variableDocuments: Store<Versioned & { variables: Variables }>;
+  readonly releases: Releases;
   /** What templates are told while there is no document. */
   noVariables: Variables = { problem: 'CLUSTER_VARIABLES is not set' };
   /** The keys of HelmCharts that vanished during an attempt, until a successor has begun one. */
@@ -52,6 +54,7 @@ export class Cache {
         touch(keyOf(chart.metadata));
         // Which of the charts that name its release owns it may have changed.
         releasesOf(chart).forEach(touchGroup);
+        for (const release of releasesOf(chart)) this.releases.forget(release);
         touchGroup(dependentsOf(keyOf(chart.metadata)));
         // A cycle concerns all its members, and those between may have no change of status to pass the news on.
         if (this.#mayChangeCycle(chart)) this.#allDependentsOf(keyOf(chart.metadata)).forEach((key) => touch(key));
@@ -61,6 +64,7 @@ export class Cache {
           .forEach((key) => touch(key));
       },
     );
+    this.releases = new Releases((release) => (release ? this.charts.group(release) : this.charts.all()), touch);
     this.configs = new Store(needsOf, ({ metadata }) => touch(keyOf(metadata)));
     this.jobs = owned();
     this.pods = owned();
@@ -76,7 +80,7 @@ export class Cache {
     return this.variableDocuments.all()[0]?.variables ?? this.noVariables;
   }
 
-  factsAbout(chart: HelmChart): Runs & Pick<Observed, 'configMaps' | 'secrets' | 'charts'> {
+  factsAbout(chart: HelmChart): Runs & Pick<Observed, 'configMaps' | 'secrets' | 'charts' | 'live'> {
     const key = keyOf(chart.metadata);
     const ours = <T extends OwnedSummary>(store: Store<T>): T[] =>
       store.group(key).filter((summary) => summary.chart.uid === chart.metadata.uid);
@@ -87,6 +91,7 @@ export class Cache {
       mayHaveRunningPredecessor: this.#cutShort.has(key),
       configMaps: ours(this.configMaps),
       secrets: ours(this.secrets),
+      live: this.releases.of(chart, chart.status?.release ?? placeOf(chart)),
       charts: {
         get: (other) => this.charts.get(other),
         dependentsOf: (other) => this.charts.group(dependentsOf(other)),
@@ -166,6 +171,7 @@ export function summarizeChart({ metadata, spec, status }: HelmChart): HelmChart
       creationTimestamp,
       deletionTimestamp,
       finalizers,
+      labels: metadata.labels,
       annotations,
     },
     spec,

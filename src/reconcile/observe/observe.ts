@@ -1,5 +1,5 @@
 /** Gathers the facts about one HelmChart: from the cache, and from the API server where a stale fact could do harm. */
-import { dependenciesOf, healthOf, type HelmChart } from '../../api/chart.js';
+import { dependenciesOf, isReady, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { LABEL } from '../../api/names.js';
 import { chartLabel } from '../../job/names.js';
@@ -52,8 +52,8 @@ async function dependenciesBehind(
 
   const behind = [];
   for (const other of keys.flatMap((key) => cache.charts.get(key) ?? [])) {
-    const isReady = healthOf(other).isReady && !isBehind(other, await readRelated(other, cache, cluster));
-    if (!isReady) behind.push(keyOf(other.metadata));
+    if (!isReady(other) || isBehind(other, await readRelated(other, cache, cluster)))
+      behind.push(keyOf(other.metadata));
   }
   return { behind, changedAt };
 }

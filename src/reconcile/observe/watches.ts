@@ -1,18 +1,27 @@
 /** The informers that fill the cache, and how each is doing. */
 import type { Logger } from 'pino';
 import { LABEL } from '../../api/names.js';
+import { keyOf } from '../../api/key.js';
+import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner.js';
 import { summarizeJob, summarizeOwned, summarizePod } from '../../job/read/summaries.js';
 import type { Cluster } from '../../kube/cluster.js';
+import type { Ref } from '../../kube/resource.js';
 import { hasCode } from '../../kube/transport.js';
 import type { V1ConfigMap } from '../../kube/types.js';
 import { inform, type InformerOptions } from '../../runtime/informer.js';
 import type { Versioned } from '../../runtime/store.js';
 import type { Metrics } from '../../telemetry/metrics.js';
+import type { RawWorkload } from '../../workloads/kstatus.js';
+import { summarizeRecord, summarizeWorkload } from '../../workloads/summary.js';
 import { variablesIn, summarizeChart, summarizeConfig, type Cache } from './cache.js';
+import type { Driver } from './releases.js';
 
 export interface Scope {
   /** None means all. */
   watchNamespace: string[];
+  watchWorkloads: boolean;
+  /** Besides those above. `*` is all. */
+  workloadNamespaces: string[];
   /** A label selector for HelmCharts, or "". */
   chartSelector: string;
   /** A ConfigMap, as `namespace/name`, or "". */
@@ -25,6 +34,8 @@ interface Context {
   metrics: Metrics;
   signal: AbortSignal;
 }
+
+type Followed<Raw, T extends Versioned> = Pick<InformerOptions<Raw, T>, 'namespace' | 'source' | 'summarize' | 'store'>;
 
 export class Watches {
   /** By source: whether its last list or watch worked. */
@@ -60,6 +71,59 @@ export class Watches {
         }),
     );
     await Promise.all([...namespaces, this.#followVariables(scope.clusterVariables)]);
+    // After the HelmCharts, whose status says which revisions are no news.
+    if (scope.watchWorkloads) await this.#followReleases(scope);
+  }
+
+  #followReleases({ watchNamespace, workloadNamespaces }: Scope): Promise<unknown> {
+    const { cluster } = this.#context;
+    const { workloads, records } = this.#cache.releases;
+    const own = watchNamespace.length > 0 ? watchNamespace : [''];
+    const all =
+      own.includes('') || workloadNamespaces.includes('*') ? [''] : [...new Set([...own, ...workloadNamespaces])];
+    const ofKind = (kind: WorkloadKind, namespace: string): Promise<void> =>
+      this.#informIfAllowed(kind, {
+        namespace,
+        source: cluster
+          .resource<RawWorkload>('apps/v1', `${kind.toLowerCase()}s`)
+          .source(namespace, { labelSelector: 'app.kubernetes.io/managed-by=Helm' }),
+        summarize: (raw) => summarizeWorkload(kind, raw, workloads[kind].get(keyOf(raw.metadata as Ref)), Date.now()),
+        store: workloads[kind],
+      });
+    const ofDriver = (driver: Driver, namespace: string): Promise<void> => {
+      const holders = driver === 'secret' ? cluster.secrets : cluster.configMaps;
+      const source = holders.metadataSource(namespace, { labelSelector: 'owner=helm,status=deployed' });
+      const named = { ...source, name: `${source.name}?owner=helm` };
+      return this.#informIfAllowed(driver, {
+        namespace,
+        source: named,
+        summarize: summarizeRecord,
+        store: records[driver],
+      });
+    };
+    return Promise.all([
+      ...all.flatMap((namespace) => WORKLOAD_KINDS.map((kind) => ofKind(kind, namespace))),
+      ...own.flatMap((namespace) => [ofDriver('secret', namespace), ofDriver('configmap', namespace)]),
+    ]);
+  }
+
+  /** For what the controller can do without. Resolves after the first try, however that ends. */
+  #informIfAllowed<Raw, T extends Versioned>(what: WorkloadKind | Driver, options: Followed<Raw, T>): Promise<void> {
+    const { log, metrics, signal } = this.#context;
+    const { releases } = this.#cache;
+    const source = options.source.name;
+    const isExpected = (error: unknown): boolean => hasCode(error, 403);
+    releases.setSight(what, options.namespace, 'Pending');
+    return new Promise((tried) => {
+      const report = (error?: unknown): void => {
+        if (!error || isExpected(error)) releases.setSight(what, options.namespace, error ? 'Forbidden' : 'Clear');
+        if (isExpected(error)) this.health.delete(source);
+        else this.health.set(source, !error);
+        metrics.watchErrors.inc({ source }, error && !isExpected(error) ? 1 : 0);
+        tried();
+      };
+      void inform({ ...options, log, signal, report, isExpected });
+    });
   }
 
   #follow(namespace: string, scope: Scope, onForbidden?: () => void): Promise<unknown> {
@@ -108,11 +172,7 @@ export class Watches {
     });
   }
 
-  #inform<Raw, T extends Versioned>(
-    options: Pick<InformerOptions<Raw, T>, 'namespace' | 'source' | 'summarize' | 'store'> & {
-      onForbidden?: () => void;
-    },
-  ): Promise<void> {
+  #inform<Raw, T extends Versioned>(options: Followed<Raw, T> & { onForbidden?: () => void }): Promise<void> {
     const { log, metrics, signal } = this.#context;
     const source = options.source.name;
     this.health.set(source, false);

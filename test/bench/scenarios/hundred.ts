@@ -5,7 +5,7 @@ import { Controller } from '../controller.js';
 import { figure, mebibytes, median, millis, progress, range, ratio, seconds } from '../figures.js';
 import type { Stage } from '../stage.js';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 
 export const title = `${CHARTS} charts at once, median of ${ROUNDS} rounds`;
 
@@ -26,9 +26,15 @@ export async function measure(stage: Stage) {
     median(rounds.map(({ ours }) => ours[which])),
     median(rounds.map(({ bare }) => bare[which])),
   ];
+  const spread = (which: 'last' | 'median') => {
+    const ratios = rounds.map(({ ours, bare }) => ours[which] / bare[which]).sort();
+    return { what: '↳ in each round', result: ratios.map((each) => each.toFixed(2)).join(', ') };
+  };
   return [
     ratio('Last Ready / last bare Job Complete', both('last'), seconds, 1.15),
+    spread('last'),
     ratio('Median Ready / median bare Job Complete', both('median'), seconds, 0.7),
+    spread('median'),
     figure("The controller's CPU time for each chart", (after.cpuMs - before.cpuMs) / (ROUNDS * CHARTS), millis),
     figure("The controller's peak memory", after.peakMemory, mebibytes),
   ];

@@ -1,10 +1,12 @@
-/** Up to 5,000 charts in one namespace. No Helm runs: the pods' results are simulated. */
+/** Up to 5,000 charts in one namespace, with a Deployment each. No Helm runs: the pods' results are simulated. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
+import { deployment } from '../../e2e/support/verbatim.js';
 import { Controller } from '../controller.js';
 import { count, figure, mebibytes, MIB, millis, progress, range, ratio, seconds } from '../figures.js';
 import { sendJobsToSimulatedNode } from '../simulated-node.js';
-import type { Stage } from '../stage.js';
+import { NAMESPACE, type Stage } from '../stage.js';
+import { until } from '../until.js';
 
 const [FEW, SOME, MANY] = [50, 500, 5000];
 /** Lets the writes that follow one edit finish before the next. */
@@ -61,6 +63,17 @@ export async function measure(stage: Stage) {
 /** Creates the charts as fast as the API server takes them, and returns what each one cost. */
 async function install(stage: Stage, controller: Controller, from: number, to: number) {
   progress(`installing charts ${from + 1} to ${to}`);
+  const deployments = stage.cluster.resource('apps/v1', 'deployments');
+  const creations = range(to - from).map(
+    (index) => () => deployments.create(NAMESPACE, workloadOf(`chart-${from + index}`)),
+  );
+  await new PQueue({ concurrency: 4 }).addAll(creations);
+  // Until Kubernetes has made the last ReplicaSet, which is not the controller's work.
+  await until(
+    async () =>
+      (await deployments.get({ namespace: NAMESPACE, name: `chart-${to - 1}` }))['status'].conditions?.length > 1,
+    500,
+  );
   let time: number;
   const cost = await controller.costOf(async () => {
     const start = performance.now();
@@ -71,6 +84,12 @@ async function install(stage: Stage, controller: Controller, from: number, to: n
     for (const run of runs) await stage.timeline.reach(run, 'complete');
   });
   return dividedBy(to - from, { ...cost, time });
+}
+
+/** As Helm would have made it. It has no pods. */
+function workloadOf(name: string) {
+  const annotations = { 'meta.helm.sh/release-name': name, 'meta.helm.sh/release-namespace': NAMESPACE };
+  return { ...deployment(name), metadata: { name, annotations, labels: { 'app.kubernetes.io/managed-by': 'Helm' } } };
 }
 
 async function edit(stage: Stage, controller: Controller) {

@@ -86,6 +86,8 @@ export class Stage {
       JOB_IMAGE: subject.jobImage,
       // The number of histories limits the load.
       MAX_CONCURRENT_JOBS: '1000',
+      // A check that starts by itself would overlap with the next step.
+      WATCH_WORKLOADS: 'false',
     });
     await this.controller.leads();
   }

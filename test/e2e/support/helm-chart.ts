@@ -32,9 +32,9 @@ export const helmChart = (name: string, spec: Spec) => ({
 
 export const condition = (status: Status, type: string) => status.conditions?.find((each) => each.type === type);
 
-/** The types of the conditions that are True. */
+/** The types of the conditions that are True, but for Healthy, which comes and goes with the pods. */
 export const trueConditions = (status: Status) =>
   status.conditions
-    .filter((each) => each.status === 'True')
+    .filter((each) => each.status === 'True' && each.type !== 'Healthy')
     .map((each) => each.type)
     .sort();

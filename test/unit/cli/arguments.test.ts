@@ -52,12 +52,12 @@ test.each(COMMANDS)('$name has help and a section in the manual', ({ name }) => 
 });
 
 test.each([
-  ['r', ['run', 'rollback']],
+  ['r', ['run', 'rollback', 'resume']],
   ['-n apps wait ', ['apps-web']],
   ['wait web --f', ['--for']],
   ['wait --for R', ['Ready', 'RolledBack']],
   ['wait --for=R', ['Ready', 'RolledBack']],
-  ['help r', ['run', 'rollback']],
+  ['help r', ['run', 'rollback', 'resume']],
   ['wait -n ', []],
   ['rollback web ', []],
   ['import ', []],

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Risk } from '../../../../src/api/status.js';
 import { hasHigherMajor, isLower } from '../../chart/versions.js';
-import { CRD, groupOf, type KubeObject } from '../../objects/manifest.js';
+import { CRD, groupOf, isWorkload, type KubeObject } from '../../objects/manifest.js';
 import { shortDigest } from '../../objects/review.js';
 import { subjectOf, type Difference } from '../diff.js';
 import type { Forecast } from '../forecast.js';
@@ -10,7 +10,6 @@ import { lossesOf } from './crds.js';
 import { rightsGained, subjectsGained } from './rights.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
-const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 const MAX_DETAILS = 4;
 
 /** `details` are all that the message may name only a few of. An approval covers those and no others. */
@@ -40,7 +39,7 @@ export function restartsIn({ differences }: Forecast): string[] {
   type Workload = KubeObject & { spec?: { template?: unknown; updateStrategy?: { type?: string } | null } | null };
   const restarts = ({ action, hook, fields = [], ...sides }: Difference): boolean => {
     const { before, after }: { before?: Workload; after?: Workload } = sides;
-    if (action !== 'Change' || hook || !after || !WORKLOADS.some((kind) => is(after, 'apps', kind))) return false;
+    if (action !== 'Change' || hook || !after || !isWorkload(after)) return false;
     if (after.spec?.updateStrategy?.type === 'OnDelete') return false;
     const isRewritten = !!before && !isDeepStrictEqual(before.spec?.template, after.spec?.template);
     return isRewritten || fields.some((path) => path.startsWith('/spec/template/'));

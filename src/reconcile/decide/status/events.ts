@@ -1,14 +1,15 @@
 /** The events that go with a change of status. */
-import { ACTIONS } from '../../../api/actions.js';
-import { currentCondition } from '../../../api/chart.js';
+import { ACTIONS, mainAttempt } from '../../../api/actions.js';
+import { conditionIn, currentCondition } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import type { StatusRecord } from '../../../api/status.js';
+import type { Attempt, Status, StatusRecord } from '../../../api/status.js';
+import { referenceDigests } from '../../../job/inputs.js';
 import type { Warning } from '../../../job/invalid.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import type { State } from '../state.js';
 import type { Event } from '../step.js';
-import { deployed, drifted, failure } from './messages.js';
+import { checkedForDrift, deployed, failure } from './messages.js';
 import type { Summary } from './status.js';
 
 const OLD_RUNNER = {
@@ -29,7 +30,7 @@ function outcomeEvents(progress: Progress, record: StatusRecord): Event[] {
   const { report } = result;
   const isUnguarded = report && !report.reviews && ACTIONS[attempt.action].changesRelease;
   const warnings = [...(isUnguarded ? [OLD_RUNNER] : []), ...(report?.warnings ?? [])].map(warning);
-  if (attempt.action === 'Check' && report?.drift?.count) warnings.push(warning(drifted(record)));
+  if (attempt.action === 'Check' && report?.drift?.count) warnings.push(warning(checkedForDrift(record)));
   const outcome = record.attempt?.outcome;
   if (outcome?.result === 'Failed') return [...warnings, warning(failure({ ...attempt, outcome }))];
   switch (attempt.action) {
@@ -49,12 +50,26 @@ function outcomeEvents(progress: Progress, record: StatusRecord): Event[] {
   }
 }
 
-export function eventsOfState({ chart }: Observed, actual: State, summary: Summary): Event[] {
+/** For what the watches have shown, with no Job. */
+export function eventsOfWatching({ chart }: Observed, status: Status): Event[] {
+  const [before, health] = [chart.status, status].map((each) => conditionIn(each, 'Healthy'));
+  const [earlier, drift] = [chart.status, status].map((each) => conditionIn(each, 'Drifted'));
+  const events: Event[] = [];
+  if (health?.status === 'False' && before?.status !== 'False') events.push(warning(health));
+  if (health?.status === 'True' && before?.status === 'False')
+    events.push({ type: 'Normal', reason: 'Healthy', message: 'The workloads are available again.' });
+  if (status.noticed && drift?.status === 'True' && earlier?.status !== 'True') events.push(warning(drift));
+  return events;
+}
+
+export function eventsOfState(observed: Observed, actual: State, summary: Summary): Event[] {
+  const { chart } = observed;
   const state = ('attempt' in actual && actual.beside) || actual;
   const isNews = currentCondition(chart, 'Ready')?.reason !== summary.reason;
   // Waiting in line for others, or for a person, is the normal course of things.
-  const isExpected = ['DependencyNotReady', 'DependentsExist', 'AwaitingApproval'].includes(summary.reason);
-  if (['Blocked', 'Withdrawn', 'Stalled', 'Unmet', 'AwaitingApproval', 'RolledBack'].includes(state.kind)) {
+  const waits = ['AwaitingApproval', 'AwaitingWindow', 'Held'];
+  const isExpected = ['DependencyNotReady', 'DependentsExist', ...waits].includes(summary.reason);
+  if (['Blocked', 'Withdrawn', 'Stalled', 'Unmet', 'RolledBack', ...waits].includes(state.kind)) {
     return isNews ? [{ ...warning(summary), type: isExpected ? 'Normal' : 'Warning' }] : [];
   }
   if (state.kind !== 'Due') return [];
@@ -65,7 +80,23 @@ export function eventsOfState({ chart }: Observed, actual: State, summary: Summa
   if (earlier && state.attempt.action === 'Apply' && keyOf(earlier) !== keyOf(state.attempt.release)) {
     events.push(releaseLeft(keyOf(earlier), 'it never deployed, and the spec now names another'));
   }
-  return [...events, ...state.command.warnings.map(warning)];
+  return [...events, ...rollbackEnded(observed, state.attempt), ...state.command.warnings.map(warning)];
+}
+
+/** Whoever made the rollback may not know that a Secret rotates by itself. */
+function rollbackEnded({ chart, related }: Observed, next: Attempt): Event[] {
+  const { references = [], run, generation } = mainAttempt(chart.status?.attempt) ?? {};
+  if (!ACTIONS[next.action].rendersChart || run !== next.run) return [];
+  const nameIn = (entry: string): string => entry.slice(0, entry.lastIndexOf(' '));
+  const now = referenceDigests(chart.spec, related);
+  const changed = references
+    .filter((entry) => !now.includes(entry) && now.map(nameIn).includes(nameIn(entry)))
+    .map(nameIn);
+  // The variables change for many charts, and so are named only if nothing else can be the cause.
+  const objects = changed.filter((name) => !name.endsWith(' variables'));
+  const causes = objects.length > 0 || generation !== next.generation ? objects : changed;
+  const message = `A change of ${causes.join(' and ')} has ended the rollback. To keep one in place, hold the HelmChart.`;
+  return causes.length > 0 ? [warning({ reason: 'RollbackEnded', message })] : [];
 }
 
 export function releaseLeft(release: string, because: string): Event {

@@ -8,8 +8,10 @@ type Report = Result['report'];
 export function recordCheck(
   record: StatusRecord,
   attempt: Attempt & { outcome: Outcome },
-  report: Report,
+  found: Report,
 ): StatusRecord {
+  // Someone else's revision may be an emergency rollback, so only a check that was due anyway may lead to an upgrade.
+  const report = found && attempt.intervalFrom ? { ...found, outdated: undefined } : found;
   const { at, result, message } = attempt.outcome;
   const error = result === 'Succeeded' ? undefined : message;
   const check = { at, error, warning: report?.warnings?.[0]?.message, drift: report?.drift };

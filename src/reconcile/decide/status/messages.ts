@@ -6,7 +6,11 @@ import { ANNOTATION, enableCommand } from '../../../api/names.js';
 import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
 import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
 import type { Attempt, Condition, FailedJob, ReleaseFinding, StatusRecord } from '../../../api/status.js';
+import { isContested } from '../edits.js';
 import type { AwaitingApproval } from '../state.js';
+
+/** What a condition says. */
+export type Verdict = Pick<Condition, 'status' | 'reason' | 'message'>;
 
 const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
 
@@ -73,9 +77,29 @@ export function departed(finding: ReleaseFinding, { release }: StatusRecord): { 
       );
 }
 
+/** What the Drifted condition says. A change that has been noticed puts the last check's result in doubt. */
+export function drifted(record: StatusRecord, isStale = false): Verdict {
+  const { noticed } = record;
+  const checked = checkedForDrift(record, isStale);
+  if (!noticed) return checked;
+  const said = (status: Verdict['status'], reason: string, outlook: string): Verdict => ({
+    status,
+    reason,
+    message: sentences(noticed.what, outlook),
+  });
+  if (noticed.isRelease) return said('True', 'DriftDetected', 'Nothing undoes that before the next `interval`.');
+  if (isContested(record))
+    return said(
+      'True',
+      'Contested',
+      'That has undone several repairs in a row, so the next waits for the `interval`. Stop the other side, or list the field in `driftIgnore`.',
+    );
+  return checked.status === 'True' ? checked : said('Unknown', 'CheckDue', 'A check follows.');
+}
+
 /** It says that nothing has drifted only if the last check has looked at every object, and is not stale. */
-export function drifted({ check }: StatusRecord, isStale = false): Pick<Condition, 'status' | 'reason' | 'message'> {
-  const unknown = (reason: string, message: string): ReturnType<typeof drifted> => ({
+export function checkedForDrift({ check }: StatusRecord, isStale = false): Verdict {
+  const unknown = (reason: string, message: string): Verdict => ({
     status: 'Unknown',
     reason,
     message,

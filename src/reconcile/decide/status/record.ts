@@ -28,9 +28,18 @@ const NEEDS_RUNNER: Result['failure'] = {
 type Ended = Attempt & { outcome: Outcome };
 
 export function recordIn(chart: HelmChart): StatusRecord {
-  const { attempt, release, failures, history, plan, check } = chart.status ?? {};
+  const { attempt, release, failures, history, plan, check, noticed, incidents } = chart.status ?? {};
   // A restored plan was made for a release that may have changed since, and its diff has gone with its Job.
-  return { attempt, release, failures, history, plan: isRestored(chart, attempt) ? undefined : plan, check };
+  return {
+    attempt,
+    release,
+    failures,
+    history,
+    plan: isRestored(chart, attempt) ? undefined : plan,
+    check,
+    noticed,
+    incidents,
+  };
 }
 
 export function recordProgress({ chart, now }: Observed, progress: Progress): StatusRecord {

@@ -1,11 +1,13 @@
 /** Says a state in the words of status. */
 import { mainAttempt } from '../../../api/actions.js';
-import type { HelmChart } from '../../../api/chart.js';
+import { conditionIn, holdOn, type HelmChart } from '../../../api/chart.js';
 import type { Reason } from '../../../api/state-reasons.js';
 import type { Attempt, Condition, Status, StatusRecord } from '../../../api/status.js';
 import { checkStaleAt } from '../checks.js';
+import { looksForDrift } from '../edits.js';
 import type { Observed } from '../observed.js';
 import type { AtRest, AtWork } from '../state.js';
+import type { Health } from './health.js';
 import { cannotStart, departed, deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
 import { iso } from './record.js';
 
@@ -18,6 +20,8 @@ export interface Summary {
     | 'Failed'
     | 'Ignored'
     | 'AwaitingApproval'
+    | 'AwaitingWindow'
+    | 'Held'
     | 'RolledBack'
     | 'Uninstalling';
   ready: Condition['status'];
@@ -26,6 +30,7 @@ export interface Summary {
   reason: Reason;
   message: string;
   retryAt?: number;
+  windowAt?: number;
 }
 
 export function summarize(state: AtRest | AtWork, record: StatusRecord, chart: HelmChart): Summary {
@@ -41,8 +46,8 @@ export function summarize(state: AtRest | AtWork, record: StatusRecord, chart: H
 }
 
 /** Whether status has the Drifted condition. */
-export function showsDrift({ spec }: HelmChart, { check }: StatusRecord): boolean {
-  return (spec.driftPolicy ?? 'Ignore') !== 'Ignore' || !!check?.release;
+export function showsDrift(chart: HelmChart, { check }: StatusRecord): boolean {
+  return looksForDrift(chart) || !!check?.release;
 }
 
 function summarizeWork(state: AtWork, record: StatusRecord): Summary {
@@ -66,7 +71,15 @@ function summarizeRest(state: AtRest, record: StatusRecord, chart: HelmChart): S
     case 'Queued':
       return queued(state.message);
     case 'Deployed':
-      return ready(record, state.remark);
+      return ready(record, state.remark ?? heldRemark(chart));
+    case 'Held': {
+      const message = `The HelmChart is held, so its spec is not applied: ${state.because}`;
+      return { word: state.kind, ready: 'False', activity: 'Idle', ...explained(state.kind, message) };
+    }
+    case 'AwaitingWindow': {
+      const why = explained(state.kind, `The upgrade waits for the window that opens at ${iso(state.until)}`);
+      return { word: state.kind, ready: 'False', activity: 'Reconciling', ...why, windowAt: state.until };
+    }
     case 'AwaitingApproval':
       return {
         word: state.kind,
@@ -77,7 +90,9 @@ function summarizeRest(state: AtRest, record: StatusRecord, chart: HelmChart): S
       };
     case 'RolledBack': {
       const message = `${deployed(record)} That is a rollback to revision ${parseInt(state.to)}, and differs from the spec`;
-      return { word: state.kind, ready: 'False', activity: 'Stalled', ...explained(state.kind, message) };
+      const held = heldRemark(chart);
+      const why = held ? { reason: state.kind, message: sentences(message, held) } : explained(state.kind, message);
+      return { word: state.kind, ready: 'False', activity: 'Stalled', ...why };
     }
     case 'Ignored': {
       const message = `${state.because}. ${state.isDeployed ? deployed(record) : 'This spec has not been applied.'}`;
@@ -105,10 +120,17 @@ function summarizeRest(state: AtRest, record: StatusRecord, chart: HelmChart): S
   }
 }
 
+function heldRemark(chart: HelmChart): string | undefined {
+  const because = holdOn(chart);
+  return because && sentences(`The HelmChart is held: ${because}`);
+}
+
+/** Without `health`, that condition stays as it is. */
 export function statusOf(
   observed: Pick<Observed, 'chart' | 'now' | 'defaults'>,
   summary: Summary,
   record: StatusRecord,
+  { verdict: healthy }: Health = { verdict: conditionIn(observed.chart.status, 'Healthy') },
 ): Status {
   const { chart, now } = observed;
   const { generation } = chart.metadata;
@@ -144,12 +166,14 @@ export function statusOf(
     status: summary.word,
     jobName: mainAttempt(record.attempt)?.jobName,
     nextRetryAt: summary.retryAt ? iso(summary.retryAt) : undefined,
+    nextWindowAt: summary.windowAt ? iso(summary.windowAt) : undefined,
     conditions: [
       condition('Ready', summary.ready, summary),
       flag('Reconciling', summary.activity === 'Reconciling'),
       flag('Stalled', summary.activity === 'Stalled'),
       isRetrying && earlier && !hasFailed ? condition('Failed', 'True', earlier) : flag('Failed', hasFailed),
       ...(drift ? [condition('Drifted', drift.status, drift)] : []),
+      ...(healthy ? [condition('Healthy', healthy.status, healthy)] : []),
     ],
   };
 }

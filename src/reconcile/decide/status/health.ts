@@ -1,0 +1,82 @@
+/** The Healthy condition: how the release's workloads are now. */
+import { ACTIONS } from '../../../api/actions.js';
+import { conditionIn } from '../../../api/chart.js';
+import { keyOf } from '../../../api/key.js';
+import type { StatusRecord } from '../../../api/status.js';
+import { nameOfWorkload } from '../../../workloads/summary.js';
+import type { Live, Observed } from '../observed.js';
+import type { Verdict } from './messages.js';
+
+/** How long a rollout may make no progress. It is a Deployment's default, and the other kinds have none. */
+const ROLLOUT_MS = 600_000;
+/** The report of a Job may overtake the watch's news of what that Job has created. */
+const WATCH_LAG_MS = 2000;
+const MAX_NAMED = 5;
+
+export interface Health {
+  /** Absent if there is no release. */
+  verdict?: Verdict;
+  /** When it may change although nothing else does. */
+  until?: number;
+}
+
+export function healthOf({ chart, live, now }: Observed, record: StatusRecord): Health {
+  const { release } = record;
+  if (!live || !release) return {};
+  const before = conditionIn(chart.status, 'Healthy');
+  if (live.release !== keyOf(release) || live.sights.some(({ sight }) => sight === 'Pending'))
+    return { verdict: before };
+
+  const { gone, until } = goneFrom(live, record, now);
+  const lacking = live.workloads.filter(({ lack }) => lack);
+  const rolling = lacking.filter(({ rollingSince = -Infinity }) => now < rollingSince + ROLLOUT_MS);
+  const times = [...rolling.map(({ rollingSince = 0 }) => rollingSince + ROLLOUT_MS), ...(until ? [until] : [])];
+  const as = (status: Verdict['status'], reason: string, texts: string[]): Health => ({
+    verdict: { status, reason, message: listed(texts) },
+    until: times.length > 0 ? Math.min(...times) : undefined,
+  });
+
+  // A rollout is no news either way, so it neither begins nor ends a fault.
+  const faulty = before?.status === 'False' ? lacking : lacking.filter((each) => !rolling.includes(each));
+  const faults = faulty.map((each) => `${nameOfWorkload(each)}: ${each.lack}`);
+  if (gone.length > 0)
+    return as('False', 'WorkloadMissing', [...gone.map((name) => `${name} does not exist`), ...faults]);
+  if (faults.length > 0) return as('False', 'WorkloadUnavailable', faults);
+  const blindness = whyBlind(live, release.namespace);
+  if (blindness) return as('Unknown', 'NotWatched', [blindness]);
+  const rollouts = rolling.map((each) => `${nameOfWorkload(each)} is rolling out`);
+  if (rollouts.length > 0) return as(before?.status === 'True' ? 'True' : 'Unknown', 'RollingOut', rollouts);
+  if (until) return { verdict: before, until };
+  return as('True', live.workloads.length > 0 ? 'WorkloadsAvailable' : 'NoWorkloads', []);
+}
+
+/** Status lists the workloads of its own revision, which may no longer be the one that is live. */
+function goneFrom(
+  { gone, records = [], workloads }: Live,
+  { attempt, release }: StatusRecord,
+  now: number,
+): { gone: string[]; until?: number } {
+  const isChanging = !!attempt && ACTIONS[attempt.action].changesRelease;
+  const isReplaced = records.some(({ revision }) => revision > (release?.revision ?? 0));
+  if ((isChanging && !attempt.outcome) || isReplaced) return { gone: [] };
+  const until = isChanging ? Date.parse(attempt.outcome?.at ?? '') + WATCH_LAG_MS : 0;
+  const names = workloads.map(nameOfWorkload);
+  const absent = (release?.workloads ?? []).filter((name) => !names.includes(name));
+  return now < until && absent.length > 0
+    ? { gone: [], until }
+    : { gone: gone.filter((name) => absent.includes(name)) };
+}
+
+function whyBlind({ sights }: Live, namespace: string): string | undefined {
+  const blind = sights.filter(({ sight }) => sight !== 'Clear');
+  const rights = `list and watch ${blind.map(({ kind }) => `${kind.toLowerCase()}s.apps`).join(', ')}`;
+  if (blind.length === 0) return undefined;
+  return blind[0]?.sight === 'Forbidden'
+    ? `The controller lacks the right to ${rights} in the namespace ${namespace}`
+    : `The controller does not watch the namespace ${namespace}. It needs the right to ${rights} there, which the value workloads.namespaces of its chart gives`;
+}
+
+function listed(texts: string[]): string {
+  const more = texts.length > MAX_NAMED ? [`and ${texts.length - MAX_NAMED} more`] : [];
+  return [...texts.toSorted().slice(0, MAX_NAMED), ...more].join('; ');
+}

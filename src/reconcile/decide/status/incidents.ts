@@ -1,0 +1,128 @@
+/**
+ * What people are told. Status remembers each incident that has been announced, and is written before anything is sent,
+ * so neither a retry nor a restart announces one again.
+ */
+import { conditionIn, type HelmChart } from '../../../api/chart.js';
+import { INCIDENTS, type IncidentKind, type Notice } from '../../../api/notifications.js';
+import type { Attempt, Condition, Incident, Status } from '../../../api/status.js';
+import { digest } from '../../../job/digest.js';
+import type { Observed } from '../observed.js';
+import { deployed } from './messages.js';
+import { iso } from './record.js';
+
+interface Rule {
+  /** The condition that tells of it. */
+  type: string;
+  begins: (condition: Condition, status: Status) => boolean;
+  ends: (condition: Condition, status: Status, incident: Incident) => boolean;
+}
+
+const isFailed = (status: Status): boolean => conditionIn(status, 'Failed')?.status === 'True';
+
+const RULES: Record<IncidentKind, Rule> = {
+  failed: {
+    type: 'Ready',
+    // A release that someone else has changed is announced as drift.
+    begins: ({ reason }, status) =>
+      (isFailed(status) || reason === 'JobBlocked') && !/^Release(Changed|Missing)$/.test(reason),
+    ends: ({ status }) => status === 'True',
+  },
+  awaitingApproval: {
+    type: 'Ready',
+    begins: ({ reason }) => reason === 'AwaitingApproval',
+    ends: (_, { plan, attempt }, incident) => plan?.id !== incident.plan || attempt?.approved?.id === incident.plan,
+  },
+  unhealthy: {
+    type: 'Healthy',
+    // Those pods are what the failure is about.
+    begins: ({ status }, whole) => status === 'False' && conditionIn(whole, 'Failed')?.reason !== 'WorkloadNotReady',
+    ends: ({ status }) => status === 'True',
+  },
+  drifted: {
+    type: 'Drifted',
+    begins: ({ status }) => status === 'True',
+    ends: ({ status, reason }) => status === 'False' || reason === 'NotChecked',
+  },
+};
+
+export interface Announcements {
+  incidents?: Incident[];
+  notices: Notice[];
+  /** When a change of health will have lasted long enough. */
+  until?: number;
+}
+
+/** `ended` is the attempt whose outcome this status is the first to have. */
+export function announcementsOf({ chart, defaults, now }: Observed, status: Status, ended?: Attempt): Announcements {
+  if (defaults.notifications.length === 0) return { notices: [] };
+  const health = conditionIn(status, 'Healthy');
+  const steadyAt = Date.parse(health?.lastTransitionTime ?? '') + 1000 * defaults.notificationDelay;
+  const [open, over, begun]: [Incident[], Incident[], Incident[]] = [[], [], []];
+  let until: number | undefined;
+  for (const kind of INCIDENTS) {
+    const { type, begins, ends } = RULES[kind];
+    const [condition, known] = [conditionIn(status, type), status.incidents?.find((each) => each.kind === kind)];
+    const hasEnded = !!known && (!condition || ends(condition, status, known));
+    const hasBegun = (!known || hasEnded) && !!condition && begins(condition, status);
+    const waits = kind === 'unhealthy' && (hasEnded || hasBegun) && now < steadyAt;
+    if (waits) until = steadyAt;
+    if (known) (hasEnded && !waits ? over : open).push(known);
+    if (hasBegun && !waits)
+      begun.push({ kind, since: iso(now), plan: kind === 'awaitingApproval' ? status.plan?.id : undefined });
+  }
+
+  const notices = [
+    ...goodNews(status, over, ended),
+    ...begun.map(({ kind }) => ({ ...describeIncident(status, kind), events: [kind as IncidentKind], ends: [] })),
+    ...repairs(status, [...over, ...open, ...begun], ended),
+  ];
+  const identify = (notice: Omit<Notice, 'id' | 'at'>): Notice => ({
+    ...notice,
+    at: iso(now),
+    id: digest([chart.metadata.uid, now, notice]).slice(0, 20),
+  });
+  const incidents = [...open, ...begun];
+  return { incidents: incidents.length > 0 ? incidents : undefined, notices: notices.map(identify), until };
+}
+
+/** The incidents that are not over, as they would be announced now. */
+export function standingNotices(chart: HelmChart): { chart: HelmChart; notice: Notice }[] {
+  return INCIDENTS.flatMap((kind) => {
+    const at = chart.status?.incidents?.find((each) => each.kind === kind)?.since;
+    return at
+      ? { chart, notice: { ...describeIncident(chart.status, kind), id: '', at, events: [kind], ends: [] } }
+      : [];
+  });
+}
+
+function describeIncident(status: Status | undefined, kind: string): Pick<Notice, 'reason' | 'message'> {
+  // While a retry runs, only this condition still has the cause.
+  const type = kind === 'failed' && status && isFailed(status) ? 'Failed' : RULES[kind as IncidentKind].type;
+  const { reason = '', message = '' } = conditionIn(status, type) ?? {};
+  return { reason, message };
+}
+
+/** One notice for all that has come right at once. */
+function goodNews(status: Status, over: Incident[], ended: Attempt | undefined): Omit<Notice, 'id' | 'at'>[] {
+  const isDeployed =
+    (ended?.action === 'Apply' || ended?.action === 'Rollback') && ended.outcome?.result === 'Succeeded';
+  const mended = over.map(({ kind }) => kind).filter((kind) => kind !== 'awaitingApproval');
+  if (!isDeployed && over.length === 0) return [];
+  const events = [
+    ...(mended.length > 0 ? (['recovered'] as const) : []),
+    ...(isDeployed ? (['deployed'] as const) : []),
+  ];
+  const message = `${mended.length > 0 ? `It is no longer ${mended.join(' or ')}. ` : ''}${deployed(status)}`;
+  return [
+    { events, ends: over, reason: isDeployed && ended.action === 'Rollback' ? 'RolledBack' : 'Deployed', message },
+  ];
+}
+
+/** Drift that one check has found and repaired is over before it has begun. The rest of a series is the same incident. */
+function repairs(status: Status, known: Incident[], ended: Attempt | undefined): Omit<Notice, 'id' | 'at'>[] {
+  const { corrected, objects = [] } = status.check?.drift ?? {};
+  const isNews = ended?.action === 'Check' && (ended.round ?? 1) === 1 && !known.some(({ kind }) => kind === 'drifted');
+  return corrected && isNews
+    ? [{ events: ['drifted'], ends: [], reason: 'DriftCorrected', message: `Repaired ${objects.join('; ')}` }]
+    : [];
+}

@@ -1,0 +1,29 @@
+/** Whether a change that is due has to wait for the end of a hold, or for a window. */
+import { holdOn } from '../../api/chart.js';
+import type { StatusRecord } from '../../api/status.js';
+import { nextOpening } from '../../job/windows.js';
+import { isRestored, type Goal } from './goal.js';
+import type { Observed } from './observed.js';
+import type { Deferred } from './state.js';
+
+/** The windows must be valid. */
+export function deferralOf(observed: Observed, record: StatusRecord, goal: Goal): Deferred | undefined {
+  const { chart, now } = observed;
+  if (goal.action !== 'Apply' && goal.action !== 'Plan') return undefined;
+  const because = holdOn(chart);
+  if (because) return { kind: 'Held', because };
+  // A plan is made ahead, so that it can be approved by the time that the window opens.
+  if (goal.action === 'Plan' || goal.urgent || replacesNothing(observed, record)) return undefined;
+  const until = nextOpening(chart.spec, now);
+  return until ? { kind: 'AwaitingWindow', until } : undefined;
+}
+
+/** After a restore, or for a release that is adopted, only a plan can tell whether there is anything to wait for. */
+export function isUnexamined({ chart }: Observed, { attempt, release }: StatusRecord): boolean {
+  return !release || isRestored(chart, attempt);
+}
+
+function replacesNothing({ live }: Observed, { release, plan, check }: StatusRecord): boolean {
+  if (release) return !release.digest || check?.release === 'Missing';
+  return plan ? !plan.replaces : live?.records?.length === 0;
+}

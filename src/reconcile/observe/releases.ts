@@ -1,0 +1,105 @@
+/** What the controller sees of releases without a Job: their workloads, and which of Helm's records is deployed. */
+import { ACTIONS } from '../../api/actions.js';
+import type { HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
+import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner.js';
+import type { Noticed } from '../../api/status.js';
+import { Store } from '../../runtime/store.js';
+import { nameOfWorkload, type HelmRecord, type Workload } from '../../workloads/summary.js';
+import type { Live, Sight } from '../decide/observed.js';
+
+export type Driver = 'secret' | 'configmap';
+
+export class Releases {
+  /** These are grouped by release. */
+  readonly workloads: Record<WorkloadKind, Store<Workload>>;
+  readonly records: Record<Driver, Store<HelmRecord>>;
+  /** By what is watched and where, as `Deployment apps`. The namespace "" is all of them. */
+  readonly #sights = new Map<string, Sight>();
+  /** By release, the latest change that someone else has made. */
+  readonly #noticed = new Map<string, Noticed>();
+  readonly #chartsOf: (release?: string) => HelmChart[];
+  readonly #touch: (key: string) => void;
+
+  /** Without a release, `chartsOf` gives all. */
+  constructor(chartsOf: (release?: string) => HelmChart[], touch: (key: string) => void) {
+    this.#chartsOf = chartsOf;
+    this.#touch = touch;
+    const store = <T extends Workload | HelmRecord>(onChange: (object: T, isCurrent: boolean) => void): Store<T> =>
+      new Store<T>(({ release }) => [release], onChange);
+    const workloads = (): Store<Workload> => store((workload, isCurrent) => this.#onWorkload(workload, isCurrent));
+    const records = (): Store<HelmRecord> => store((record, isCurrent) => this.#onRecord(record, isCurrent));
+    this.workloads = { Deployment: workloads(), StatefulSet: workloads(), DaemonSet: workloads() };
+    this.records = { secret: records(), configmap: records() };
+  }
+
+  setSight(what: WorkloadKind | Driver, namespace: string, sight: Sight): void {
+    if (this.#sights.get(`${what} ${namespace}`) === sight) return;
+    this.#sights.set(`${what} ${namespace}`, sight);
+    for (const { metadata } of this.#chartsOf()) this.#touch(keyOf(metadata));
+  }
+
+  forget(release: string): void {
+    if (this.#chartsOf(release).length === 0) this.#noticed.delete(release);
+  }
+
+  /** Undefined if nothing is watched at all. */
+  of({ spec, status }: HelmChart, { name, namespace }: { name: string; namespace: string }): Live | undefined {
+    if (this.#sights.size === 0) return undefined;
+    const release = keyOf({ name, namespace });
+    const driver = spec.driver ?? 'secret';
+    const isGone = (workload: string): boolean => {
+      const [kind, where = '', own] = workload.split(/[ /]/) as [WorkloadKind, string?, string?];
+      return this.#sightOf(kind, where) === 'Clear' && !this.workloads[kind].get(`${where}/${own}`);
+    };
+    return {
+      release,
+      sights: WORKLOAD_KINDS.map((kind) => ({ kind, sight: this.#sightOf(kind, namespace) })),
+      workloads: WORKLOAD_KINDS.flatMap((kind) => this.workloads[kind].group(release)),
+      gone: (status?.release?.workloads ?? []).filter(isGone),
+      records: this.#sightOf(driver, namespace) === 'Clear' ? this.records[driver].group(release) : undefined,
+      noticed: this.#noticed.get(release),
+    };
+  }
+
+  #sightOf(what: string, namespace: string): Sight {
+    return this.#sights.get(`${what} `) ?? this.#sights.get(`${what} ${namespace}`) ?? 'Unwatched';
+  }
+
+  #onWorkload(workload: Workload, isCurrent: boolean): void {
+    const name = nameOfWorkload(workload);
+    const isDeleted = !this.workloads[workload.kind].get(keyOf(workload.metadata));
+    for (const chart of this.#concerned(workload.release)) {
+      if (isCurrent && workload.editor) this.#notice(workload.release, `${name} was edited by ${workload.editor}`);
+      // The watch may be late with what our own upgrade has deleted.
+      const isOwed = chart.status?.release?.workloads?.includes(name);
+      if (isDeleted && isOwed && !isChanging(chart)) this.#notice(workload.release, `${name} was deleted`);
+    }
+  }
+
+  #onRecord({ release, revision, isMarked }: HelmRecord, isCurrent: boolean): void {
+    const isLast = Object.values(this.records).every((store) => store.group(release).length === 0);
+    for (const chart of this.#concerned(release)) {
+      const known = chart.status?.release?.revision ?? Infinity;
+      if (isChanging(chart)) continue;
+      if (isCurrent && revision > known && !isMarked)
+        this.#notice(release, `Someone else has made revision ${revision}`, true);
+      if (isLast && revision >= known) this.#notice(release, `Revision ${revision} is no longer deployed`, true);
+    }
+  }
+
+  /** Also has each of them looked at. */
+  #concerned(release: string): HelmChart[] {
+    const charts = this.#chartsOf(release);
+    for (const { metadata } of charts) this.#touch(keyOf(metadata));
+    return charts;
+  }
+
+  #notice(release: string, what: string, isRelease?: true): void {
+    this.#noticed.set(release, { at: new Date(Date.now()).toISOString(), what, isRelease });
+  }
+}
+
+function isChanging({ status }: HelmChart): boolean {
+  return !!status?.attempt && !status.attempt.outcome && ACTIONS[status.attempt.action].changesRelease;
+}

@@ -1,0 +1,120 @@
+/** The little that is kept of a workload and of a Helm record, and what the step from one version to the next tells. */
+import { hash } from 'node:crypto';
+import { LABEL } from '../api/names.js';
+import type { WorkloadKind } from '../api/runner.js';
+import type { V1ObjectMeta } from '../kube/types.js';
+import { standingOf, type RawWorkload } from './kstatus.js';
+
+/** What its own controller and kubectl keep there. */
+const BOOKKEEPING = /^(deployment\.kubernetes\.io|kubectl\.kubernetes\.io)\/|^deprecated\.daemonset\./;
+
+export interface Workload {
+  /** The version changes only with the rest of this, so that a busy workload does not keep its HelmChart busy. */
+  metadata: { namespace: string; name: string; resourceVersion: string };
+  kind: WorkloadKind;
+  /** The key of the release that Helm's annotations name. */
+  release: string;
+  /** Absent if all is well. */
+  lack?: string;
+  /** Set while the lack is that of an ordinary rollout, to when that last made progress. */
+  rollingSince?: number;
+  /** Changes with each new goal that its controller is given. */
+  target: string;
+  /** How many pods it had when all was last well. */
+  served: number;
+  /** A digest of what an edit can change, but for the number of replicas. */
+  content: string;
+  replicas?: number;
+  helmWroteAt?: string;
+  /** If this version is from an edit that was neither Helm's nor an autoscaler's: whose. */
+  editor?: string;
+}
+
+export interface HelmRecord {
+  metadata: { namespace: string; name: string; resourceVersion: string };
+  release: string;
+  revision: number;
+  /** Whether a Job made this very revision. A person's Helm only copies the labels. */
+  isMarked: boolean;
+}
+
+export function nameOfWorkload({ kind, metadata }: Workload): string {
+  return `${kind} ${metadata.namespace}/${metadata.name}`;
+}
+
+export function summarizeWorkload(
+  kind: WorkloadKind,
+  raw: RawWorkload,
+  before: Workload | undefined,
+  now: number,
+): Workload {
+  const { namespace = '', name = '', generation, labels, annotations = {}, managedFields = [] } = raw.metadata ?? {};
+  const { replicas, ...spec } = (raw.spec ?? {}) as { replicas?: number };
+  const own = Object.entries(annotations).filter(([key]) => !BOOKKEEPING.test(key));
+  const { wanted, ...standing } = standingOf(kind, raw);
+  const summary = {
+    kind,
+    release: `${annotations['meta.helm.sh/release-namespace']}/${annotations['meta.helm.sh/release-name']}`,
+    lack: standing.lack,
+    target: `${generation} ${wanted}`,
+    served: standing.lack ? (before?.served ?? 0) : wanted,
+    content: short([spec, labels, own]),
+    replicas,
+    helmWroteAt: managedFields
+      .flatMap(({ manager, time }) => (manager === 'helm' ? String(time) : []))
+      .sort()
+      .at(-1),
+  };
+
+  const isNewTarget = before
+    ? before.target !== summary.target
+    : standing.isUpdating || (generation === 1 && isYoung(raw, now));
+  const isRolling = isNewTarget || !!before?.rollingSince;
+  const hasLostPods = standing.available < Math.min(summary.served, wanted) - standing.spare;
+  const since = isNewTarget || before?.lack !== summary.lack ? now : before?.rollingSince;
+  const rollingSince = standing.lack && isRolling && !hasLostPods && !standing.hasFailed ? since : undefined;
+  const editor = before && editorOf(before, summary, raw.metadata ?? {});
+  return {
+    metadata: { namespace, name, resourceVersion: short([summary, rollingSince]) },
+    ...summary,
+    rollingSince,
+    editor,
+  };
+}
+
+export function summarizeRecord({ metadata = {} }: { metadata?: V1ObjectMeta }): HelmRecord {
+  const { namespace = '', name = '', labels = {} } = metadata;
+  const isMarked = parseInt(labels[LABEL.revision] ?? '') === Number(labels.version);
+  return {
+    metadata: { namespace, name, resourceVersion: String(isMarked) },
+    release: `${namespace}/${labels.name}`,
+    revision: Number(labels.version),
+    isMarked,
+  };
+}
+
+/** A new StatefulSet says nothing of being new. */
+function isYoung({ metadata }: RawWorkload, now: number): boolean {
+  return now - new Date(metadata?.creationTimestamp ?? 0).getTime() < 60_000;
+}
+
+function editorOf(
+  before: Workload,
+  after: Pick<Workload, 'content' | 'replicas' | 'helmWroteAt'>,
+  { managedFields = [] }: V1ObjectMeta,
+): string | undefined {
+  // Helm's entry may also go, if an edit has taken all of its fields.
+  if ((after.helmWroteAt ?? '') > (before.helmWroteAt ?? '')) return undefined;
+  const others = managedFields.filter(({ manager, subresource }) => manager !== 'helm' && subresource !== 'status');
+  const scaler = others.find(({ subresource }) => subresource === 'scale')?.manager;
+  if (after.content === before.content) {
+    if (after.replicas === before.replicas || (scaler && !scaler.startsWith('kubectl'))) return undefined;
+    if (scaler) return scaler;
+  }
+  const newest = others.filter(({ time }) => time).sort((a, b) => String(b.time).localeCompare(String(a.time)))[0];
+  return newest?.manager ?? 'someone';
+}
+
+function short(value: unknown): string {
+  return hash('sha1', JSON.stringify(value), 'base64').slice(0, 12);
+}
