@@ -1243,6 +1243,10 @@ spec:
                         description: Whether a check or a restore is its cause, and
                           not a change by a person.
                         type: boolean
+                      undone:
+                        description: 'For such a Check: how many repairs in a row
+                          have been followed by an edit.'
+                        type: integer
                       urgent:
                         description: Whether the `run` annotation is its cause, so
                           that it needs no window.
@@ -1466,6 +1470,10 @@ spec:
                     description: Whether a check or a restore is its cause, and not
                       a change by a person.
                     type: boolean
+                  undone:
+                    description: 'For such a Check: how many repairs in a row have
+                      been followed by an edit.'
+                    type: integer
                   urgent:
                     description: Whether the `run` annotation is its cause, so that
                       it needs no window.

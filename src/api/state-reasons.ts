@@ -65,12 +65,12 @@ export const STATE_REASONS = {
   ReleaseMissing: {
     meaning: 'A check has found no release. It was uninstalled, or its namespace was deleted.',
     remedy:
-      'To install it again, set the `helm.kubedex.com/run` annotation. With `driftPolicy: Correct`, the next check does that.',
+      'To install it again, set the `helm.kubedex.com/run` annotation. With `driftPolicy: Correct`, that happens at the next `interval`.',
   },
   ReleaseChanged: {
     meaning: 'A check has found a revision that someone else made, as with `helm upgrade` or `helm rollback`.',
     remedy:
-      'To deploy the spec again, set the `helm.kubedex.com/run` annotation. With `driftPolicy: Correct`, the next check does that.',
+      'To deploy the spec again, set the `helm.kubedex.com/run` annotation. With `driftPolicy: Correct`, that happens at the next `interval`.',
   },
   RolledBack: {
     meaning: 'The release was rolled back on request, and differs from the spec.',

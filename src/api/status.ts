@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { fetchedChart, plan, plannedChart, type changesSchema, type risk } from './plan.js';
 import { timestamp } from './schema.js';
 
 const condition = z.object({
@@ -33,12 +34,6 @@ const release = place.extend({
     .describe('Set when a check has found another chart, or a release to correct, until that is applied.'),
 });
 
-export const fetchedChart = z.object({
-  chartVersion: z.string().describe('The version of the chart.'),
-  chartDigest: z.string().optional().describe('The digest of its archive, or of its files if it is from Git.'),
-  commit: z.string().optional().describe('The Git commit that it is from.'),
-});
-
 const outcome = z.object({
   result: z
     .enum(['Succeeded', 'Failed', 'Cancelled', 'Lost'])
@@ -59,65 +54,6 @@ const failedJob = z.object({
   jobName: z.string().describe('The Job.'),
   action,
   outcome: outcome.describe('How it ended.'),
-});
-
-const plannedChart = z.object({
-  id: z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.'),
-  ...fetchedChart.shape,
-  removals: z
-    .string()
-    .optional()
-    .describe('Digests of the data objects that it deletes. Its approval covers no others.'),
-});
-
-const risk = z.object({
-  kind: z
-    .string()
-    .describe(
-      '`Refused`, `DataDeleted`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`, `MajorVersion` or `Downgrade`.',
-    ),
-  object: z.string().describe('Its kind and name.'),
-  message: z.string().describe('What would happen to it.'),
-});
-
-export const changesSchema = z.object({
-  add: z.int().describe('How many objects would be added.'),
-  change: z.int().describe('How many would be changed.'),
-  remove: z.int().describe('How many would be removed.'),
-  relabel: z.int().optional().describe('How many of the changed objects differ only in their version labels.'),
-  keep: z.int().optional().describe('How many objects would leave the release, but stay in the cluster.'),
-  refuse: z.int().optional().describe('How many objects the API server refused in a dry run.'),
-  skip: z.int().optional().describe('How many objects could not be tried in a dry run.'),
-  changes: z
-    .array(
-      z.object({
-        action: z.enum(['Add', 'Change', 'Remove']).describe('What would happen to it.'),
-        object: z.string().describe('Its kind and name.'),
-        destructive: z
-          .boolean()
-          .optional()
-          .describe('True for the removal of a data object, such as a PersistentVolumeClaim.'),
-        hook: z.boolean().optional().describe('True if the object is one of the hooks that the chart runs.'),
-      }),
-    )
-    .describe("The first of them, removals first. The Job's log has all."),
-  kept: z.array(z.string()).optional().describe('The first of the objects that would stay in the cluster.'),
-  untried: z.array(z.string()).optional().describe('The first of the objects that could not be tried.'),
-  risk: z.int().optional().describe('How many risks the change has.'),
-  risks: z.array(risk).optional().describe('The first of them, with at least one of each kind.'),
-  restart: z.int().optional().describe('How many workloads would replace their pods. That is no risk by itself.'),
-  restarts: z.array(z.string()).optional().describe('The first of them.'),
-});
-
-const plan = plannedChart.extend({
-  jobName: z.string().describe('The Job whose log has the diff.'),
-  request: z.string().describe('A digest of the generation and inputs that were planned.'),
-  replaces: z
-    .int()
-    .optional()
-    .describe('The revision that it would replace. Absent for an install, and if it would only claim the release.'),
-  riskDigests: z.string().optional().describe('Digests of its risks, or `none`. Its approval covers no others.'),
-  ...changesSchema.shape,
 });
 
 export const driftSchema = z.object({
@@ -169,6 +105,7 @@ const attempt = z.object({
   urgent: z.boolean().optional().describe('Whether the `run` annotation is its cause, so that it needs no window.'),
   onlyReports: z.boolean().optional().describe('For a Check: whether a hold keeps it from repairing anything.'),
   round: z.int().optional().describe('For a Check that follows an edit: how many have done so in quick succession.'),
+  undone: z.int().optional().describe('For such a Check: how many repairs in a row have been followed by an edit.'),
   intervalFrom: timestamp.optional().describe('For a Check ahead of its `interval`: when that interval began.'),
   references: z
     .array(z.string())

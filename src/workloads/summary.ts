@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { LABEL } from '../api/names.js';
 import type { WorkloadKind } from '../api/runner.js';
 import type { V1ObjectMeta } from '../kube/types.js';
-import { standingOf, type RawWorkload } from './kstatus.js';
+import { standingOf, type RawWorkload, type Standing } from './kstatus.js';
 
 /** What its own controller and kubectl keep there. */
 const BOOKKEEPING = /^(deployment\.kubernetes\.io|kubectl\.kubernetes\.io)\/|^deprecated\.daemonset\./;
@@ -51,7 +51,8 @@ export function summarizeWorkload(
   const { namespace = '', name = '', generation, labels, annotations = {}, managedFields = [] } = raw.metadata ?? {};
   const { replicas, ...spec } = (raw.spec ?? {}) as { replicas?: number };
   const own = Object.entries(annotations).filter(([key]) => !BOOKKEEPING.test(key));
-  const { wanted, ...standing } = standingOf(kind, raw);
+  const standing = standingOf(kind, raw);
+  const { wanted } = standing;
   const summary = {
     kind,
     release: `${annotations['meta.helm.sh/release-namespace']}/${annotations['meta.helm.sh/release-name']}`,
@@ -66,13 +67,12 @@ export function summarizeWorkload(
       .at(-1),
   };
 
-  const isNewTarget = before
-    ? before.target !== summary.target
-    : standing.isUpdating || (generation === 1 && isYoung(raw, now));
-  const isRolling = isNewTarget || !!before?.rollingSince;
-  const hasLostPods = standing.available < Math.min(summary.served, wanted) - standing.spare;
-  const since = isNewTarget || before?.lack !== summary.lack ? now : before?.rollingSince;
-  const rollingSince = standing.lack && isRolling && !hasLostPods && !standing.hasFailed ? since : undefined;
+  const isNewTarget = before ? before.target !== summary.target : standing.isUpdating || isNew(raw, now);
+  const rollingSince = isOrdinary(standing, summary.served)
+    ? isNewTarget
+      ? now
+      : lastProgress(before, summary.lack, now)
+    : undefined;
   const editor = before && editorOf(before, summary, raw.metadata ?? {});
   return {
     metadata: { namespace, name, resourceVersion: short([summary, rollingSince]) },
@@ -93,8 +93,18 @@ export function summarizeRecord({ metadata = {} }: { metadata?: V1ObjectMeta }):
   };
 }
 
-/** A new StatefulSet says nothing of being new. */
-function isYoung({ metadata }: RawWorkload, now: number): boolean {
+/** Undefined unless a rollout was under way. */
+function lastProgress(before: Workload | undefined, lack: string | undefined, now: number): number | undefined {
+  return before?.rollingSince && (before.lack === lack ? before.rollingSince : now);
+}
+
+/** Whether a rollout can explain what the workload lacks. */
+function isOrdinary({ lack, hasFailed, available, wanted, spare }: Standing, served: number): boolean {
+  return !!lack && !hasFailed && available >= Math.min(served, wanted) - spare;
+}
+
+/** A new StatefulSet's status says nothing of that. */
+function isNew({ metadata }: RawWorkload, now: number): boolean {
   return now - new Date(metadata?.creationTimestamp ?? 0).getTime() < 60_000;
 }
 

@@ -7,11 +7,11 @@ import { condition, trueConditions } from './support/helm-chart.js';
 import { customKind, inline, packageChart, publishChart } from './support/own-chart.js';
 import { startRegistry } from './support/registry.js';
 import { startRepository } from './support/repository.js';
-import { useSandbox } from './support/sandbox.js';
+import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
 import { scratchDirectory } from './support/scratch.js';
 import { configMap, deployment, holding, hook } from './support/verbatim.js';
 
-const { namespace } = useSandbox('checks', { minInterval: '1s' });
+const { namespace } = useSandbox('checks', { minInterval: '1s', ...NO_EARLY_CHECKS });
 
 /** Has the chart checked only until `holds`, since every check costs a Job. */
 async function checkUntil(chart, description, holds, spec = {}) {

@@ -9,12 +9,12 @@ import { customKind, inline } from './support/own-chart.js';
 import { live, ownRepository } from './support/own-repository.js';
 import { approve, planOf } from './support/plans.js';
 import { startRepository } from './support/repository.js';
-import { useSandbox } from './support/sandbox.js';
+import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
 import { configMap, deploymentWith, holding, refused, service } from './support/verbatim.js';
 import { eventually } from './support/wait.js';
 import { addBrokenWebhook } from './support/webhook.js';
 
-const { namespace, controller } = useSandbox('drift');
+const { namespace, controller } = useSandbox('drift', NO_EARLY_CHECKS);
 
 const CORRECT = { ...CHECKED, driftPolicy: 'Correct', wait: false };
 const drifted = async (chart) => condition(await checkOnce(chart), 'Drifted');

@@ -10,12 +10,12 @@ import { condition, trueConditions } from './support/helm-chart.js';
 import { customKind, inline } from './support/own-chart.js';
 import { ownRepository } from './support/own-repository.js';
 import { gone, revisionsOf, startDeleting } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
+import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
 import { listen } from './support/server.js';
 import { claim, configMap, deployment, deploymentWith, holding, refused } from './support/verbatim.js';
 import { addBrokenWebhook } from './support/webhook.js';
 
-const { namespace } = useSandbox('reasons');
+const { namespace } = useSandbox('reasons', NO_EARLY_CHECKS);
 
 const ONCE = { backOffLimit: 0, wait: false };
 const failureOf = async (name, spec) => rests(await namespace.applyChart(name, { ...ONCE, ...spec }));

@@ -21,7 +21,7 @@ const blocksIn = (page: string, language: string) =>
 /** Three dots stand for any text, and an age for any other. */
 function patternOf(output: string) {
   const escaped = output.trim().replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-  return new RegExp(`^${escaped.replaceAll('\\.\\.\\.', '.*').replace(/ \d+s$/gm, ' \\w+')}$`, 's');
+  return new RegExp(`^${escaped.replaceAll('\\.\\.\\.', '.*').replace(/ \d+s\b */g, ' \\w+ *')}$`, 's');
 }
 
 test.concurrent('each command of the tutorial prints what the tutorial shows', async () => {

@@ -8,12 +8,12 @@ import { ownRepository } from './support/own-repository.js';
 import { publishChart } from './support/own-chart.js';
 import { approve, expectHeldFor, planOf } from './support/plans.js';
 import { revisionsOf } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
+import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
 import { remember } from './support/survival.js';
 import { valuesConfigMap } from './support/values-objects.js';
 import { claim, configMap, deployment, holding } from './support/verbatim.js';
 
-const { namespace, controller } = useSandbox('patches');
+const { namespace, controller } = useSandbox('patches', NO_EARLY_CHECKS);
 
 const patching = (...patches: object[]) => ({ postRenderers: [{ kustomize: { patches } }] });
 const setting = (text: string, target: object = { kind: 'ConfigMap' }) => ({

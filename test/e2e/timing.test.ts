@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { after, annotate, checkOnce, edit, warning } from './support/attempts.js';
-import { RUN_ANNOTATION } from './support/helm-chart.js';
+import { condition, RUN_ANNOTATION } from './support/helm-chart.js';
 import { live, ownRepository } from './support/own-repository.js';
 import { APPROVE } from './support/plans.js';
 import { usePlugin } from './support/plugin.js';
@@ -13,7 +13,7 @@ import { scratchDirectory } from './support/scratch.js';
 import { listen } from './support/server.js';
 import { valuesSecret } from './support/values-objects.js';
 
-const { namespace } = useSandbox('timing', { clusterVariables: { own: '1.1.0' } });
+const { namespace } = useSandbox('timing', { minInterval: 1, clusterVariables: { own: '1.1.0' } });
 const { plugin } = usePlugin(namespace);
 
 const HALF_A_DAY = 43_200_000;
@@ -47,7 +47,7 @@ test.concurrent(
 
     await chart.delete();
     const restored = await namespace.applyChart('nightly', chart.spec);
-    await restored.reaches('AwaitingWindow');
+    expect(condition(await restored.reaches('AwaitingWindow'), 'Healthy').status).toBe('True');
     expect(await revisionsOf(namespace, 'nightly')).toHaveLength(3);
     await restored.apply(OPEN);
     await restored.ready();
@@ -100,6 +100,9 @@ test.concurrent('a hold keeps a rollback through a rotation, and without one the
   await namespace.patch('configmap/held', { data: { colour: 'by hand' } });
   expect((await checkOnce(chart)).check.drift).toMatchObject({ count: 1, corrected: false });
   expect((await live(chart)).colour).toBe('by hand');
+  await after(chart, () => plugin('resume', 'held'));
+  expect((await live(chart)).colour).toBe('third-colour');
+  await plugin('hold', 'held');
   await chart.delete();
   expect(await revisionsOf(namespace, 'held')).toEqual([]);
 });

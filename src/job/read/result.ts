@@ -2,8 +2,9 @@
 import * as z from 'zod';
 import { classify } from '../../api/helm-errors.js';
 import { isFailureReason, type FailureReason } from '../../api/reasons.js';
+import { changesSchema, fetchedChart } from '../../api/plan.js';
 import type { RunnerReport } from '../../api/runner.js';
-import { changesSchema, driftSchema, fetchedChart, releaseFinding } from '../../api/status.js';
+import { driftSchema, releaseFinding } from '../../api/status.js';
 import { parseJson } from '../json.js';
 import type { HelmProcess } from './summaries.js';
 

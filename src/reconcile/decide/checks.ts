@@ -7,7 +7,7 @@ import { intervalOf } from '../../job/defaults.js';
 import { digest } from '../../job/digest.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { mayMove, parseSource } from '../../job/source/source.js';
-import { nextRound } from './edits.js';
+import { nextInSeries } from './edits.js';
 import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import type { AtRest } from './state.js';
@@ -28,7 +28,7 @@ export function checkGoal(observed: Observed, state: AtRest, record: StatusRecor
   // One that runs early leaves the chart and the release to the next that is due, and does not put that off.
   const isEarly = !!record.attempt?.outcome && observed.now < checkDueAt(observed, record);
   const intervalFrom = isEarly ? new Date(intervalStart(record)).toISOString() : undefined;
-  const wanted = { ...applied, intervalFrom, round: nextRound(record), onlyReports: !!holdOn(chart) || undefined };
+  const wanted = { ...applied, intervalFrom, ...nextInSeries(record), onlyReports: !!holdOn(chart) || undefined };
   if (state.kind === 'Deployed') return { ...wanted, action: 'Check', base: inputsOf(wanted) };
 
   if (!leavesReleaseAlone(state) || keyOf(follows.release) !== keyOf(wanted.release)) return undefined;

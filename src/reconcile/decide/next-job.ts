@@ -117,9 +117,8 @@ function checking(observed: Observed, state: AtRest, record: StatusRecord): Stat
   const goal = checkGoal(observed, state, record);
   if (!goal) return state;
   const { now } = observed;
-  const noticedAt = record.noticed ? Date.parse(record.noticed.at) : 0;
   const until = (time: number): AtRest => ({ ...state, until: Math.min(state.until ?? Infinity, time) });
-  const dueAt = Math.min(checkDueAt(observed, record), Math.max(editDueAt(observed, record), noticedAt));
+  const dueAt = Math.min(checkDueAt(observed, record), editDueAt(observed, record));
   if (now < dueAt) return until(dueAt);
 
   const next = start(observed, { goal }, record);

@@ -84,7 +84,7 @@ export class Releases {
       if (isChanging(chart)) continue;
       if (isCurrent && revision > known && !isMarked)
         this.#notice(release, `Someone else has made revision ${revision}`, true);
-      if (isLast && revision >= known) this.#notice(release, `Revision ${revision} is no longer deployed`, true);
+      if (isLast && revision >= known) this.#notice(release, `Revision ${revision} is no longer deployed`);
     }
   }
 

@@ -4,6 +4,9 @@ import { kubectl } from './command.js';
 import { Controller } from './controller.js';
 import { Namespace, unique } from './namespace.js';
 
+/** The values for tests that change a release by hand, and then say when it is checked. */
+export const NO_EARLY_CHECKS = { workloads: { watch: false } };
+
 /** A namespace that exists while this file's tests run. */
 export function useNamespace(prefix: string, labels: Record<string, string> = {}) {
   const namespace = new Namespace(unique(`e2e-${prefix}`));

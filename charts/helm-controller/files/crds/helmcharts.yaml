@@ -880,6 +880,9 @@ spec:
                     round:
                       description: "For a Check that follows an edit: how many have done so in quick succession."
                       type: integer
+                    undone:
+                      description: "For such a Check: how many repairs in a row have been followed by an edit."
+                      type: integer
                     intervalFrom:
                       description: "For a Check ahead of its `interval`: when that interval began."
                       type: string
@@ -1118,6 +1121,9 @@ spec:
                           type: boolean
                         round:
                           description: "For a Check that follows an edit: how many have done so in quick succession."
+                          type: integer
+                        undone:
+                          description: "For such a Check: how many repairs in a row have been followed by an edit."
                           type: integer
                         intervalFrom:
                           description: "For a Check ahead of its `interval`: when that interval began."

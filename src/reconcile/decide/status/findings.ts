@@ -10,8 +10,7 @@ export function recordCheck(
   attempt: Attempt & { outcome: Outcome },
   found: Report,
 ): StatusRecord {
-  // Someone else's revision may be an emergency rollback, so only a check that was due anyway may lead to an upgrade.
-  const report = found && attempt.intervalFrom ? { ...found, outdated: undefined } : found;
+  const report = attempt.intervalFrom ? leadingNowhere(found) : found;
   const { at, result, message } = attempt.outcome;
   const error = result === 'Succeeded' ? undefined : message;
   const check = { at, error, warning: report?.warnings?.[0]?.message, drift: report?.drift };
@@ -27,6 +26,11 @@ export function recordCheck(
     release: { ...record.release, ...release, ...report?.deployed, digest, sourceDigest, outdated: report?.outdated },
     check: { ...check, release: report?.release },
   };
+}
+
+/** Someone else's revision may be an emergency rollback, so only a check that was due anyway may lead to an upgrade. */
+function leadingNowhere(report: Report): Report {
+  return report && { ...report, outdated: undefined };
 }
 
 /** For a check of a release that is not at the spec. It vouches for no inputs. */

@@ -1,6 +1,6 @@
 /** The Healthy condition: how the release's workloads are now. */
 import { ACTIONS } from '../../../api/actions.js';
-import { conditionIn } from '../../../api/chart.js';
+import { conditionIn, placeOf } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
 import type { StatusRecord } from '../../../api/status.js';
 import { nameOfWorkload } from '../../../workloads/summary.js';
@@ -21,7 +21,8 @@ export interface Health {
 }
 
 export function healthOf({ chart, live, now }: Observed, record: StatusRecord): Health {
-  const { release } = record;
+  // A HelmChart that was restored, or that adopts a release, may wait long before status has that release.
+  const release = record.release ?? (record.plan?.replaces ? placeOf(chart) : undefined);
   if (!live || !release) return {};
   const before = conditionIn(chart.status, 'Healthy');
   if (live.release !== keyOf(release) || live.sights.some(({ sight }) => sight === 'Pending'))

@@ -41,7 +41,9 @@ const RULES: Record<IncidentKind, Rule> = {
   drifted: {
     type: 'Drifted',
     begins: ({ status }) => status === 'True',
-    ends: ({ status, reason }) => status === 'False' || reason === 'NotChecked',
+    // An upgrade that has succeeded has set the objects right.
+    ends: ({ status, reason }, whole) =>
+      status === 'False' || (reason === 'NotChecked' && whole.status === 'Succeeded'),
   },
 };
 
@@ -57,19 +59,11 @@ export function announcementsOf({ chart, defaults, now }: Observed, status: Stat
   if (defaults.notifications.length === 0) return { notices: [] };
   const health = conditionIn(status, 'Healthy');
   const steadyAt = Date.parse(health?.lastTransitionTime ?? '') + 1000 * defaults.notificationDelay;
-  const [open, over, begun]: [Incident[], Incident[], Incident[]] = [[], [], []];
-  let until: number | undefined;
-  for (const kind of INCIDENTS) {
-    const { type, begins, ends } = RULES[kind];
-    const [condition, known] = [conditionIn(status, type), status.incidents?.find((each) => each.kind === kind)];
-    const hasEnded = !!known && (!condition || ends(condition, status, known));
-    const hasBegun = (!known || hasEnded) && !!condition && begins(condition, status);
-    const waits = kind === 'unhealthy' && (hasEnded || hasBegun) && now < steadyAt;
-    if (waits) until = steadyAt;
-    if (known) (hasEnded && !waits ? over : open).push(known);
-    if (hasBegun && !waits)
-      begun.push({ kind, since: iso(now), plan: kind === 'awaitingApproval' ? status.plan?.id : undefined });
-  }
+  const turns = INCIDENTS.map((kind) => turnOf(kind, status, now));
+  const waiting = turns.find(({ kind, over, begun }) => kind === 'unhealthy' && (over || begun) && now < steadyAt);
+  const taken = turns.filter((turn) => turn !== waiting);
+  const [over, begun] = [taken.flatMap((turn) => turn.over ?? []), taken.flatMap((turn) => turn.begun ?? [])];
+  const open = (status.incidents ?? []).filter((each) => !over.includes(each));
 
   const notices = [
     ...goodNews(status, over, ended),
@@ -82,7 +76,28 @@ export function announcementsOf({ chart, defaults, now }: Observed, status: Stat
     id: digest([chart.metadata.uid, now, notice]).slice(0, 20),
   });
   const incidents = [...open, ...begun];
-  return { incidents: incidents.length > 0 ? incidents : undefined, notices: notices.map(identify), until };
+  return {
+    incidents: incidents.length > 0 ? incidents : undefined,
+    notices: notices.map(identify),
+    until: waiting && steadyAt,
+  };
+}
+
+/** One may end and the next begin at once, as when a plan is replaced. */
+function turnOf(
+  kind: IncidentKind,
+  status: Status,
+  now: number,
+): { kind: IncidentKind; over?: Incident; begun?: Incident } {
+  const { type, begins, ends } = RULES[kind];
+  const [condition, known] = [conditionIn(status, type), status.incidents?.find((each) => each.kind === kind)];
+  if (known && condition && !ends(condition, status, known)) return { kind };
+  const plan = kind === 'awaitingApproval' ? status.plan?.id : undefined;
+  return {
+    kind,
+    over: known,
+    begun: condition && begins(condition, status) ? { kind, since: iso(now), plan } : undefined,
+  };
 }
 
 /** The incidents that are not over, as they would be announced now. */
@@ -121,7 +136,7 @@ function goodNews(status: Status, over: Incident[], ended: Attempt | undefined):
 /** Drift that one check has found and repaired is over before it has begun. The rest of a series is the same incident. */
 function repairs(status: Status, known: Incident[], ended: Attempt | undefined): Omit<Notice, 'id' | 'at'>[] {
   const { corrected, objects = [] } = status.check?.drift ?? {};
-  const isNews = ended?.action === 'Check' && (ended.round ?? 1) === 1 && !known.some(({ kind }) => kind === 'drifted');
+  const isNews = ended?.action === 'Check' && !ended.undone && !known.some(({ kind }) => kind === 'drifted');
   return corrected && isNews
     ? [{ events: ['drifted'], ends: [], reason: 'DriftCorrected', message: `Repaired ${objects.join('; ')}` }]
     : [];
