@@ -54,7 +54,7 @@ test.concurrent.each([
   await doMainJob(namespace, 'hello');
 
   const withPlugin = [`PATH=${bin}:${process.env.PATH}`, 'kubectl', 'helmchart'];
-  expect(await run('env', [...withPlugin, '--help'])).toContain('rollback NAME REVISION');
+  expect(await run('env', [...withPlugin, '--help'])).toContain('rollback NAME [REVISION]');
   await namespace.applyChart('offered', { ignore: true });
   expect(await run('env', [...withPlugin, 'status', '-n', namespace.name])).toMatch(/^offered /m);
   const completing = [...withPlugin.toSpliced(2, 0, '__complete'), 'wait', '-n', namespace.name, 'off'];

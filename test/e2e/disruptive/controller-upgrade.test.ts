@@ -116,7 +116,11 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
     const expected = structuredClone(before.stored);
     for (const each of expected.flatMap(({ status }) => status?.conditions ?? [])) delete each.message;
 
-    expect(await stored()).toMatchObject(expected);
+    const now = await stored();
+    // A condition of a new type takes nothing away.
+    for (const { status } of now.filter((each) => each.status?.conditions))
+      status.conditions = status.conditions.filter(({ type }) => type !== 'Healthy');
+    expect(now).toMatchObject(expected);
   });
 
   test('lets the running Job finish, and runs no other', async () => {
