@@ -22,6 +22,12 @@ export function referencesOf(spec: Spec): Reference[] {
   return [...accessReferences(spec), ...(spec.valuesFrom ?? []), ...(spec.valuesSecrets ?? []).map(secret)];
 }
 
+/** Those of a HelmChart and of its HelmChartConfig, each once. */
+export function distinctReferences(spec: Spec, config: ConfigSpec = {}): Reference[] {
+  const wanted = [...referencesOf(spec), ...referencesOf(config)];
+  return [...new Map(wanted.map(({ kind, name }) => [`${kind} ${name}`, { kind, name }])).values()];
+}
+
 export function usesVariables(spec: Spec): boolean {
   return 'valuesTemplate' in spec || 'ignoreWhen' in spec || !!spec.version?.includes('{{');
 }

@@ -10,7 +10,7 @@ type Event = (typeof EVENTS)[number];
 /** Slack takes 3,000 characters in a section. */
 const MAX_TEXT = 2900;
 /** An alert ends by itself unless it is sent again within this time. */
-export const ALERT_LIFE_MS = 300_000;
+const ALERT_LIFE_MS = 300_000;
 
 const HEADLINES: Record<Event, string> = {
   failed: 'has failed',

@@ -11,6 +11,7 @@ import { jobName } from '../../src/job/names.js';
 import type { HelmProcess } from '../../src/job/read/summaries.js';
 import type { Related } from '../../src/job/related.js';
 import type { Observed, Turn } from '../../src/reconcile/decide/observed.js';
+import { FREE_TURN } from '../../src/reconcile/decide/rehearsal.js';
 import type { Decision } from '../../src/reconcile/decide/step.js';
 
 export const START = Date.parse('2030-01-01T00:00:00Z');
@@ -101,15 +102,7 @@ export function anObserved(chart: HelmChart): Observed {
 
 export function aTurn(turn: Partial<Turn> = {}): Pick<Observed, 'turnFor'> {
   return {
-    turnFor: () => ({
-      owners: [],
-      releaseIsFree: true,
-      releaseIsWanted: false,
-      slotIsFree: true,
-      shareIsFree: true,
-      parkingIsFree: true,
-      ...turn,
-    }),
+    turnFor: () => ({ ...FREE_TURN, ...turn }),
   };
 }
 

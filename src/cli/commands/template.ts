@@ -5,6 +5,7 @@ import { template as helmTemplate } from '../../../job-image/src/chart/render.js
 import { bodyOf, edited, manifestOf, objectsIn } from '../../../job-image/src/objects/manifest.js';
 import { withoutSecrets } from '../../../job-image/src/plan/diff.js';
 import type { Run } from '../../../job-image/src/run.js';
+import { distinctReferences } from '../../job/related.js';
 import { rehearse } from '../../reconcile/decide/rehearsal.js';
 import type { Command, Flags } from '../command.js';
 import { errorLine } from '../errors.js';
@@ -14,7 +15,7 @@ import { findingAt, findingLine, type Finding } from '../preview/findings.js';
 import { readSetting } from '../preview/input.js';
 import { lintChart, type Setting } from '../preview/lint-chart.js';
 import { asJob, type Machine } from '../preview/local-job.js';
-import { chartOf, distinctReferences, type Manifest } from '../preview/manifests.js';
+import { chartOf, type Manifest } from '../preview/manifests.js';
 import { warningsOf } from '../preview/warnings.js';
 import { NO_CLUSTER, runAll } from '../preview/workshop.js';
 

@@ -3,13 +3,13 @@
  * again without that field, until the rest is valid.
  */
 import type { Defaults } from '../../job/defaults.js';
-import type { Variables } from '../../job/related.js';
+import { distinctReferences, type Variables } from '../../job/related.js';
 import type { Path } from '../../job/values/set.js';
 import { rehearse } from '../../reconcile/decide/rehearsal.js';
 import { isMap, type Content } from '../input/objects.js';
 import { refusalsOf } from './admission.js';
 import { findingAt, pathIn, spelled, type Finding } from './findings.js';
-import { chartOf, distinctReferences, NO_VARIABLES, type Manifest, type Manifests } from './manifests.js';
+import { chartOf, NO_VARIABLES, type Manifest, type Manifests } from './manifests.js';
 
 export interface Setting {
   manifests: Manifests;

@@ -2,9 +2,9 @@
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { GROUP } from '../../api/names.js';
-import type { ConfigSpec, Spec } from '../../api/spec/spec.js';
+import type { ConfigSpec } from '../../api/spec/spec.js';
 import type { Files } from '../../job/container-inputs.js';
-import { referencesOf, type Reference, type Related, type Variables } from '../../job/related.js';
+import { type Reference, type Related, type Variables } from '../../job/related.js';
 import { parseVariables, VARIABLES_ENTRY } from '../../job/values/templates.js';
 import type { Input } from '../input/files.js';
 import { isMap, objectsIn, type Content, type InputObject } from '../input/objects.js';
@@ -96,11 +96,6 @@ export function chartOf(manifest: Manifest): HelmChart {
   const { annotations } = (stored(kind, content).metadata ?? {}) as HelmChart['metadata'];
   const made = { uid: 'not-applied', resourceVersion: '', generation: 1, creationTimestamp: '' };
   return { metadata: { name, namespace, annotations, ...made }, spec: specOf(manifest) };
-}
-
-export function distinctReferences(spec: Spec, config: ConfigSpec = {}): Reference[] {
-  const wanted = [...referencesOf(spec), ...referencesOf(config)];
-  return [...new Map(wanted.map(({ kind, name }) => [`${kind} ${name}`, { kind, name }])).values()];
 }
 
 function specOf({ kind, content }: Manifest): Content {

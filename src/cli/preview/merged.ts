@@ -2,14 +2,14 @@
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { Config } from '../../config.js';
-import { usesVariables, type Related, type Variables } from '../../job/related.js';
+import { distinctReferences, usesVariables, type Related, type Variables } from '../../job/related.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { hasCode } from '../../kube/transport.js';
 import { variablesIn } from '../../reconcile/observe/cache.js';
 import { readReference } from '../../reconcile/observe/secrets.js';
 import type { Given } from '../../reconcile/decide/rehearsal.js';
 import { findInstallations, watches, type Installation } from '../installation.js';
-import { chartOf, distinctReferences, NO_VARIABLES, type Manifest, type Manifests } from './manifests.js';
+import { chartOf, NO_VARIABLES, type Manifest, type Manifests } from './manifests.js';
 import { settingsFrom } from './settings.js';
 import { untrustedLogins } from './trust.js';
 
@@ -47,9 +47,9 @@ export class Merged {
     const given = manifests.all('HelmChart');
     const others = ['HelmChartConfig', 'ConfigMap', 'Secret'].flatMap((kind) => manifests.all(kind));
     const list = (namespace: string): Promise<HelmChart[]> => this.#cluster.charts.list(namespace, {});
-    const [needed, optional] = [given, others].map((each) => new Set(each.map(({ namespace }) => namespace)));
-    const wider = manifests.variables(this.#variablesKey) ? [''] : [...(optional ?? [])];
-    const lists = [...[...(needed ?? [])].map(list), ...wider.map((each) => list(each).catch(unlessForbidden))];
+    const namespacesOf = (objects: Manifest[]): string[] => [...new Set(objects.map(({ namespace }) => namespace))];
+    const wider = manifests.variables(this.#variablesKey) ? [''] : namespacesOf(others);
+    const lists = [...namespacesOf(given).map(list), ...wider.map((each) => list(each).catch(unlessForbidden))];
     const live = new Map(
       (await Promise.all(lists)).flatMap((each) => each ?? []).map((chart) => [keyOf(chart.metadata), chart]),
     );

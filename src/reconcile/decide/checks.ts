@@ -11,6 +11,7 @@ import { nextInSeries } from './edits.js';
 import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import type { AtRest } from './state.js';
+import { iso } from './status/record.js';
 
 type Clock = Pick<Observed, 'chart' | 'defaults'>;
 
@@ -27,7 +28,7 @@ export function checkGoal(observed: Observed, state: AtRest, record: StatusRecor
   if (applied instanceof InvalidInput) return undefined;
   // One that runs early leaves the chart and the release to the next that is due, and does not put that off.
   const isEarly = !!record.attempt?.outcome && observed.now < checkDueAt(observed, record);
-  const intervalFrom = isEarly ? new Date(intervalStart(record)).toISOString() : undefined;
+  const intervalFrom = isEarly ? iso(intervalStart(record)) : undefined;
   const wanted = { ...applied, intervalFrom, ...nextInSeries(record), onlyReports: !!holdOn(chart) || undefined };
   if (state.kind === 'Deployed') return { ...wanted, action: 'Check', base: inputsOf(wanted) };
 

@@ -5,7 +5,7 @@ import { effectiveChart } from '../../job/effective.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
 import { intentOf } from './intent.js';
-import type { Observed } from './observed.js';
+import type { Observed, Turn } from './observed.js';
 import { invalid, type Intent } from './state.js';
 import { iso, recordIn } from './status/record.js';
 
@@ -14,20 +14,22 @@ export type Given = Pick<Observed, 'chart' | 'related' | 'defaults' | 'now'>;
 /** `command` is that of a Job which plans the upgrade. */
 export type Rehearsal = Exclude<Intent, { kind: 'Run' }> | { kind: 'Upgrade'; command: Command } | { kind: 'Rollback' };
 
+export const FREE_TURN: Turn = {
+  owners: [],
+  releaseIsFree: true,
+  releaseIsWanted: false,
+  slotIsFree: true,
+  shareIsFree: true,
+  parkingIsFree: true,
+};
+
 const ALONE: Omit<Observed, keyof Given> = {
   jobs: [],
   pods: [],
   configMaps: [],
   secrets: [],
   charts: { get: () => undefined, dependentsOf: () => [] },
-  turnFor: () => ({
-    owners: [],
-    releaseIsFree: true,
-    releaseIsWanted: false,
-    slotIsFree: true,
-    shareIsFree: true,
-    parkingIsFree: true,
-  }),
+  turnFor: () => FREE_TURN,
 };
 
 export function rehearse(given: Given): Rehearsal {

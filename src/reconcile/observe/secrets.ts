@@ -4,7 +4,7 @@ import { keyOf } from '../../api/key.js';
 import type { Files } from '../../job/container-inputs.js';
 import { isReport } from '../../job/read/result.js';
 import type { PodSummary } from '../../job/read/summaries.js';
-import { referencesOf, type Reference, type Related } from '../../job/related.js';
+import { distinctReferences, type Reference, type Related } from '../../job/related.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Redactor } from '../../redaction/redactor.js';
 import { secretsIn } from '../../redaction/secrets.js';
@@ -18,11 +18,8 @@ const MAX_REDACTED_BYTES = 100_000;
 
 export async function readRelated({ metadata, spec }: HelmChart, cache: Cache, cluster: Cluster): Promise<Related> {
   const config = cache.configs.get(keyOf(metadata))?.spec;
-  const wanted = metadata.deletionTimestamp ? [] : [...referencesOf(spec), ...referencesOf(config ?? {})];
-  const distinct = new Map(wanted.map((reference) => [`${reference.kind} ${reference.name}`, reference]));
-  const objects = await Promise.all(
-    [...distinct.values()].map((each) => readReference(each, metadata.namespace, cluster)),
-  );
+  const wanted = metadata.deletionTimestamp ? [] : distinctReferences(spec, config);
+  const objects = await Promise.all(wanted.map((each) => readReference(each, metadata.namespace, cluster)));
   return { config, variables: cache.variables, objects: objects.filter((object) => object !== undefined) };
 }
 
