@@ -5,6 +5,7 @@ import type { Invocation } from '../command.js';
 import { previewMarkdown } from '../output/markdown.js';
 import { changes, previewText } from '../output/previews.js';
 import { json, plain } from '../output/text.js';
+import { placeIn } from './findings.js';
 import { readManifests } from './input.js';
 import type { Machine } from './local-job.js';
 import { Merged } from './merged.js';
@@ -28,11 +29,7 @@ export async function diffFiles(invocation: Invocation): Promise<number> {
   if (!merged.knowsSettings) warn(NO_SETTINGS);
 
   const previews: Preview[] = [
-    ...manifests.unreadable.map(({ file, line, message }) => ({
-      name: line ? `${file}:${line}` : file,
-      error: message,
-      warnings: [],
-    })),
+    ...manifests.unreadable.map((each) => ({ name: placeIn(each), error: each.message, warnings: [] })),
     ...(await runAll(tasks, { env: clusterForHelm(invocation), endpoint: readOnly(cluster) }, note)),
   ];
   if (flags.output === 'json') print(json({ items: previews.map(asJson) }));

@@ -25,6 +25,10 @@ export function pathIn(message: string): Path {
   ];
 }
 
+export function isAboutOverlay(message: string): boolean {
+  return message.startsWith('HelmChartConfig');
+}
+
 export function spelled(path: Path): string {
   const spell = (step: string | number): string =>
     typeof step === 'string' && /^[\w-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`;
@@ -40,7 +44,15 @@ export function findingAt(manifest: Manifest, level: Finding['level'], path: Pat
   return { level, file, line: lineOf(path, inner), object: `${kind} ${key}`, field, message: text };
 }
 
-export function findingLine({ level, file, line, object, message }: Finding): string {
-  const place = line ? `${file}:${line}` : file;
-  return [place, level === 'unchecked' ? 'not checked' : level, object, message].filter(Boolean).join(': ');
+export function refusalFindings(manifest: Manifest, refusals = manifest.refusals): Finding[] {
+  return refusals.map(({ path, cause }) => findingAt(manifest, 'error', path, cause));
+}
+
+export function placeIn({ file, line }: Finding): string {
+  return line ? `${file}:${line}` : file;
+}
+
+export function findingLine(finding: Finding): string {
+  const { level, object, message } = finding;
+  return [placeIn(finding), level === 'unchecked' ? 'not checked' : level, object, message].filter(Boolean).join(': ');
 }

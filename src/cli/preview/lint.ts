@@ -3,11 +3,10 @@ import { dependenciesOf, placeOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { Path } from '../../job/values/set.js';
 import { unmetDependency } from '../../reconcile/decide/dependencies.js';
-import { isMap, type Content } from '../input/objects.js';
-import { refusalsOf, stored } from './admission.js';
-import { findingAt, type Finding } from './findings.js';
+import { isMap } from '../input/objects.js';
+import { findingAt, refusalFindings, type Finding } from './findings.js';
 import { lintChart, type Setting } from './lint-chart.js';
-import { chartOf, type Manifest, type Manifests } from './manifests.js';
+import { chartOf, specOf, type Manifest, type Manifests } from './manifests.js';
 
 const FREE_FORM = ['values', 'valuesTemplate', 'set'];
 const DROPPED_NULL =
@@ -17,7 +16,7 @@ type Charts = Map<string, { manifest: Manifest; chart: HelmChart }>;
 
 export function lint(setting: Setting): Finding[] {
   const { manifests } = setting;
-  const admitted = manifests.all('HelmChart').filter(({ kind, content }) => refusalsOf(kind, content).length === 0);
+  const admitted = manifests.all('HelmChart').filter(({ refusals }) => refusals.length === 0);
   const charts: Charts = new Map(admitted.map((manifest) => [manifest.key, { manifest, chart: chartOf(manifest) }]));
   const findings = [
     ...manifests.unreadable,
@@ -36,10 +35,7 @@ export function lint(setting: Setting): Finding[] {
 /** Its values are checked with its HelmChart. */
 function lintOverlay(manifest: Manifest, manifests: Manifests): Finding[] {
   const alone = manifests.get('HelmChart', manifest.key) ? [] : ['its HelmChart is not in the input'];
-  return [
-    ...refusalsOf(manifest.kind, manifest.content).map(({ path, cause }) => findingAt(manifest, 'error', path, cause)),
-    ...alone.map((message) => findingAt(manifest, 'unchecked', ['spec'], message)),
-  ];
+  return [...refusalFindings(manifest), ...alone.map((message) => findingAt(manifest, 'unchecked', ['spec'], message))];
 }
 
 function droppedNulls(manifest: Manifest): Finding[] {
@@ -48,7 +44,7 @@ function droppedNulls(manifest: Manifest): Finding[] {
     value === null
       ? [path]
       : Object.entries(isMap(value) ? value : {}).flatMap(([key, child]) => nullsIn(child, [...path, key]));
-  const spec = (stored(manifest.kind, manifest.content).spec ?? {}) as Content;
+  const spec = specOf(manifest);
   const paths = FREE_FORM.flatMap((field) => nullsIn(spec[field], ['spec', field]));
   return paths.map((path) => findingAt(manifest, 'warning', path, DROPPED_NULL));
 }

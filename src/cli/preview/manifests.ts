@@ -8,7 +8,7 @@ import { type Reference, type Related, type Variables } from '../../job/related.
 import { parseVariables, VARIABLES_ENTRY } from '../../job/values/templates.js';
 import type { Input } from '../input/files.js';
 import { isMap, objectsIn, type Content, type InputObject } from '../input/objects.js';
-import { KINDS, stored } from './admission.js';
+import { KINDS, refusalsOf, stored, type Refusal } from './admission.js';
 import type { Finding } from './findings.js';
 import { didYouMean } from './nearest.js';
 
@@ -17,6 +17,10 @@ export interface Manifest extends InputObject {
   name: string;
   namespace: string;
   key: string;
+  /** As the API server would store it. */
+  stored: Content;
+  /** Why the API server would not create it. Only our own kinds are checked. */
+  refusals: Refusal[];
 }
 
 export const NO_VARIABLES = 'the input has no ConfigMap with the variables';
@@ -84,7 +88,15 @@ export class Manifests {
     const textOf = (field: string): string =>
       isMap(metadata) && typeof metadata[field] === 'string' ? metadata[field] : '';
     const [name, namespace] = [textOf('name'), textOf('namespace') || fallback];
-    const manifest = { ...object, kind: String(kind), name, namespace, key: keyOf({ namespace, name }) };
+    const manifest = {
+      ...object,
+      kind: String(kind),
+      name,
+      namespace,
+      key: keyOf({ namespace, name }),
+      stored: stored(String(kind), object.content),
+      refusals: isOurs ? refusalsOf(String(kind), object.content) : [],
+    };
     if (isOurs) this.ours.push(manifest);
     this.#latest.set(`${manifest.kind} ${manifest.key}`, manifest);
   }
@@ -92,14 +104,13 @@ export class Manifests {
 
 /** As the API server would store a new one. */
 export function chartOf(manifest: Manifest): HelmChart {
-  const { name, namespace, kind, content } = manifest;
-  const { annotations } = (stored(kind, content).metadata ?? {}) as HelmChart['metadata'];
+  const { name, namespace } = manifest;
+  const { annotations } = (manifest.stored.metadata ?? {}) as HelmChart['metadata'];
   const made = { uid: 'not-applied', resourceVersion: '', generation: 1, creationTimestamp: '' };
   return { metadata: { name, namespace, annotations, ...made }, spec: specOf(manifest) };
 }
 
-function specOf({ kind, content }: Manifest): Content {
-  const { spec } = stored(kind, content);
+export function specOf({ stored: { spec } }: Manifest): Content {
   return isMap(spec) ? spec : {};
 }
 

@@ -9,7 +9,7 @@ import { approvalOf } from '../../job/defaults.js';
 import { rehearse, type Rehearsal } from '../../reconcile/decide/rehearsal.js';
 import { errorLine } from '../errors.js';
 import { refusalsOf } from './admission.js';
-import { findingAt, findingLine } from './findings.js';
+import { placeIn, refusalFindings } from './findings.js';
 import { asJob, type Machine } from './local-job.js';
 import type { Manifest } from './manifests.js';
 import type { Merged, Subject } from './merged.js';
@@ -39,12 +39,11 @@ export async function previewOf(
   machine: Machine,
 ): Promise<Preview> {
   const { key: name, manifest, live } = subject;
-  const refusals = [manifest, overlay].flatMap((each) =>
-    (each ? refusalsOf(each.kind, each.content, each === manifest ? live : undefined) : []).map(({ path, cause }) =>
-      findingLine({ ...findingAt(each as Manifest, 'error', path, cause), object: undefined }),
-    ),
-  );
-  if (refusals.length > 0) return { name, error: refusals.join('; ').replaceAll(': error: ', ': '), warnings: [] };
+  const refusals = [
+    ...(manifest ? refusalFindings(manifest, refusalsOf(manifest.kind, manifest.content, live)) : []),
+    ...(overlay ? refusalFindings(overlay) : []),
+  ].map((each) => `${placeIn(each)}: ${each.message}`);
+  if (refusals.length > 0) return { name, error: refusals.join('; '), warnings: [] };
 
   const warnings: string[] = [];
   try {
