@@ -46,4 +46,5 @@ ENV HELM_VERSION=${HELM_VERSION}
 ENV HOME=/tmp
 # Numeric, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
-ENTRYPOINT ["node", "/app/runner.cjs"]
+# The runner trusts only the cluster's CA. Without the flag, Node would still parse all of its own in every Job.
+ENTRYPOINT ["node", "--use-openssl-ca", "/app/runner.cjs"]

@@ -26,11 +26,11 @@ export async function jobProcessesDuring(work: () => Promise<unknown>) {
   const found = { helm: new Map<string, Usage>(), runner: new Map<string, Usage>() };
   const earlier = new Set(allPids());
   const sample = (pid: string) => {
-    const [program, script] = readProc(pid, 'cmdline').split('\0');
+    const [program, ...args] = readProc(pid, 'cmdline').split('\0');
     if (!readProc(pid, 'cgroup').includes('kubepods')) return;
     if (/(^|\/)helm$/.test(program)) found.helm.set(pid, usageOf(pid));
     // Between its fork and its exec, Helm looks like the runner.
-    else if (script?.includes('runner') && found.runner.size === 0) found.runner.set(pid, usageOf(pid));
+    else if (args.includes('/app/runner.cjs') && found.runner.size === 0) found.runner.set(pid, usageOf(pid));
     else if (found.runner.has(pid)) found.runner.set(pid, usageOf(pid));
   };
   const timer = setInterval(() => {
