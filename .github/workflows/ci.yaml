@@ -12,7 +12,10 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
+    strategy:
+      matrix:
+        command: [.ci/run, npm run test:e2e -- extended.test.ts]
     steps:
       - uses: actions/checkout@v4
         with:
@@ -25,4 +28,4 @@ jobs:
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
           init-shell: none
-      - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run
+      - run: PATH="$RUNNER_TEMP/bin:$PATH" ${{ matrix.command }}
