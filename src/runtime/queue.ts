@@ -20,6 +20,8 @@ interface Ticket {
 
 /** Node fires a timer at once if its delay is longer than this. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
+const FIRST_RETRY_MS = 100;
+const LAST_RETRY_MS = 10_000;
 
 /** A work queue in which a key waits at most once and never runs beside itself. It starts paused. */
 export class KeyedQueue {
@@ -81,12 +83,19 @@ export class KeyedQueue {
 
     const again = this.#running.get(key);
     this.#running.delete(key);
-    if (again !== undefined) {
+    if (again === undefined) {
+      if (wakeAt !== undefined) this.#addAfter(wakeAt - Date.now(), key);
+    } else if (this.#failures.has(key)) {
+      // Keys that fail at once, and wake each other as they do, would otherwise never let a timer or a socket run.
+      this.#addAfter(FIRST_RETRY_MS, key, again);
+    } else {
       this.add(key, again);
-    } else if (wakeAt !== undefined) {
-      const timer = setTimeout(() => this.add(key), Math.min(Math.max(wakeAt - Date.now(), 1), MAX_DELAY_MS));
-      this.#timers.set(key, timer);
     }
+  }
+
+  #addAfter(ms: number, key: string, priority?: number): void {
+    const timer = setTimeout(() => this.add(key, priority), Math.min(Math.max(ms, 1), MAX_DELAY_MS));
+    this.#timers.set(key, timer);
   }
 
   async #work(key: string): Promise<number | undefined> {
@@ -100,7 +109,7 @@ export class KeyedQueue {
       const failures = (this.#failures.get(key) ?? 0) + 1;
       this.#failures.set(key, failures);
       this.#options.onError(key, error);
-      return Date.now() + backoff(failures, 100, 10_000);
+      return Date.now() + backoff(failures, FIRST_RETRY_MS, LAST_RETRY_MS);
     }
   }
 }

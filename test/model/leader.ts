@@ -6,6 +6,7 @@ import { Controller, type Policy } from '../../src/reconcile/controller.js';
 import { Metrics } from '../../src/telemetry/metrics.js';
 import { defaults } from '../unit/builders.js';
 import { serve, targetOf } from './api-server.js';
+import { idle } from './clock.js';
 import { despiteFaults } from './faults.js';
 import { Witness } from './witness.js';
 import { KINDS, NAMESPACE, note, type Kind, type Move, type World } from './world.js';
@@ -22,12 +23,16 @@ const CONFIG = {
   clusterVariables: '',
 };
 const metrics = new Metrics();
+/** After this many, a leader whose term has ended gets no answer at all, so that the test ends. */
+const MAX_REFUSALS = 500;
 
 export class Leader {
   readonly #world: World;
   readonly #witness: Witness;
   readonly #controller: Controller;
   readonly #requests = new Set<Move>();
+  readonly #term = new AbortController();
+  #refusals = 0;
   /** By kind, what hands the watch its next event. */
   readonly #watchers = new Map<Kind, (event: object) => void>();
 
@@ -37,7 +42,7 @@ export class Leader {
     world.timers.clear();
     for (const kind of KINDS) world.watches[kind].length = 0;
 
-    const { signal } = new AbortController();
+    const { signal } = this.#term;
     const transport = { json: this.#request.bind(this), stream: this.#watch.bind(this) } as unknown as Transport;
     this.#controller = new Controller({
       cluster: connect(transport, { signal }),
@@ -58,6 +63,14 @@ export class Leader {
     return this.#controller.snapshot().jobsRunning;
   }
 
+  /** From now on each request fails at once, as the transport's do. Resolves to whether the controller comes to rest. */
+  async loseLease(): Promise<boolean> {
+    this.#term.abort();
+    for (const move of this.#requests) move();
+    await idle();
+    return this.#refusals < MAX_REFUSALS;
+  }
+
   moves(): Move[] {
     const { now, watches, lagging, timers } = this.#world;
     const deliver = (kind: Kind): void => {
@@ -73,6 +86,8 @@ export class Leader {
 
   #request(request: Request): Promise<unknown> {
     const world = this.#world;
+    const { signal } = this.#term;
+    if (signal.aborted) return ++this.#refusals < MAX_REFUSALS ? Promise.reject(signal.reason) : new Promise(() => {});
     // The lists that fill the cache at the start.
     if (request.query?.limit) return Promise.resolve(serve(world, request));
     const served = this.#witness.of(request, () => serve(world, request));
@@ -80,6 +95,7 @@ export class Leader {
       const move = (): void => {
         this.#requests.delete(move);
         try {
+          signal.throwIfAborted();
           resolve(despiteFaults(world, request, served));
         } catch (error) {
           if (error instanceof TypeError) throw error;

@@ -43,6 +43,12 @@ export async function simulate(scenario: Scenario, bugs: Partial<Policy> = {}): 
   return world;
 }
 
+/** Plays the beats, and ends the leader's term. Resolves to whether it then leaves the event loop to the election. */
+export function restsAfterLosingLease(scenario: Scenario): Promise<boolean> {
+  const world = newWorld(scenario.maxJobs);
+  return withClock(world, () => new Simulation(world, { decide, whenBlocked }).loseLeaseAfter(scenario));
+}
+
 /** Checks go on for ever, and do not count as unrest while they leave the chart as it stands. */
 function isRoutine({ chart, step }: Happening & { kind: 'Wrote' }): boolean {
   if (!chart?.spec.interval || chart.spec.ignore) return false;
@@ -65,13 +71,14 @@ class Simulation {
     this.#exclusions = Object.entries(EXCLUSIONS).map(([name, make]) => ({ name, applies: make(world) }));
   }
 
-  async run({ releases, specs, beats }: Scenario): Promise<void> {
+  async loseLeaseAfter(scenario: Scenario): Promise<boolean> {
+    await this.#perform(scenario);
+    return this.#leader.loseLease();
+  }
+
+  async run(scenario: Scenario): Promise<void> {
     const world = this.#world;
-    await this.#elect();
-    for (const chart of CHARTS) await this.#play({ kind: 'PutSecret', chart, content: 'password: 1' });
-    for (const [index, release] of releases.entries())
-      await this.#play({ kind: 'Create', chart: CHARTS[index]!, release, spec: specs?.[index] });
-    for (const beat of beats) await this.#play(beat);
+    await this.#perform(scenario);
 
     world.lagging = new Set();
     world.faults = world.faults.filter(({ times }) => times === undefined);
@@ -97,6 +104,14 @@ class Simulation {
     await this.#elect();
     await this.#settle();
     if (this.#writes > writes) throw new Violation('a settled world makes no writes', 'it made some', world);
+  }
+
+  async #perform({ releases, specs, beats }: Scenario): Promise<void> {
+    await this.#elect();
+    for (const chart of CHARTS) await this.#play({ kind: 'PutSecret', chart, content: 'password: 1' });
+    for (const [index, release] of releases.entries())
+      await this.#play({ kind: 'Create', chart: CHARTS[index]!, release, spec: specs?.[index] });
+    for (const beat of beats) await this.#play(beat);
   }
 
   #elect(): Promise<void> {

@@ -40,6 +40,15 @@ test('a key that is added while it runs goes once more, afterwards', async () =>
   expect(runs).toEqual(['a@0', 'a@10']);
 });
 
+test('a key that is added while it fails goes again after the shortest delay, however often it has failed', async () => {
+  const { queue, runs } = queueOf('a', (run) => {
+    if (run < 4) queue.add('a');
+    return Promise.reject(new Error('refused'));
+  });
+  await elapse(1000);
+  expect(runs).toEqual(['a@0', 'a@100', 'a@200', 'a@300']);
+});
+
 test('a waiting key overtakes when its priority is raised', async () => {
   const { queue, runs } = queueOf('abc', takes(10));
   queue.add('c', 1);
