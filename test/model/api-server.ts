@@ -51,12 +51,17 @@ export function putChart(world: World, chart: HelmChart, changes?: Partial<HelmC
   return stored;
 }
 
-function list(world: World, kind: Kind | undefined, { labelSelector }: Request['query'] = {}): unknown[] {
+function list(world: World, kind: Kind | undefined, query: Request['query'] = {}): unknown[] {
+  const { labelSelector, fieldSelector } = query;
+  const unwantedPhase = fieldSelector?.split('status.phase!=')[1];
   const terms = labelSelector ? labelSelector.split(',').map((term) => term.split('=')) : [];
   const isSelected = ({ metadata: { labels = {} } }: Job): boolean =>
     terms.every(([name = '', value]) => name in labels && labels[name] === (value ?? labels[name]));
   if (kind === 'jobs' && world.watches.jobs.length > 0) world.reached.add('a live read overtakes the cache');
-  return kind ? (all(world, kind) as Job[]).filter(isSelected) : [];
+  const objects = unwantedPhase
+    ? all(world, 'pods').filter(({ status }) => status?.phase !== unwantedPhase)
+    : kind && all(world, kind);
+  return ((objects ?? []) as Job[]).filter(isSelected);
 }
 
 function create(world: World, kind: Kind, object: Objects[Kind]): unknown {

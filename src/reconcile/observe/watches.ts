@@ -59,7 +59,8 @@ export class Watches {
    * must not hold up the others. `onSynced` is called for each namespace when it is listed, however late.
    */
   async start(scope: Scope, onSynced: (namespace: string) => void): Promise<void> {
-    const namespaces = (scope.watchNamespace.length > 0 ? scope.watchNamespace : ['']).map(
+    const own = scope.watchNamespace.length > 0 ? scope.watchNamespace : [''];
+    const namespaces = own.map(
       (namespace) =>
         new Promise<void>((settled) => {
           const onForbidden = scope.watchNamespace.length > 1 ? settled : undefined;
@@ -70,17 +71,16 @@ export class Watches {
           });
         }),
     );
+    const workloads = scope.watchWorkloads && this.#followWorkloads([...own, ...scope.workloadNamespaces]);
     await Promise.all([...namespaces, this.#followVariables(scope.clusterVariables)]);
     // After the HelmCharts, whose status says which revisions are no news.
-    if (scope.watchWorkloads) await this.#followReleases(scope);
+    await Promise.all([workloads, scope.watchWorkloads && this.#followRecords(own)]);
   }
 
-  #followReleases({ watchNamespace, workloadNamespaces }: Scope): Promise<unknown> {
+  #followWorkloads(namespaces: string[]): Promise<unknown> {
     const { cluster } = this.#context;
-    const { workloads, records } = this.#cache.releases;
-    const own = watchNamespace.length > 0 ? watchNamespace : [''];
-    const all =
-      own.includes('') || workloadNamespaces.includes('*') ? [''] : [...new Set([...own, ...workloadNamespaces])];
+    const { workloads } = this.#cache.releases;
+    const all = namespaces.includes('') || namespaces.includes('*') ? [''] : [...new Set(namespaces)];
     const ofKind = (kind: WorkloadKind, namespace: string): Promise<void> =>
       this.#informIfAllowed(kind, {
         namespace,
@@ -90,6 +90,12 @@ export class Watches {
         summarize: (raw) => summarizeWorkload(kind, raw, workloads[kind].get(keyOf(raw.metadata as Ref)), Date.now()),
         store: workloads[kind],
       });
+    return Promise.all(all.flatMap((namespace) => WORKLOAD_KINDS.map((kind) => ofKind(kind, namespace))));
+  }
+
+  #followRecords(namespaces: string[]): Promise<unknown> {
+    const { cluster } = this.#context;
+    const { records } = this.#cache.releases;
     const ofDriver = (driver: Driver, namespace: string): Promise<void> => {
       const holders = driver === 'secret' ? cluster.secrets : cluster.configMaps;
       const source = holders.metadataSource(namespace, { labelSelector: 'owner=helm,status=deployed' });
@@ -101,10 +107,7 @@ export class Watches {
         store: records[driver],
       });
     };
-    return Promise.all([
-      ...all.flatMap((namespace) => WORKLOAD_KINDS.map((kind) => ofKind(kind, namespace))),
-      ...own.flatMap((namespace) => [ofDriver('secret', namespace), ofDriver('configmap', namespace)]),
-    ]);
+    return Promise.all(namespaces.flatMap((each) => [ofDriver('secret', each), ofDriver('configmap', each)]));
   }
 
   /** For what the controller can do without. Resolves after the first try, however that ends. */
@@ -131,6 +134,8 @@ export class Watches {
     const cache = this.#cache;
     const ours = { labelSelector: LABEL.chartUid };
     const notReleases = { fieldSelector: 'type!=helm.sh/release.v1' };
+    // Most pods have long succeeded, and would be a third of a restart. One whose result is still wanted is read live.
+    const notSucceeded = { ...ours, fieldSelector: 'status.phase!=Succeeded' };
     const common = { namespace, onForbidden };
     return Promise.all([
       this.#inform({
@@ -141,7 +146,12 @@ export class Watches {
       }),
       this.#inform({ ...common, source: configs.source(namespace), summarize: summarizeConfig, store: cache.configs }),
       this.#inform({ ...common, source: jobs.source(namespace, ours), summarize: summarizeJob, store: cache.jobs }),
-      this.#inform({ ...common, source: pods.source(namespace, ours), summarize: summarizePod, store: cache.pods }),
+      this.#inform({
+        ...common,
+        source: { ...pods.source(namespace, ours), list: pods.source(namespace, notSucceeded).list },
+        summarize: summarizePod,
+        store: cache.pods,
+      }),
       this.#inform({
         ...common,
         source: configMaps.metadataSource(namespace),
