@@ -64,8 +64,7 @@ export class Controller {
       method: 'DELETE',
       path: `/api/v1/namespaces/${NAMESPACE}/pods/${this.pod.metadata.name}`,
     });
-    await this.takenOver();
-    return performance.now() - start;
+    return (await this.takenOver()) - start;
   }
 
   /** What the API server's audit log says that the controller wrote during `work`, other than its Lease. */
@@ -82,6 +81,7 @@ export class Controller {
     return writes;
   }
 
+  /** Returns when the queue was found empty. */
   private async takenOver() {
     const before = this.pod?.metadata.name;
     const lease = `/apis/coordination.k8s.io/v1/namespaces/${NAMESPACE}/leases/helm-controller`;
@@ -102,7 +102,11 @@ export class Controller {
       await sleep(QUIET_MS);
       return usageOf(this.pid).cpuMs - cpuMs < QUIET_MS / 4;
     }, 0);
-    await until(async () => total(await this.metrics(), 'queue_depth') === 0);
+    return until(async () => {
+      // A scrape reads the queue first, and then takes a while to print every chart's metrics.
+      const askedAt = performance.now();
+      return total(await this.metrics(), 'queue_depth') === 0 && askedAt;
+    });
   }
 
   private async metrics() {
