@@ -1,11 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import { checkAndFollow, CHECKED, edit, warning } from './support/attempts.js';
+import { IMAGES } from './support/environment.js';
 import { condition } from './support/helm-chart.js';
 import { fromPod, total } from './support/metrics.js';
 import { usePlugin } from './support/plugin.js';
 import { revisionsOf } from './support/releases.js';
 import { useNamespace, useSandbox } from './support/sandbox.js';
-import { deployment, deploymentWith, holding } from './support/verbatim.js';
+import { deployment, deploymentWith, holding, idling } from './support/verbatim.js';
 import { eventually } from './support/wait.js';
 
 const elsewhere = useNamespace('elsewhere');
@@ -71,6 +72,27 @@ describe('with the rights', () => {
     expect((await reaches(chart, 'Healthy', 'WorkloadMissing')).status).toBe('False');
     expect(await actionsOf(chart)).toEqual(['Apply', 'Apply']);
   });
+
+  test.concurrent.each(['StatefulSet', 'DaemonSet'])(
+    'Healthy sits out the rollout of a %s, and follows its pod',
+    async (kind) => {
+      const name = kind.toLowerCase();
+      const holds = (text: string) => ({ ...holding(idling(kind, name, text)), targetNamespace: elsewhere.name });
+      const chart = await namespace.installChart(name, holds('first'));
+      const well = await reaches(chart, 'Healthy', 'WorkloadsAvailable');
+      await edit(chart, holds('second'));
+      expect((await reaches(chart, 'Healthy', 'WorkloadsAvailable')).lastTransitionTime).toBe(well.lastTransitionTime);
+
+      const selector = `--selector=app=${name}`;
+      await elsewhere.kubectl('set', 'image', 'pods', selector, `main=${IMAGES.missing}`);
+      expect((await reaches(chart, 'Healthy', 'WorkloadUnavailable')).message).toContain(
+        `${kind} ${elsewhere.name}/${name}: 0 of 1 pods are available`,
+      );
+      await elsewhere.kubectl('delete', 'pods', selector);
+      await reaches(chart, 'Healthy', 'WorkloadsAvailable');
+      expect(await actionsOf(chart)).toEqual(['Apply', 'Apply']);
+    },
+  );
 
   test.concurrent('a release in another namespace is watched only where the admin has allowed it', async () => {
     const [seen, unseen] = await Promise.all(

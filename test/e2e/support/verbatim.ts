@@ -54,6 +54,20 @@ export function deploymentWith(name: string, fields: object) {
   return object;
 }
 
+/** A workload with one pod, which is ready and does nothing. Another `text` rolls it out again. */
+export function idling(kind: string, name: string, text: string) {
+  const containers = [{ name: 'main', image: IMAGES.pause, imagePullPolicy: 'Never' }];
+  return {
+    apiVersion: 'apps/v1',
+    kind,
+    metadata: { name },
+    spec: {
+      selector: { matchLabels: { app: name } },
+      template: { metadata: { labels: { app: name, text } }, spec: { containers } },
+    },
+  };
+}
+
 export const service = (name: string, port = 80) => ({
   apiVersion: 'v1',
   kind: 'Service',
