@@ -36,6 +36,10 @@ export function owns({ metadata, status }: HelmChart, release: Place): boolean {
   return isManaged && !!status?.release?.digest && keyOf(status.release) === keyOf(release);
 }
 
+export function looksForDrift({ driftPolicy = 'Ignore' }: Pick<Spec, 'driftPolicy'>): boolean {
+  return driftPolicy !== 'Ignore';
+}
+
 export function isReady(chart: HelmChart): boolean {
   return currentCondition(chart, 'Ready')?.status === 'True';
 }

@@ -165,6 +165,8 @@ export interface RunnerReport {
   /** Whether a release with this HelmChart's labels now exists. Absent if the runner could not look. */
   owned?: boolean;
   deployed?: DeployedRevision;
+  /** From an Apply: whether that revision was deployed and good before the Job began, as after a restore. */
+  unchanged?: boolean;
   /** Whether a rollback was begun. The controller then tries no more, so that the release does not flap. */
   rolledBack?: boolean;
   /** Whether the newest revision has failed, so that the objects may be partly its own and partly the deployed one's. */

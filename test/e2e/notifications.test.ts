@@ -129,3 +129,13 @@ test('a plan, ill health and drift are each told once', async () => {
   });
   await eventually(async () => expect(told('busy').filter((each) => each === 'drifted')).toHaveLength(1));
 });
+
+test('a restore that changes nothing is no deployment', async () => {
+  const lost = await namespace.installChart('restored', { deletionPolicy: 'Orphan' });
+  await lost.delete();
+  const chart = await namespace.installChart('restored', lost.spec);
+
+  // A receiver's messages keep their order, so this one would come after the restore's.
+  await chart.apply({ windows: [{ start: 'never', duration: '1h' }] });
+  await tells('restored', 'deployed', 'failed');
+});

@@ -32,12 +32,13 @@ export async function apply(run: Run): Promise<void> {
 
 /** With no new revision there is nothing for `failurePolicy` to undo, however flaky a test is. */
 async function keep(run: Run, revision: Revision): Promise<void> {
-  const { history, log, request } = run;
+  const { history, log, report, request } = run;
   log.info(`Revision ${revision.number} was made from these inputs: nothing to upgrade.`);
   if (!isOurs(revision, request)) {
     const marks = marksFor(revision.number, request.labels, request.source?.digest ?? sourceOf(revision));
     await history.label(revision, { ...request.labels, ...marks });
   }
-  const failure = !isMarkedGood(revision) && (await test(run, revision));
+  report.unchanged = isMarkedGood(revision);
+  const failure = !report.unchanged && (await test(run, revision));
   if (failure) throw failure;
 }

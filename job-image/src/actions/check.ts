@@ -1,5 +1,6 @@
 /** Looks for a newer chart and for drift. It never makes a revision: the controller starts an upgrade if one is due. */
 import { isDeepStrictEqual } from 'node:util';
+import { looksForDrift } from '../../../src/api/chart.js';
 import type { FetchedChart, ReleaseFinding } from '../../../src/api/status.js';
 import { contentDigestOf } from '../chart/archive.js';
 import { isBelow, originOf, type Origin } from '../chart/origin.js';
@@ -42,7 +43,7 @@ async function checkBeside(run: Run, latest: Revision | undefined, pending: Part
   const deployed = latest && (await reportRelease(run));
   if (!latest && request.hasDeployed) found(run, 'Missing', 'uninstalled');
   const isWhole = deployed && deployed.number === latest.number;
-  if (latest && !isWhole && looksForDrift(run)) {
+  if (latest && !isWhole && looksForDrift(request.options)) {
     const why = latest.status === 'failed' ? 'has failed, and may be partly applied' : "is not this HelmChart's";
     warn(run, 'NotChecked', `The objects are not checked for drift, since revision ${latest.number} ${why}.`);
   }
@@ -63,14 +64,11 @@ function isEquivalent({ revision, record }: Stored, wanted: Stored): boolean {
   );
 }
 
-function looksForDrift({ request }: Run): boolean {
-  return (request.options.driftPolicy ?? 'Ignore') !== 'Ignore';
-}
-
 function found(run: Run, finding: ReleaseFinding, how: string): void {
   const { log, report, request } = run;
   // A controller that sends no `source` is too old to read a finding, and shows drift only if it was asked to.
-  if (!request.source && !looksForDrift(run)) throw new Failure(`The release has changed: ${how}`, 'HelmFailed');
+  if (!request.source && !looksForDrift(request.options))
+    throw new Failure(`The release has changed: ${how}`, 'HelmFailed');
   log.info(`Drifted: the release: ${how}`);
   report.release = finding;
   report.drift = { count: 1, objects: [`the release: ${how}`] };
@@ -79,7 +77,7 @@ function found(run: Run, finding: ReleaseFinding, how: string): void {
 
 /** Returns a failure if some object could not be checked or repaired. */
 async function lookForDrift(run: Run, revision: Revision): Promise<Failure | undefined> {
-  if (!looksForDrift(run)) return undefined;
+  if (!looksForDrift(run.request.options)) return undefined;
   const { drift, error } = await checkDrift(run, { revision, record: await run.history.read(revision) });
   run.report.drift = drift;
   return error && new Failure(`Could not check or repair ${drift.errors?.[0]}`, reasonOf(error));

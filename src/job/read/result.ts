@@ -18,6 +18,7 @@ const reportSchema = z.object({
   runner: z.literal(1),
   reviews: z.boolean().optional(),
   owned: z.boolean().optional(),
+  unchanged: z.boolean().optional(),
   rolledBack: z.boolean().optional(),
   partlyApplied: z.boolean().optional(),
   tried: fetchedChart.optional(),

@@ -1,8 +1,8 @@
 /** The pure core: from what is observed of one HelmChart to the writes that it needs. */
+import { isDeepStrictEqual } from 'node:util';
 import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Attempt, StatusRecord } from '../../api/status.js';
-import { digest } from '../../job/digest.js';
 import { effectiveChart } from '../../job/effective.js';
 import { manifestsFor, type Manifests } from '../../job/manifests.js';
 import { checkStaleAt } from './checks.js';
@@ -10,7 +10,7 @@ import { cleanupOf } from './cleanup.js';
 import { noticedBy } from './edits.js';
 import { lingering, stateOf } from './next-job.js';
 import type { Observed } from './observed.js';
-import { progressOf } from './progress.js';
+import { progressOf, type Progress } from './progress.js';
 import type { AtRest, AtWork, State } from './state.js';
 import { eventsOfProgress, eventsOfState, eventsOfWatching, releaseLeft } from './status/events.js';
 import { healthOf } from './status/health.js';
@@ -33,22 +33,16 @@ export function decide(seen: Observed): Decision {
   const record = { ...recorded, noticed: noticedBy(observed, recorded) };
   const ended = progress.kind === 'Ended' ? record.attempt : undefined;
   const state = stateOf(observed, progress, record);
-  const news = eventsOfProgress(progress, record);
   const decision =
     state.kind === 'Finished'
-      ? letGo(observed, state, record, news)
-      : decisionFor(observed, state, record, { news, ended });
+      ? letGo(observed, state, record, progress)
+      : decisionFor(observed, state, record, progress);
   // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
   const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
   return { ...decision, steps: [...holding, ...decision.steps], ended };
 }
 
-function decisionFor(
-  observed: Observed,
-  state: AtRest | AtWork,
-  record: StatusRecord,
-  { news, ended }: { news: Event[]; ended?: Attempt },
-): Decision {
+function decisionFor(observed: Observed, state: AtRest | AtWork, record: StatusRecord, progress: Progress): Decision {
   const { chart, now } = observed;
   const next = recordAfter(state, record, now);
   const summary = summarize(state, next, chart);
@@ -59,11 +53,17 @@ function decisionFor(
   const isStillBlocked = chart.status?.blocked?.cause === 'Cleanup' && cleanup.length > 0;
   const health = healthOf(observed, next);
   const said = statusOf(observed, summary, next, health);
-  const { incidents, notices, until } = announcementsOf(observed, said, ended);
+  const { incidents, notices, until } = announcementsOf(observed, said, progress);
   const status = { ...said, incidents, ...(isStillBlocked && { blocked: chart.status?.blocked }) };
-  const write: Step[] = digest(status) === digest(chart.status ?? {}) ? [] : [{ kind: 'SetStatus', status }];
+  const write: Step[] = isDeepStrictEqual(JSON.parse(JSON.stringify(status)), chart.status)
+    ? []
+    : [{ kind: 'SetStatus', status }];
   const told = notices.map((notice) => ({ kind: 'Notify', notice }) as const);
-  const events = [...news, ...eventsOfState(observed, state, summary), ...eventsOfWatching(observed, status)];
+  const events = [
+    ...eventsOfProgress(progress, record),
+    ...eventsOfState(observed, state, summary),
+    ...eventsOfWatching(observed, status),
+  ];
   const steps = [...before, ...write, ...told, ...after, ...events.map(toStep), ...cleanup];
   return { steps, claim, wakeAt: earliest([wakeAt, health.until, until]) };
 }
@@ -151,11 +151,13 @@ function recordAfter(state: State, record: StatusRecord, now: number): StatusRec
 function letGo(
   { chart }: Observed,
   { leftBecause }: State & { kind: 'Finished' },
-  { release }: StatusRecord,
-  news: Event[],
+  record: StatusRecord,
+  progress: Progress,
 ): Decision {
+  const { release } = record;
   const finalizers = (chart.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
-  const events = release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : news;
+  const events =
+    release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : eventsOfProgress(progress, record);
   return { steps: [{ kind: 'SetFinalizers', finalizers }, ...events.map(toStep)] };
 }
 

@@ -1,5 +1,5 @@
 /** Changes that someone else has made, and how soon a check may follow them. */
-import { holdOn, type HelmChart } from '../../api/chart.js';
+import { holdOn, looksForDrift } from '../../api/chart.js';
 import type { Attempt, Noticed, StatusRecord } from '../../api/status.js';
 import type { Observed } from './observed.js';
 
@@ -8,14 +8,10 @@ const COMEBACK_MS = 300_000;
 /** After so many checks or repairs in a series, the other side is taken for a controller. */
 const FREE_ROUNDS = 3;
 
-export function looksForDrift({ spec }: HelmChart): boolean {
-  return (spec.driftPolicy ?? 'Ignore') !== 'Ignore';
-}
-
 /** The first change that came after the latest Job began. One that a Job has been started for stands until that ends. */
 export function noticedBy({ chart, live }: Observed, record: StatusRecord): Noticed | undefined {
   const { attempt, noticed: known } = record;
-  if (!attempt || !looksForDrift(chart) || chart.spec.ignore) return undefined;
+  if (!attempt || !looksForDrift(chart.spec) || chart.spec.ignore) return undefined;
   const isOpen = (each?: Noticed): each is Noticed => !!each && each.at > attempt.startedAt;
   const seen = live?.noticed;
   // What happens to the record explains what happens to the workloads.

@@ -7,8 +7,11 @@ import { INCIDENTS, type IncidentKind, type Notice } from '../../../api/notifica
 import type { Attempt, Condition, Incident, Status } from '../../../api/status.js';
 import { digest } from '../../../job/digest.js';
 import type { Observed } from '../observed.js';
+import type { Progress } from '../progress.js';
 import { deployed } from './messages.js';
 import { iso } from './record.js';
+
+type Ended = Progress & { kind: 'Ended' };
 
 interface Rule {
   /** The condition that tells of it. */
@@ -54,9 +57,10 @@ export interface Announcements {
   until?: number;
 }
 
-/** `ended` is the attempt whose outcome this status is the first to have. */
-export function announcementsOf({ chart, defaults, now }: Observed, status: Status, ended?: Attempt): Announcements {
+export function announcementsOf(observed: Observed, status: Status, progress: Progress): Announcements {
+  const { chart, defaults, now } = observed;
   if (defaults.notifications.length === 0) return { notices: [] };
+  const ended = progress.kind === 'Ended' ? progress : undefined;
   const health = conditionIn(status, 'Healthy');
   const steadyAt = Date.parse(health?.lastTransitionTime ?? '') + 1000 * defaults.notificationDelay;
   const turns = INCIDENTS.map((kind) => turnOf(kind, status, now));
@@ -68,7 +72,7 @@ export function announcementsOf({ chart, defaults, now }: Observed, status: Stat
   const notices = [
     ...goodNews(status, over, ended),
     ...begun.map(({ kind }) => ({ ...describeIncident(status, kind), events: [kind as IncidentKind], ends: [] })),
-    ...repairs(status, [...over, ...open, ...begun], ended),
+    ...repairs(status, [...over, ...open, ...begun], ended?.attempt),
   ];
   const identify = (notice: Omit<Notice, 'id' | 'at'>): Notice => ({
     ...notice,
@@ -118,9 +122,8 @@ function describeIncident(status: Status | undefined, kind: string): Pick<Notice
 }
 
 /** One notice for all that has come right at once. */
-function goodNews(status: Status, over: Incident[], ended: Attempt | undefined): Omit<Notice, 'id' | 'at'>[] {
-  const isDeployed =
-    (ended?.action === 'Apply' || ended?.action === 'Rollback') && ended.outcome?.result === 'Succeeded';
+function goodNews(status: Status, over: Incident[], ended: Ended | undefined): Omit<Notice, 'id' | 'at'>[] {
+  const isDeployed = !!ended && hasDeployed(ended);
   const mended = over.map(({ kind }) => kind).filter((kind) => kind !== 'awaitingApproval');
   if (!isDeployed && over.length === 0) return [];
   const events = [
@@ -128,9 +131,13 @@ function goodNews(status: Status, over: Incident[], ended: Attempt | undefined):
     ...(isDeployed ? (['deployed'] as const) : []),
   ];
   const message = `${mended.length > 0 ? `It is no longer ${mended.join(' or ')}. ` : ''}${deployed(status)}`;
-  return [
-    { events, ends: over, reason: isDeployed && ended.action === 'Rollback' ? 'RolledBack' : 'Deployed', message },
-  ];
+  const reason = isDeployed && ended.attempt.action === 'Rollback' ? 'RolledBack' : 'Deployed';
+  return [{ events, ends: over, reason, message }];
+}
+
+/** A restore runs a Job for every HelmChart, and most of those find nothing to do. */
+function hasDeployed({ attempt: { action }, result: { failure, report } }: Ended): boolean {
+  return (action === 'Apply' || action === 'Rollback') && !failure && !report?.unchanged;
 }
 
 /** Drift that one check has found and repaired is over before it has begun. The rest of a series is the same incident. */

@@ -1,10 +1,9 @@
 /** Says a state in the words of status. */
 import { mainAttempt } from '../../../api/actions.js';
-import { conditionIn, holdOn, type HelmChart } from '../../../api/chart.js';
+import { conditionIn, holdOn, looksForDrift, type HelmChart } from '../../../api/chart.js';
 import type { Reason } from '../../../api/state-reasons.js';
 import type { Attempt, Condition, Status, StatusRecord } from '../../../api/status.js';
 import { checkStaleAt } from '../checks.js';
-import { looksForDrift } from '../edits.js';
 import type { Observed } from '../observed.js';
 import type { AtRest, AtWork } from '../state.js';
 import type { Health } from './health.js';
@@ -47,7 +46,7 @@ export function summarize(state: AtRest | AtWork, record: StatusRecord, chart: H
 
 /** Whether status has the Drifted condition. */
 export function showsDrift(chart: HelmChart, { check }: StatusRecord): boolean {
-  return looksForDrift(chart) || !!check?.release;
+  return looksForDrift(chart.spec) || !!check?.release;
 }
 
 function summarizeWork(state: AtWork, record: StatusRecord): Summary {

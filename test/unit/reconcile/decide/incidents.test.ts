@@ -1,0 +1,47 @@
+/** What people are told over the course of a story. */
+import { expect, test } from '@jest/globals';
+import { ANNOTATION } from '../../../../src/api/names.js';
+import { decide } from '../../../../src/reconcile/decide/decide.js';
+import { anExit, defaults } from '../../builders.js';
+import { after, edit, jobsGone, metadata, pass, pod, seconds, seeing, statusLost, type Change } from './situations.js';
+
+const listening = seeing({
+  defaults: { ...defaults, notifications: [{ name: 'chat', format: 'slack', secretName: 'chat' }] },
+});
+const at = (revision, more = {}) => ({ owned: true, deployed: { revision, chartVersion: '1.0.0' }, ...more });
+const job = (report) => [pass, pod(anExit(report.error ? 1 : 0, report)), pass];
+const failing = job({ error: { reason: 'HelmFailed', message: 'no' } });
+const installed = job(at(1));
+const newValue = edit({ set: { a: 1 } });
+const restored = [metadata({ uid: 'uid-2' }), jobsGone];
+const rollback = metadata({ annotations: { [ANNOTATION.rollback]: '1' } });
+
+/** Each message, as its events and its reason. */
+function told(story: Change[]) {
+  const steps = story.flatMap((change, index) =>
+    change === pass ? decide(after(listening, ...story.slice(0, index))).steps : [],
+  );
+  return steps.flatMap((step) => (step.kind === 'Notify' ? `${step.notice.events}: ${step.notice.reason}` : []));
+}
+
+test.each<[string, Change[], string[]]>([
+  ['a quiet hour', [seconds(3600), pass], []],
+  ['an upgrade', [newValue, ...job(at(2))], ['deployed: Deployed']],
+  ['a rollback', [newValue, ...job(at(2)), rollback, ...job(at(3))], ['deployed: Deployed', 'deployed: RolledBack']],
+  ['a failure and its retry', [newValue, ...failing, seconds(60), ...failing], ['failed: HelmFailed']],
+  [
+    'a retry that succeeds',
+    [newValue, ...failing, seconds(60), ...job(at(2))],
+    ['failed: HelmFailed', 'recovered,deployed: Deployed'],
+  ],
+  [
+    'a failed edit that is taken back',
+    [newValue, ...failing, edit({ set: undefined }), ...job(at(1, { unchanged: true }))],
+    ['failed: HelmFailed', 'recovered: Deployed'],
+  ],
+  ['a restore that changes nothing', [...restored, ...job(at(1, { unchanged: true }))], []],
+  ['the same without status', [...restored, statusLost, ...job(at(1, { unchanged: true }))], []],
+  ['a restore that makes a revision', [...restored, ...job(at(2))], ['deployed: Deployed']],
+])('after an install, %s', (_, story, messages) => {
+  expect(told([...installed, ...story])).toEqual(['deployed: Deployed', ...messages]);
+});
