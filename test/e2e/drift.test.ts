@@ -10,7 +10,7 @@ import { live, ownRepository } from './support/own-repository.js';
 import { approve, planOf } from './support/plans.js';
 import { startRepository } from './support/repository.js';
 import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
-import { configMap, deploymentWith, holding, refused, service } from './support/verbatim.js';
+import { configMap, deploymentWith, holding, idling, refused, service } from './support/verbatim.js';
 import { eventually } from './support/wait.js';
 import { addBrokenWebhook } from './support/webhook.js';
 
@@ -93,6 +93,17 @@ test.concurrent.each(BOTH_HELMS)(
     expect((await containerOf(name)).readinessProbe).toBeUndefined();
   },
 );
+
+test.concurrent("an ignored edit of a DaemonSet's pods is no drift, although Kubernetes counts it", async () => {
+  const chart = await namespace.installChart('daemon', {
+    ...holding(idling('DaemonSet', 'daemon', 'own')),
+    ...CORRECT,
+    driftIgnore: [{ paths: ['/spec/template/metadata/labels/text'] }],
+  });
+  await namespace.patch('daemonset/daemon', { spec: { template: { metadata: { labels: { text: 'edited' } } } } });
+
+  expect(await drifted(chart)).toMatchObject({ reason: 'NoDrift' });
+});
 
 test.concurrent('an added variable stays, unless overrideManagers names its manager', async () => {
   const chart = await namespace.installChart('env', {

@@ -9,6 +9,8 @@ import { CLASH, holderOf, overlay } from './overlay.js';
 const MAX_TRIES = 5;
 /** Server-side apply cannot read a list with one key twice, or a field that the schema lacks. */
 const UNTYPED = /failed to create typed (patch|live) object/;
+/** The API server counts the changes of a DaemonSet's template there, also in a dry run. */
+const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
 
 export interface Preview {
   live: KubeObject;
@@ -38,7 +40,8 @@ export function changesIn({ live, wanted }: Preview): Operation[] {
 
 /** Without what the API server and other controllers keep about the object. */
 export function contentOf(object: KubeObject): KubeObject {
-  const { name, namespace, labels, annotations } = object.metadata;
+  const { name, namespace, labels, annotations: all } = object.metadata;
+  const annotations = all && { ...all, [TEMPLATE_GENERATION]: undefined };
   const content = { ...object, metadata: { name, namespace, labels, annotations }, status: undefined };
   return JSON.parse(JSON.stringify(content)) as KubeObject;
 }
