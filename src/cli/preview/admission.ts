@@ -1,5 +1,5 @@
 /** What the API server would do with a manifest: refuse it by the CRD's schema and rules, or store it. */
-import { evaluate } from '@marcbachmann/cel-js';
+import { parse, type ParseResult } from '@marcbachmann/cel-js';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { crds, type JsonSchema } from '../../api/crd.js';
 import { manifestSchemaOf } from '../../api/json-schema.js';
@@ -17,6 +17,7 @@ export const KINDS = [...SCHEMAS.keys()];
 
 const TYPES: Record<string, string> = { object: 'a map', array: 'a list', integer: 'a whole number' };
 const validators = new Map<string, ValidateFunction>();
+const programs = new Map<string, ParseResult>();
 
 /** `old` is the object that it would replace. */
 export function refusalsOf(kind: string, content: Content, old?: object): Refusal[] {
@@ -49,7 +50,7 @@ function brokenRules(schema: JsonSchema | undefined, self: unknown, oldSelf: unk
   if (!schema) return [];
   const rules = (schema['x-kubernetes-validations'] ?? []) as { rule: string; message: string }[];
   const broken = rules.filter(
-    ({ rule }) => (oldSelf || !rule.includes('oldSelf')) && !evaluate(rule, { self, oldSelf }),
+    ({ rule }) => (oldSelf || !rule.includes('oldSelf')) && !programOf(rule)({ self, oldSelf }),
   );
   const below = Array.isArray(self)
     ? self.flatMap((item, index) => brokenRules(schema.items as JsonSchema, item, undefined, [...path, index]))
@@ -57,6 +58,12 @@ function brokenRules(schema: JsonSchema | undefined, self: unknown, oldSelf: unk
         brokenRules(fieldOf(schema, name), child, isMap(oldSelf) ? oldSelf[name] : undefined, [...path, name]),
       );
   return [...broken.map(({ message }) => ({ path, cause: message })), ...below];
+}
+
+function programOf(rule: string): ParseResult {
+  const program = programs.get(rule) ?? parse(rule);
+  programs.set(rule, program);
+  return program;
 }
 
 function refusalFor({ instancePath, keyword, params, parentSchema, data, message = '' }: ErrorObject): Refusal {
