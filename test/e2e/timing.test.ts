@@ -29,6 +29,7 @@ test.concurrent(
     const chart = await namespace.installChart('nightly', {
       ...repository.followed,
       ...CLOSED,
+      interval: '1h',
       driftPolicy: 'Correct',
       deletionPolicy: 'Orphan',
     });

@@ -71,11 +71,12 @@ function wantedOf(observed: Observed, record: StatusRecord): Wanted {
   if (!deferral) return wanted;
   // A failure must not pass for a chart that only waits.
   const { jobName = '', action = 'Apply', outcome } = mainAttempt(record.attempt) ?? {};
-  if (!wanted.isRetry || outcome?.result !== 'Failed') return deferral;
+  const until = deferral.kind === 'Held' ? undefined : deferral.opensAt;
+  if (!wanted.isRetry || outcome?.result !== 'Failed') return { ...deferral, until };
   const failed = { kind: 'Failed', job: { jobName, action, outcome } } as const;
   return deferral.kind === 'Held'
     ? { ...failed, retry: { notBecause: `the HelmChart is held (${deferral.because})` } }
-    : { ...failed, retry: { at: deferral.until }, until: deferral.until, remark: 'Its retry waits for a window' };
+    : { ...failed, retry: { at: until }, until, remark: 'Its retry waits for a window' };
 }
 
 function afterLastAttempt(observed: Observed, record: StatusRecord): Wanted {

@@ -15,11 +15,11 @@ export interface AwaitingApproval {
   isUnasked: boolean;
 }
 
-export type Deferred = { kind: 'Held'; because: string } | { kind: 'AwaitingWindow'; until: number };
+export type Deferred = { kind: 'Held'; because: string } | { kind: 'AwaitingWindow'; opensAt: number };
 
 /** A chart that has no Job under way and starts none now. */
 export type AtRest = {
-  /** When the state may end by itself. */
+  /** When to look again: the state may end by itself then, or a check is due. */
   until?: number;
   /** What the chart is in line for. */
   claim?: Claim;

@@ -14,8 +14,8 @@ export function deferralOf(observed: Observed, record: StatusRecord, goal: Goal)
   if (because) return { kind: 'Held', because };
   // A plan is made ahead, so that it can be approved by the time that the window opens.
   if (goal.action === 'Plan' || goal.urgent || replacesNothing(observed, record)) return undefined;
-  const until = nextOpening(chart.spec, now);
-  return until ? { kind: 'AwaitingWindow', until } : undefined;
+  const opensAt = nextOpening(chart.spec, now);
+  return opensAt ? { kind: 'AwaitingWindow', opensAt } : undefined;
 }
 
 /** After a restore, or for a release that is adopted, only a plan can tell whether there is anything to wait for. */

@@ -76,8 +76,8 @@ function summarizeRest(state: AtRest, record: StatusRecord, chart: HelmChart): S
       return { word: state.kind, ready: 'False', activity: 'Idle', ...explained(state.kind, message) };
     }
     case 'AwaitingWindow': {
-      const why = explained(state.kind, `The upgrade waits for the window that opens at ${iso(state.until)}`);
-      return { word: state.kind, ready: 'False', activity: 'Reconciling', ...why, windowAt: state.until };
+      const why = explained(state.kind, `The upgrade waits for the window that opens at ${iso(state.opensAt)}`);
+      return { word: state.kind, ready: 'False', activity: 'Reconciling', ...why, windowAt: state.opensAt };
     }
     case 'AwaitingApproval':
       return {
