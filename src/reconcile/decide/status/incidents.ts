@@ -70,7 +70,7 @@ export function announcementsOf(observed: Observed, status: Status, progress: Pr
   const open = (status.incidents ?? []).filter((each) => !over.includes(each));
 
   const notices = [
-    ...goodNews(status, over, ended),
+    ...goodNews(status, over, ended && deployedBy(ended, chart.status)),
     ...begun.map(({ kind }) => ({ ...describeIncident(status, kind), events: [kind as IncidentKind], ends: [] })),
     ...repairs(status, [...over, ...open, ...begun], ended?.attempt),
   ];
@@ -122,22 +122,23 @@ function describeIncident(status: Status | undefined, kind: string): Pick<Notice
 }
 
 /** One notice for all that has come right at once. */
-function goodNews(status: Status, over: Incident[], ended: Ended | undefined): Omit<Notice, 'id' | 'at'>[] {
-  const isDeployed = !!ended && hasDeployed(ended);
+function goodNews(status: Status, over: Incident[], deployment: Attempt | undefined): Omit<Notice, 'id' | 'at'>[] {
   const mended = over.map(({ kind }) => kind).filter((kind) => kind !== 'awaitingApproval');
-  if (!isDeployed && over.length === 0) return [];
+  if (!deployment && over.length === 0) return [];
   const events = [
     ...(mended.length > 0 ? (['recovered'] as const) : []),
-    ...(isDeployed ? (['deployed'] as const) : []),
+    ...(deployment ? (['deployed'] as const) : []),
   ];
   const message = `${mended.length > 0 ? `It is no longer ${mended.join(' or ')}. ` : ''}${deployed(status)}`;
-  const reason = isDeployed && ended.attempt.action === 'Rollback' ? 'RolledBack' : 'Deployed';
+  const reason = deployment?.action === 'Rollback' ? 'RolledBack' : 'Deployed';
   return [{ events, ends: over, reason, message }];
 }
 
-/** A restore runs a Job for every HelmChart, and most of those find nothing to do. */
-function hasDeployed({ attempt: { action }, result: { failure, report } }: Ended): boolean {
-  return (action === 'Apply' || action === 'Rollback') && !failure && !report?.unchanged;
+/** A Job that finds nothing to do, as after a restore, has deployed nothing, unless a Job whose result was lost has. */
+function deployedBy({ attempt, result: { failure, report } }: Ended, before: Status | undefined): Attempt | undefined {
+  if (failure || (attempt.action !== 'Apply' && attempt.action !== 'Rollback')) return undefined;
+  const isUnheardOf = !!before?.release && before.release.revision !== report?.deployed?.revision;
+  return !report?.unchanged || isUnheardOf ? attempt : undefined;
 }
 
 /** Drift that one check has found and repaired is over before it has begun. The rest of a series is the same incident. */

@@ -39,6 +39,11 @@ test.each<[string, Change[], string[]]>([
     [newValue, ...failing, edit({ set: undefined }), ...job(at(1, { unchanged: true }))],
     ['failed: HelmFailed', 'recovered: Deployed'],
   ],
+  [
+    'an upgrade whose result is lost',
+    [newValue, pass, jobsGone, pass, seconds(60), ...job(at(2, { unchanged: true }))],
+    ['deployed: Deployed'],
+  ],
   ['a restore that changes nothing', [...restored, ...job(at(1, { unchanged: true }))], []],
   ['the same without status', [...restored, statusLost, ...job(at(1, { unchanged: true }))], []],
   ['a restore that makes a revision', [...restored, ...job(at(2))], ['deployed: Deployed']],
