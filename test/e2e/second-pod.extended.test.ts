@@ -5,7 +5,7 @@ import { useSandbox } from './support/sandbox.js';
 import { claim, gatedHook, holding, uidOf } from './support/verbatim.js';
 import { KUBECTL_TIMEOUT } from './support/wait.js';
 
-const { namespace } = useSandbox('second-pod');
+const { namespace, controller } = useSandbox('second-pod');
 
 /** Without the labels by which the Job would find the copy, and delete it before it has run. */
 async function runCopyOfPod(jobName: string, name: string) {
@@ -34,4 +34,21 @@ test("a Job's second pod leaves the first one's lock alone, and the upgrade make
   await chart.ready();
   expect(await chart.revisions()).toEqual(['superseded', 'deployed']);
   expect(await uidOf(namespace, 'pvc', 'twice')).toBe(uid);
+});
+
+test("a new leader takes the first pod's success for the result, and not the second one's failure", async () => {
+  const gate = await startGate();
+  const chart = await namespace.applyChart('unseen', holding(gatedHook('unseen', 'pre-install', gate)));
+  await gate.reached();
+  const { jobName } = await chart.until('run', ({ status }) => status === 'Running');
+  const leader = (await controller.pod()).metadata.name;
+  await namespace.kubectl('scale', 'deployment/helm-controller', '--replicas=0');
+  await namespace.kubectl('wait', `pod/${leader}`, '--for=delete', KUBECTL_TIMEOUT);
+  await runCopyOfPod(jobName, 'failed');
+  gate.open();
+  await namespace.kubectl('wait', `job/${jobName}`, '--for=condition=Complete', KUBECTL_TIMEOUT);
+
+  await namespace.kubectl('scale', 'deployment/helm-controller', '--replicas=1');
+
+  expect((await chart.ready()).history).toMatchObject([{ jobName, result: 'Succeeded', revision: 1 }]);
 });

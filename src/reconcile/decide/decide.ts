@@ -1,9 +1,9 @@
 /** The pure core: from what is observed of one HelmChart to the writes that it needs. */
-import { isDeepStrictEqual } from 'node:util';
 import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Attempt, StatusRecord } from '../../api/status.js';
 import { effectiveChart } from '../../job/effective.js';
+import { isStoredAs } from '../../job/json.js';
 import { manifestsFor, type Manifests } from '../../job/manifests.js';
 import { checkStaleAt } from './checks.js';
 import { cleanupOf } from './cleanup.js';
@@ -55,9 +55,7 @@ function decisionFor(observed: Observed, state: AtRest | AtWork, record: StatusR
   const said = statusOf(observed, summary, next, health);
   const { incidents, notices, until } = announcementsOf(observed, said, progress);
   const status = { ...said, incidents, ...(isStillBlocked && { blocked: chart.status?.blocked }) };
-  const write: Step[] = isDeepStrictEqual(JSON.parse(JSON.stringify(status)), chart.status)
-    ? []
-    : [{ kind: 'SetStatus', status }];
+  const write: Step[] = isStoredAs(status, chart.status) ? [] : [{ kind: 'SetStatus', status }];
   const told = notices.map((notice) => ({ kind: 'Notify', notice }) as const);
   const events = [
     ...eventsOfProgress(progress, record),

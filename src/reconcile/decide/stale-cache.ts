@@ -9,6 +9,8 @@ import { carries, hasNoJob, latestAttempt } from './progress.js';
 export interface Runs extends Pick<Observed, 'chart' | 'jobs' | 'pods'> {
   /** An earlier HelmChart of this name vanished during an attempt, whose pod the watch may have yet to bring. */
   mayHaveRunningPredecessor?: boolean;
+  /** The cache lacks the pods that had succeeded by then. */
+  podsListedAt?: number;
 }
 
 /** How long a Job may be without a pod before its events are worth reading. */
@@ -43,7 +45,8 @@ export function mayBeStale(cached: Runs, now: number): boolean {
 
   const job = cached.jobs.find(carries(attempt));
   const helm = cached.pods.find(carries(attempt))?.helm;
-  if (helm?.kind === 'Exited' || helm?.kind === 'Running') return false;
+  if (helm?.kind === 'Running') return false;
+  if (helm?.kind === 'Exited') return helm.code !== 0 && mayHaveUnseenSuccess(attempt, cached);
   if (!job || job.ended) return true;
   if (!helm) return isOlder(attempt, NO_POD_MS, now);
   return helm.kind === 'Unaccounted' || !!helm.blockedBy || isSlowToStart(attempt, now);
@@ -55,6 +58,11 @@ export function isSlowToStart(attempt: Attempt, now: number): boolean {
 
 function mayHaveUnseenJob(attempt: Attempt): boolean {
   return hasNoJob(attempt) && !!attempt.outcome?.quietAt;
+}
+
+/** Kubernetes may give a Job a second pod, whose failure must not hide that the first has succeeded. */
+function mayHaveUnseenSuccess({ startedAt }: Attempt, { podsListedAt = 0 }: Runs): boolean {
+  return Date.parse(startedAt) <= podsListedAt;
 }
 
 /** Until it has our finalizer, a chart runs no Job. The API server gives it a status, but no conditions. */

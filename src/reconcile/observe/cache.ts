@@ -25,6 +25,7 @@ export class Cache {
   readonly secrets: Store<OwnedSummary>;
   readonly variableDocuments: Store<Versioned & { variables: Variables }>;
   readonly releases: Releases;
+  podsListedAt = 0;
   /** What templates are told while there is no document. */
   noVariables: Variables = { problem: 'CLUSTER_VARIABLES is not set' };
   /** The keys of HelmCharts that vanished during an attempt, until a successor has begun one. */
@@ -88,6 +89,7 @@ export class Cache {
       chart,
       jobs: ours(this.jobs),
       pods: this.pods.group(key),
+      podsListedAt: this.podsListedAt,
       mayHaveRunningPredecessor: this.#cutShort.has(key),
       configMaps: ours(this.configMaps),
       secrets: ours(this.secrets),

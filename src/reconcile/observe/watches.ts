@@ -7,8 +7,8 @@ import { summarizeJob, summarizeOwned, summarizePod } from '../../job/read/summa
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';
 import { hasCode } from '../../kube/transport.js';
-import type { V1ConfigMap } from '../../kube/types.js';
-import { inform, type InformerOptions } from '../../runtime/informer.js';
+import type { V1ConfigMap, V1Pod } from '../../kube/types.js';
+import { inform, type InformerOptions, type Page } from '../../runtime/informer.js';
 import type { Versioned } from '../../runtime/store.js';
 import type { Metrics } from '../../telemetry/metrics.js';
 import type { RawWorkload } from '../../workloads/kstatus.js';
@@ -134,8 +134,6 @@ export class Watches {
     const cache = this.#cache;
     const ours = { labelSelector: LABEL.chartUid };
     const notReleases = { fieldSelector: 'type!=helm.sh/release.v1' };
-    // Most pods have long succeeded, and would be a third of a restart. One whose result is still wanted is read live.
-    const notSucceeded = { ...ours, fieldSelector: 'status.phase!=Succeeded' };
     const common = { namespace, onForbidden };
     return Promise.all([
       this.#inform({
@@ -148,7 +146,7 @@ export class Watches {
       this.#inform({ ...common, source: jobs.source(namespace, ours), summarize: summarizeJob, store: cache.jobs }),
       this.#inform({
         ...common,
-        source: { ...pods.source(namespace, ours), list: pods.source(namespace, notSucceeded).list },
+        source: { ...pods.source(namespace, ours), list: () => this.#listPods(namespace) },
         summarize: summarizePod,
         store: cache.pods,
       }),
@@ -165,6 +163,13 @@ export class Watches {
         store: cache.secrets,
       }),
     ]);
+  }
+
+  /** Most have long succeeded, and would be a third of a restart. `mayBeStale` knows when one of those is missed. */
+  async *#listPods(namespace: string): AsyncIterable<Page<V1Pod>> {
+    const selector = { labelSelector: LABEL.chartUid, fieldSelector: 'status.phase!=Succeeded' };
+    yield* this.#context.cluster.pods.source(namespace, selector).list();
+    this.#cache.podsListedAt = Date.now();
   }
 
   async #followVariables(key: string): Promise<void> {

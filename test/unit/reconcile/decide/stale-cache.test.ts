@@ -25,6 +25,14 @@ test.each<[string, Change[], boolean]>([
   expect(mayBeStale(observed, observed.now)).toBe(expected);
 });
 
+test.each([
+  [1, 'after', START + 1000, true],
+  [1, 'before', START - 1000, false],
+  [0, 'after', START + 1000, false],
+])('whether exit code %d costs a list, if pods were listed %s the Job began', (code, _, podsListedAt, expected) => {
+  expect(mayBeStale({ ...after(pass, pod(anExit(code, {}))), podsListedAt }, START + 2000)).toBe(expected);
+});
+
 test.each<[string, Change[], boolean]>([
   ['a new Job that the cache lacks', [pass, jobsGone], true],
   ['a new Job that the cache has', [pass], false],
