@@ -15,5 +15,7 @@ COPY --from=build /build/dist/helm-controller.js /app/helm-controller.mjs
 COPY --from=build /build/LICENSE /build/dist/NOTICES.txt /usr/share/doc/helm-controller/
 # Numeric, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
+# By default, glibc keeps the memory that the first lists took.
+ENV MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=131072
 # V8's defaults double the memory that 5,000 charts take, and --optimize-for-size doubles the CPU time of listing them.
 ENTRYPOINT ["node", "--max-semi-space-size=3", "--heap-growing-percent=25", "/app/helm-controller.mjs"]

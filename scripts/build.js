@@ -14,6 +14,8 @@ const results = await Promise.all([
     },
     outdir: 'dist',
     format: 'esm',
+    // To import this module is to read all its exports, and its WebSocket loads 10 MiB of undici.
+    alias: { 'node:http': "data:text/javascript,module.exports = require('http')" },
     // Node keeps the source text in memory for as long as it runs.
     minifyWhitespace: true,
     // The CommonJS libraries in the bundle call require() for Node's own modules.

@@ -111,7 +111,8 @@ export class Transport {
     for (let retries = 0; ; retries++) {
       const response = await this.#measured(request);
       const code = response.statusCode ?? 0;
-      if (code < 300) return response;
+      // Buffers that wait to be read are slow to be collected, and a long list would leave many.
+      if (code < 300) return response.setEncoding('utf8');
       const body = await text(response);
       if (code !== 429 || retries === THROTTLE_RETRIES) {
         const isStatus = response.headers['content-type']?.startsWith('application/json');

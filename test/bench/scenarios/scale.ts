@@ -3,12 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { deployment } from '../../e2e/support/verbatim.js';
 import { Controller } from '../controller.js';
-import { count, figure, mebibytes, MIB, millis, progress, range, ratio, seconds } from '../figures.js';
+import { count, figure, mebibytes, median, MIB, millis, progress, range, ratio, seconds } from '../figures.js';
 import { sendJobsToSimulatedNode } from '../simulated-node.js';
 import { NAMESPACE, type Stage } from '../stage.js';
 import { until } from '../until.js';
 
 const [FEW, SOME, MANY] = [50, 500, 5000];
+const RESTARTS = 5;
 /** Lets the writes that follow one edit finish before the next. */
 const BETWEEN_EDITS_MS = 200;
 /** Time for the writes that a restart should not cause. */
@@ -29,6 +30,9 @@ export async function measure(stage: Stage) {
     edit: await edit(stage, controller),
     restart: await restart(controller),
   };
+  const restarts = [many.restart];
+  while (restarts.length < RESTARTS) restarts.push(await restart(controller));
+  const each = (field: keyof typeof many.restart) => restarts.map((one) => one[field]);
 
   const size = count(MANY);
   const edits = (field: keyof typeof few.edit): [number, number] => [many.edit[field], few.edit[field]];
@@ -40,10 +44,16 @@ export async function measure(stage: Stage) {
   ];
   return [
     figure(`${size} charts: memory once they are installed`, many.usage.memory, mebibytes, 200 * MIB),
-    figure(`${size} charts: memory after a restart`, many.restart.memory, mebibytes, 200 * MIB),
-    figure(`${size} charts: peak memory`, Math.max(many.usage.peakMemory, many.restart.peakMemory), mebibytes),
-    figure('Restart, until every chart has been looked at', many.restart.time, seconds, 10_000),
-    figure('Jobs, status writes and other writes that it causes', many.restart.writes, count, 0),
+    figure(`${size} charts: most memory after a restart`, Math.max(...each('memory')), mebibytes, 200 * MIB),
+    figure(`${size} charts: peak memory`, Math.max(many.usage.peakMemory, ...each('peakMemory')), mebibytes),
+    figure(
+      `Restart, until every chart has been looked at, median of ${RESTARTS}`,
+      median(each('time')),
+      seconds,
+      10_000,
+    ),
+    { what: '↳ each of them', result: each('time').map(seconds).join(', ') },
+    figure('Jobs, status writes and other writes that they cause', Math.max(...each('writes')), count, 0),
     ratio(`One edit to Ready, median of ${FEW}: among ${size} / ${FEW}`, edits('toReady'), millis, 1.2),
     ratio("↳ the controller's mean CPU time", edits('cpuMs'), millis),
     ratio('↳ its mean wait for the API server to take writes', edits('writingMs'), millis),
