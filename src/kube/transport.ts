@@ -11,6 +11,8 @@ import type { KubeConfig, V1Status } from '@kubernetes/client-node';
 
 const REQUEST_TIMEOUT_MS = 15_000;
 const THROTTLE_RETRIES = 3;
+/** A request fails if it is sent just as the other end closes an idle connection, which the API server does at 90 s. */
+const IDLE_CONNECTION_TIMEOUT_MS = 30_000;
 
 export interface Request {
   method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -163,7 +165,9 @@ export class Transport {
     const credentials = String([ca, cert]);
     if (this.#pool?.credentials !== credentials) {
       this.#dropIdleConnections();
-      this.#pool = { credentials, agent: Object.assign(agent as http.Agent, { keepAlive: true }) };
+      const kept = Object.assign(agent as https.Agent, { keepAlive: true });
+      kept.options.timeout = IDLE_CONNECTION_TIMEOUT_MS;
+      this.#pool = { credentials, agent: kept };
     }
     return this.#pool.agent;
   }
