@@ -65,10 +65,10 @@ export class Scheduler {
       owners: this.#cache.charts
         .group(keyOf(release))
         .filter((other) => keyOf(other.metadata) !== key && owns(other, release)),
-      releaseIsFree: !slot || slot.isFreeFor(key) || this.#isReservedFor(key, release),
+      releaseIsFree: !slot || this.#mayUse(slot, key),
       releaseIsWanted: !!slot?.waiting,
       slotIsFree: this.#jobs.isFreeFor(key),
-      shareIsFree: this.#share.isFreeFor(key) || (this.#share.isHeldBy(key) && !this.#jobs.isHeldBy(key)),
+      shareIsFree: this.#mayUse(this.#share, key),
       // Not by the line, which a chart leaves in order to wait for a slot. Two would take turns at its head for ever.
       parkingIsFree: this.#parking.held < this.#maxJobs || this.#parking.isHeldBy(key),
     };
@@ -97,13 +97,12 @@ export class Scheduler {
   }
 
   /**
-   * Whether the chart has the release to itself and lacks only a slot. It has not had its turn, so it does not make way
-   * for the line: two charts would pass the release back and forth, and each would lose its place for a slot.
+   * A chart that has its place and lacks only a slot has not had its turn, so it does not make way for the line: two
+   * charts would pass the place back and forth, and each would lose its own in the line for a slot. Such a claim is
+   * recorded only after the chart's writes, so another chart may have taken the same place meanwhile.
    */
-  #isReservedFor(key: string, release: Place): boolean {
-    const isOnlyHolder =
-      this.#releaseClaimedBy(key) === keyOf(release) && this.#releases.get(keyOf(release))?.held === 1;
-    return isOnlyHolder && this.#claims.get(key)?.kind === 'WaitForSlot';
+  #mayUse(places: Slots, key: string): boolean {
+    return places.isFreeFor(key) || (places.isSecuredBy(key) && this.#claims.get(key)?.kind === 'WaitForSlot');
   }
 
   #releaseClaimedBy(key: string): string | undefined {

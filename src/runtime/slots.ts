@@ -29,6 +29,11 @@ export class Slots {
     return this.#holders.has(key);
   }
 
+  /** Whether the key holds a slot, and no more are held than there are. `hold` can take one too many. */
+  isSecuredBy(key: string): boolean {
+    return this.isHeldBy(key) && this.held <= this.#size;
+  }
+
   /** Whether the key may take a slot now. A holder that wants another goes to the back of the line. */
   isFreeFor(key: string): boolean {
     return this.#front(key).includes(key);

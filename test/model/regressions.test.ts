@@ -143,6 +143,23 @@ const CASES: Record<string, Scenario> = {
       { kind: 'Edit', chart: 'a', change: { ignore: true }, moves },
     ],
   },
+  'a check that waits for a slot makes way if another took its place in the share meanwhile': {
+    maxJobs: 2,
+    releases: ['x', 'y', 'z'],
+    beats: [
+      finishAll,
+      { kind: 'Lag', watches: ['pods'], moves },
+      { kind: 'Edit', chart: 'c', change: { interval: 110 } },
+      { kind: 'Edit', chart: 'b', change: { version: '3.x' } },
+      { kind: 'Edit', chart: 'a', change: { interval: 110 } },
+      finishAll,
+      { kind: 'RollBack', chart: 'a', revision: 1 },
+      { kind: 'Crash', moves: 28, order: 590 },
+      { kind: 'FinishAll', moves: 4 },
+      { kind: 'Tick', ms: 130_000, moves, order: 75 },
+      { ...finishAll, order: 40 },
+    ],
+  },
 };
 
 describe('a fault that stays fixed', () => {
