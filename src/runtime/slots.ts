@@ -29,7 +29,7 @@ export class Slots {
     return this.#holders.has(key);
   }
 
-  /** Whether the key holds a slot, and no more are held than there are. `hold` can take one too many. */
+  /** Whether the key holds a slot, and no more are held than there are. `hold` ignores that limit. */
   isSecuredBy(key: string): boolean {
     return this.isHeldBy(key) && this.held <= this.#size;
   }
