@@ -1,7 +1,7 @@
 /** Bare Jobs: Helm alone in its image, with no limits, and with the command line that the controller gave a Job. */
 import type { V1Container } from '@kubernetes/client-node';
-import { IMAGES } from '../e2e/support/environment.js';
-import { CHART_LABEL, type Spec } from '../e2e/support/helm-chart.js';
+import { IMAGES } from '../support/environment.js';
+import { CHART_LABEL, type Spec } from '../support/helm-chart.js';
 import { NAMESPACE, RUN_ANNOTATION, valuesFor, type Stage } from './stage.js';
 
 /** The releases that `prepare` installs. */

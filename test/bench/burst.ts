@@ -1,6 +1,6 @@
 /** Many installs asked for at once. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { kubectl } from '../e2e/support/command.js';
+import { kubectl } from '../support/command.js';
 import { median, range } from './figures.js';
 import { cpuDuring } from './processes.js';
 import { NAMESPACE, type Stage } from './stage.js';

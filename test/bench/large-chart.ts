@@ -4,9 +4,9 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { stringify } from 'yaml';
-import { run } from '../e2e/support/command.js';
-import { IMAGES } from '../e2e/support/environment.js';
-import { listen } from '../e2e/support/server.js';
+import { run } from '../support/command.js';
+import { IMAGES } from '../support/environment.js';
+import { listen } from '../support/server.js';
 import { range } from './figures.js';
 
 export const OBJECTS = 100;

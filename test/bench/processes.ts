@@ -1,6 +1,6 @@
 /** The node's processes, as /proc shows them. */
 import { readFileSync } from 'node:fs';
-import { allPids, readProc, unlessEnded } from '../e2e/support/proc.js';
+import { allPids, readProc, unlessEnded } from '../support/proc.js';
 
 const TICK_MS = 10;
 const SAMPLE_MS = 5;

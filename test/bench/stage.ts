@@ -4,8 +4,8 @@ import { connect } from '../../src/kube/cluster.js';
 import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
 import { Transport } from '../../src/kube/transport.js';
 import type { Source } from '../../src/runtime/informer.js';
-import { FIXTURE_REPO } from '../e2e/support/environment.js';
-import { condition, helmChart, type Spec, type Status } from '../e2e/support/helm-chart.js';
+import { FIXTURE_REPO } from '../support/environment.js';
+import { condition, helmChart, type Spec, type Status } from '../support/helm-chart.js';
 import { median } from './figures.js';
 import { runOf, Timeline, type Moment } from './timeline.js';
 

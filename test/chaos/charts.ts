@@ -5,12 +5,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { basename, join } from 'node:path';
-import { annotate, CHECKED, checkOnce, rests } from '../e2e/support/attempts.js';
-import { kubectl, run } from '../e2e/support/command.js';
-import { Controller } from '../e2e/support/controller.js';
-import { condition, RUN_ANNOTATION } from '../e2e/support/helm-chart.js';
-import { Namespace, unique } from '../e2e/support/namespace.js';
-import { listen } from '../e2e/support/server.js';
+import { annotate, CHECKED, checkOnce, rests } from '../support/attempts.js';
+import { kubectl, run } from '../support/command.js';
+import { Controller } from '../support/controller.js';
+import { condition, RUN_ANNOTATION } from '../support/helm-chart.js';
+import { Namespace, unique } from '../support/namespace.js';
+import { listen } from '../support/server.js';
 
 const [folder, pattern = ''] = process.argv.slice(2);
 const archives = readdirSync(folder).filter((name) => name.endsWith('.tgz') && new RegExp(pattern).test(name));

@@ -1,5 +1,5 @@
 /** What must hold at the end. Each function returns its violations, in words. */
-import { condition, type HelmChart } from '../e2e/support/helm-chart.js';
+import { condition, type HelmChart } from '../support/helm-chart.js';
 import type { World } from './world.js';
 
 export function chartsNotReady(charts: HelmChart[]) {

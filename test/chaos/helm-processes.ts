@@ -1,4 +1,4 @@
-import { allPids, readProc, unlessEnded } from '../e2e/support/proc.js';
+import { allPids, readProc, unlessEnded } from '../support/proc.js';
 
 const SAMPLE_MS = 200;
 

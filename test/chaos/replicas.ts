@@ -3,11 +3,11 @@ import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { run } from '../e2e/support/command.js';
-import { ControllerChild } from '../e2e/support/controller-child.js';
-import { startLink, type Link } from '../e2e/support/controller-link.js';
-import { inCheckout } from '../e2e/support/environment.js';
-import { eventually } from '../e2e/support/wait.js';
+import { run } from '../support/command.js';
+import { ControllerChild } from '../support/controller-child.js';
+import { startLink, type Link } from '../support/controller-link.js';
+import { inCheckout } from '../support/environment.js';
+import { eventually } from '../support/wait.js';
 import type { ControlFault } from './plan.js';
 
 /** Longer than a request for the Lease may take, and shorter than a leader may go without renewing it. */

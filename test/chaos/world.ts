@@ -6,10 +6,10 @@ import { Resource } from '../../src/kube/resource.js';
 import { Transport } from '../../src/kube/transport.js';
 import { inform } from '../../src/runtime/informer.js';
 import { Store, type Versioned } from '../../src/runtime/store.js';
-import { FIXTURE_REPO } from '../e2e/support/environment.js';
-import { CHART_LABEL, helmChart, type HelmChart } from '../e2e/support/helm-chart.js';
-import { Namespace, unique } from '../e2e/support/namespace.js';
-import { createRunnerAccount } from '../e2e/support/runner-account.js';
+import { FIXTURE_REPO } from '../support/environment.js';
+import { CHART_LABEL, helmChart, type HelmChart } from '../support/helm-chart.js';
+import { Namespace, unique } from '../support/namespace.js';
+import { createRunnerAccount } from '../support/runner-account.js';
 
 export type Pod = V1Pod & Versioned;
 

@@ -1,12 +1,12 @@
 /** What tells a person that a HelmChart cannot run where it is, and what mends that. */
 import { expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
-import { run } from './support/command.js';
-import { FIXTURE_REPO, inCheckout, NODE_ADDRESS } from './support/environment.js';
-import { helmChart } from './support/helm-chart.js';
-import { usePlugin } from './support/plugin.js';
-import { useController, useNamespace } from './support/sandbox.js';
-import { configMap, holding } from './support/verbatim.js';
+import { run } from '../support/command.js';
+import { FIXTURE_REPO, inCheckout, NODE_ADDRESS } from '../support/environment.js';
+import { helmChart } from '../support/helm-chart.js';
+import { usePlugin } from '../support/plugin.js';
+import { useController, useNamespace } from '../support/sandbox.js';
+import { configMap, holding } from '../support/verbatim.js';
 
 const home = useNamespace('home');
 const app = useNamespace('app');

@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
-import { expectNoTrace } from './support/access.js';
-import { IMAGES } from './support/environment.js';
-import { trueConditions } from './support/helm-chart.js';
-import { customKind, inline } from './support/own-chart.js';
-import { APPROVE, approve, planOf } from './support/plans.js';
-import { revisionsOf } from './support/releases.js';
-import { startRepository } from './support/repository.js';
-import { useSandbox } from './support/sandbox.js';
-import { valuesSecret } from './support/values-objects.js';
+import { expectNoTrace } from '../support/access.js';
+import { IMAGES } from '../support/environment.js';
+import { trueConditions } from '../support/helm-chart.js';
+import { customKind, inline } from '../support/own-chart.js';
+import { APPROVE, approve, planOf } from '../support/plans.js';
+import { revisionsOf } from '../support/releases.js';
+import { startRepository } from '../support/repository.js';
+import { useSandbox } from '../support/sandbox.js';
+import { valuesSecret } from '../support/values-objects.js';
 
 const { namespace, controller } = useSandbox('approval');
 

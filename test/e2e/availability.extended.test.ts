@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { run } from './support/command.js';
-import type { ControllerChild } from './support/controller-child.js';
-import { startLink, type Link } from './support/controller-link.js';
-import { startController } from './support/controller-process.js';
-import { inCheckout } from './support/environment.js';
-import { startGate } from './support/gate.js';
-import type { Namespace } from './support/namespace.js';
-import { createRunnerAccount } from './support/runner-account.js';
-import { useNamespace, useSandbox } from './support/sandbox.js';
-import { scratchDirectory } from './support/scratch.js';
-import { eventually } from './support/wait.js';
+import { run } from '../support/command.js';
+import type { ControllerChild } from '../support/controller-child.js';
+import { startLink, type Link } from '../support/controller-link.js';
+import { startController } from '../support/controller-process.js';
+import { inCheckout } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import type { Namespace } from '../support/namespace.js';
+import { createRunnerAccount } from '../support/runner-account.js';
+import { useNamespace, useSandbox } from '../support/sandbox.js';
+import { scratchDirectory } from '../support/scratch.js';
+import { eventually } from '../support/wait.js';
 
 const replicas = useSandbox('replicas', { replicas: 2 });
 const killed = useNamespace('killed');

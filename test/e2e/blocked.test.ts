@@ -1,12 +1,12 @@
 /** What keeps the controller from starting a Job is in status, and holds up no other chart. */
 import { expect, test } from '@jest/globals';
-import { applySecret } from './support/access.js';
-import { CHECKED, makeCheckDue } from './support/attempts.js';
-import { startGate } from './support/gate.js';
-import { CHART_LABEL, condition } from './support/helm-chart.js';
-import { useController, useNamespace } from './support/sandbox.js';
-import { eventually } from './support/wait.js';
-import { addBrokenWebhook } from './support/webhook.js';
+import { applySecret } from '../support/access.js';
+import { CHECKED, makeCheckDue } from '../support/attempts.js';
+import { startGate } from '../support/gate.js';
+import { CHART_LABEL, condition } from '../support/helm-chart.js';
+import { useController, useNamespace } from '../support/sandbox.js';
+import { eventually } from '../support/wait.js';
+import { addBrokenWebhook } from '../support/webhook.js';
 
 const namespace = useNamespace('blocked');
 const limited = useNamespace('limited');

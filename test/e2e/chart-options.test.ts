@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { expect, test } from '@jest/globals';
-import { cleanUp } from './support/cleanup.js';
-import { kubectl } from './support/command.js';
-import { Controller } from './support/controller.js';
-import { inCheckout } from './support/environment.js';
-import { useNamespace } from './support/sandbox.js';
-import { eventually } from './support/wait.js';
+import { cleanUp } from '../support/cleanup.js';
+import { kubectl } from '../support/command.js';
+import { Controller } from '../support/controller.js';
+import { inCheckout } from '../support/environment.js';
+import { useNamespace } from '../support/sandbox.js';
+import { eventually } from '../support/wait.js';
 
 const CHART = inCheckout('charts/helm-controller');
 const namespace = useNamespace('options');

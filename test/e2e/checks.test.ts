@@ -1,15 +1,15 @@
 import { expect, test } from '@jest/globals';
-import { applySecret } from './support/access.js';
-import { serveCharts } from './support/chart-server.js';
-import { run } from './support/command.js';
-import { IMAGES } from './support/environment.js';
-import { condition, trueConditions } from './support/helm-chart.js';
-import { customKind, inline, packageChart, publishChart } from './support/own-chart.js';
-import { startRegistry } from './support/registry.js';
-import { startRepository } from './support/repository.js';
-import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
-import { scratchDirectory } from './support/scratch.js';
-import { configMap, deployment, holding, hook } from './support/verbatim.js';
+import { applySecret } from '../support/access.js';
+import { serveCharts } from '../support/chart-server.js';
+import { run } from '../support/command.js';
+import { IMAGES } from '../support/environment.js';
+import { condition, trueConditions } from '../support/helm-chart.js';
+import { customKind, inline, packageChart, publishChart } from '../support/own-chart.js';
+import { startRegistry } from '../support/registry.js';
+import { startRepository } from '../support/repository.js';
+import { NO_EARLY_CHECKS, useSandbox } from '../support/sandbox.js';
+import { scratchDirectory } from '../support/scratch.js';
+import { configMap, deployment, holding, hook } from '../support/verbatim.js';
 
 const { namespace } = useSandbox('checks', { minInterval: '1s', ...NO_EARLY_CHECKS });
 

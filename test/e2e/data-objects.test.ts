@@ -1,15 +1,15 @@
 import { expect, test } from '@jest/globals';
-import { annotated, asHook } from './support/annotated.js';
-import { annotate, checkAndFollow, edit, warning } from './support/attempts.js';
-import { IMAGES } from './support/environment.js';
-import { RUN_ANNOTATION, trueConditions } from './support/helm-chart.js';
-import { BOTH_HELMS } from './support/helms.js';
-import { customKind } from './support/own-chart.js';
-import { live, ownRepository } from './support/own-repository.js';
-import { APPROVE, approve, expectHeldFor } from './support/plans.js';
-import { useSandbox } from './support/sandbox.js';
-import { remember } from './support/survival.js';
-import { claim, deployment, holding } from './support/verbatim.js';
+import { annotated, asHook } from '../support/annotated.js';
+import { annotate, checkAndFollow, edit, warning } from '../support/attempts.js';
+import { IMAGES } from '../support/environment.js';
+import { RUN_ANNOTATION, trueConditions } from '../support/helm-chart.js';
+import { BOTH_HELMS } from '../support/helms.js';
+import { customKind } from '../support/own-chart.js';
+import { live, ownRepository } from '../support/own-repository.js';
+import { APPROVE, approve, expectHeldFor } from '../support/plans.js';
+import { useSandbox } from '../support/sandbox.js';
+import { remember } from '../support/survival.js';
+import { claim, deployment, holding } from '../support/verbatim.js';
 
 const { namespace } = useSandbox('data');
 

@@ -1,12 +1,19 @@
 import { expect, test } from '@jest/globals';
-import { kubectl } from './support/command.js';
-import { IMAGES } from './support/environment.js';
-import { startGate } from './support/gate.js';
-import { Namespace } from './support/namespace.js';
-import { expectUninstalled, expectUntouched, gone, patchSpec, revisionsOf, startDeleting } from './support/releases.js';
-import { startRepository } from './support/repository.js';
-import { useController, useNamespace } from './support/sandbox.js';
-import { eventually, KUBECTL_TIMEOUT } from './support/wait.js';
+import { kubectl } from '../support/command.js';
+import { IMAGES } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import { Namespace } from '../support/namespace.js';
+import {
+  expectUninstalled,
+  expectUntouched,
+  gone,
+  patchSpec,
+  revisionsOf,
+  startDeleting,
+} from '../support/releases.js';
+import { startRepository } from '../support/repository.js';
+import { useController, useNamespace } from '../support/sandbox.js';
+import { eventually, KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const namespace = useNamespace('deletion');
 const doomed = useNamespace('doomed');

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import { inCheckout } from './support/environment.js';
-import { CHART_LABEL, trueConditions } from './support/helm-chart.js';
-import { expectUninstalled, expectUntouched, gone, startDeleting } from './support/releases.js';
-import { useController, useNamespace } from './support/sandbox.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { inCheckout } from '../support/environment.js';
+import { CHART_LABEL, trueConditions } from '../support/helm-chart.js';
+import { expectUninstalled, expectUntouched, gone, startDeleting } from '../support/releases.js';
+import { useController, useNamespace } from '../support/sandbox.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const namespace = useNamespace('depends');
 const stack = useNamespace('stack');

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { helmChart } from './support/helm-chart.js';
-import { inline } from './support/own-chart.js';
-import { useSandbox } from './support/sandbox.js';
-import { together, valuesSecret } from './support/values-objects.js';
+import { helmChart } from '../support/helm-chart.js';
+import { inline } from '../support/own-chart.js';
+import { useSandbox } from '../support/sandbox.js';
+import { together, valuesSecret } from '../support/values-objects.js';
 
 const { namespace } = useSandbox('order');
 

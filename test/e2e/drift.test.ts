@@ -1,18 +1,18 @@
 /** What counts as drift, what a repair does, and when checks go on. */
 import { expect, test } from '@jest/globals';
-import { applySecret, expectNoTrace } from './support/access.js';
-import { annotate, checkAndFollow, CHECKED, checkOnce, edit, rollBack } from './support/attempts.js';
-import { condition, RUN_ANNOTATION } from './support/helm-chart.js';
-import { BOTH_HELMS } from './support/helms.js';
-import { fromPod, total } from './support/metrics.js';
-import { customKind, inline } from './support/own-chart.js';
-import { live, ownRepository } from './support/own-repository.js';
-import { approve, planOf } from './support/plans.js';
-import { startRepository } from './support/repository.js';
-import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
-import { configMap, deploymentWith, holding, idling, refused, service } from './support/verbatim.js';
-import { eventually } from './support/wait.js';
-import { addBrokenWebhook } from './support/webhook.js';
+import { applySecret, expectNoTrace } from '../support/access.js';
+import { annotate, checkAndFollow, CHECKED, checkOnce, edit, rollBack } from '../support/attempts.js';
+import { condition, RUN_ANNOTATION } from '../support/helm-chart.js';
+import { BOTH_HELMS } from '../support/helms.js';
+import { fromPod, total } from '../support/metrics.js';
+import { customKind, inline } from '../support/own-chart.js';
+import { live, ownRepository } from '../support/own-repository.js';
+import { approve, planOf } from '../support/plans.js';
+import { startRepository } from '../support/repository.js';
+import { NO_EARLY_CHECKS, useSandbox } from '../support/sandbox.js';
+import { configMap, deploymentWith, holding, idling, refused, service } from '../support/verbatim.js';
+import { eventually } from '../support/wait.js';
+import { addBrokenWebhook } from '../support/webhook.js';
 
 const { namespace, controller } = useSandbox('drift', NO_EARLY_CHECKS);
 

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { inCheckout } from './support/environment.js';
-import { useSandbox } from './support/sandbox.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { inCheckout } from '../support/environment.js';
+import { useSandbox } from '../support/sandbox.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const { namespace } = useSandbox('examples');
 

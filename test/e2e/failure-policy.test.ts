@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
-import { IMAGES } from './support/environment.js';
-import { condition, RUN_ANNOTATION, trueConditions } from './support/helm-chart.js';
-import { BOTH_HELMS } from './support/helms.js';
-import { useSandbox } from './support/sandbox.js';
-import { claim, configMap, deployment, holding, hook, refused, uidOf } from './support/verbatim.js';
-import { defineWidgets } from './support/widgets.js';
+import { IMAGES } from '../support/environment.js';
+import { condition, RUN_ANNOTATION, trueConditions } from '../support/helm-chart.js';
+import { BOTH_HELMS } from '../support/helms.js';
+import { useSandbox } from '../support/sandbox.js';
+import { claim, configMap, deployment, holding, hook, refused, uidOf } from '../support/verbatim.js';
+import { defineWidgets } from '../support/widgets.js';
 
 const { namespace } = useSandbox('policy');
 

@@ -2,18 +2,18 @@
 import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { expect, test } from '@jest/globals';
-import { applySecret } from './support/access.js';
-import { CHECKED, checkOnce, edit, rests } from './support/attempts.js';
-import { packageEcho, sendFile } from './support/chart-server.js';
-import { IMAGES } from './support/environment.js';
-import { condition, trueConditions } from './support/helm-chart.js';
-import { customKind, inline } from './support/own-chart.js';
-import { ownRepository } from './support/own-repository.js';
-import { gone, revisionsOf, startDeleting } from './support/releases.js';
-import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
-import { listen } from './support/server.js';
-import { claim, configMap, deployment, deploymentWith, holding, refused } from './support/verbatim.js';
-import { addBrokenWebhook } from './support/webhook.js';
+import { applySecret } from '../support/access.js';
+import { CHECKED, checkOnce, edit, rests } from '../support/attempts.js';
+import { packageEcho, sendFile } from '../support/chart-server.js';
+import { IMAGES } from '../support/environment.js';
+import { condition, trueConditions } from '../support/helm-chart.js';
+import { customKind, inline } from '../support/own-chart.js';
+import { ownRepository } from '../support/own-repository.js';
+import { gone, revisionsOf, startDeleting } from '../support/releases.js';
+import { NO_EARLY_CHECKS, useSandbox } from '../support/sandbox.js';
+import { listen } from '../support/server.js';
+import { claim, configMap, deployment, deploymentWith, holding, refused } from '../support/verbatim.js';
+import { addBrokenWebhook } from '../support/webhook.js';
 
 const { namespace } = useSandbox('reasons', NO_EARLY_CHECKS);
 

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { IMAGES } from './support/environment.js';
-import { condition, trueConditions } from './support/helm-chart.js';
-import { startRepository } from './support/repository.js';
-import { useSandbox } from './support/sandbox.js';
+import { IMAGES } from '../support/environment.js';
+import { condition, trueConditions } from '../support/helm-chart.js';
+import { startRepository } from '../support/repository.js';
+import { useSandbox } from '../support/sandbox.js';
 
 const { namespace } = useSandbox('failures');
 

@@ -1,17 +1,17 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { asHook } from './support/annotated.js';
-import { edit, rests, warning } from './support/attempts.js';
-import { condition, trueConditions } from './support/helm-chart.js';
-import { BOTH_HELMS } from './support/helms.js';
-import { ownRepository } from './support/own-repository.js';
-import { revisionsOf } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
-import { breakRevisionUpdates } from './support/webhook.js';
-import { remember } from './support/survival.js';
-import { claim, configMap, holding, refused } from './support/verbatim.js';
-import { valuesSecret } from './support/values-objects.js';
+import { asHook } from '../support/annotated.js';
+import { edit, rests, warning } from '../support/attempts.js';
+import { condition, trueConditions } from '../support/helm-chart.js';
+import { BOTH_HELMS } from '../support/helms.js';
+import { ownRepository } from '../support/own-repository.js';
+import { revisionsOf } from '../support/releases.js';
+import { useSandbox } from '../support/sandbox.js';
+import { breakRevisionUpdates } from '../support/webhook.js';
+import { remember } from '../support/survival.js';
+import { claim, configMap, holding, refused } from '../support/verbatim.js';
+import { valuesSecret } from '../support/values-objects.js';
 
 const { namespace } = useSandbox('first');
 

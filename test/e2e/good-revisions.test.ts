@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { failingHook } from './support/annotated.js';
-import { annotate, checkAndFollow, edit, makeCheckDue, rests, rollBack, warning } from './support/attempts.js';
-import { RUN_ANNOTATION } from './support/helm-chart.js';
-import { live, ownRepository } from './support/own-repository.js';
-import { useSandbox } from './support/sandbox.js';
-import { remember } from './support/survival.js';
-import { claim, configMap, holding, refused } from './support/verbatim.js';
+import { failingHook } from '../support/annotated.js';
+import { annotate, checkAndFollow, edit, makeCheckDue, rests, rollBack, warning } from '../support/attempts.js';
+import { RUN_ANNOTATION } from '../support/helm-chart.js';
+import { live, ownRepository } from '../support/own-repository.js';
+import { useSandbox } from '../support/sandbox.js';
+import { remember } from '../support/survival.js';
+import { claim, configMap, holding, refused } from '../support/verbatim.js';
 
 const { namespace } = useSandbox('good');
 

@@ -1,15 +1,15 @@
 import { expect, test } from '@jest/globals';
-import { asHook } from './support/annotated.js';
-import { CHECKED, checkAndFollow, checkOnce, edit } from './support/attempts.js';
-import { IMAGES } from './support/environment.js';
-import { condition } from './support/helm-chart.js';
-import { BOTH_HELMS } from './support/helms.js';
-import { live, ownRepository } from './support/own-repository.js';
-import { expectHeldFor } from './support/plans.js';
-import { NO_EARLY_CHECKS, useNamespace, useSandbox } from './support/sandbox.js';
-import { remember } from './support/survival.js';
-import { claim, configMap, deployment, holding } from './support/verbatim.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { asHook } from '../support/annotated.js';
+import { CHECKED, checkAndFollow, checkOnce, edit } from '../support/attempts.js';
+import { IMAGES } from '../support/environment.js';
+import { condition } from '../support/helm-chart.js';
+import { BOTH_HELMS } from '../support/helms.js';
+import { live, ownRepository } from '../support/own-repository.js';
+import { expectHeldFor } from '../support/plans.js';
+import { NO_EARLY_CHECKS, useNamespace, useSandbox } from '../support/sandbox.js';
+import { remember } from '../support/survival.js';
+import { claim, configMap, deployment, holding } from '../support/verbatim.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const { namespace } = useSandbox('hand', NO_EARLY_CHECKS);
 const target = useNamespace('target');

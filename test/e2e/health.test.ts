@@ -1,13 +1,13 @@
 import { describe, expect, test } from '@jest/globals';
-import { checkAndFollow, CHECKED, edit, warning } from './support/attempts.js';
-import { IMAGES } from './support/environment.js';
-import { condition } from './support/helm-chart.js';
-import { fromPod, total } from './support/metrics.js';
-import { usePlugin } from './support/plugin.js';
-import { revisionsOf } from './support/releases.js';
-import { useNamespace, useSandbox } from './support/sandbox.js';
-import { deployment, deploymentWith, holding, idling } from './support/verbatim.js';
-import { eventually } from './support/wait.js';
+import { checkAndFollow, CHECKED, edit, warning } from '../support/attempts.js';
+import { IMAGES } from '../support/environment.js';
+import { condition } from '../support/helm-chart.js';
+import { fromPod, total } from '../support/metrics.js';
+import { usePlugin } from '../support/plugin.js';
+import { revisionsOf } from '../support/releases.js';
+import { useNamespace, useSandbox } from '../support/sandbox.js';
+import { deployment, deploymentWith, holding, idling } from '../support/verbatim.js';
+import { eventually } from '../support/wait.js';
 
 const elsewhere = useNamespace('elsewhere');
 const unwatched = useNamespace('unwatched');

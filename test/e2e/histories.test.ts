@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
-import { inCheckout } from './support/environment.js';
+import { inCheckout } from '../support/environment.js';
 
 /** If a change to the steps makes these seeds miss a situation, choose others with `--verbose`. */
 const SEEDS = [15, 20, 30, 61];

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
-import { inCheckout } from './support/environment.js';
-import { doMainJob } from './support/main-job.js';
-import { useController, useNamespace } from './support/sandbox.js';
+import { inCheckout } from '../support/environment.js';
+import { doMainJob } from '../support/main-job.js';
+import { useController, useNamespace } from '../support/sandbox.js';
 
 const restricted = useNamespace('restricted', { 'pod-security.kubernetes.io/enforce': 'restricted' });
 const second = useNamespace('second');

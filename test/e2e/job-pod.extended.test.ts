@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
-import { IMAGES } from './support/environment.js';
-import { startGate } from './support/gate.js';
-import { condition } from './support/helm-chart.js';
-import { planOf } from './support/plans.js';
-import { createRunnerAccount } from './support/runner-account.js';
-import { useController, useNamespace } from './support/sandbox.js';
-import { injectSidecars } from './support/sidecar-injector.js';
-import { configMap, holding } from './support/verbatim.js';
-import { eventually, KUBECTL_TIMEOUT } from './support/wait.js';
+import { IMAGES } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import { condition } from '../support/helm-chart.js';
+import { planOf } from '../support/plans.js';
+import { createRunnerAccount } from '../support/runner-account.js';
+import { useController, useNamespace } from '../support/sandbox.js';
+import { injectSidecars } from '../support/sidecar-injector.js';
+import { configMap, holding } from '../support/verbatim.js';
+import { eventually, KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const plain = useNamespace('pod');
 // Each of these obstacles affects a whole namespace.

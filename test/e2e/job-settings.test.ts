@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { startGate } from './support/gate.js';
-import { useSandbox } from './support/sandbox.js';
-import { eventually } from './support/wait.js';
+import { startGate } from '../support/gate.js';
+import { useSandbox } from '../support/sandbox.js';
+import { eventually } from '../support/wait.js';
 
 const { namespace } = useSandbox('settings', {
   job: {

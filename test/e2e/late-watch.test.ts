@@ -1,14 +1,14 @@
 /** No Job is made from a HelmChartConfig or from variables that the controller's watches have yet to update. */
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { startLink } from './support/controller-link.js';
-import { startController } from './support/controller-process.js';
-import { inCheckout } from './support/environment.js';
-import { createRunnerAccount } from './support/runner-account.js';
-import { useNamespace } from './support/sandbox.js';
-import { scratchDirectory } from './support/scratch.js';
-import { helmChartConfig, valuesConfigMap } from './support/values-objects.js';
-import { eventually } from './support/wait.js';
+import { startLink } from '../support/controller-link.js';
+import { startController } from '../support/controller-process.js';
+import { inCheckout } from '../support/environment.js';
+import { createRunnerAccount } from '../support/runner-account.js';
+import { useNamespace } from '../support/sandbox.js';
+import { scratchDirectory } from '../support/scratch.js';
+import { helmChartConfig, valuesConfigMap } from '../support/values-objects.js';
+import { eventually } from '../support/wait.js';
 
 const namespace = useNamespace('late');
 const admin = useNamespace('late-variables');

@@ -1,16 +1,16 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
-import { applyOnce, deployed } from './support/access.js';
-import { cleanUp } from './support/cleanup.js';
-import { Controller } from './support/controller.js';
-import { IMAGES, inCheckout } from './support/environment.js';
-import { doMainJob } from './support/main-job.js';
-import { auditOf, controllerUser, rightsIn, rightsOf } from './support/permissions.js';
-import { expectUntouched, revisionsOf } from './support/releases.js';
-import { useNamespace } from './support/sandbox.js';
-import { together, valuesConfigMap, valuesSecret } from './support/values-objects.js';
-import { holding } from './support/verbatim.js';
-import { eventually } from './support/wait.js';
+import { applyOnce, deployed } from '../support/access.js';
+import { cleanUp } from '../support/cleanup.js';
+import { Controller } from '../support/controller.js';
+import { IMAGES, inCheckout } from '../support/environment.js';
+import { doMainJob } from '../support/main-job.js';
+import { auditOf, controllerUser, rightsIn, rightsOf } from '../support/permissions.js';
+import { expectUntouched, revisionsOf } from '../support/releases.js';
+import { useNamespace } from '../support/sandbox.js';
+import { together, valuesConfigMap, valuesSecret } from '../support/values-objects.js';
+import { holding } from '../support/verbatim.js';
+import { eventually } from '../support/wait.js';
 
 const home = useNamespace('roles', { 'pod-security.kubernetes.io/enforce': 'restricted' });
 const granted = useNamespace('granted');

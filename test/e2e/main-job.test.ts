@@ -1,8 +1,8 @@
 import { afterAll, expect, test } from '@jest/globals';
-import { IMAGES } from './support/environment.js';
-import { doMainJob } from './support/main-job.js';
-import { Namespace, unique } from './support/namespace.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { IMAGES } from '../support/environment.js';
+import { doMainJob } from '../support/main-job.js';
+import { Namespace, unique } from '../support/namespace.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 // These go through the controller that `kubectl apply -f deploy/` installed.
 const namespace = new Namespace('default');

@@ -2,10 +2,10 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { bodyOf, objectsIn } from '../../job-image/src/objects/manifest.js';
-import { run } from './support/command.js';
-import { packageChart } from './support/own-chart.js';
-import { useNamespace } from './support/sandbox.js';
-import { defineWidgets } from './support/widgets.js';
+import { run } from '../support/command.js';
+import { packageChart } from '../support/own-chart.js';
+import { useNamespace } from '../support/sandbox.js';
+import { defineWidgets } from '../support/widgets.js';
 
 const namespace = useNamespace('reading');
 

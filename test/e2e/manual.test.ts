@@ -2,11 +2,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { cleanUp } from './support/cleanup.js';
-import { kubectl, run } from './support/command.js';
-import { inCheckout } from './support/environment.js';
-import { useSandbox } from './support/sandbox.js';
-import { scratchDirectory } from './support/scratch.js';
+import { cleanUp } from '../support/cleanup.js';
+import { kubectl, run } from '../support/command.js';
+import { inCheckout } from '../support/environment.js';
+import { useSandbox } from '../support/sandbox.js';
+import { scratchDirectory } from '../support/scratch.js';
 
 const { namespace } = useSandbox('manual');
 

@@ -1,13 +1,13 @@
 /** The steps of docs/migration.md, on what the other controllers leave behind. Neither of them is run. */
 import { readFile } from 'node:fs/promises';
 import { expect, test } from '@jest/globals';
-import { kubectl } from './support/command.js';
-import { inCheckout } from './support/environment.js';
-import { helmChart } from './support/helm-chart.js';
-import { helmByHand, revisionsOf } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
-import { valuesConfigMap } from './support/values-objects.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { kubectl } from '../support/command.js';
+import { inCheckout } from '../support/environment.js';
+import { helmChart } from '../support/helm-chart.js';
+import { helmByHand, revisionsOf } from '../support/releases.js';
+import { useSandbox } from '../support/sandbox.js';
+import { valuesConfigMap } from '../support/values-objects.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const { namespace } = useSandbox('migration');
 

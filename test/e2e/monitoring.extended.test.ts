@@ -2,12 +2,12 @@ import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
-import { run } from './support/command.js';
-import { inCheckout } from './support/environment.js';
-import { fromPod, samplesIn, total } from './support/metrics.js';
-import { useSandbox } from './support/sandbox.js';
-import { scratchDirectory } from './support/scratch.js';
-import { eventually } from './support/wait.js';
+import { run } from '../support/command.js';
+import { inCheckout } from '../support/environment.js';
+import { fromPod, samplesIn, total } from '../support/metrics.js';
+import { useSandbox } from '../support/sandbox.js';
+import { scratchDirectory } from '../support/scratch.js';
+import { eventually } from '../support/wait.js';
 
 const on = { enabled: true };
 const { namespace, controller } = useSandbox('monitoring', {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import type { Chart } from './support/chart.js';
-import { condition } from './support/helm-chart.js';
-import { useSandbox } from './support/sandbox.js';
+import type { Chart } from '../support/chart.js';
+import { condition } from '../support/helm-chart.js';
+import { useSandbox } from '../support/sandbox.js';
 
 const { namespace } = useSandbox('no-upgrade');
 

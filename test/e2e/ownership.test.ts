@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { IMAGES } from './support/environment.js';
-import { trueConditions } from './support/helm-chart.js';
-import { expectUninstalled, expectUntouched, helmByHand, REFUSED_VALUES, revisionsOf } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
+import { IMAGES } from '../support/environment.js';
+import { trueConditions } from '../support/helm-chart.js';
+import { expectUninstalled, expectUntouched, helmByHand, REFUSED_VALUES, revisionsOf } from '../support/releases.js';
+import { useSandbox } from '../support/sandbox.js';
 
 const { namespace } = useSandbox('ownership');
 const { namespace: other } = useSandbox('orphaning', { defaultDeletionPolicy: 'Orphan' });

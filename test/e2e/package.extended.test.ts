@@ -2,13 +2,13 @@ import { existsSync, readdirSync } from 'node:fs';
 import { cp, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { run } from './support/command.js';
-import { startController } from './support/controller-process.js';
-import { inCheckout } from './support/environment.js';
-import { doMainJob } from './support/main-job.js';
-import { createRunnerAccount } from './support/runner-account.js';
-import { useNamespace } from './support/sandbox.js';
-import { scratchDirectory } from './support/scratch.js';
+import { run } from '../support/command.js';
+import { startController } from '../support/controller-process.js';
+import { inCheckout } from '../support/environment.js';
+import { doMainJob } from '../support/main-job.js';
+import { createRunnerAccount } from '../support/runner-account.js';
+import { useNamespace } from '../support/sandbox.js';
+import { scratchDirectory } from '../support/scratch.js';
 
 /** A copy has the uncommitted work too, and packing it does not rebuild the dist/ that other tests are running. */
 async function copyOfCheckout() {

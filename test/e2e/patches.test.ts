@@ -1,17 +1,17 @@
 import { expect, test } from '@jest/globals';
-import { applyOnce, applySecret, deployed, expectNoTrace } from './support/access.js';
-import { after, checkAndFollow, CHECKED, checkOnce, edit, rollBack } from './support/attempts.js';
-import { IMAGES } from './support/environment.js';
-import { stalls } from './support/every-state.js';
-import { condition } from './support/helm-chart.js';
-import { ownRepository } from './support/own-repository.js';
-import { publishChart } from './support/own-chart.js';
-import { approve, expectHeldFor, planOf } from './support/plans.js';
-import { revisionsOf } from './support/releases.js';
-import { NO_EARLY_CHECKS, useSandbox } from './support/sandbox.js';
-import { remember } from './support/survival.js';
-import { valuesConfigMap } from './support/values-objects.js';
-import { claim, configMap, deployment, holding } from './support/verbatim.js';
+import { applyOnce, applySecret, deployed, expectNoTrace } from '../support/access.js';
+import { after, checkAndFollow, CHECKED, checkOnce, edit, rollBack } from '../support/attempts.js';
+import { IMAGES } from '../support/environment.js';
+import { stalls } from '../support/every-state.js';
+import { condition } from '../support/helm-chart.js';
+import { ownRepository } from '../support/own-repository.js';
+import { publishChart } from '../support/own-chart.js';
+import { approve, expectHeldFor, planOf } from '../support/plans.js';
+import { revisionsOf } from '../support/releases.js';
+import { NO_EARLY_CHECKS, useSandbox } from '../support/sandbox.js';
+import { remember } from '../support/survival.js';
+import { valuesConfigMap } from '../support/values-objects.js';
+import { claim, configMap, deployment, holding } from '../support/verbatim.js';
 
 const { namespace, controller } = useSandbox('patches', NO_EARLY_CHECKS);
 

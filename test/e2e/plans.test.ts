@@ -1,15 +1,15 @@
 /** A plan lists what the upgrade then does. */
 import { expect, test } from '@jest/globals';
-import { applySecret } from './support/access.js';
-import { after, checkAndFollow, rollBack } from './support/attempts.js';
-import { BOTH_HELMS } from './support/helms.js';
-import { customKind, inline } from './support/own-chart.js';
-import { live, ownRepository } from './support/own-repository.js';
-import { APPROVE, approve, planOf } from './support/plans.js';
-import { usePlugin } from './support/plugin.js';
-import { useSandbox } from './support/sandbox.js';
-import { claim, configMap, deployment, deploymentWith, holding } from './support/verbatim.js';
-import { defineWidgets } from './support/widgets.js';
+import { applySecret } from '../support/access.js';
+import { after, checkAndFollow, rollBack } from '../support/attempts.js';
+import { BOTH_HELMS } from '../support/helms.js';
+import { customKind, inline } from '../support/own-chart.js';
+import { live, ownRepository } from '../support/own-repository.js';
+import { APPROVE, approve, planOf } from '../support/plans.js';
+import { usePlugin } from '../support/plugin.js';
+import { useSandbox } from '../support/sandbox.js';
+import { claim, configMap, deployment, deploymentWith, holding } from '../support/verbatim.js';
+import { defineWidgets } from '../support/widgets.js';
 
 const { namespace } = useSandbox('plans');
 const { plugin } = usePlugin(namespace);

@@ -1,13 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { kubectl } from './support/command.js';
-import { FIXTURE_REPO, IMAGES } from './support/environment.js';
-import { startGate } from './support/gate.js';
-import { usePlugin } from './support/plugin.js';
-import { helmByHand, REFUSED_VALUES } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
-import { scratchDirectory } from './support/scratch.js';
+import { kubectl } from '../support/command.js';
+import { FIXTURE_REPO, IMAGES } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import { usePlugin } from '../support/plugin.js';
+import { helmByHand, REFUSED_VALUES } from '../support/releases.js';
+import { useSandbox } from '../support/sandbox.js';
+import { scratchDirectory } from '../support/scratch.js';
 
 const { namespace } = useSandbox('plugin');
 const { plugin, start } = usePlugin(namespace);

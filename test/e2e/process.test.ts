@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { startController } from './support/controller-process.js';
-import { inCheckout } from './support/environment.js';
-import { useNamespace } from './support/sandbox.js';
+import { startController } from '../support/controller-process.js';
+import { inCheckout } from '../support/environment.js';
+import { useNamespace } from '../support/sandbox.js';
 
 const namespace = useNamespace('process');
 

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
-import { IMAGES } from './support/environment.js';
-import { startGate } from './support/gate.js';
-import { condition } from './support/helm-chart.js';
-import { fromPod, total } from './support/metrics.js';
-import { useController, useNamespace } from './support/sandbox.js';
-import { eventually } from './support/wait.js';
+import { IMAGES } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import { condition } from '../support/helm-chart.js';
+import { fromPod, total } from '../support/metrics.js';
+import { useController, useNamespace } from '../support/sandbox.js';
+import { eventually } from '../support/wait.js';
 
 const namespace = useNamespace('queue');
 const neighbour = useNamespace('neighbour');

@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
-import { cleanUp } from './support/cleanup.js';
-import { IMAGES, inCheckout } from './support/environment.js';
-import { startGate } from './support/gate.js';
-import { RUN_ANNOTATION } from './support/helm-chart.js';
-import { setRevisionStatus } from './support/revision.js';
-import { useSandbox } from './support/sandbox.js';
-import { claim, configMap, gatedHook, holding, refused, uidOf } from './support/verbatim.js';
+import { cleanUp } from '../support/cleanup.js';
+import { IMAGES, inCheckout } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import { RUN_ANNOTATION } from '../support/helm-chart.js';
+import { setRevisionStatus } from '../support/revision.js';
+import { useSandbox } from '../support/sandbox.js';
+import { claim, configMap, gatedHook, holding, refused, uidOf } from '../support/verbatim.js';
 
 const { namespace } = useSandbox('recovery');
 

@@ -5,10 +5,10 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { printed, Redactor } from '../../src/redaction/redactor.js';
 import { secretsIn } from '../../src/redaction/secrets.js';
-import { run } from './support/command.js';
-import { packageChart } from './support/own-chart.js';
-import { HELMS } from './support/render.js';
-import { scratchDirectory } from './support/scratch.js';
+import { run } from '../support/command.js';
+import { packageChart } from '../support/own-chart.js';
+import { HELMS } from '../support/render.js';
+import { scratchDirectory } from '../support/scratch.js';
 
 const folder = scratchDirectory();
 

@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { anyValues } from './support/any-values.js';
-import type { Chart } from './support/chart.js';
-import { startGate } from './support/gate.js';
-import { condition, trueConditions } from './support/helm-chart.js';
-import { expectUninstalled } from './support/releases.js';
-import { fromMirror } from './support/render.js';
-import { useSandbox } from './support/sandbox.js';
-import { helmChartConfig, together, valuesConfigMap, valuesSecret } from './support/values-objects.js';
+import { anyValues } from '../support/any-values.js';
+import type { Chart } from '../support/chart.js';
+import { startGate } from '../support/gate.js';
+import { condition, trueConditions } from '../support/helm-chart.js';
+import { expectUninstalled } from '../support/releases.js';
+import { fromMirror } from '../support/render.js';
+import { useSandbox } from '../support/sandbox.js';
+import { helmChartConfig, together, valuesConfigMap, valuesSecret } from '../support/values-objects.js';
 
 const { namespace } = useSandbox('references');
 

@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from '@jest/globals';
-import { kubectl } from './support/command.js';
-import { IMAGES } from './support/environment.js';
-import { CHART_LABEL } from './support/helm-chart.js';
-import { Namespace } from './support/namespace.js';
-import { useSandbox } from './support/sandbox.js';
+import { kubectl } from '../support/command.js';
+import { IMAGES } from '../support/environment.js';
+import { CHART_LABEL } from '../support/helm-chart.js';
+import { Namespace } from '../support/namespace.js';
+import { useSandbox } from '../support/sandbox.js';
 
 const { namespace } = useSandbox('release');
 const target = new Namespace(`${namespace.name}-target`);

@@ -1,8 +1,8 @@
 /** Real Helm, run here and not in a Job, so that a process checks hundreds of values. */
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { anyValues } from './support/any-values.js';
-import { HELMS, renderFile, renderSpec } from './support/render.js';
+import { anyValues } from '../support/any-values.js';
+import { HELMS, renderFile, renderSpec } from '../support/render.js';
 
 const inSecret = (helm: string, content: Buffer) =>
   renderSpec(helm, { valuesSecrets: [{ name: 's' }] }, [

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { startGate } from './support/gate.js';
-import { useSandbox } from './support/sandbox.js';
+import { startGate } from '../support/gate.js';
+import { useSandbox } from '../support/sandbox.js';
 
 const { namespace, controller } = useSandbox('restart');
 

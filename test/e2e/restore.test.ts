@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { edit, rests } from './support/attempts.js';
-import { live, ownRepository } from './support/own-repository.js';
-import { approve, expectHeldFor, planOf } from './support/plans.js';
-import { backUp, useControllerBlindToRestores } from './support/restore.js';
-import { useNamespace } from './support/sandbox.js';
-import { remember } from './support/survival.js';
-import { claim, configMap, holding } from './support/verbatim.js';
+import { edit, rests } from '../support/attempts.js';
+import { live, ownRepository } from '../support/own-repository.js';
+import { approve, expectHeldFor, planOf } from '../support/plans.js';
+import { backUp, useControllerBlindToRestores } from '../support/restore.js';
+import { useNamespace } from '../support/sandbox.js';
+import { remember } from '../support/survival.js';
+import { claim, configMap, holding } from '../support/verbatim.js';
 
 const namespace = useNamespace('restore');
 useControllerBlindToRestores(namespace);

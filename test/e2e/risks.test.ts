@@ -1,12 +1,12 @@
 import { expect, test } from '@jest/globals';
-import { after, checkAndFollow, edit, rollBack } from './support/attempts.js';
-import { IMAGES } from './support/environment.js';
-import { customKind } from './support/own-chart.js';
-import { live, ownRepository } from './support/own-repository.js';
-import { APPROVE, planOf } from './support/plans.js';
-import { revisionsOf } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
-import { claim, configMap, deployment, deploymentWith, holding } from './support/verbatim.js';
+import { after, checkAndFollow, edit, rollBack } from '../support/attempts.js';
+import { IMAGES } from '../support/environment.js';
+import { customKind } from '../support/own-chart.js';
+import { live, ownRepository } from '../support/own-repository.js';
+import { APPROVE, planOf } from '../support/plans.js';
+import { revisionsOf } from '../support/releases.js';
+import { useSandbox } from '../support/sandbox.js';
+import { claim, configMap, deployment, deploymentWith, holding } from '../support/verbatim.js';
 
 const { namespace } = useSandbox('risks', { defaultApproval: 'Risky' });
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { helmChart } from './support/helm-chart.js';
-import { useNamespace } from './support/sandbox.js';
+import { helmChart } from '../support/helm-chart.js';
+import { useNamespace } from '../support/sandbox.js';
 
 // No controller: all of this is the API server's work.
 const namespace = useNamespace('schema');

@@ -1,9 +1,9 @@
 /** Kubernetes may give one Job a second pod, if the API server dies as the first is created. */
 import { expect, test } from '@jest/globals';
-import { startGate } from './support/gate.js';
-import { useSandbox } from './support/sandbox.js';
-import { claim, gatedHook, holding, uidOf } from './support/verbatim.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { startGate } from '../support/gate.js';
+import { useSandbox } from '../support/sandbox.js';
+import { claim, gatedHook, holding, uidOf } from '../support/verbatim.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const { namespace, controller } = useSandbox('second-pod');
 

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { expect, test } from '@jest/globals';
-import type { Chart } from './support/chart.js';
-import { IMAGES } from './support/environment.js';
-import { CHART_LABEL, trueConditions, type Spec } from './support/helm-chart.js';
-import { inline } from './support/own-chart.js';
-import { revisionsOf, startDeleting } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
-import { ageKey } from './support/sops.js';
-import { together, valuesSecret } from './support/values-objects.js';
+import type { Chart } from '../support/chart.js';
+import { IMAGES } from '../support/environment.js';
+import { CHART_LABEL, trueConditions, type Spec } from '../support/helm-chart.js';
+import { inline } from '../support/own-chart.js';
+import { revisionsOf, startDeleting } from '../support/releases.js';
+import { useSandbox } from '../support/sandbox.js';
+import { ageKey } from '../support/sops.js';
+import { together, valuesSecret } from '../support/values-objects.js';
 
 const { namespace, controller } = useSandbox('secrets');
 

@@ -1,12 +1,12 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import type { Chart } from './support/chart.js';
-import { cleanUp } from './support/cleanup.js';
-import { run } from './support/command.js';
-import { inCheckout } from './support/environment.js';
-import { startGate } from './support/gate.js';
-import { fromPod, total } from './support/metrics.js';
-import { useNamespace } from './support/sandbox.js';
-import { eventually, KUBECTL_TIMEOUT } from './support/wait.js';
+import type { Chart } from '../support/chart.js';
+import { cleanUp } from '../support/cleanup.js';
+import { run } from '../support/command.js';
+import { inCheckout } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import { fromPod, total } from '../support/metrics.js';
+import { useNamespace } from '../support/sandbox.js';
+import { eventually, KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const namespace = useNamespace('shards');
 const SHARDS = ['a', 'b'];

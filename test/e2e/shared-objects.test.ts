@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
-import { failingHook } from './support/annotated.js';
-import { edit, rollBack, warning } from './support/attempts.js';
-import { IMAGES } from './support/environment.js';
-import { BOTH_HELMS } from './support/helms.js';
-import { customKind, inline } from './support/own-chart.js';
-import { useSandbox } from './support/sandbox.js';
-import { remember } from './support/survival.js';
-import { configMap, holding } from './support/verbatim.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { failingHook } from '../support/annotated.js';
+import { edit, rollBack, warning } from '../support/attempts.js';
+import { IMAGES } from '../support/environment.js';
+import { BOTH_HELMS } from '../support/helms.js';
+import { customKind, inline } from '../support/own-chart.js';
+import { useSandbox } from '../support/sandbox.js';
+import { remember } from '../support/survival.js';
+import { configMap, holding } from '../support/verbatim.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const { namespace } = useSandbox('shared');
 

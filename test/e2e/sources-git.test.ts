@@ -1,17 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { expect, test } from '@jest/globals';
-import { applyOnce, applySecret, deployed, expectNoTrace } from './support/access.js';
-import { after, checkAndFollow, CHECKED, checkOnce, edit, rollBack, warning } from './support/attempts.js';
-import { selfSignedCertificate } from './support/certificate.js';
-import { basic, packageEcho, serveCharts } from './support/chart-server.js';
-import { IMAGES } from './support/environment.js';
-import { stalls } from './support/every-state.js';
-import type { Tree } from './support/git-repository.js';
-import { gitRepository, overHttp, overSsh } from './support/git.js';
-import { approve, planOf } from './support/plans.js';
-import { revisionsOf } from './support/releases.js';
-import { useSandbox } from './support/sandbox.js';
-import { configMap } from './support/verbatim.js';
+import { applyOnce, applySecret, deployed, expectNoTrace } from '../support/access.js';
+import { after, checkAndFollow, CHECKED, checkOnce, edit, rollBack, warning } from '../support/attempts.js';
+import { selfSignedCertificate } from '../support/certificate.js';
+import { basic, packageEcho, serveCharts } from '../support/chart-server.js';
+import { IMAGES } from '../support/environment.js';
+import { stalls } from '../support/every-state.js';
+import type { Tree } from '../support/git-repository.js';
+import { gitRepository, overHttp, overSsh } from '../support/git.js';
+import { approve, planOf } from '../support/plans.js';
+import { revisionsOf } from '../support/releases.js';
+import { useSandbox } from '../support/sandbox.js';
+import { configMap } from '../support/verbatim.js';
 
 const { namespace, controller } = useSandbox('git');
 

@@ -2,15 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { applyOnce, applySecret, deployed, expectNoTrace } from './support/access.js';
-import { selfSignedCertificate } from './support/certificate.js';
-import { base64, basic, indexPointingTo, packageEcho, serveCharts, withLogin } from './support/chart-server.js';
-import { kubectl } from './support/command.js';
-import { IMAGES } from './support/environment.js';
-import { condition, helmChart } from './support/helm-chart.js';
-import { extendJobImage } from './support/image.js';
-import { useSandbox } from './support/sandbox.js';
-import { eventually } from './support/wait.js';
+import { applyOnce, applySecret, deployed, expectNoTrace } from '../support/access.js';
+import { selfSignedCertificate } from '../support/certificate.js';
+import { base64, basic, indexPointingTo, packageEcho, serveCharts, withLogin } from '../support/chart-server.js';
+import { kubectl } from '../support/command.js';
+import { IMAGES } from '../support/environment.js';
+import { condition, helmChart } from '../support/helm-chart.js';
+import { extendJobImage } from '../support/image.js';
+import { useSandbox } from '../support/sandbox.js';
+import { eventually } from '../support/wait.js';
 
 const { namespace, controller } = useSandbox('sources');
 

@@ -1,11 +1,11 @@
 import { createServer } from 'node:http';
 import { expect, test } from '@jest/globals';
-import { applyOnce, applySecret, deployed, expectNoTrace } from './support/access.js';
-import { base64, withLogin } from './support/chart-server.js';
-import { IMAGES } from './support/environment.js';
-import { startRegistry } from './support/registry.js';
-import { useSandbox } from './support/sandbox.js';
-import { listen } from './support/server.js';
+import { applyOnce, applySecret, deployed, expectNoTrace } from '../support/access.js';
+import { base64, withLogin } from '../support/chart-server.js';
+import { IMAGES } from '../support/environment.js';
+import { startRegistry } from '../support/registry.js';
+import { useSandbox } from '../support/sandbox.js';
+import { listen } from '../support/server.js';
 
 const { namespace, controller } = useSandbox('oci');
 

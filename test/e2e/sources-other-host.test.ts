@@ -1,12 +1,12 @@
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { applySecret } from './support/access.js';
-import { CHECKED, checkAndFollow } from './support/attempts.js';
-import { basic, indexPointingTo, packageEcho, serveCharts } from './support/chart-server.js';
-import { BOTH_HELMS } from './support/helms.js';
-import { approve, planOf } from './support/plans.js';
-import { useSandbox } from './support/sandbox.js';
+import { applySecret } from '../support/access.js';
+import { CHECKED, checkAndFollow } from '../support/attempts.js';
+import { basic, indexPointingTo, packageEcho, serveCharts } from '../support/chart-server.js';
+import { BOTH_HELMS } from '../support/helms.js';
+import { approve, planOf } from '../support/plans.js';
+import { useSandbox } from '../support/sandbox.js';
 
 const { namespace } = useSandbox('other-host');
 

@@ -1,12 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
-import { applyOnce, applySecret, deployed, expectNoTrace } from './support/access.js';
-import { selfSignedCertificate } from './support/certificate.js';
-import { packageEcho, serveCharts } from './support/chart-server.js';
-import { IMAGES } from './support/environment.js';
-import { extendJobImage } from './support/image.js';
-import { startProxy } from './support/proxy.js';
-import { startS3 } from './support/s3.js';
-import { useSandbox } from './support/sandbox.js';
+import { applyOnce, applySecret, deployed, expectNoTrace } from '../support/access.js';
+import { selfSignedCertificate } from '../support/certificate.js';
+import { packageEcho, serveCharts } from '../support/chart-server.js';
+import { IMAGES } from '../support/environment.js';
+import { extendJobImage } from '../support/image.js';
+import { startProxy } from '../support/proxy.js';
+import { startS3 } from '../support/s3.js';
+import { useSandbox } from '../support/sandbox.js';
 
 /** Also in test/fixtures/images/s3-keys. */
 const keys = { AWS_ACCESS_KEY_ID: 'chart-reader', AWS_SECRET_ACCESS_KEY: 's3-marker/4f1c+9a' };

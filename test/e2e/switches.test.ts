@@ -1,15 +1,15 @@
 import { expect, test } from '@jest/globals';
-import { applyOnce, deployed } from './support/access.js';
-import { checkAndFollow, CHECKED, checkOnce, edit, makeCheckDue, rollBack } from './support/attempts.js';
-import { IMAGES } from './support/environment.js';
-import { inState, stalls } from './support/every-state.js';
-import { condition } from './support/helm-chart.js';
-import { publishChart } from './support/own-chart.js';
-import { live, ownRepository } from './support/own-repository.js';
-import { approve, planOf } from './support/plans.js';
-import { useSandbox } from './support/sandbox.js';
-import { remember } from './support/survival.js';
-import { claim, configMap, hook, refused } from './support/verbatim.js';
+import { applyOnce, deployed } from '../support/access.js';
+import { checkAndFollow, CHECKED, checkOnce, edit, makeCheckDue, rollBack } from '../support/attempts.js';
+import { IMAGES } from '../support/environment.js';
+import { inState, stalls } from '../support/every-state.js';
+import { condition } from '../support/helm-chart.js';
+import { publishChart } from '../support/own-chart.js';
+import { live, ownRepository } from '../support/own-repository.js';
+import { approve, planOf } from '../support/plans.js';
+import { useSandbox } from '../support/sandbox.js';
+import { remember } from '../support/survival.js';
+import { claim, configMap, hook, refused } from '../support/verbatim.js';
 
 const { namespace } = useSandbox('switches');
 

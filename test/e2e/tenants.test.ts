@@ -1,11 +1,11 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { applyOnce, deployed } from './support/access.js';
-import { kubectl } from './support/command.js';
-import { IMAGES, inCheckout } from './support/environment.js';
-import { rightsOf } from './support/permissions.js';
-import { expectUninstalled, expectUntouched, gone, patchSpec, startDeleting } from './support/releases.js';
-import { useController, useNamespace } from './support/sandbox.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { applyOnce, deployed } from '../support/access.js';
+import { kubectl } from '../support/command.js';
+import { IMAGES, inCheckout } from '../support/environment.js';
+import { rightsOf } from '../support/permissions.js';
+import { expectUninstalled, expectUntouched, gone, patchSpec, startDeleting } from '../support/releases.js';
+import { useController, useNamespace } from '../support/sandbox.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const home = useNamespace('platform');
 const tenant = useNamespace('team-a');

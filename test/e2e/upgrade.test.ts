@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
-import { FIXTURE_REPO } from './support/environment.js';
-import { startGate } from './support/gate.js';
-import { RUN_ANNOTATION, trueConditions } from './support/helm-chart.js';
-import { startRepository } from './support/repository.js';
-import { useSandbox } from './support/sandbox.js';
-import { eventually } from './support/wait.js';
+import { FIXTURE_REPO } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import { RUN_ANNOTATION, trueConditions } from '../support/helm-chart.js';
+import { startRepository } from '../support/repository.js';
+import { useSandbox } from '../support/sandbox.js';
+import { eventually } from '../support/wait.js';
 
 const { namespace } = useSandbox('upgrade');
 

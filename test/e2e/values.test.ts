@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { kubectl } from './support/command.js';
-import { IMAGES } from './support/environment.js';
-import { helmChart, trueConditions } from './support/helm-chart.js';
-import { inline } from './support/own-chart.js';
-import { useSandbox } from './support/sandbox.js';
-import { together, valuesConfigMap } from './support/values-objects.js';
-import { KUBECTL_TIMEOUT } from './support/wait.js';
+import { kubectl } from '../support/command.js';
+import { IMAGES } from '../support/environment.js';
+import { helmChart, trueConditions } from '../support/helm-chart.js';
+import { inline } from '../support/own-chart.js';
+import { useSandbox } from '../support/sandbox.js';
+import { together, valuesConfigMap } from '../support/values-objects.js';
+import { KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const { namespace } = useSandbox('values');
 

@@ -1,20 +1,20 @@
 /** Users build job images on a released runner, and do not upgrade them and the controller at the same moment. */
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { deployed } from './support/access.js';
-import { CHECKED, checkOnce, makeCheckDue, rollBack, warning } from './support/attempts.js';
-import { cleanUp } from './support/cleanup.js';
-import { Controller } from './support/controller.js';
-import { IMAGES } from './support/environment.js';
-import { stalls } from './support/every-state.js';
-import { condition } from './support/helm-chart.js';
-import { ownRepository } from './support/own-repository.js';
-import { approve, expectHeldFor } from './support/plans.js';
-import { imageValue, installReleasedController } from './support/released-controller.js';
-import { loadReleased, RELEASED_BUILD_TIMEOUT_MS, RELEASED_FORMATS } from './support/released.js';
-import { expectUninstalled } from './support/releases.js';
-import { useNamespace } from './support/sandbox.js';
-import { remember } from './support/survival.js';
-import { claim, configMap, holding } from './support/verbatim.js';
+import { deployed } from '../support/access.js';
+import { CHECKED, checkOnce, makeCheckDue, rollBack, warning } from '../support/attempts.js';
+import { cleanUp } from '../support/cleanup.js';
+import { Controller } from '../support/controller.js';
+import { IMAGES } from '../support/environment.js';
+import { stalls } from '../support/every-state.js';
+import { condition } from '../support/helm-chart.js';
+import { ownRepository } from '../support/own-repository.js';
+import { approve, expectHeldFor } from '../support/plans.js';
+import { imageValue, installReleasedController } from '../support/released-controller.js';
+import { loadReleased, RELEASED_BUILD_TIMEOUT_MS, RELEASED_FORMATS } from '../support/released.js';
+import { expectUninstalled } from '../support/releases.js';
+import { useNamespace } from '../support/sandbox.js';
+import { remember } from '../support/survival.js';
+import { claim, configMap, holding } from '../support/verbatim.js';
 
 const imagesOf = async (chart) =>
   new Set((await chart.jobs()).map(({ spec }) => spec.template.spec.containers[0].image));

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { RUN_ANNOTATION } from './support/helm-chart.js';
-import { startRepository } from './support/repository.js';
-import { useSandbox } from './support/sandbox.js';
+import { RUN_ANNOTATION } from '../support/helm-chart.js';
+import { startRepository } from '../support/repository.js';
+import { useSandbox } from '../support/sandbox.js';
 
 const { namespace } = useSandbox('versions');
 

@@ -1,12 +1,12 @@
 /** What happens on a real second node that is cut off, or drained. */
 import { afterEach, beforeAll, expect, test } from '@jest/globals';
-import { cleanUp } from '../e2e/support/cleanup.js';
-import { kubectl, run } from '../e2e/support/command.js';
-import { inCheckout } from '../e2e/support/environment.js';
-import { startGate } from '../e2e/support/gate.js';
-import { useController, useNamespace } from '../e2e/support/sandbox.js';
-import { configMap, gatedHook, holding } from '../e2e/support/verbatim.js';
-import { eventually, KUBECTL_TIMEOUT } from '../e2e/support/wait.js';
+import { cleanUp } from '../support/cleanup.js';
+import { kubectl, run } from '../support/command.js';
+import { inCheckout } from '../support/environment.js';
+import { startGate } from '../support/gate.js';
+import { useController, useNamespace } from '../support/sandbox.js';
+import { configMap, gatedHook, holding } from '../support/verbatim.js';
+import { eventually, KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const secondNode = (verb: string) => run(inCheckout('test/cluster/second-node'), [verb]);
 const hostname = 'kubernetes.io/hostname';

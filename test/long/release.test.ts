@@ -5,14 +5,14 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { cleanUp } from '../e2e/support/cleanup.js';
-import { kubectl, run } from '../e2e/support/command.js';
-import { freePort, startDaemon } from '../e2e/support/daemon.js';
-import { inCheckout } from '../e2e/support/environment.js';
-import { doMainJob } from '../e2e/support/main-job.js';
-import { useNamespace } from '../e2e/support/sandbox.js';
-import { scratchDirectory } from '../e2e/support/scratch.js';
-import { eventually, KUBECTL_TIMEOUT } from '../e2e/support/wait.js';
+import { cleanUp } from '../support/cleanup.js';
+import { kubectl, run } from '../support/command.js';
+import { freePort, startDaemon } from '../support/daemon.js';
+import { inCheckout } from '../support/environment.js';
+import { doMainJob } from '../support/main-job.js';
+import { useNamespace } from '../support/sandbox.js';
+import { scratchDirectory } from '../support/scratch.js';
+import { eventually, KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const { version } = JSON.parse(readFileSync(inCheckout('package.json'), 'utf8'));
 const work = scratchDirectory();

@@ -1,7 +1,7 @@
 /** How soon a change in the cluster shows and is repaired, and what watching costs. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { condition, type Status } from '../../e2e/support/helm-chart.js';
-import { deploymentWith, holding } from '../../e2e/support/verbatim.js';
+import { condition, type Status } from '../../support/helm-chart.js';
+import { deploymentWith, holding } from '../../support/verbatim.js';
 import { Controller } from '../controller.js';
 import { count, figure, mebibytes, range, seconds } from '../figures.js';
 import { NAMESPACE, type Stage } from '../stage.js';

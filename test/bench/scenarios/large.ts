@@ -1,6 +1,6 @@
 /** Upgrades of a chart with a claim and large CRDs, whose objects the runner must look at before Helm acts. */
-import { run } from '../../e2e/support/command.js';
-import type { Spec } from '../../e2e/support/helm-chart.js';
+import { run } from '../../support/command.js';
+import type { Spec } from '../../support/helm-chart.js';
 import { BARE_MODEL, Baseline, MODEL } from '../baseline.js';
 import { mebibytes, progress, range, ratio, seconds, type Unit } from '../figures.js';
 import { OBJECTS, serveLargeChart } from '../large-chart.js';

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { stringify } from 'yaml';
-import { FIXTURE_REPO, inCheckout } from '../../e2e/support/environment.js';
-import { helmChart } from '../../e2e/support/helm-chart.js';
+import { FIXTURE_REPO, inCheckout } from '../../support/environment.js';
+import { helmChart } from '../../support/helm-chart.js';
 import { figure, median, range, ratio, seconds } from '../figures.js';
 import type { Stage } from '../stage.js';
 

@@ -1,7 +1,7 @@
 /** Up to 5,000 charts in one namespace, with a Deployment each. No Helm runs: the pods' results are simulated. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { deployment } from '../../e2e/support/verbatim.js';
+import { deployment } from '../../support/verbatim.js';
 import { Controller } from '../controller.js';
 import { count, figure, mebibytes, median, MIB, millis, progress, range, ratio, seconds } from '../figures.js';
 import { sendJobsToSimulatedNode } from '../simulated-node.js';

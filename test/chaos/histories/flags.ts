@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { IMAGES, inCheckout } from '../../e2e/support/environment.js';
+import { IMAGES, inCheckout } from '../../support/environment.js';
 import { releasedPrograms } from './released.js';
 
 function refuse(message: string): never {

@@ -1,6 +1,6 @@
 import { build } from 'esbuild';
-import { inCheckout } from '../../e2e/support/environment.js';
-import { loadReleased } from '../../e2e/support/released.js';
+import { inCheckout } from '../../support/environment.js';
+import { loadReleased } from '../../support/released.js';
 
 /** The job image of a released format, and its controller as a program that runs outside the cluster. */
 export async function releasedPrograms(format: number) {

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import semver from 'semver';
-import { GitRepository } from '../../e2e/support/git-repository.js';
+import { GitRepository } from '../../support/git-repository.js';
 import { archiveOf, filesOf, type Owner } from './archive.js';
 import type { Family } from './family.js';
 

@@ -1,7 +1,7 @@
 /** What the cluster holds of one history, read from the API server once the history is at rest. */
 import { gunzipSync } from 'node:zlib';
 import type { V1ObjectMeta } from '@kubernetes/client-node';
-import { eventually } from '../../e2e/support/wait.js';
+import { eventually } from '../../support/wait.js';
 import { DATA_LABEL, HISTORY_LABEL } from './archive.js';
 import type { Values } from './family.js';
 import { DATA_COLLECTIONS, type Collection, type Json, type Stage } from './stage.js';

@@ -8,10 +8,10 @@ import { Resource } from '../../../src/kube/resource.js';
 import { Transport } from '../../../src/kube/transport.js';
 import { inform, type Source } from '../../../src/runtime/informer.js';
 import { Store, type Versioned } from '../../../src/runtime/store.js';
-import { ControllerChild } from '../../e2e/support/controller-child.js';
-import { Namespace, unique } from '../../e2e/support/namespace.js';
-import { createRunnerAccount } from '../../e2e/support/runner-account.js';
-import { listen } from '../../e2e/support/server.js';
+import { ControllerChild } from '../../support/controller-child.js';
+import { Namespace, unique } from '../../support/namespace.js';
+import { createRunnerAccount } from '../../support/runner-account.js';
+import { listen } from '../../support/server.js';
 import { DATA_LABEL } from './archive.js';
 import type { Repository } from './repository.js';
 

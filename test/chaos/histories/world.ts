@@ -1,5 +1,5 @@
 /** One history's HelmCharts, and what a person who took its steps would know of them. */
-import { helmChart } from '../../e2e/support/helm-chart.js';
+import { helmChart } from '../../support/helm-chart.js';
 import { HISTORY_LABEL } from './archive.js';
 import { Dice } from './dice.js';
 import { familyOf, type Family, type Values } from './family.js';

@@ -1,8 +1,8 @@
 /** An aggregated API that is down keeps every namespace from being deleted. */
 import { expect, test } from '@jest/globals';
-import { useSandbox } from '../support/sandbox.js';
-import { holding } from '../support/verbatim.js';
-import { defineWidgets } from '../support/widgets.js';
+import { useSandbox } from '../../support/sandbox.js';
+import { holding } from '../../support/verbatim.js';
+import { defineWidgets } from '../../support/widgets.js';
 
 const { namespace } = useSandbox('aggregated');
 

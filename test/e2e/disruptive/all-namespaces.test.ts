@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { controllerUser, rightsOf } from '../support/permissions.js';
-import { useController, useNamespace } from '../support/sandbox.js';
+import { controllerUser, rightsOf } from '../../support/permissions.js';
+import { useController, useNamespace } from '../../support/sandbox.js';
 
 // Disruptive because this controller would also act on every other test's charts.
 const home = useNamespace('everywhere');

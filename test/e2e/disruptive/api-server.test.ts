@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
-import { run } from '../support/command.js';
-import { inCheckout } from '../support/environment.js';
-import { fromPod, total } from '../support/metrics.js';
-import { useSandbox } from '../support/sandbox.js';
+import { run } from '../../support/command.js';
+import { inCheckout } from '../../support/environment.js';
+import { fromPod, total } from '../../support/metrics.js';
+import { useSandbox } from '../../support/sandbox.js';
 
 const { namespace, controller } = useSandbox('api-server');
 

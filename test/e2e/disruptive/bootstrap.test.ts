@@ -1,8 +1,8 @@
 import { afterAll, expect, test } from '@jest/globals';
-import { kubectl, run } from '../support/command.js';
-import { inCheckout, NODE_ADDRESS } from '../support/environment.js';
-import { useController, useNamespace } from '../support/sandbox.js';
-import { eventually } from '../support/wait.js';
+import { kubectl, run } from '../../support/command.js';
+import { inCheckout, NODE_ADDRESS } from '../../support/environment.js';
+import { useController, useNamespace } from '../../support/sandbox.js';
+import { eventually } from '../../support/wait.js';
 
 const namespace = useNamespace('bootstrap');
 useController(namespace, {

@@ -2,12 +2,12 @@ import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { parse, stringify } from 'yaml';
-import { cleanUp } from '../support/cleanup.js';
-import { kubectl } from '../support/command.js';
-import { inCheckout } from '../support/environment.js';
-import { useNamespace } from '../support/sandbox.js';
-import { scratchDirectory } from '../support/scratch.js';
-import { eventually } from '../support/wait.js';
+import { cleanUp } from '../../support/cleanup.js';
+import { kubectl } from '../../support/command.js';
+import { inCheckout } from '../../support/environment.js';
+import { useNamespace } from '../../support/sandbox.js';
+import { scratchDirectory } from '../../support/scratch.js';
+import { eventually } from '../../support/wait.js';
 
 const CHART = inCheckout('charts/helm-controller');
 const CRDS = `--filename=${inCheckout('crds')}`;

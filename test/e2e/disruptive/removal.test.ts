@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { cleanUp } from '../support/cleanup.js';
-import { kubectl, run } from '../support/command.js';
-import { inCheckout } from '../support/environment.js';
-import { Namespace, unique } from '../support/namespace.js';
-import { expectUntouched, gone, patchSpec, startDeleting } from '../support/releases.js';
-import { useSandbox } from '../support/sandbox.js';
-import { eventually, KUBECTL_TIMEOUT, patiently } from '../support/wait.js';
+import { cleanUp } from '../../support/cleanup.js';
+import { kubectl, run } from '../../support/command.js';
+import { inCheckout } from '../../support/environment.js';
+import { Namespace, unique } from '../../support/namespace.js';
+import { expectUntouched, gone, patchSpec, startDeleting } from '../../support/releases.js';
+import { useSandbox } from '../../support/sandbox.js';
+import { eventually, KUBECTL_TIMEOUT, patiently } from '../../support/wait.js';
 
 const { namespace, controller } = useSandbox('removal');
 /** Watched by the controller from deploy/. */

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from '@jest/globals';
-import { kubectl } from '../support/command.js';
-import { useSandbox } from '../support/sandbox.js';
+import { kubectl } from '../../support/command.js';
+import { useSandbox } from '../../support/sandbox.js';
 
 const TAINT = 'example.test/maintenance:NoSchedule';
 

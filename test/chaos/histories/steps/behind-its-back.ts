@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { run } from '../../../e2e/support/command.js';
+import { run } from '../../../support/command.js';
 import { rendered, VERSIONS } from '../family.js';
 import { WATCHED_LABEL } from '../stage.js';
 import { sourceOf, versionIn, type World } from '../world.js';

@@ -2,11 +2,11 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Spec } from '../../../src/api/spec/spec.js';
-import type { Related } from '../../../src/job/related.js';
-import { deliver } from '../../../src/job/values/delivery.js';
-import { setFlags } from '../../../src/job/values/set.js';
-import { valuesOf } from '../../../src/job/values/values.js';
+import type { Spec } from '../../src/api/spec/spec.js';
+import type { Related } from '../../src/job/related.js';
+import { deliver } from '../../src/job/values/delivery.js';
+import { setFlags } from '../../src/job/values/set.js';
+import { valuesOf } from '../../src/job/values/values.js';
 import { run } from './command.js';
 import { inCheckout } from './environment.js';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const inCheckout = (path: string) => join(fileURLToPath(new URL('../../..', import.meta.url)), path);
+export const inCheckout = (path: string) => join(fileURLToPath(new URL('../..', import.meta.url)), path);
 
 const { version } = JSON.parse(readFileSync(inCheckout('package.json'), 'utf8'));
 
