@@ -26,9 +26,14 @@ export function schemaIn(tree: string, kind: string): { spec: Schema; status?: S
 export const fieldsOfKind = ({ spec, status = {} }: ReturnType<typeof schemaIn>) =>
   fieldsOf({ properties: { spec, status } });
 
-/** Replaces the cluster's CRDs, and returns once the API server publishes their fields. Only for disruptive tests. */
+/** Replaces the cluster's CRDs. Only for disruptive tests. */
 export async function applyCrds(tree: string) {
   await kubectl(['apply', '--filename=-'], { input: crdsIn(tree).join('---') });
+  await crdsArePublished(tree);
+}
+
+/** Waits until the API server publishes exactly the fields that the tree's CRDs have. */
+export async function crdsArePublished(tree: string) {
   await eventually(async () => {
     const { schemas } = JSON.parse(await kubectl(['get', '--raw=/openapi/v3/apis/helm.kubedex.com/v1'])).components;
     for (const kind of KINDS) {

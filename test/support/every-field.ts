@@ -3,15 +3,19 @@ import { applySecret, deployed } from './access.js';
 import { CHECKED, checkOnce } from './attempts.js';
 import { selfSignedCertificate } from './certificate.js';
 import { base64, basic, packageEcho, serveCharts } from './chart-server.js';
-import { IMAGES } from './environment.js';
+import { run } from './command.js';
+import { IMAGES, inCheckout } from './environment.js';
+import { gitRepository, overHttp } from './git.js';
 import type { Spec } from './helm-chart.js';
 import type { Namespace } from './namespace.js';
 import { inline } from './own-chart.js';
 import { startRegistry } from './registry.js';
 import { startS3 } from './s3.js';
+import { scratchDirectory } from './scratch.js';
+import { pgpKey } from './signing.js';
 import { ageKey } from './sops.js';
 import { helmChartConfig, together, valuesConfigMap, valuesSecret } from './values-objects.js';
-import { configMap, hook } from './verbatim.js';
+import { configMap, deployment, hook } from './verbatim.js';
 
 const login = { username: 'reader', password: 'marker-6a1e' };
 
@@ -172,3 +176,69 @@ export async function withOptions(namespace: Namespace, name: string) {
 
 export const withPlainHelm = (namespace: Namespace, name: string) =>
   install(namespace, name, { jobImage: IMAGES.plainHelm4 });
+
+/** What `withGitAndPatches` renders: each way to give a value that came with format 2 sets a key of its own. */
+export const GIT_VALUES = { file: 'from a file', base: 'from below', path: 'from a path' };
+
+export const PATCHED_IMAGE = `localhost/patched:2@sha256:${'0'.repeat(64)}`;
+
+/** Takes its chart from Git, and sets the other fields that came with format 2, but for `verify`. */
+export async function withGitAndPatches(namespace: Namespace, name: string) {
+  const repository = await gitRepository();
+  const marks = { labels: { patch: 'yes' }, annotations: { patch: 'yes' } };
+  const tree = {
+    'Chart.yaml': { apiVersion: 'v2', name: 'own', version: '1.0.0' },
+    'more.yaml': { file: GIT_VALUES.file },
+    'templates/map.yaml': configMap(name, { free: 'chart', values: '{{ toJson .Values | b64enc }}' }),
+    'templates/workload.yaml': { ...deployment(name), metadata: { name, namespace: namespace.name, ...marks } },
+  };
+  await repository.commit(tree, 'v1.0.0');
+  await namespace.apply(
+    valuesConfigMap('layers', { 'values.yaml': `base: ${GIT_VALUES.base}`, text: GIT_VALUES.path }),
+  );
+  const patch = {
+    patch: JSON.stringify([{ op: 'add', path: '/spec/minReadySeconds', value: 1 }]),
+    target: {
+      group: 'apps',
+      version: 'v1',
+      kind: 'Deployment',
+      name,
+      namespace: namespace.name,
+      labelSelector: 'patch=yes',
+      annotationSelector: 'patch=yes',
+    },
+  };
+  const [newName, newTag, digest] = /(.*?):(.*?)@(.*)/.exec(PATCHED_IMAGE).slice(1);
+  return install(namespace, name, {
+    chart: undefined,
+    repo: undefined,
+    git: { url: await overHttp(repository), ref: '1.x' },
+    valuesFiles: ['more.yaml'],
+    valuesFrom: [
+      { kind: 'ConfigMap', name: 'layers', base: true },
+      { kind: 'ConfigMap', name: 'layers', key: 'text', targetPath: 'path' },
+    ],
+    postRenderers: [
+      { kustomize: { patches: [patch], images: [{ name: IMAGES.job.split(':')[0], newName, newTag, digest }] } },
+    ],
+    commonMetadata: { labels: { team: 'web' }, annotations: { 'example.test/note': 'hello' } },
+    driftIgnore: [{ kind: 'ConfigMap', name, paths: ['/data/free'], keepOnUpgrade: true }],
+    cleanupOnFail: true,
+    disableHooks: true,
+    forceReplace: true,
+    skipSchemaValidation: true,
+    waitForJobs: true,
+    // This one is always open.
+    windows: [{ start: '0 * * * *', duration: '2h', timeZone: 'Europe/Berlin' }],
+  });
+}
+
+/** Takes its chart only with a signature. */
+export async function withSignature(namespace: Namespace, name: string) {
+  const [key, directory] = [await pgpKey(), scratchDirectory()];
+  await run('helm', ['package', inCheckout('test/fixtures/charts/echo'), `--destination=${directory}`, ...key.flags]);
+  await run('helm', ['repo', 'index', directory]);
+  const { url } = await serveCharts(directory);
+  const secret = await applySecret(namespace, 'signers', key.entries);
+  return install(namespace, name, { repo: url, verify: { provider: 'pgp', secretName: secret.name } });
+}

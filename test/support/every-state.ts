@@ -1,12 +1,12 @@
 /** Brings HelmCharts to the states in which they rest, and their releases to histories that are easy to misread. */
 import { expect } from '@jest/globals';
-import { makeCheckDue, rollBack } from './attempts.js';
+import { checkAndFollow, edit, makeCheckDue, rollBack } from './attempts.js';
 import type { Chart } from './chart.js';
 import { startGate } from './gate.js';
 import { condition, trueConditions } from './helm-chart.js';
 import type { Namespace } from './namespace.js';
 import { ownRepository } from './own-repository.js';
-import { claim, configMap, holding, hook, refused } from './verbatim.js';
+import { claim, configMap, holding, hook, refused, uidOf } from './verbatim.js';
 
 export async function stalls(chart: Chart) {
   const status = await chart.until('stall', (status) => trueConditions(status).includes('Stalled'));
@@ -67,6 +67,43 @@ export async function plannedVersion(namespace: Namespace, name: string) {
   await makeCheckDue(chart);
   await chart.reaches('AwaitingApproval');
   await repository.publish('1.2.0');
+  return chart;
+}
+
+/** It asks for no approval, but a check has found 1.1.0, which deletes a claim. 1.2.0 has appeared since. */
+export async function heldVersion(namespace: Namespace, name: string) {
+  const repository = await ownRepository();
+  await repository.publish('1.0.0', claim(name));
+  const chart = await namespace.installChart(name, repository.followed);
+  await repository.publish('1.1.0');
+  expect((await checkAndFollow(chart)).reason).toBe('AwaitingApproval');
+  await repository.publish('1.2.0');
+  return chart;
+}
+
+/** Under `Risky`, the plan is for 2.0.0, which deletes no data but widens a ClusterRole named like the namespace. */
+export async function plannedRisk(namespace: Namespace, name: string) {
+  const uid = await uidOf(namespace, 'namespace', namespace.name);
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'Namespace', name: namespace.name, uid }];
+  const role = (...verbs: string[]) => ({
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'ClusterRole',
+    metadata: { name: namespace.name, ownerReferences },
+    rules: [{ apiGroups: [''], resources: ['nodes'], verbs }],
+  });
+  const repository = await ownRepository();
+  await repository.publish('1.0.0', role('get'));
+  await repository.publish('2.0.0', role('get', 'list'));
+  const chart = await namespace.installChart(name, { ...repository.range, approval: 'Risky' });
+  expect((await edit(chart, { version: '2.0.0' })).reason).toBe('AwaitingApproval');
+  return chart;
+}
+
+/** Gives a Ready chart an edit that waits for a window, which is half a day away. */
+export async function outsideItsWindow(chart: Chart) {
+  const start = `0 ${(new Date().getUTCHours() + 12) % 24} * * *`;
+  await chart.apply({ set: { colour: 'red' }, windows: [{ start, duration: '1h' }] });
+  await chart.until('wait for its window', (status) => 'nextWindowAt' in status);
   return chart;
 }
 

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { deployed } from '../../support/access.js';
 import { cleanUp } from '../../support/cleanup.js';
 import { Controller } from '../../support/controller.js';
@@ -27,7 +27,8 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
   const target = useNamespace(`format-${format}-target`);
   const settings = fields.settingsFor(namespace);
   const controller = new Controller(namespace, settings);
-  cleanUp(() => controller.uninstall());
+  // Before the next format replaces the CRDs under it.
+  afterAll(() => controller.uninstall());
 
   const makers = {
     values: fields.withValues,
@@ -46,6 +47,13 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
     restored: states.pinned,
     untested: states.failedItsTest,
     superseded: states.failedAndSuperseded,
+    ...(format >= 2 && {
+      patched: fields.withGitAndPatches,
+      // One release serves for a field and for a state, which saves a Job.
+      waiting: (_, name) => fields.withSignature(namespace, name).then(states.outsideItsWindow),
+      held: states.heldVersion,
+      risky: states.plannedRisk,
+    }),
   };
   const charts = {};
   let released, gate, before;
@@ -73,6 +81,7 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
   }
 
   const nameOf = ({ metadata }) => metadata.name;
+  const statusBefore = (name) => before.stored.find((object) => object.name === name).status;
   const stateOf = async (name) => (await namespace.get('configmap', name)).data.state;
   const lastRevisionOf = async (name) => JSON.parse(await namespace.helm('history', name, '--output=json')).at(-1);
 
@@ -118,15 +127,19 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
 
     const now = await stored();
     // A condition of a new type takes nothing away.
-    for (const { status } of now.filter((each) => each.status?.conditions))
-      status.conditions = status.conditions.filter(({ type }) => type !== 'Healthy');
+    const isHealthy = ({ type }) => type === 'Healthy';
+    for (const { name, status } of now.filter((each) => each.status?.conditions)) {
+      if (!statusBefore(name).conditions.some(isHealthy))
+        status.conditions = status.conditions.filter((each) => !isHealthy(each));
+    }
     expect(now).toMatchObject(expected);
   });
 
   test('lets the running Job finish, and runs no other', async () => {
     gate.open();
     expect(await deployed(charts.running)).toMatchObject({ revision: 1 });
-    await Promise.all(['values', 'options', 'plain', 'pod', 'bucket', 'good'].map((name) => charts[name].settled()));
+    const ready = ['values', 'options', 'plain', 'pod', 'bucket', 'good', ...(format >= 2 ? ['patched'] : [])];
+    await Promise.all(ready.map((name) => charts[name].settled()));
 
     const finished = (record) => (record.name.endsWith('.running.v1') ? { ...record, status: 'deployed' } : record);
     expect(await runs()).toEqual({ ...before.runs, revisions: before.runs.revisions.map(finished) });
@@ -137,8 +150,9 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
   test.concurrent.each([
     ['an edit', 'edited', '0.1.0'],
     ['a version that a check found', 'followed', '1.1.0'],
+    ...(format >= 2 ? [['a version that was held unasked', 'held', '1.1.0']] : []),
   ])('lets the pending plan for %s be approved, with the claim that it deletes', async (_, name, chartVersion) => {
-    const { plan } = before.stored.find((object) => object.name === name).status;
+    const { plan } = statusBefore(name);
     expect(plan.changes).toContainEqual({
       action: 'Remove',
       object: `PersistentVolumeClaim ${name}`,
@@ -247,5 +261,42 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
     expect((await stalls(charts.superseded)).reason).toBe('TestFailed');
     expect(await lastRevisionOf('superseded')).toMatchObject({ status: 'deployed', description: 'Rollback to 1' });
     expect(await stateOf('superseded')).toBe('good');
+  });
+
+  if (format < 2) return;
+
+  test.concurrent('lets the pending plan for risks other than data be approved', async () => {
+    const { plan } = statusBefore('risky');
+    expect(plan.risks.map(({ kind }) => kind).sort()).toEqual(['MajorVersion', 'RightsWidened']);
+
+    const { release, history } = await approve(charts.risky, plan);
+
+    expect(release).toMatchObject({ revision: 2, chartVersion: '2.0.0' });
+    expect(history.slice(0, 2)).toMatchObject([{ action: 'Apply' }, { jobName: plan.jobName }]);
+    expect((await namespace.get('clusterrole', namespace.name)).rules).toMatchObject([{ verbs: ['get', 'list'] }]);
+  });
+
+  test.concurrent('applies an edit of a chart from Git, with its values, its patches and its kept field', async () => {
+    await namespace.patch('configmap/patched', { data: { free: 'by hand' } });
+    await charts.patched.apply({ set: { colour: 'red' } });
+
+    expect(await deployed(charts.patched)).toMatchObject({
+      revision: 2,
+      commit: statusBefore('patched').release.commit,
+    });
+    const { data } = await namespace.get('configmap', 'patched');
+    expect(data.free).toBe('by hand');
+    expect(JSON.parse(atob(data.values))).toMatchObject({ ...fields.GIT_VALUES, colour: 'red' });
+    expect(await namespace.get('deployment', 'patched')).toMatchObject({
+      metadata: { labels: { team: 'web' } },
+      spec: { minReadySeconds: 1, template: { spec: { containers: [{ image: fields.PATCHED_IMAGE }] } } },
+    });
+  });
+
+  test.concurrent('applies an edit of a signed chart that waited for a window, once it has none', async () => {
+    await charts.waiting.apply({ windows: undefined });
+
+    expect(await deployed(charts.waiting)).toMatchObject({ revision: 2 });
+    expect(await charts.waiting.values()).toMatchObject({ colour: 'red' });
   });
 });

@@ -4,7 +4,9 @@ import { expect, test } from '@jest/globals';
 import { parse, stringify } from 'yaml';
 import { cleanUp } from '../../support/cleanup.js';
 import { kubectl } from '../../support/command.js';
+import { crdsArePublished } from '../../support/crds.js';
 import { inCheckout } from '../../support/environment.js';
+import { loadReleased, RELEASED_BUILD_TIMEOUT_MS, RELEASED_FORMATS } from '../../support/released.js';
 import { useNamespace } from '../../support/sandbox.js';
 import { scratchDirectory } from '../../support/scratch.js';
 import { eventually } from '../../support/wait.js';
@@ -34,6 +36,23 @@ function install(chart: string) {
   const values = '--set=replicas=0,runner.create=false,rbac.userRoles=false,deletionProtection.policy=false';
   return namespace.helm('upgrade', '--install', 'owner', chart, values, '--take-ownership', '--force-conflicts');
 }
+
+test.each(RELEASED_FORMATS)(
+  'upgrading the chart from format %i gives the CRDs their present fields, and keeps the HelmCharts',
+  async (format) => {
+    const released = await loadReleased(format);
+    await install(released.inTree('charts/helm-controller'));
+    await crdsArePublished(released.tree);
+    const { name } = await namespace.applyChart(`format-${format}`, { set: { colour: 'red' } });
+    const { metadata, spec } = await namespace.get('helmchart', name);
+
+    await install(CHART);
+
+    await crdsArePublished(inCheckout('.'));
+    expect(await namespace.get('helmchart', name)).toMatchObject({ metadata: { uid: metadata.uid }, spec });
+  },
+  RELEASED_BUILD_TIMEOUT_MS,
+);
 
 test('upgrading the chart upgrades the CRDs, and uninstalling it keeps them and the HelmCharts', async () => {
   const useNewField = (name: string) => namespace.applyChart(name, { maxHistory: 3 });
