@@ -5,7 +5,7 @@ import type { Namespace } from './namespace.js';
 import type { Released } from './released.js';
 
 /** An image's name, as the controller's chart takes it. */
-export function imageValue(image: string) {
+function imageValue(image: string) {
   const [repository, tag] = image.split(':');
   return { repository, tag };
 }
