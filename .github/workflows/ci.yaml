@@ -13,9 +13,6 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    strategy:
-      matrix:
-        command: [.ci/run, npm run test:e2e -- extended.test.ts]
     steps:
       - uses: actions/checkout@v4
         with:
@@ -28,4 +25,4 @@ jobs:
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
           init-shell: none
-      - run: PATH="$RUNNER_TEMP/bin:$PATH" ${{ matrix.command }}
+      - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run

@@ -1,5 +1,9 @@
+import { once } from 'node:events';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
+import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
+import { Transport } from '../../src/kube/transport.js';
 import { run } from '../support/command.js';
 import type { ControllerChild } from '../support/controller-child.js';
 import { startLink, type Link } from '../support/controller-link.js';
@@ -132,5 +136,20 @@ test.concurrent.each<[string, Namespace, Switch, Switch]>([
     await chart.apply({ timeout: 61 });
     await chart.reaches('Ignored');
     await eventually(async () => expect(await account.writtenResources()).toContain('helmcharts'));
+  },
+);
+
+// It only waits, for half a minute, so it does that while the tests above wait for their Leases.
+test.concurrent(
+  'an idle connection is closed before the API server closes it, so no request meets one that is closing',
+  async () => {
+    const response = await new Transport(loadKubeConfig(), () => undefined).raw({ path: '/version' });
+    const { socket } = response;
+    await text(response);
+
+    const closedByServer = once(socket, 'end').then(() => 'the API server');
+    const closed = once(socket, 'close').then(() => 'the client');
+
+    expect(await Promise.race([closedByServer, closed])).toBe('the client');
   },
 );
