@@ -11,4 +11,6 @@ const project = (name) => ({
   },
 });
 
-export default { projects: [project('unit'), project('model'), project('e2e'), project('long')] };
+const runner = { ...project('runner'), globalSetup: '<rootDir>/test/runner/support/temporary-folder.js' };
+
+export default { projects: [project('unit'), project('model'), runner, project('e2e'), project('long')] };

@@ -24,13 +24,13 @@ export async function deployed(chart: Chart) {
 }
 
 /** Looks for the markers, plain and in base64, in all that someone who cannot read Secrets or the spec can see. */
-export async function expectNoTrace(chart: Chart, controller: Controller, ...markers: string[]) {
+export async function expectNoTrace(chart: Chart, controller: Pick<Controller, 'logs'>, ...markers: string[]) {
   const { namespace, name } = chart;
   const [objects, events, { status }, jobLogs, controllerLog] = await Promise.all([
     chart.labelled('jobs,pods,configmaps'),
     namespace.list('events'),
     namespace.get('helmchart', name),
-    namespace.kubectl('logs', `--selector=${CHART_LABEL}=${name}`, '--tail=-1'),
+    namespace.podLogs(`${CHART_LABEL}=${name}`),
     controller.logs(),
   ]);
   expect(objects.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['Job', 'Pod']));

@@ -44,8 +44,7 @@ export const rollBack = (chart, revision: number) => annotate(chart, 'helm.kubed
 /** Lets the `interval` pass, by moving the end of the last Job back. An edit of the spec would void a plan. */
 export function makeCheckDue({ namespace, name }) {
   const patch = [{ op: 'replace', path: '/status/attempt/outcome/at', value: '2000-01-01T00:00:00.000Z' }];
-  const flags = ['--subresource=status', '--type=json', `--patch=${JSON.stringify(patch)}`];
-  return namespace.kubectl('patch', `helmchart/${name}`, ...flags);
+  return namespace.patch(`helmchart/${name}`, patch, '--subresource=status');
 }
 
 /** Runs one check, and returns the status that records it. */

@@ -1,8 +1,8 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { cp, readFile, writeFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import { createServer as createTlsServer, type ServerOptions } from 'node:https';
 import { basename, join } from 'node:path';
-import { run } from './command.js';
+import { packageFolder, writeIndex } from './archive.js';
 import { inCheckout } from './environment.js';
 import { scratchDirectory } from './scratch.js';
 import { listen } from './server.js';
@@ -16,14 +16,21 @@ export const base64 = (content: string | Buffer) => Buffer.from(content).toStrin
 
 export const basic = ({ username, password }: Login) => `Basic ${base64(`${username}:${password}`)}`;
 
+/** Packages the `echo` fixture as this version, with other default values if they are given. */
+export async function addEcho(directory: string, version: string, defaults?: object) {
+  const source = scratchDirectory();
+  await cp(inCheckout('test/fixtures/charts/echo'), source, { recursive: true });
+  const metadata = await readFile(join(source, 'Chart.yaml'), 'utf8');
+  await writeFile(join(source, 'Chart.yaml'), metadata.replace(/^version: .*/m, `version: "${version}"`));
+  if (defaults) await writeFile(join(source, 'values.yaml'), JSON.stringify(defaults));
+  packageFolder(source, directory);
+}
+
 /** A folder with an index and these versions of the `echo` fixture. */
 export async function packageEcho(...versions: string[]) {
   const directory = scratchDirectory();
-  for (const version of versions) {
-    const flags = [`--version=${version}`, `--destination=${directory}`];
-    await run('helm', ['package', inCheckout('test/fixtures/charts/echo'), ...flags]);
-  }
-  await run('helm', ['repo', 'index', directory]);
+  for (const version of versions) await addEcho(directory, version);
+  writeIndex(directory);
   return directory;
 }
 

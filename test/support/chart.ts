@@ -1,7 +1,9 @@
 import { stringify } from 'yaml';
+import { api, patch, unlessMissing } from './api.js';
 import { CHART_LABEL, condition, helmChart, type HelmChart, type Spec, type Status } from './helm-chart.js';
 import type { Namespace } from './namespace.js';
-import { KUBECTL_TIMEOUT } from './wait.js';
+import { recordIn } from './revision.js';
+import { eventually, KUBECTL_TIMEOUT } from './wait.js';
 
 /** One HelmChart, as its user handles it. Every wait is about the spec that was applied last. */
 export class Chart {
@@ -21,12 +23,19 @@ export class Chart {
   }
 
   async annotate(key: string, value: string) {
-    await this.namespace.kubectl('annotate', '--overwrite', `helmchart/${this.name}`, `${key}=${value}`);
+    await patch(`${this.path}?fieldManager=kubectl-annotate`, { metadata: { annotations: { [key]: value } } });
   }
 
   /** Returns once the finalizer has let go. */
   async delete() {
-    await this.explained(this.namespace.kubectl('delete', `helmchart/${this.name}`, KUBECTL_TIMEOUT));
+    const { uid } = (await api(this.path)).metadata;
+    await api(this.path, { method: 'DELETE' });
+    await this.explained(
+      eventually(async () => {
+        const live = await api(this.path).catch(unlessMissing);
+        if (live?.metadata.uid === uid) throw new Error(`${this.name} is still there. `);
+      }),
+    );
   }
 
   /** Waits the way a pipeline does. `ready` is the cheaper way. */
@@ -88,8 +97,10 @@ export class Chart {
 
   /** Helm's own record of the release: the status of each revision, oldest first. */
   async revisions() {
-    const history = await this.namespace.helm('history', this.releaseName, '--output=json');
-    return JSON.parse(history).map((revision) => revision.status);
+    const secrets = await this.namespace.list('secrets', `--selector=owner=helm,name=${this.releaseName}`);
+    if (secrets.length === 0) throw new Error('release: not found');
+    const records = secrets.map(recordIn).sort((a, b) => a.version - b.version);
+    return records.map(({ info }) => info.status);
   }
 
   /** The values that the `echo` or `gated` fixture was rendered with. */
@@ -103,6 +114,10 @@ export class Chart {
       (event) => event.involvedObject.uid === this.applied.metadata.uid && event.reason === reason,
       () => `a ${reason} event on ${this.name}. ${this.describe()}`,
     );
+  }
+
+  private get path() {
+    return `/apis/helm.kubedex.com/v1/namespaces/${this.namespace.name}/helmcharts/${this.name}`;
   }
 
   private get releaseName() {

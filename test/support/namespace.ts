@@ -1,14 +1,24 @@
 import { randomBytes } from 'node:crypto';
 import type { CoreV1Event, KubernetesObject, V1Job } from '@kubernetes/client-node';
+import { api, patch } from './api.js';
+import { applyDirectly } from './apply.js';
 import { Chart } from './chart.js';
 import { kubectl, run } from './command.js';
 import { FIXTURE_REPO } from './environment.js';
 import type { HelmChart, Spec } from './helm-chart.js';
+import { kindNamed, pathOf } from './kinds.js';
 import { Watch } from './watch.js';
 
 /** A name that no earlier run on this cluster has used, so that nobody waits for leftovers to go. */
 export const unique = (prefix: string) => `${prefix}-${randomBytes(3).toString('hex')}`;
 
+/** An object as kubectl prints it. */
+function withoutManagers(object) {
+  delete object.metadata.managedFields;
+  return object;
+}
+
+/** The common kinds are read and written directly, and the rest through kubectl. */
 export class Namespace {
   private readonly watches = new Map<string, Watch<KubernetesObject>>();
 
@@ -37,6 +47,8 @@ export class Namespace {
   /** Applies an object or a manifest's text, and returns what the API server stored. */
   async apply(manifest: object | string) {
     const input = typeof manifest === 'string' ? manifest : JSON.stringify(manifest);
+    const stored = typeof manifest !== 'string' && (await applyDirectly(this.name, input));
+    if (stored) return withoutManagers(stored);
     return JSON.parse(await kubectl([`--namespace=${this.name}`, 'apply', '--filename=-', '--output=json'], { input }));
   }
 
@@ -47,17 +59,45 @@ export class Namespace {
   }
 
   /** A merge patch, or a JSON Patch if it is a list. */
-  patch(object: string, change: object, ...flags: string[]) {
-    const type = Array.isArray(change) ? 'json' : 'merge';
-    return this.kubectl('patch', object, `--type=${type}`, `--patch=${JSON.stringify(change)}`, ...flags);
+  async patch(object: string, change: object, ...flags: string[]) {
+    const [kindName, name] = object.split('/');
+    const kind = kindNamed(kindName);
+    if (kind && flags.every((flag) => flag === '--subresource=status')) {
+      const path = pathOf(kind, this.name, name) + (flags.length > 0 ? '/status' : '');
+      await patch(`${path}?fieldManager=kubectl-patch`, change);
+    } else {
+      const type = Array.isArray(change) ? 'json' : 'merge';
+      await this.kubectl('patch', object, `--type=${type}`, `--patch=${JSON.stringify(change)}`, ...flags);
+    }
   }
 
-  async get(kind: string, name: string) {
-    return JSON.parse(await this.kubectl('get', kind, name, '--output=json'));
+  async get(kindName: string, name: string) {
+    const kind = kindNamed(kindName);
+    if (kind) return withoutManagers(await api(pathOf(kind, this.name, name)));
+    return JSON.parse(await this.kubectl('get', kindName, name, '--output=json'));
   }
 
-  async list(kind: string, ...flags: string[]) {
-    return JSON.parse(await this.kubectl('get', kind, ...flags, '--output=json')).items;
+  /** `kindNames` may list several, with commas. */
+  async list(kindNames: string, ...flags: string[]) {
+    const kinds = kindNames.split(',').map(kindNamed);
+    const labelSelector = flags.length === 0 ? '' : /^--selector=(.*)/.exec(flags[0])?.[1];
+    if (kinds.includes(undefined) || flags.length > 1 || labelSelector === undefined)
+      return JSON.parse(await this.kubectl('get', kindNames, ...flags, '--output=json')).items;
+    const lists = kinds.map(async (each) => {
+      const { items } = await api(`${pathOf(each, this.name)}?${new URLSearchParams({ labelSelector })}`);
+      return items.map((item) => withoutManagers({ apiVersion: each.apiVersion, kind: each.kind, ...item }));
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  /** What Helm's container printed in one of the controller's Jobs. */
+  jobLog(jobName: string) {
+    return this.kubectl('logs', `job/${jobName}`, '--container=helm');
+  }
+
+  /** The logs of all the pods that match a label selector. */
+  podLogs(selector: string) {
+    return this.kubectl('logs', `--selector=${selector}`, '--tail=-1');
   }
 
   /** Applies a HelmChart, of the `echo` fixture unless the spec says otherwise. */

@@ -2,7 +2,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
-import { run } from './command.js';
+import { packageFolder, writeIndex } from './archive.js';
 import type { Namespace } from './namespace.js';
 import { scratchDirectory } from './scratch.js';
 
@@ -18,13 +18,12 @@ export async function packageChart(files: Files, version = '1.0.0', destination 
     await mkdir(dirname(join(source, name)), { recursive: true });
     await writeFile(join(source, name), typeof content === 'string' ? content : stringify(content));
   }
-  await run('helm', ['package', source, `--destination=${destination}`]);
-  return join(destination, `own-${version}.tgz`);
+  return packageFolder(source, destination);
 }
 
 export async function publishChart(files: Files, version: string, directory: string) {
   await packageChart(files, version, directory);
-  await run('helm', ['repo', 'index', directory]);
+  writeIndex(directory);
 }
 
 /** The fields of a spec that carries these files as its chart. */

@@ -1,9 +1,9 @@
 /** A repository of the chart `own`, whose versions hold whatever objects a test gives them. */
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { writeIndex } from './archive.js';
 import { CHECKED } from './attempts.js';
 import { serveCharts } from './chart-server.js';
-import { run } from './command.js';
 import { publishChart } from './own-chart.js';
 import { scratchDirectory } from './scratch.js';
 import { configMap } from './verbatim.js';
@@ -33,7 +33,7 @@ export async function ownRepository() {
 
     async withdraw(version: string) {
       await rm(this.archive(version));
-      await run('helm', ['repo', 'index', directory]);
+      writeIndex(directory);
     },
   };
 }

@@ -12,7 +12,7 @@ export async function planOf(chart, former?) {
   return {
     ...status.plan,
     message,
-    log: await chart.namespace.kubectl('logs', `job/${status.plan.jobName}`, '--container=helm'),
+    log: await chart.namespace.jobLog(status.plan.jobName),
   };
 }
 

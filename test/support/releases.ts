@@ -39,7 +39,7 @@ export function startDeleting({ namespace, name }: Chart) {
 
 /** Edits a HelmChart that is being deleted, which `kubectl apply` could create anew. */
 export function patchSpec({ namespace, name }: Chart, spec: Spec) {
-  return namespace.kubectl('patch', `helmchart/${name}`, '--type=merge', `--patch=${JSON.stringify({ spec })}`);
+  return namespace.patch(`helmchart/${name}`, { spec });
 }
 
 export function gone({ namespace, name }: Chart) {

@@ -1,9 +1,6 @@
-import { cp, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { sendFile } from './chart-server.js';
-import { run } from './command.js';
-import { inCheckout } from './environment.js';
+import { writeIndex } from './archive.js';
+import { addEcho, sendFile } from './chart-server.js';
 import { scratchDirectory } from './scratch.js';
 import { listen } from './server.js';
 
@@ -23,11 +20,8 @@ export async function startRepository() {
 
     /** Publishes the `echo` fixture as this version, with other default values if they are given. */
     async publish(version: string, defaults?: object) {
-      const source = scratchDirectory();
-      await cp(inCheckout('test/fixtures/charts/echo'), source, { recursive: true });
-      if (defaults) await writeFile(join(source, 'values.yaml'), JSON.stringify(defaults));
-      await run('helm', ['package', source, `--version=${version}`, `--destination=${directory}`]);
-      await run('helm', ['repo', 'index', directory]);
+      await addEcho(directory, version, defaults);
+      writeIndex(directory);
     },
   };
 }

@@ -25,12 +25,12 @@ export async function patiently<T>(promise: Promise<T>, describe: () => string) 
 /** Repeats `check` until it stops throwing. Only for what cannot be watched, since each try may cost a process. */
 export async function eventually<T>(check: () => Promise<T>) {
   const deadline = Date.now() + PATIENCE_SECONDS * 1000;
-  for (;;) {
+  for (let pause = 50; ; pause = Math.min(2 * pause, 500)) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await delay(500);
+      await delay(pause);
     }
   }
 }

@@ -1,17 +1,21 @@
-import { spawn, type ChildProcess } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { KubernetesObject } from '@kubernetes/client-node';
+import { send } from './api.js';
 import { patiently } from './wait.js';
 
-/** Follows one collection through a single kubectl process, so that waiting costs no CPU and misses no state. */
+/** Follows one collection through a single request, so that waiting costs no CPU and misses no state. */
 export class Watch<T extends KubernetesObject> {
   private readonly byUid = new Map<string, T>();
   private readonly listeners = new Set<() => void>();
-  private process?: ChildProcess;
+  private readonly stopping = new AbortController();
   private reconnection?: NodeJS.Timeout;
 
-  constructor(private readonly path: string) {
-    this.connect();
+  /** `path` may have a query. `onEvent` hears of each object again after a reconnection. */
+  constructor(
+    private readonly path: string,
+    private readonly onEvent?: (type: string, object: T) => void,
+  ) {
+    void this.connect();
   }
 
   /** The last state of every object that was seen, deleted ones included, in order of appearance. */
@@ -35,23 +39,29 @@ export class Watch<T extends KubernetesObject> {
 
   stop() {
     clearTimeout(this.reconnection);
-    this.process?.removeAllListeners('close').kill();
+    this.stopping.abort();
   }
 
-  private connect() {
-    const child = spawn('kubectl', ['get', '--raw', `${this.path}?watch=true`], {
-      stdio: ['ignore', 'pipe', 'ignore'],
-    });
-    createInterface(child.stdout).on('line', (line) => this.receive(line));
+  private async connect() {
+    const { signal } = this.stopping;
+    const path = `${this.path}${this.path.includes('?') ? '&' : '?'}watch=true`;
+    const response = await send(path, { signal }).catch(() => undefined);
+    if (response?.statusCode === 200) {
+      // A connection that breaks also closes.
+      createInterface(response)
+        .on('line', (line) => this.receive(line))
+        .on('error', () => undefined);
+    } else response?.resume();
+    if (response) await new Promise((closed) => response.on('close', closed));
     // Some tests restart the API server.
-    child.on('close', () => (this.reconnection = setTimeout(() => this.connect(), 500)));
-    this.process = child;
+    if (!signal.aborted) this.reconnection = setTimeout(() => void this.connect(), 500);
   }
 
   private receive(line: string) {
     const { type, object } = JSON.parse(line);
     if (type === 'ERROR') return;
     this.byUid.set(object.metadata.uid, object);
+    this.onEvent?.(type, object);
     for (const listener of this.listeners) listener();
   }
 }

@@ -7,11 +7,11 @@ import { BOTH_HELMS } from '../support/helms.js';
 import { customKind } from '../support/own-chart.js';
 import { live, ownRepository } from '../support/own-repository.js';
 import { APPROVE, approve, expectHeldFor } from '../support/plans.js';
-import { useSandbox } from '../support/sandbox.js';
 import { remember } from '../support/survival.js';
 import { claim, deployment, holding } from '../support/verbatim.js';
+import { useRunner } from './support/harness.js';
 
-const { namespace } = useSandbox('data');
+const { namespace } = useRunner('data');
 
 const POLICY = 'helm.sh/resource-policy';
 
