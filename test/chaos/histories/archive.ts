@@ -2,19 +2,9 @@
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { FAULTS, type Member } from './family.js';
-
-/** On every object of a history. Its value differs between runs, because CRDs have no namespace. */
-export const HISTORY_LABEL = 'example.test/history';
-/** On a data object: its short name in the family. */
-export const DATA_LABEL = 'example.test/data';
+import { claim, crd, HISTORY_LABEL, holder, statefulSet, type Owner } from './parts.js';
 
 const BLOCK = 512;
-
-export interface Owner {
-  name: string;
-  /** The value of its `HISTORY_LABEL`. */
-  id: string;
-}
 
 export function archiveOf(owner: Owner, chart: string, version: string, member: Member) {
   return pack(chart, filesOf(owner, chart, version, member));
@@ -33,10 +23,16 @@ export function filesOf(owner: Owner, chart: string, version: string, member: Me
       metadata: { name: '{{ .Release.Name }}', labels },
       data: { version, message: '{{ .Values.message }}', token: '{{ .Values.token }}', note: 'chart' },
     }),
-    'templates/scratch.yaml': when('.Values.scratch', claim(owner, 'scratch')),
+    'templates/scratch.yaml': when('.Values.scratch', JSON.stringify(claim(owner, 'scratch'))),
   };
-  for (const name of member.claims) files[`templates/${name}.yaml`] = claim(owner, name);
-  for (const [name, folder] of Object.entries(member.crds)) files[`${folder}/${name}.yaml`] = crd(owner, name);
+  const add = (folder: string, name: string, part: { metadata: object }) => {
+    const annotations = name === member.hook ? { 'helm.sh/hook': 'pre-install,pre-upgrade' } : undefined;
+    files[`${folder}/${name}.yaml`] = JSON.stringify({ ...part, metadata: { ...part.metadata, annotations } });
+  };
+  for (const name of member.claims) add('templates', name, claim(owner, name));
+  for (const name of member.holders) add('templates', name, holder(owner, name));
+  for (const [name, folder] of Object.entries(member.crds)) add(folder, name, crd(owner, name));
+  if (member.set) add('templates', member.set.name, statefulSet(owner, member.set));
   for (const [fault, events] of Object.entries(FAULTS)) {
     const hook = failingHook(fault, events);
     files[`templates/${fault}.yaml`] = member.fault === fault ? hook : when(`eq .Values.fault "${fault}"`, hook);
@@ -45,33 +41,6 @@ export function filesOf(owner: Owner, chart: string, version: string, member: Me
 }
 
 const when = (condition: string, text: string) => `{{ if ${condition} }}\n${text}\n{{ end }}\n`;
-
-const labelsOf = (owner: Owner, name: string) => ({ [HISTORY_LABEL]: owner.id, [DATA_LABEL]: name, note: 'chart' });
-
-function claim(owner: Owner, name: string) {
-  return JSON.stringify({
-    apiVersion: 'v1',
-    kind: 'PersistentVolumeClaim',
-    metadata: { name: `${owner.name}-${name}`, labels: labelsOf(owner, name) },
-    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Mi' } } },
-  });
-}
-
-/** It is not served, which spares the control plane new watches and a new OpenAPI document. */
-function crd(owner: Owner, name: string) {
-  const group = `${owner.id}.example.test`;
-  return JSON.stringify({
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${name}.${group}`, labels: labelsOf(owner, name) },
-    spec: {
-      group,
-      scope: 'Namespaced',
-      names: { kind: `Kind${name}`, plural: name },
-      versions: [{ name: 'v1', served: false, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
-    },
-  });
-}
 
 /** The API server refuses its key, so Helm records a failed hook without running a pod. */
 function failingHook(fault: string, events: string) {

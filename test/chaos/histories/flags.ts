@@ -35,9 +35,10 @@ export function formatSeeds(seeds: number[]) {
 function parse() {
   const options = {
     seeds: { type: 'string', default: '1-200' },
-    steps: { type: 'string', default: '9' },
-    parallel: { type: 'string', default: '6' },
+    steps: { type: 'string', default: '8' },
+    parallel: { type: 'string', default: '12' },
     verbose: { type: 'boolean', default: false },
+    pods: { type: 'boolean', default: false },
     released: { type: 'string' },
     controller: { type: 'string' },
     'job-image': { type: 'string' },
@@ -59,10 +60,12 @@ export async function readFlags() {
     verbose: flags.verbose,
   };
   const released = flags.released && (await releasedPrograms(count('released', flags.released)));
-  const controller = flags.controller ?? released?.controller ?? inCheckout('dist/helm-controller.js');
-  if (!existsSync(controller)) refuse(`There is no controller at ${controller}`);
+  const needsPods = flags.pods || flags['job-image'] || flags['helm3-image'];
+  const controller =
+    flags.controller ?? released?.controller ?? (needsPods ? inCheckout('dist/helm-controller.js') : undefined);
+  if (controller && !existsSync(controller)) refuse(`There is no controller at ${controller}`);
   const jobImage = flags['job-image'] ?? released?.jobImage;
   // The working tree's image for Helm 3 would bring another runner into the test.
   const helm3Image = flags['helm3-image'] ?? jobImage ?? IMAGES.jobWithHelm3;
-  return { ...run, subject: { controller, jobImage: jobImage ?? IMAGES.job, helm3Image } };
+  return { ...run, subject: { controller, jobImage: jobImage ?? IMAGES.job, helm3Image, knowsPurge: !released } };
 }

@@ -4,20 +4,24 @@ import { sceneOf, violationsOf, type Scene } from './invariants.js';
 import { situationsOf } from './situations.js';
 import type { Revision } from './snapshot.js';
 import type { Stage } from './stage.js';
-import { helmByHand, restore } from './steps/behind-its-back.js';
-import { create, editBoth, editValues, editVersion, revert, rotateSecret } from './steps/edits.js';
+import { helmByHand } from './steps/by-hand.js';
+import { create, editBoth, editDuringJob, editValues, editVersion, revert, rotateSecret } from './steps/edits.js';
+import { deleteAndApply, rename, restore } from './steps/replacements.js';
 import { approve, rollBack, run } from './steps/requests.js';
 import { check, outage, publish, withdraw } from './steps/source.js';
 import type { Step } from './steps/step.js';
-import { tamper } from './steps/tamper.js';
+import { scaleByHand, tamper } from './steps/tamper.js';
 import { readyOf, sourceOf, World } from './world.js';
 
 const STEPS: Record<string, Step> = {
-  ...{ editValues, editVersion, revert, editBoth, rotateSecret },
+  ...{ editValues, editVersion, revert, editBoth, editDuringJob, rotateSecret },
   ...{ approve, run, rollBack },
   ...{ publish, withdraw, outage, check },
-  ...{ helmByHand, restore, tamper },
+  ...{ restore, rename, deleteAndApply },
+  ...{ helmByHand, tamper, scaleByHand },
 };
+
+const LOG_LINES = 8;
 
 export interface Result {
   steps: number;
@@ -46,10 +50,22 @@ export async function runHistory(stage: Stage, seed: number, length: number): Pr
       result.violations.push(...violationsOf(scene));
       result.situations.push(...situationsOf(scene));
       remember(scene);
+      const arrived = await world.guests.moveIn();
+      if (arrived.length > 0) story.push(`     someone creates ${arrived.join(' and ')}`);
     }
   } catch (error) {
     result.violations.push(`The step did not end: ${error.message}`);
   }
+  const log = result.violations.length > 0 && stage.controller.jobLog(stage.chart(world.chartName)?.status?.jobName);
+  if (log)
+    story.push(
+      'The log of the last Job ends with:',
+      ...log
+        .trimEnd()
+        .split('\n')
+        .slice(-LOG_LINES)
+        .map((line) => `     ${line}`),
+    );
   await world.destroy();
   return { ...result, jobs: world.jobCount };
 }
@@ -64,9 +80,10 @@ async function observe(world: World) {
   const { stage } = world;
   const snapshot = await world.observe();
   const revisions = snapshot.dependency?.revisions ?? [];
+  const claims = snapshot.data.filter(({ name }) => name.startsWith('PersistentVolumeClaim '));
   const isKnown = ({ uid, status }: Revision) => status !== 'deployed' || stage.deployedAt.has(uid);
   await stage.until(
-    () => revisions.every(isKnown) && snapshot.data.every(({ uid }) => stage.dataSeen.has(uid)),
+    () => revisions.every(isKnown) && claims.every(({ uid }) => stage.claimsSeen.has(uid)),
     () => 'the watches to catch up',
   );
   return snapshot;
@@ -74,13 +91,14 @@ async function observe(world: World) {
 
 function remember({ world, taken, chart, after, upgrades, isReady, isExcused, isAwaitingApproval }: Scene) {
   if (taken.cause) {
-    const isAutomatic = world.policies.fields.approval !== 'Manual';
+    const isAutomatic = world.policies.fields.approval === 'Automatic';
     world.isHeldAfterCheck = taken.cause === 'check' && !!world.versions.floor && isAutomatic && isAwaitingApproval;
     if (isReady && !isExcused) {
       world.versions.settle(after.revisions[0]?.version);
       world.backups.push(chart);
     }
   }
+  if (isReady || world.approval?.inputs !== world.inputs) world.approval = undefined;
   for (const { uid } of upgrades) world.sources.set(uid, sourceOf(chart));
   Object.assign(world, { chart, snapshot: after, hasUnseenChange: isExcused });
   world.wasJustUpgraded = isReady && upgrades.length > 0;
@@ -94,7 +112,7 @@ function describeResult({ chart, after, lost }: Scene) {
   return [
     readyOf(chart).reason,
     `revisions: ${revisions.slice(0, 3).join(', ') || 'none'}`,
-    `data: ${after.data.map(({ name }) => name).join(' ') || 'none'}`,
-    ...(lost.length > 0 ? [`deleted: ${lost.map(({ name }) => name).join(' ')}`] : []),
+    `parts: ${after.objects.flatMap(({ part }) => part ?? []).join(' ') || 'none'}`,
+    ...(lost.length > 0 ? [`deleted: ${lost.map(({ name }) => name).join(', ')}`] : []),
   ].join('; ');
 }

@@ -1,9 +1,9 @@
 /** What must hold after every step. Each function returns its violations. */
 import { isDeepStrictEqual } from 'node:util';
-import { failureOf, holds, rendered, type Values } from './family.js';
-import type { DataObject, Release, Revision, Snapshot } from './snapshot.js';
+import { dataIsKept, dataNamedIn, isJustified, withoutNamespace } from './data-rule.js';
+import { failureOf, rendered, type Values } from './family.js';
+import { lostBetween, type DataObject, type Release, type Revision, type Snapshot } from './snapshot.js';
 import type { Json } from './stage.js';
-import { deletionsIn } from './steps/requests.js';
 import type { Taken } from './steps/step.js';
 import { PATCHED, readyOf, type World } from './world.js';
 
@@ -24,10 +24,10 @@ export interface Scene {
 }
 
 export function sceneOf(world: World, taken: Taken, after: Snapshot): Scene {
-  const { snapshot: before, stage, name } = world;
-  const notIn = (old: { uid: string }[]) => (each: { uid: string }) => !old.some(({ uid }) => uid === each.uid);
-  const chart = stage.chart(name);
-  const made = taken.cause === 'hand' ? [] : after.revisions.filter(notIn(before.revisions));
+  const { snapshot: before, stage, chartName } = world;
+  const isNew = ({ uid }: Revision) => !before.revisions.some((each) => each.uid === uid);
+  const chart = stage.chart(chartName);
+  const made = taken.cause === 'hand' ? [] : after.revisions.filter(isNew);
   const hasLooked = made.length > 0 || taken.cause === 'check' || taken.cause === 'restore';
   return {
     world,
@@ -37,45 +37,23 @@ export function sceneOf(world: World, taken: Taken, after: Snapshot): Scene {
     isReady: readyOf(chart).status === 'True',
     isAwaitingApproval: readyOf(chart).reason === 'AwaitingApproval',
     isExcused: taken.cause === 'hand' || (world.hasUnseenChange && !hasLooked),
-    lost: after.gone.filter(notIn(before.gone)),
+    lost: lostBetween(before, after),
     made,
     upgrades: made.filter(({ isRollback }) => !isRollback),
   };
 }
 
-function dataIsKept(scene: Scene) {
-  return scene.lost
-    .filter((object) => !wasAskedFor(scene, object) && !wasReinstalled(scene, object))
-    .map(({ fullName }) => `${fullName} was deleted, and nobody asked for that`);
-}
-
-function wasAskedFor({ world, taken, upgrades }: Scene, { name, fullName }: DataObject) {
-  const lacksIt = ({ version, values }: Revision) => !holds(world.family[version], values, name);
-  if (taken.cause === 'hand' || taken.tampered?.object.name.endsWith(` ${fullName}`)) return true;
-  if (taken.cause === 'rollback') return lacksIt(taken.target);
-  const isAllowed =
-    taken.approved?.some((object) => object.endsWith(fullName)) ??
-    (taken.cause === 'edit' && world.policies.fields.approval !== 'Manual');
-  return isAllowed && upgrades.some(lacksIt);
-}
-
-/** Each upgrade that fails allows a reinstall. A test that fails allows only one, since its retries are not upgrades. */
-function wasReinstalled({ world: { family, policies }, upgrades: [upgrade], lost }: Scene, { name }: DataObject) {
-  if (policies.fields.failurePolicy !== 'reinstall' || !upgrade) return false;
-  const member = family[upgrade.version];
-  const failure = failureOf(member, upgrade.values, policies.fields.test);
-  const times = lost.filter((each) => each.name === name).length;
-  return member.crds[name] !== 'crds' && (failure === 'hook' || (failure === 'test' && times === 1));
-}
-
-function readyIsTrue({ world, taken, after, isReady, isExcused }: Scene) {
+function readyIsTrue({ world, taken, after, upgrades, isReady, isExcused }: Scene) {
   if (!isReady || isExcused) return [];
   const note = world.policies.isPatched ? PATCHED : undefined;
   const faults = faultsOf(after, taken.versions ?? world.versions.kept(), world.withToken(world.wish.values), note);
   if (faults.length > 0) return faults;
   const [{ version, values }] = after.revisions;
   const member = world.family[version];
-  const missing = rendered(member, values).filter((name) => !after.data.some((each) => each.name === name));
+  const hooks = member.hook && upgrades.includes(after.revisions[0]) ? [member.hook] : [];
+  const missing = [...rendered(member, values), ...hooks].filter(
+    (name) => !after.objects.some(({ part }) => part === name),
+  );
   const failure = failureOf(member, values, world.policies.fields.test);
   return [...missing.map((name) => `${name} is missing`), ...(failure ? [`its ${failure} cannot have passed`] : [])];
 }
@@ -100,12 +78,13 @@ function failuresAreHandled({ world, taken, after, made, upgrades }: Scene) {
   const upgradesAgain =
     world.policies.fields.failurePolicy === 'rollbackAndRetry' && made.some((each) => each.isRollback);
   const known = [...after.revisions, ...world.snapshot.revisions];
+  const failedTests = upgrades.filter(({ testFailed }) => testFailed).map(({ values }) => values.message);
   const badTargets = (taken.cause === 'rollback' ? [] : made)
     .map(({ rollbackTo }) => known.find(({ number }) => number === rollbackTo))
     .filter((target) => target?.hasFailed || target?.testFailed);
   return [
     ...badTargets.map(({ number }) => `the policy rolled back to revision ${number}, which had failed`),
-    ...(upgrades.filter(({ testFailed }) => testFailed).length > 1 && !upgradesAgain
+    ...(new Set(failedTests).size < failedTests.length && !upgradesAgain
       ? ['a failed test was retried as an upgrade']
       : []),
   ];
@@ -122,7 +101,8 @@ function dependencyGoesFirst({ world, after: { dependency }, upgrades }: Scene) 
 }
 
 /** Without this, a controller that refused everything would pass. */
-function workGetsDone({ world, taken, chart, made, isReady, isAwaitingApproval }: Scene) {
+function workGetsDone(scene: Scene) {
+  const { world, taken, chart, made, isReady, isAwaitingApproval } = scene;
   const { repository, family, wish, policies } = world;
   const state = `${readyOf(chart).reason}: ${readyOf(chart).message}`;
   if (taken.mustStay && made.length > 0) return ['the release was right, and got a new revision'];
@@ -134,9 +114,30 @@ function workGetsDone({ world, taken, chart, made, isReady, isAwaitingApproval }
     !failureOf(family[version], wish.values, policies.fields.test);
   const mustDeploy = taken.mustDeploy && !repository.isDown && taken.versions.length > 0;
   if (isReady || !mustDeploy || !taken.versions.every(isSound)) return [];
-  const isPlainEdit = taken.cause === 'edit' && world.isSteady;
-  const mayWait = policies.fields.approval === 'Manual' || (deletionsIn(chart).length > 0 && !isPlainEdit);
-  return isAwaitingApproval && mayWait && taken.cause !== 'approval' ? [] : [`nothing is in the way, yet ${state}`];
+  return isAwaitingApproval && mayWait(scene) ? [] : [`nothing is in the way, yet ${state}`];
+}
+
+/** After an approval, only data that has appeared since the plan is a cause to wait again. */
+function mayWait({ world, taken, chart: { status }, after }: Scene) {
+  const named = dataNamedIn(status.plan);
+  if (!named.every((name) => isJustified(name, after))) return false;
+  if (taken.cause === 'approval') return named.some((name) => !world.approval.named.includes(name));
+  const { approval } = world.policies.fields;
+  return named.length > 0 || approval === 'Manual' || (approval === 'Risky' && status.plan.risks?.length > 0);
+}
+
+function deletionIsCarriedOut({ world: { policies, family, snapshot, isSteady }, taken: { afterDeletion } }: Scene) {
+  if (!afterDeletion || !isSteady) return [];
+  const { deletionPolicy } = policies.fields;
+  const isLeft = afterDeletion.revisions.length > 0 || !!afterDeletion.settings;
+  if (isLeft !== (deletionPolicy === 'Orphan')) return [`the release was ${isLeft ? 'left' : 'uninstalled'}`];
+  if (deletionPolicy !== 'Purge') return [];
+  const [{ version, values }] = snapshot.revisions;
+  const parts = rendered(family[version], values);
+  return [
+    ...afterDeletion.objects.filter(({ part }) => parts.includes(part)),
+    ...afterDeletion.data.filter(({ holder }) => parts.includes(holder)),
+  ].map(({ name }) => `Purge left ${name}`);
 }
 
 /** For an approved upgrade that went through at its first try. */
@@ -145,10 +146,18 @@ function planCameTrue({ world, taken: { plan }, after, made, isReady }: Scene) {
   const [before, now] = [world.snapshot, after].map(
     ({ objects }) => new Map(objects.map((each) => [each.name, each.content])),
   );
+  // A hook is replaced and not changed, and what a part takes along is no object of the chart.
+  const { hook } = world.family[made[0]?.version] ?? {};
+  const uncompared = [
+    ...[...world.snapshot.objects, ...after.objects].filter(({ part }) => hook && part === hook),
+    ...world.snapshot.data.filter(({ holder }) => holder),
+  ].map(({ name }) => name);
   const happened = [...new Set([...before.keys(), ...now.keys()])]
-    .filter((name) => before.get(name) !== now.get(name))
+    .filter((name) => before.get(name) !== now.get(name) && !uncompared.includes(name))
     .map((name) => `${!before.has(name) ? 'Add' : now.has(name) ? 'Change' : 'Remove'} ${name}`);
-  const listed = plan.changes.filter(({ hook }) => !hook).map(({ action, object }) => `${action} ${object}`);
+  const listed = plan.changes
+    .filter((change) => !change.hook && !uncompared.includes(withoutNamespace(change.object)))
+    .map(({ action, object }) => `${action} ${object}`);
   const isWhole = plan.changes.length === plan.add + plan.change + plan.remove;
   return isWhole && isDeepStrictEqual(listed.sort(), happened.sort())
     ? []
@@ -180,6 +189,7 @@ const INVARIANTS = {
   Failure: failuresAreHandled,
   Order: dependencyGoesFirst,
   Progress: workGetsDone,
+  Deletion: deletionIsCarriedOut,
   Plan: planCameTrue,
   Drift: driftIsTrue,
 };

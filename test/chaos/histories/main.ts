@@ -57,7 +57,9 @@ function summarize() {
   ].filter(Boolean);
 }
 
-console.log(`Seeds ${formatSeeds(seeds)}, with ${subject.jobImage}, in namespace ${stage.namespace.name}`);
+console.log(
+  `Seeds ${formatSeeds(seeds)}, with ${subject.controller ? subject.jobImage : 'the runner in this process'}, in namespace ${stage.namespace.name}`,
+);
 let problems: unknown[];
 try {
   await stage.open();

@@ -3,9 +3,11 @@ import type { Dice } from './dice.js';
 
 export type Policies = ReturnType<typeof policiesOf>;
 
-export function policiesOf(dice: Dice) {
+export function policiesOf(dice: Dice, knowsPurge: boolean) {
   const { fields, ...basics } = basicsOf(dice);
+  const deletionPolicy = dice.weighted({ Uninstall: 5, Purge: 2, Orphan: 1 });
   const extras = {
+    ...((deletionPolicy !== 'Purge' || knowsPurge) && { deletionPolicy }),
     ...(fields.failurePolicy === 'rollback' && dice.chance(0.4) && { failurePolicy: 'rollbackAndRetry' as const }),
     ...(dice.chance(0.25) && { cleanupOnFail: true }),
   };
@@ -21,15 +23,15 @@ export function policiesOf(dice: Dice) {
 }
 
 function basicsOf(dice: Dice) {
-  const approval = dice.weighted({ Automatic: 4, Manual: 1 });
+  const approval = dice.weighted({ Automatic: 4, Risky: 1.2, Manual: 1 });
   const isChecked = dice.chance(0.8);
   const hasDependency = dice.chance(0.2);
   return {
     /** These go into the spec as they are. */
     fields: {
       approval,
-      // The controller refuses reinstall together with Manual.
-      failurePolicy: dice.weighted({ retry: 3, rollback: 4, abort: 1, reinstall: approval === 'Manual' ? 0 : 1.5 }),
+      // The controller refuses reinstall together with any approval but Automatic.
+      failurePolicy: dice.weighted({ retry: 3, rollback: 4, abort: 1, reinstall: approval === 'Automatic' ? 1.5 : 0 }),
       backOffLimit: dice.pick([0, 0, 1]),
       test: dice.chance(0.5),
       // With fewer, a step could prune a revision that it made itself, before the test has read it.

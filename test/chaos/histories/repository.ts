@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import semver from 'semver';
 import { GitRepository } from '../../support/git-repository.js';
-import { archiveOf, filesOf, type Owner } from './archive.js';
+import { archiveOf, filesOf } from './archive.js';
 import type { Family } from './family.js';
+import type { Owner } from './parts.js';
 
 /** The repository of one chart, with an index and as Git. */
 export class Repository {

@@ -1,4 +1,6 @@
 /** What the histories have to reach, so that a run cannot pass by doing nothing. */
+import { dataNamedIn } from './data-rule.js';
+import { ANNEX, KEEPER, rendered } from './family.js';
 import type { Scene } from './invariants.js';
 
 /** Those that only the step itself can tell. */
@@ -11,6 +13,9 @@ const OF_STEPS = [
   'a check followed a change by hand',
   'a check followed an edit of one object',
   'a check followed a deletion of one object',
+  'a check followed a scaling by hand',
+  'an edit came while Helm ran',
+  'a renamed HelmChart took its release over',
   'a check ran beside a plan or a rollback',
   'a check for drift came straight after an upgrade',
   'a backup with status was older than the release',
@@ -18,6 +23,25 @@ const OF_STEPS = [
 ] as const;
 
 export type StepSituation = (typeof OF_STEPS)[number];
+
+/** Whether a plan that this step made names an object of that kind or name. */
+const waitsFor =
+  (text: string) =>
+  ({ taken, chart, isAwaitingApproval }: Scene) =>
+    taken.cause && isAwaitingApproval && dataNamedIn(chart.status.plan).some((name) => name.includes(text));
+
+/** Whether a claim of the chart exists that the newest revision lacks. */
+const hasStrayClaim = ({
+  world: { family },
+  after: {
+    revisions: [newest],
+    objects,
+  },
+}: Scene) =>
+  objects.some(
+    ({ collection, part }) =>
+      collection === 'persistentvolumeclaims' && !rendered(family[newest.version], newest.values).includes(part),
+  );
 
 const OF_RESULTS: Record<string, (scene: Scene) => unknown> = {
   'an upgrade ended Ready': ({ isReady, upgrades }) => isReady && upgrades[0]?.number > 1,
@@ -29,13 +53,26 @@ const OF_RESULTS: Record<string, (scene: Scene) => unknown> = {
     policies.hasLayers && upgrade?.number > 1 && upgrade.values.token !== snapshot.revisions[0]?.values.token,
   'an upgrade was retried after its rollback': ({ made, upgrades }) =>
     upgrades.length > 0 && made.filter((each) => each.isRollback).length > 1,
-  'an edit deleted a data object': ({ taken, lost }) => taken.cause === 'edit' && lost.length > 0,
+  'a plan waited for a claim': waitsFor('PersistentVolumeClaim '),
+  'a plan waited for a StatefulSet or its claim': waitsFor('-set'),
+  'a plan waited for the objects of a CRD': waitsFor('CustomResourceDefinition '),
+  'a plan waited for the contents of a namespace': waitsFor(ANNEX),
+  'a plan waited for an owned claim': waitsFor(KEEPER),
+  'a plan waited under Risky': ({ world, taken, isAwaitingApproval }) =>
+    taken.cause && isAwaitingApproval && world.policies.fields.approval === 'Risky',
+  'an object turned into a hook': ({ world: { family, snapshot }, upgrades: [upgrade] }) =>
+    snapshot.objects.some(({ part, isAdoptable }) => isAdoptable && part && part === family[upgrade?.version]?.hook),
+  'a rollback left a claim': (scene) => scene.made[0]?.isRollback && hasStrayClaim(scene),
+  'an uninstall left data, and an install adopted it': ({ taken: { afterDeletion }, isReady }) =>
+    isReady && afterDeletion?.revisions.length === 0 && afterDeletion.data.length > 0,
+  'Purge deleted data': ({ world, taken, lost }) =>
+    taken.afterDeletion && world.policies.fields.deletionPolicy === 'Purge' && lost.length > 0,
   'an approval deleted a data object': ({ taken, lost }) => taken.cause === 'approval' && lost.length > 0,
   'an approved plan was compared with what happened': ({ taken, isReady, made }) =>
     taken.plan && isReady && made.length === 1,
   'a check led to an upgrade': ({ taken, upgrades }) => taken.cause === 'check' && upgrades.length > 0,
   'an upgrade was held because it would delete data': ({ world, taken, isAwaitingApproval }) =>
-    taken.cause && isAwaitingApproval && world.policies.fields.approval !== 'Manual',
+    taken.cause && isAwaitingApproval && world.policies.fields.approval === 'Automatic',
   'a CRD moved from templates/ to crds/': ({ world: { family, snapshot }, upgrades: [upgrade] }) =>
     Object.entries(family[snapshot.revisions[0]?.version]?.crds ?? {}).some(
       ([name, folder]) => folder === 'templates' && family[upgrade?.version]?.crds[name] === 'crds',
@@ -45,7 +82,8 @@ const OF_RESULTS: Record<string, (scene: Scene) => unknown> = {
   'a failure was retried': ({ taken, chart }) => taken.cause && chart.status.failures > 1,
   'the policy rolled back': ({ taken, made }) =>
     taken.cause !== 'rollback' && made.some(({ isRollback, hasFailed }) => isRollback && !hasFailed),
-  'the policy reinstalled': ({ world, upgrades }) => world.snapshot.revisions.length > 0 && upgrades[0]?.number === 1,
+  'the policy reinstalled': ({ world, taken, upgrades }) =>
+    !taken.afterDeletion && world.snapshot.revisions.length > 0 && upgrades[0]?.number === 1,
   'a Job met an outage': ({ world, taken }) => world.repository.isDown && taken.versions,
   'a chart and its dependency were upgraded in one step': ({ world: { snapshot }, after, upgrades }) =>
     upgrades.length > 0 &&

@@ -1,10 +1,10 @@
 /** What the cluster holds of one history, read from the API server once the history is at rest. */
 import { gunzipSync } from 'node:zlib';
-import type { V1ObjectMeta } from '@kubernetes/client-node';
-import { eventually } from '../../support/wait.js';
-import { DATA_LABEL, HISTORY_LABEL } from './archive.js';
 import type { Values } from './family.js';
-import { DATA_COLLECTIONS, type Collection, type Json, type Stage } from './stage.js';
+import { objectsAtRest, type LiveObject } from './objects.js';
+import { DATA_LABEL, HISTORY_LABEL, HOLDER_LABEL } from './parts.js';
+import { jobIn, type Json } from './stage.js';
+import type { World } from './world.js';
 
 export interface Revision {
   uid: string;
@@ -29,32 +29,17 @@ export interface Release {
   settings?: Record<string, string>;
 }
 
+/** A claim, or an object that someone else has put in a CRD or a Namespace of the chart. */
 export interface DataObject {
   uid: string;
-  /** Its short name in the family. */
+  /** As a plan names it. */
   name: string;
-  fullName: string;
-  /** Whether Helm would take it into the release. One that came from crds/ lacks the annotation. */
-  isAdoptable: boolean;
+  /** The short name of the part whose deletion may take it along. */
+  holder?: string;
 }
-
-export interface LiveObject {
-  collection: Collection;
-  /** As a plan or a check names it. */
-  name: string;
-  body: Json;
-  /** All that Helm can set, as text. */
-  content: string;
-}
-
-const KINDS = {
-  configmaps: 'ConfigMap',
-  persistentvolumeclaims: 'PersistentVolumeClaim',
-  customresourcedefinitions: 'CustomResourceDefinition',
-} as const;
 
 export interface Snapshot extends Release {
-  /** All that the chart has ever had, and that exist. */
+  /** What any version of the chart has made, and still exists. */
   objects: LiveObject[];
   data: DataObject[];
   /** The data objects that have existed at any time, and are gone. */
@@ -62,45 +47,36 @@ export interface Snapshot extends Release {
   dependency?: Release;
 }
 
-export async function snapshotOf(stage: Stage, id: string, [name, dependency]: string[]): Promise<Snapshot> {
-  const selector = `${HISTORY_LABEL}=${id}`;
-  const seen = [...stage.dataSeen.values()].filter(({ labels }) => labels[HISTORY_LABEL] === id);
-  // An object that is being deleted is lost too. The wait keeps the next step from adopting it on its way out.
-  const live = await eventually(async () => {
-    const objects = (await Promise.all(DATA_COLLECTIONS.map((each) => liveObjects(stage, each, selector)))).flat();
-    const dying = objects.find(({ body }) => body.metadata.deletionTimestamp);
-    if (dying) throw new Error(`${dying.name} is still being deleted`);
-    return objects;
-  });
-  const gone = seen.filter(({ uid }) => !live.some(({ body }) => body.metadata.uid === uid));
+export async function snapshotOf(world: World): Promise<Snapshot> {
+  const { stage, id, name, dependency } = world;
+  const claimsSeen = [...stage.claimsSeen.values()].filter(({ labels }) => labels[HISTORY_LABEL] === id);
+  const live = await objectsAtRest(world);
+  const guests = await world.guests.count();
+  const claims = live.map(({ body }) => body.metadata).filter(({ labels }) => labels[DATA_LABEL]);
+  const goneClaims = claimsSeen.filter(({ uid }) => !claims.some((each) => each.uid === uid));
 
-  const configMaps = await liveObjects(stage, 'configmaps', selector);
   const releaseOf = async (release: string) => ({
     revisions: (await stage.list('secrets', `owner=helm,name=${release}`))
       .map(revisionOf)
       .sort((a, b) => b.number - a.number),
-    settings: configMaps.find(({ body }) => body.metadata.name === release)?.body.data,
+    settings: live.find((each) => each.name === `ConfigMap ${release}`)?.body.data,
   });
   return {
     ...(await releaseOf(name)),
-    objects: [...live, ...configMaps.filter(({ body }) => body.metadata.name !== dependency)],
-    data: live.map(({ body }) => dataObjectOf(body.metadata)),
-    gone: gone.map(dataObjectOf),
+    objects: live.filter((each) => each.part || each.name === `ConfigMap ${name}`),
+    data: [...claims.map(claimOf), ...guests.present],
+    gone: [...goneClaims.map(claimOf), ...guests.gone],
     dependency: dependency && (await releaseOf(dependency)),
   };
 }
 
-async function liveObjects(stage: Stage, collection: keyof typeof KINDS, selector: string): Promise<LiveObject[]> {
-  return (await stage.list(collection, selector)).map((body) => {
-    const { metadata, data, spec } = body;
-    const content = JSON.stringify([metadata.labels, metadata.annotations, data, spec]);
-    return { collection, name: `${KINDS[collection]} ${metadata.name}`, body, content };
-  });
+function claimOf({ uid, name, labels }: Json['metadata']): DataObject {
+  return { uid, name: `PersistentVolumeClaim ${name}`, holder: labels[HOLDER_LABEL] };
 }
 
-function dataObjectOf({ uid, name, labels, annotations }: V1ObjectMeta): DataObject {
-  return { uid, name: labels[DATA_LABEL], fullName: name, isAdoptable: !!annotations?.['meta.helm.sh/release-name'] };
-}
+/** The data objects that went between two snapshots. */
+export const lostBetween = (before: Snapshot, after: Snapshot) =>
+  after.gone.filter(({ uid }) => !before.gone.some((each) => each.uid === uid));
 
 function revisionOf({ metadata, data }: Json): Revision {
   const packed = Buffer.from(Buffer.from(data.release, 'base64').toString(), 'base64');
@@ -113,7 +89,7 @@ function revisionOf({ metadata, data }: Json): Revision {
     number: version,
     status: info.status,
     version: chart.metadata.version,
-    job: metadata.labels['helm.kubedex.com/job']?.split('.')[0],
+    job: jobIn(metadata.labels),
     values: config,
     rollbackTo: Number(/^Rollback to (\d+)/.exec(info.description)?.[1]) || undefined,
     isRollback,

@@ -8,11 +8,11 @@ import { Resource } from '../../../src/kube/resource.js';
 import { Transport } from '../../../src/kube/transport.js';
 import { inform, type Source } from '../../../src/runtime/informer.js';
 import { Store, type Versioned } from '../../../src/runtime/store.js';
-import { ControllerChild } from '../../support/controller-child.js';
 import { Namespace, unique } from '../../support/namespace.js';
 import { createRunnerAccount } from '../../support/runner-account.js';
 import { listen } from '../../support/server.js';
-import { DATA_LABEL } from './archive.js';
+import { startController, type RunningController, type Subject } from './controller.js';
+import { DATA_LABEL } from './parts.js';
 import type { Repository } from './repository.js';
 
 /** The controller sees only the HelmCharts with this label, so a restore can write status before it looks. */
@@ -25,20 +25,17 @@ const COLLECTIONS = {
   configmaps: 'v1',
   secrets: 'v1',
   persistentvolumeclaims: 'v1',
+  namespaces: 'v1',
+  statefulsets: 'apps/v1',
   customresourcedefinitions: 'apiextensions.k8s.io/v1',
 };
-export const DATA_COLLECTIONS = ['persistentvolumeclaims', 'customresourcedefinitions'] as const;
 
 export type Collection = keyof typeof COLLECTIONS;
-// eslint-disable-next-line @typescript-eslint/no-explicit-any -- The objects are plain JSON of five kinds.
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- The objects are plain JSON of several kinds.
 export type Json = Versioned & { metadata: V1ObjectMeta } & Record<string, any>;
 
-/** The programs to test. */
-export interface Subject {
-  controller: string;
-  jobImage: string;
-  helm3Image: string;
-}
+/** The Job that the labels of a revision name. */
+export const jobIn = (labels: Record<string, string>) => labels['helm.kubedex.com/job']?.split('.')[0];
 
 const ignore = () => undefined;
 
@@ -46,15 +43,17 @@ export class Stage {
   readonly namespace = new Namespace(unique('histories'));
   /** By the name of the release that each serves. */
   readonly repositories = new Map<string, Repository>();
-  /** Every data object that ever existed, by UID, so that one which comes and goes within a step is noticed too. */
-  readonly dataSeen = new Map<string, V1ObjectMeta>();
-  /** By HelmChart and Job: when the controller decided on it. The local cluster's resource versions serve as a clock. */
+  /** Every claim that ever existed, by UID, so that one which comes and goes within a step is noticed too. */
+  readonly claimsSeen = new Map<string, V1ObjectMeta>();
+  /** By release and Job: when the controller decided on it. The local cluster's resource versions serve as a clock. */
   readonly jobs = new Map<string, Map<string, number>>();
   /** By the UID of a revision's Secret: when it became deployed. */
   readonly deployedAt = new Map<string, number>();
   host: string;
   private charts: Store<Json>;
-  private controller?: ControllerChild;
+  controller?: RunningController;
+  /** The Jobs whose Helm has written a record. */
+  private readonly writers = new Set<string>();
   private readonly changes = new EventEmitter().setMaxListeners(0);
   private readonly transport = new Transport(loadKubeConfig(), ignore);
   private readonly closing = new AbortController();
@@ -66,7 +65,7 @@ export class Stage {
 
   /** The controller's last words, if it has ended by itself. */
   get crash() {
-    return this.controller?.hasExited ? this.controller.output.slice(-2000) : undefined;
+    return this.controller?.crash();
   }
 
   async open() {
@@ -80,27 +79,22 @@ export class Stage {
       }),
     );
     await this.watch();
-    this.controller = new ControllerChild(subject.controller, [], {
-      WATCH_NAMESPACE: namespace.name,
-      CHART_SELECTOR: WATCHED_LABEL,
-      JOB_IMAGE: subject.jobImage,
-      // The number of histories limits the load.
-      MAX_CONCURRENT_JOBS: '1000',
-      // A check that starts by itself would overlap with the next step.
-      WATCH_WORKLOADS: 'false',
-    });
-    await this.controller.leads();
+    this.controller = await startController(subject, namespace.name, WATCHED_LABEL);
   }
 
   async close() {
-    this.controller?.signal('SIGKILL');
+    await this.controller?.stop();
     this.closing.abort();
-    await this.namespace.kubectl('delete', 'namespace', this.namespace.name, '--wait=false', '--ignore-not-found');
+    await this.delete('namespaces', this.namespace.name);
   }
 
   /** The HelmChart as the watch last showed it. */
   chart(name: string) {
     return this.charts.get(`${this.namespace.name}/${name}`);
+  }
+
+  hasBegun(jobName: string) {
+    return this.writers.has(jobName);
   }
 
   /** Looks again after each event of a watch. */
@@ -122,7 +116,24 @@ export class Stage {
   }
 
   create(collection: Collection, body: object) {
-    return this.transport.json<Json>({ method: 'POST', path: this.path(collection), body });
+    return this.post(this.path(collection), body);
+  }
+
+  post(path: string, body: object) {
+    return this.transport.json<Json>({ method: 'POST', path, body });
+  }
+
+  find(path: string) {
+    return this.transport
+      .json<Json>({ path })
+      .catch((error) => (error.code === 404 ? undefined : Promise.reject(error)));
+  }
+
+  /** As `kubectl scale` does it. */
+  scale(name: string, replicas: number) {
+    const path = `${this.path('statefulsets')}/${name}/scale`;
+    const query = { fieldManager: 'kubectl' };
+    return this.transport.json({ method: 'PATCH', path, query, headers: MERGE, body: { spec: { replicas } } });
   }
 
   /** A merge patch. The name may end in `/status`. */
@@ -161,16 +172,19 @@ export class Stage {
   }
 
   private async watch() {
-    this.charts = await this.follow('helmcharts', undefined, ({ metadata: { name, resourceVersion }, status }) => {
-      const jobs = this.jobs.get(name) ?? new Map<string, number>();
+    this.charts = await this.follow('helmcharts', undefined, ({ metadata, spec, status }) => {
+      const release = spec.releaseName ?? metadata.name;
+      const jobs = this.jobs.get(release) ?? new Map<string, number>();
       const { jobName } = status?.attempt ?? {};
-      if (jobName && !jobs.has(jobName)) this.jobs.set(name, jobs.set(jobName, Number(resourceVersion)));
+      if (jobName && !jobs.has(jobName)) this.jobs.set(release, jobs.set(jobName, Number(metadata.resourceVersion)));
     });
-    await this.follow('secrets', 'owner=helm,status=deployed', ({ metadata: { uid, resourceVersion } }) => {
-      if (!this.deployedAt.has(uid)) this.deployedAt.set(uid, Number(resourceVersion));
+    await this.follow('secrets', 'owner=helm', ({ metadata: { uid, labels, resourceVersion } }) => {
+      this.writers.add(jobIn(labels));
+      if (labels.status === 'deployed' && !this.deployedAt.has(uid)) this.deployedAt.set(uid, Number(resourceVersion));
     });
-    for (const collection of DATA_COLLECTIONS)
-      await this.follow(collection, DATA_LABEL, ({ metadata }) => this.dataSeen.set(metadata.uid, metadata));
+    await this.follow('persistentvolumeclaims', DATA_LABEL, ({ metadata }) =>
+      this.claimsSeen.set(metadata.uid, metadata),
+    );
   }
 
   /** With a selector, it follows only metadata. */
@@ -192,7 +206,7 @@ export class Stage {
   }
 
   private namespaceOf(collection: Collection) {
-    return collection === 'customresourcedefinitions' ? '' : this.namespace.name;
+    return ['customresourcedefinitions', 'namespaces'].includes(collection) ? '' : this.namespace.name;
   }
 
   private path(collection: Collection) {

@@ -1,12 +1,14 @@
 /** One history's HelmCharts, and what a person who took its steps would know of them. */
 import { helmChart } from '../../support/helm-chart.js';
-import { HISTORY_LABEL } from './archive.js';
+import type { Approval } from './data-rule.js';
 import { Dice } from './dice.js';
-import { familyOf, type Family, type Values } from './family.js';
+import { familyOf, rendered, type Family, type Values } from './family.js';
+import { Guests } from './guests.js';
+import { HISTORY_LABEL } from './parts.js';
 import { policiesOf, type Policies } from './policies.js';
 import { Repository } from './repository.js';
-import { snapshotOf, type Snapshot } from './snapshot.js';
-import { DATA_COLLECTIONS, WATCHED_LABEL, type Json, type Stage } from './stage.js';
+import { lostBetween, snapshotOf, type Snapshot } from './snapshot.js';
+import { WATCHED_LABEL, type Json, type Stage } from './stage.js';
 import { Versions } from './versions.js';
 
 /** The part of the spec that steps edit. */
@@ -18,13 +20,23 @@ export interface Wish {
 /** The reasons of a Ready condition that is False while the controller still has work to do. */
 const PASSING = ['JobBlocked', 'ControllerBlocked', 'DependencyNotReady', 'DependencyMissing'];
 
+const DELETED_AT_THE_END = [
+  'statefulsets',
+  'persistentvolumeclaims',
+  'customresourcedefinitions',
+  'configmaps',
+  'secrets',
+] as const;
+
 /** What a patch makes of the note in the chart's ConfigMap. */
 export const PATCHED = 'patched';
 
 export const readyOf = (chart?: Json) => chart?.status?.conditions?.find(({ type }) => type === 'Ready');
 
 export class World {
+  /** The release's name, which is the HelmChart's too until that is renamed. */
   readonly name: string;
+  chartName: string;
   readonly id: string;
   readonly dependency?: string;
   readonly dice: Dice;
@@ -32,6 +44,9 @@ export class World {
   readonly policies: Policies;
   readonly repository: Repository;
   readonly versions: Versions;
+  readonly guests: Guests;
+  /** The last approval, until its plan is applied or the inputs change. */
+  approval?: Approval;
   wish: Wish;
   /** The wish before the last edit. */
   formerWish?: Wish;
@@ -56,16 +71,18 @@ export class World {
     seed: number,
   ) {
     this.name = `seed${seed}`;
-    this.id = `${this.name}.${stage.namespace.name}`;
+    this.chartName = this.name;
+    this.id = `${this.name}-${stage.namespace.name}`;
     this.dice = new Dice(seed, 'steps');
     this.family = familyOf(new Dice(seed, 'family'));
-    this.policies = policiesOf(new Dice(seed, 'policies'));
+    this.policies = policiesOf(new Dice(seed, 'policies'), stage.subject.knowsPurge);
+    this.guests = new Guests(this, new Dice(seed, 'guests'));
     this.repository = new Repository(this, 'app', this.family);
     this.versions = new Versions(this.repository, () => this.wish.version);
     stage.repositories.set(this.name, this.repository);
     if (this.policies.hasDependency) {
       this.dependency = `${this.name}-db`;
-      const repository = new Repository(this, 'db', { '1.0.0': { claims: [], crds: {}, fault: 'none' } });
+      const repository = new Repository(this, 'db', { '1.0.0': { claims: [], crds: {}, holders: [], fault: 'none' } });
       repository.published.add('1.0.0');
       stage.repositories.set(this.dependency, repository);
     }
@@ -73,6 +90,11 @@ export class World {
 
   get names() {
     return this.dependency ? [this.name, this.dependency] : [this.name];
+  }
+
+  /** All that a plan is made from, apart from the repository. */
+  get inputs() {
+    return JSON.stringify([this.wish, this.token]);
   }
 
   get reason(): string | undefined {
@@ -106,9 +128,10 @@ export class World {
     return this.token ? { ...values, token: this.token } : values;
   }
 
-  /** Whether Helm would refuse the version, because it renders a CRD that the cluster got from crds/. */
+  /** Whether Helm would refuse the version, because it renders a part that the cluster got from crds/ or as a hook. */
   collides(version: string) {
-    return this.snapshot.data.some((each) => !each.isAdoptable && this.family[version].crds[each.name] === 'templates');
+    const parts = rendered(this.family[version], this.wish.values);
+    return this.snapshot.objects.some(({ part, isAdoptable }) => !isAdoptable && parts.includes(part));
   }
 
   async writeSecret() {
@@ -145,6 +168,7 @@ export class World {
     const valuesFrom = [{ kind: 'Secret', name: `${this.name}-base`, base: true }, ...token];
     const spec = {
       ...this.fieldsFor(this.wish),
+      ...(this.chartName !== this.name && { releaseName: this.name }),
       ...(isPatched && {
         postRenderers: [{ kustomize: { patches: [patch] } }],
         commonMetadata: { labels: { team: 'web' } },
@@ -154,28 +178,29 @@ export class World {
       ...(this.policies.usesHelm3 && { jobImage: this.stage.subject.helm3Image }),
       ...(this.dependency && { dependsOn: [{ name: this.dependency }] }),
     };
-    return this.create(this.name, spec, annotations, isWatched);
+    return this.create(this.chartName, this.name, spec, annotations, isWatched);
   }
 
   createDependency() {
-    return this.create(this.dependency, { version: '1.0.0', values: this.dependencyValues }, {}, true);
+    return this.create(this.dependency, this.dependency, { version: '1.0.0', values: this.dependencyValues }, {}, true);
   }
 
   patchChart(body: object) {
-    return this.stage.patch('helmcharts', this.name, body);
+    return this.stage.patch('helmcharts', this.chartName, body);
   }
 
   patchStatus(status: object) {
-    return this.stage.patch('helmcharts', `${this.name}/status`, { status });
+    return this.stage.patch('helmcharts', `${this.chartName}/status`, { status });
   }
 
   /** Waits until the controller has dealt with this write of a HelmChart, and with the Job that it must cause. */
-  rest(written: Json, { afterJob = false } = {}) {
+  rest(written: Json, { afterJob = false, afterNotice = false } = {}) {
     const { name, resourceVersion } = written.metadata;
     const look = () => {
       const chart = this.stage.chart(name);
       // The local cluster's versions are etcd's, which rise.
       if (!chart || Number(chart.metadata.resourceVersion) < Number(resourceVersion) || !isAtRest(chart)) return false;
+      if (afterNotice && isCheckOwed(chart)) return false;
       return (!afterJob || chart.status.attempt?.jobName !== written.status.attempt?.jobName) && chart;
     };
     return this.stage.until(look, () => `${name} to come to rest: ${JSON.stringify(this.stage.chart(name)?.status)}`);
@@ -186,8 +211,20 @@ export class World {
     return this.rest(await this.patchStatus({ observedGeneration: 0 }));
   }
 
+  /** Waits too for the check that follows when the controller's watches notice work by hand. */
+  async restAfterNotice() {
+    return this.rest(await this.patchStatus({ observedGeneration: 0 }), { afterNotice: true });
+  }
+
   observe() {
-    return snapshotOf(this.stage, this.id, this.names);
+    return snapshotOf(this);
+  }
+
+  /** Returns the data that the work deleted. */
+  async byHand(work: () => Promise<unknown>) {
+    const before = await this.observe();
+    await work();
+    return lostBetween(before, await this.observe());
   }
 
   /** With no uninstall, which would cost a Job. */
@@ -196,8 +233,9 @@ export class World {
     const selector = `${HISTORY_LABEL}=${this.id}`;
     for (const { metadata } of await stage.list('helmcharts', selector)) await stage.loseChart(metadata.name);
     await stage.deleteAll('secrets', `owner=helm,name in (${names})`);
-    for (const collection of [...DATA_COLLECTIONS, 'configmaps', 'secrets'] as const)
-      await stage.deleteAll(collection, selector);
+    for (const { metadata } of await stage.list('namespaces', selector))
+      await stage.delete('namespaces', metadata.name);
+    for (const collection of DELETED_AT_THE_END) await stage.deleteAll(collection, selector);
     for (const name of names) stage.repositories.delete(name);
     await this.repository.destroy();
   }
@@ -206,11 +244,11 @@ export class World {
     return { [HISTORY_LABEL]: this.id };
   }
 
-  private create(name: string, fields: object, annotations: object, isWatched: boolean) {
+  private create(name: string, release: string, fields: object, annotations: object, isWatched: boolean) {
     const { stage } = this;
     const spec = {
-      chart: stage.repositories.get(name).chart,
-      repo: `http://${stage.host}/${name}`,
+      chart: stage.repositories.get(release).chart,
+      repo: `http://${stage.host}/${release}`,
       // The claims are never bound.
       wait: false,
       ...(this.token && { valuesSecrets: [{ name: `${this.name}-values` }] }),
@@ -233,6 +271,9 @@ function isAtRest(chart: Json) {
   const ready = readyOf(chart);
   if (status.observedGeneration !== metadata.generation || !ready || status.nextRetryAt) return false;
   if (status.attempt && !status.attempt.outcome) return false;
-  // A plan follows that failure.
+  // In the released formats, a plan follows the failure ApprovalRequired.
   return ready.status !== 'Unknown' && !PASSING.includes(ready.reason) && ready.reason !== 'ApprovalRequired';
 }
+
+const isCheckOwed = ({ status }: Json) =>
+  status.noticed && !status.conditions.some(({ reason }) => reason === 'Contested');

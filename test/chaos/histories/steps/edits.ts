@@ -85,6 +85,26 @@ export const editVersion: Step = {
   },
 };
 
+export const editDuringJob: Step = {
+  weight: () => 2.5,
+  async take(world, announce) {
+    const { dice, stage, chartName, wish } = world;
+    const others = otherVersions(world);
+    const version = others.length > 0 && dice.chance(0.5) ? dice.pick(others) : wish.version;
+    const [first, second] = [nextValues(world), nextValues(world)];
+    announce(`edit to ${describeWish({ version, values: first })}, and during its Job to ${JSON.stringify(second)}`);
+    const { metadata } = await world.patchChart({ spec: world.fieldsFor({ version, values: first }) });
+    const attempt = () => stage.chart(chartName).status.attempt;
+    await stage.until(
+      () => attempt()?.generation === metadata.generation && (attempt().outcome || stage.hasBegun(attempt().jobName)),
+      () => `the Job of the first edit to begin: ${JSON.stringify(stage.chart(chartName).status)}`,
+    );
+    const isRunning = !attempt().outcome;
+    const taken = await edit(world, { version, values: second });
+    return { ...taken, reached: [...(taken.reached ?? []), isRunning && 'an edit came while Helm ran'] };
+  },
+};
+
 export const revert: Step = {
   weight(world) {
     if (!world.formerWish || isDeepStrictEqual(world.formerWish, world.wish)) return 0;
@@ -117,7 +137,7 @@ export const rotateSecret: Step = {
   weight: ({ policies, dependency }) => (dependency ? 6 : policies.hasSecret ? 2 : 0),
   async take(world, announce) {
     announce('rotate the Secret');
-    const charts = world.names.map((name) => world.stage.chart(name));
+    const charts = [world.chartName, world.dependency].filter(Boolean).map((name) => world.stage.chart(name));
     await world.writeSecret();
     for (const chart of charts.toReversed()) await world.rest(chart, { afterJob: true });
     return afterValueEdit(world);

@@ -1,5 +1,5 @@
 /** Steps in which a person sets an annotation. */
-import type { Json } from '../stage.js';
+import { dataNamedIn } from '../data-rule.js';
 import { sourceOf, type World } from '../world.js';
 import type { Step } from './step.js';
 
@@ -7,27 +7,24 @@ function annotate(world: World, name: string, value: string) {
   return world.patchChart({ metadata: { annotations: { [`helm.kubedex.com/${name}`]: value } } });
 }
 
-/** The objects that the HelmChart's plan marks as deletions of data. */
-export function deletionsIn({ status }: Json): string[] {
-  return (status.plan?.changes ?? []).filter(({ destructive }) => destructive).map(({ object }) => object);
-}
-
 export const approve: Step = {
-  weight: ({ reason, isHeldAfterCheck }) => (reason !== 'AwaitingApproval' ? 0 : isHeldAfterCheck ? 15 : 40),
+  weight: ({ reason, isHeldAfterCheck }) => (reason !== 'AwaitingApproval' ? 0 : isHeldAfterCheck ? 15 : 30),
   async take(world, announce) {
-    const { id, chartVersion } = world.chart.status.plan;
-    const approved = deletionsIn(world.chart);
-    announce(`approve the plan for ${chartVersion}, which deletes ${approved.join(' and ') || 'no data'}`);
+    const { plan } = world.chart.status;
+    const { id, chartVersion } = plan;
+    const named = dataNamedIn(plan);
+    world.approval = { inputs: world.inputs, named };
+    announce(`approve the plan for ${chartVersion}, which deletes ${named.join(' and ') || 'no data'}`);
     await world.rest(await annotate(world, 'approve', id), { afterJob: true });
-    return { cause: 'approval', versions: [chartVersion], mustDeploy: true, approved, plan: world.chart.status.plan };
+    return { cause: 'approval', versions: [chartVersion], mustDeploy: true, plan };
   },
 };
 
 export const run: Step = {
-  weight: ({ chart }) => (chart.status.status === 'Failed' ? 1.5 : 0.5),
+  weight: ({ chart }) => ({ AwaitingApproval: 5, Failed: 1.5 })[chart.status.status] ?? 0.5,
   async take(world, announce) {
     announce('set the run annotation');
-    await world.rest(await annotate(world, 'run', world.fresh('run')), { afterJob: true });
+    await world.rest(await annotate(world, 'run', world.fresh('latest')), { afterJob: true });
     return { cause: 'edit', versions: world.versions.resolved(), mustDeploy: true };
   },
 };
@@ -44,6 +41,6 @@ export const rollBack: Step = {
     const isDone = status.attempt.action === 'Rollback' && status.attempt.outcome.result === 'Succeeded';
     if (isDone && world.sources.get(target.uid) === sourceOf(world.chart)) world.versions.settle(target.version);
     else world.versions.forget(target.version);
-    return { cause: 'rollback', target, reached: [isDone && 'a rollback that was asked for succeeded'] };
+    return { cause: 'rollback', reached: [isDone && 'a rollback that was asked for succeeded'] };
   },
 };

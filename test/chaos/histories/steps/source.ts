@@ -17,7 +17,7 @@ function hasOnlyLower({ versions: { floor }, repository, wish }: World) {
 export const publish: Step = {
   weight(world) {
     if (unpublished(world).length === 0) return 0;
-    return world.versions.newer() || semver.valid(world.wish.version) ? 1.5 : 7;
+    return world.versions.newer() || semver.valid(world.wish.version) ? 1.5 : 9;
   },
   async take(world, announce) {
     const choices = unpublished(world);
@@ -65,7 +65,7 @@ export const check: Step = {
   weight(world) {
     const isChecked = world.isReady || ['ReleaseMissing', 'ReleaseChanged'].includes(world.reason);
     if (!world.policies.fields.interval || !isChecked) return 0;
-    if (!world.isReady) return 1;
+    if (!world.isReady) return world.hasUnseenChange ? 22 : 1;
     const isWarningDue = hasOnlyLower(world) && !world.chart.status.check?.warning;
     if (world.hasUnseenChange || world.versions.newer() || isWarningDue) return 22;
     return world.wasJustUpgraded && world.looksForDrift ? 6 : 0.7;

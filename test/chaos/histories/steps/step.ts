@@ -1,25 +1,34 @@
+import type { LiveObject } from '../objects.js';
 import type { StepSituation } from '../situations.js';
-import type { LiveObject, Revision } from '../snapshot.js';
+import type { DataObject, Snapshot } from '../snapshot.js';
 import type { World } from '../world.js';
+
+export interface Plan {
+  add: number;
+  change: number;
+  remove: number;
+  changes: { action: string; object: string; hook?: boolean; destructive?: boolean }[];
+  risks?: { kind: string; object: string }[];
+}
 
 /** What the controller may do in answer to a step. */
 export interface Taken {
   /** Who is behind any change of the release. Absent if nothing may change. */
-  cause?: 'edit' | 'approval' | 'rollback' | 'hand' | 'check' | 'restore';
+  cause?: 'edit' | 'approval' | 'rollback' | 'hand' | 'check' | 'restore' | 'scaling';
   /** The versions of the chart that may be planned or deployed. */
   versions?: string[];
   /** Whether the chart must end Ready or with a plan, if those versions are sound and can be fetched. */
   mustDeploy?: boolean;
   /** Whether the release was right already, so that the chart must stay Ready with no new revision. */
   mustStay?: boolean;
-  /** The deletions in a plan that a person has approved. */
-  approved?: string[];
+  /** The data that the step itself deleted by hand. */
+  deletedByHand?: DataObject[];
+  /** The cluster once the HelmChart was deleted, and before it was applied again. */
+  afterDeletion?: Snapshot;
   /** The plan that a person has approved. */
-  plan?: { add: number; change: number; remove: number; changes: { action: string; object: string; hook?: boolean }[] };
+  plan?: Plan;
   /** The object that was edited or deleted before a check. */
   tampered?: { object: LiveObject; isToBeRepaired: boolean; wasRepaired: boolean };
-  /** The revision that a person asked to roll back to. */
-  target?: Revision;
   /** The situations that it brought about. */
   reached?: (StepSituation | false)[];
 }

@@ -1,6 +1,6 @@
-/** An edit or a deletion of one object by hand, and the check that has to find it. */
+/** An edit, a deletion or a scaling of one object by hand, and the check that has to find it. */
 import { rendered } from '../family.js';
-import type { LiveObject } from '../snapshot.js';
+import type { LiveObject } from '../objects.js';
 import type { World } from '../world.js';
 import { letIntervalPass } from './source.js';
 import type { Step } from './step.js';
@@ -15,27 +15,27 @@ function isOnlyChecked(world: World) {
   return reason === 'RolledBack' || (world.isSteady && !versions.newer());
 }
 
-function objectsOfRelease({ snapshot, family, name }: World) {
-  const [{ version, values }] = snapshot.revisions;
-  const data = snapshot.data.filter((each) => rendered(family[version], values).includes(each.name));
-  const names = [name, ...data.map(({ fullName }) => fullName)];
-  return snapshot.objects.filter(({ body }) => names.includes(body.metadata.name));
+function objectsOfRelease({ snapshot: { revisions, objects }, family }: World) {
+  const [{ version, values }] = revisions;
+  return objects.filter(({ part }) => !part || rendered(family[version], values).includes(part));
 }
 
-const editOf = ({ collection }: LiveObject, value: string) =>
-  collection === 'configmaps' ? { data: { note: value } } : { metadata: { labels: { note: value } } };
+const isSet = ({ collection }: LiveObject) => collection === 'statefulsets';
+
+const editOf = ({ part }: LiveObject, note: string) => (part ? { metadata: { labels: { note } } } : { data: { note } });
 
 export const tamper: Step = {
   weight: (world) => (!isOnlyChecked(world) ? 0 : world.isReady ? 3 : 10),
   async take(world, announce) {
     const { dice, stage, policies } = world;
-    const object = dice.pick(objectsOfRelease(world));
+    const object = dice.pick(objectsOfRelease(world).filter((each) => !isSet(each)));
     const { collection, body } = object;
     const { name } = body.metadata;
     const how = dice.pick(['edit', 'delete'] as const);
     announce(`${how} ${object.name} by hand, and let the interval pass`);
-    await (how === 'edit' ? stage.patch(collection, name, editOf(object, 'by-hand')) : stage.delete(collection, name));
-    await world.observe();
+    const deletedByHand = await world.byHand(() =>
+      how === 'edit' ? stage.patch(collection, name, editOf(object, 'by-hand')) : stage.delete(collection, name),
+    );
     await letIntervalPass(world);
 
     const isToBeRepaired = policies.fields.driftPolicy === 'Correct' && world.reason !== 'RolledBack';
@@ -47,11 +47,40 @@ export const tamper: Step = {
       cause: 'check',
       versions: world.isReady ? world.versions.kept() : undefined,
       mustStay: world.isReady,
+      deletedByHand,
       tampered: { object, isToBeRepaired, wasRepaired },
       reached: [
         `a check followed ${how === 'edit' ? 'an edit' : 'a deletion'} of one object`,
         !world.isReady && 'a check ran beside a plan or a rollback',
       ],
+    };
+  },
+};
+
+/** No interval has to pass, since the controller watches workloads. */
+export const scaleByHand: Step = {
+  weight: (world) => (world.isReady && isOnlyChecked(world) && objectsOfRelease(world).some(isSet) ? 4 : 0),
+  async take(world, announce) {
+    const { stage, chart } = world;
+    const { name, body } = objectsOfRelease(world).find(isSet);
+    const { metadata, spec } = body;
+    announce(`scale ${name} up by hand, and back unless a check does that`);
+    await world.byHand(() => stage.scale(metadata.name, spec.replicas + 1));
+    const { status } = await world.restAfterNotice();
+
+    const left = (await world.observe()).objects.find((each) => each.name === name);
+    const deletedByHand = await world.byHand(async () => {
+      if (left.body.spec.replicas === spec.replicas) return;
+      await stage.scale(metadata.name, spec.replicas);
+      await stage.patch('statefulsets', metadata.name, { metadata: { managedFields: metadata.managedFields } });
+    });
+    await world.restAfterNotice();
+    return {
+      cause: 'scaling',
+      versions: world.versions.kept(),
+      mustStay: true,
+      deletedByHand,
+      reached: [status.attempt.jobName !== chart.status.attempt.jobName && 'a check followed a scaling by hand'],
     };
   },
 };
