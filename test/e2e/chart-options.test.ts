@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { expect, test } from '@jest/globals';
+import { parseAllDocuments } from 'yaml';
 import { cleanUp } from '../support/cleanup.js';
 import { kubectl } from '../support/command.js';
 import { Controller } from '../support/controller.js';
@@ -56,3 +57,25 @@ test.each([
 ])('the chart refuses %s', (values, message) =>
   expect(namespace.helm('template', CHART, `--set=${values}`)).rejects.toThrow(message),
 );
+
+test("the chart's values become the controller's settings and the cluster's variables", async () => {
+  const values = 'defaultApproval=Risky,defaultDeletionPolicy=Orphan,minInterval=2s,workloads.watch=false';
+  const more = 'notifications.delay=3s,clusterVariables.own=1.1.0';
+  const manifest = await namespace.helm('template', 'helm-controller', CHART, `--set=${values},${more}`);
+  const objects = parseAllDocuments(manifest).map((document) => document.toJS());
+  const ofKind = (kind: string) => objects.find((object) => object?.kind === kind);
+
+  const { env } = ofKind('Deployment').spec.template.spec.containers[0];
+  expect(Object.fromEntries(env.map(({ name, value }) => [name, value]))).toMatchObject({
+    DEFAULT_APPROVAL: 'Risky',
+    DEFAULT_DELETION_POLICY: 'Orphan',
+    MIN_INTERVAL: '2s',
+    WATCH_WORKLOADS: 'false',
+    NOTIFICATION_DELAY: '3s',
+    CLUSTER_VARIABLES: `${namespace.name}/helm-controller-variables`,
+  });
+  expect(ofKind('ConfigMap')).toMatchObject({
+    metadata: { name: 'helm-controller-variables' },
+    data: { 'variables.yaml': 'own: 1.1.0' },
+  });
+});

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { readFile, rename, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { selfSignedCertificate } from './certificate.js';
@@ -8,6 +9,7 @@ import { run } from './command.js';
 import { freePort, startDaemon } from './daemon.js';
 import { NODE_ADDRESS } from './environment.js';
 import { scratchDirectory } from './scratch.js';
+import { listen } from './server.js';
 
 /** An OCI registry that wants this login, over TLS and over plain HTTP, with these versions of `charts/echo`. */
 export async function startRegistry({ username, password }: Login, ...versions: string[]) {
@@ -46,4 +48,15 @@ export async function startRegistry({ username, password }: Login, ...versions: 
   const retag = (from: string, to: string) => rename(join(tags, from), join(tags, to));
   const push = (archive: string) => run('helm', ['push', archive, `oci://${host}/charts`, ...access]);
   return { host, plainHost, ca: cert, digestOf, retag, push };
+}
+
+/** A registry whose refusal quotes the login, plain and in base64. Helm prints what it says. */
+export function startIndiscreetRegistry() {
+  return listen(
+    createServer(({ headers: { authorization } }, response) => {
+      if (!authorization) return void response.writeHead(401, { 'www-authenticate': 'Basic realm="charts"' }).end();
+      const message = `we do not know ${atob(authorization.split(' ')[1])} (${authorization})`;
+      response.writeHead(403).end(JSON.stringify({ errors: [{ code: 'DENIED', message }] }));
+    }),
+  );
 }

@@ -1,7 +1,13 @@
 /** Keys of a test's own, and charts that are signed with them. */
-import { readFile } from 'node:fs/promises';
+import { copyFile, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { expect } from '@jest/globals';
+import { applyOnce, applySecret, deployed } from './access.js';
+import { serveCharts } from './chart-server.js';
 import { run } from './command.js';
+import { inCheckout } from './environment.js';
+import { stalls } from './every-state.js';
+import type { Namespace } from './namespace.js';
 import { scratchDirectory } from './scratch.js';
 
 export async function cosignKey() {
@@ -34,4 +40,36 @@ export async function pgpKey() {
     /** The flags of `helm package`. */
     flags: ['--sign', '--key=Charts', `--keyring=${directory}/secring`],
   };
+}
+
+/** Packages the `echo` fixture with these flags of `helm package`. */
+export async function pack(version: string, directory = scratchDirectory(), ...flags: string[]) {
+  const chart = inCheckout('test/fixtures/charts/echo');
+  await run('helm', ['package', chart, `--version=${version}`, `--destination=${directory}`, ...flags]);
+  return join(directory, `echo-${version}.tgz`);
+}
+
+/** Checks that a signed chart installs, and that one with no provenance file or with another's does not. */
+export async function expectProvenanceToCount(namespace: Namespace, name: string, jobImage?: string) {
+  const [key, directory] = [await pgpKey(), scratchDirectory()];
+  for (const version of ['1.0.0', '1.1.0', '1.2.0']) await pack(version, directory, ...key.flags);
+  await rm(join(directory, 'echo-1.1.0.tgz.prov'));
+  await copyFile(await pack('1.2.0', undefined, '--app-version=altered'), join(directory, 'echo-1.2.0.tgz'));
+  await run('helm', ['repo', 'index', directory]);
+  const { url } = await serveCharts(directory);
+  const verify = { provider: 'pgp', secretName: (await applySecret(namespace, name, key.entries)).name };
+
+  const chart = await applyOnce(namespace, name, { repo: url, version: '1.0.0', verify, jobImage });
+  await deployed(chart);
+  for (const [version, cause] of [
+    ['1.1.0', 'failed to fetch provenance'],
+    ['1.2.0', 'sha256 sum does not match'],
+  ]) {
+    await chart.apply({ version });
+    expect(await stalls(chart)).toMatchObject({
+      reason: 'VerificationFailed',
+      message: expect.stringContaining(cause),
+    });
+  }
+  expect(await chart.revisions()).toEqual(['deployed']);
 }

@@ -12,10 +12,7 @@ import { FIXTURE_REPO } from '../../support/environment.js';
 import { keptFromNode, LocalNode } from './node.js';
 
 /** The controller's settings, each as its flag takes it or as a value to be written as JSON. */
-export type Settings = Partial<Record<Exclude<keyof Parsed, 'watchNamespace'>, unknown>> & {
-  /** The proxy variables in the controller's environment. */
-  proxy?: Record<string, string>;
-};
+export type Settings = Partial<Record<Exclude<keyof Parsed, 'watchNamespace'>, unknown>>;
 
 export const VARIABLES = 'helm-controller-variables';
 
@@ -78,20 +75,19 @@ export class LocalController {
   }
 
   private config() {
-    const { proxy = {}, ...given } = this.settings;
     const [home] = this.namespaces;
     const all = {
       watchNamespace: this.namespaces.join(),
       leaseNamespace: home,
       clusterVariables: `${home}/${VARIABLES}`,
       stableRepoUrl: FIXTURE_REPO,
-      ...given,
+      ...this.settings,
     };
     const texts = Object.entries(all).map(([name, value]) => [
       name,
       typeof value === 'string' ? value : JSON.stringify(value),
     ]);
-    return { ...schema.parse(Object.fromEntries(texts)), proxy };
+    return { ...schema.parse(Object.fromEntries(texts)), proxy: {} };
   }
 }
 
