@@ -11,11 +11,11 @@ export const CHARTS = 100;
 /** The kubelet goes on removing containers after their pods are gone, and nothing says when it is done. */
 const CLEAN_UP_MS = 8000;
 
-export async function burst(stage: Stage, end: Moment, deploy: (index: number) => Promise<string>) {
+export async function burst(stage: Stage, end: Moment, deploy: (index: number) => Promise<string>, charts = CHARTS) {
   await removeJobs(stage);
   let runs: string[];
   const cpu = await cpuDuring(async () => {
-    runs = await Promise.all(range(CHARTS).map(deploy));
+    runs = await Promise.all(range(charts).map(deploy));
     await Promise.all(runs.map((run) => stage.timeline.reach(run, 'complete')));
   });
   const times = runs.map((run) => stage.timeline.between(run, 'asked', end));

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1Pod } from '@kubernetes/client-node';
 import { kubectl } from '../support/command.js';
 import { fromPod, samplesIn, total } from '../support/metrics.js';
-import { pidIn, usageOf } from './processes.js';
+import { cpuOfOtherPodsDuring, pidIn, usageOf } from './processes.js';
 import { NAMESPACE, type Stage } from './stage.js';
 import { until } from './until.js';
 
@@ -50,6 +50,11 @@ export class Controller {
       collectingMs: after.collectingMs - before.collectingMs,
       writingMs: after.writingMs - before.writingMs,
     };
+  }
+
+  /** The CPU time of the Jobs that run during `work`, if no other pod does. */
+  cpuOfJobsDuring(work: () => Promise<unknown>) {
+    return cpuOfOtherPodsDuring(this.pid, work);
   }
 
   async setEnv(name: string, value: string) {

@@ -1,5 +1,6 @@
 /** The node's processes, as /proc shows them. */
 import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { allPids, readProc, unlessEnded } from '../support/proc.js';
 
 const TICK_MS = 10;
@@ -52,6 +53,26 @@ export async function cpuDuring(work: () => Promise<unknown>) {
       [],
   );
   return { programs, busyMs: after.busyMs - before.busyMs, idleMs: after.idleMs - before.idleMs };
+}
+
+/**
+ * The CPU time of all pods during `work`, less that of the pod which has this process. It comes from the cgroups,
+ * which also count the processes that have ended.
+ */
+export async function cpuOfOtherPodsDuring(pid: string, work: () => Promise<unknown>) {
+  const hierarchies = readProc(pid, 'cgroup');
+  const [, controllers, container] =
+    /^\d+:(.*\bcpuacct\b.*?):(.*)$/m.exec(hierarchies) ?? /^0:():(.*)$/m.exec(hierarchies);
+  const cpuMsIn = (cgroup: string) => {
+    const read = (file: string) => readFileSync(join('/sys/fs/cgroup', controllers, cgroup, file), 'utf8');
+    return controllers
+      ? Number(read('cpuacct.usage')) / 1e6
+      : Number(/^usage_usec (\d+)/m.exec(read('cpu.stat'))[1]) / 1e3;
+  };
+  const total = () => cpuMsIn(container.replace(/(?<=\/kubepods)\/.*/, '')) - cpuMsIn(dirname(container));
+  const before = total();
+  await work();
+  return total() - before;
 }
 
 function machineCpu() {

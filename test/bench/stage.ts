@@ -1,4 +1,4 @@
-/** The namespace that the deployed controller watches. It uses the controller's client: a kubectl would take a core. */
+/** A namespace that a controller watches. It uses the controller's client: a kubectl would take a core. */
 import type { V1Job, V1Pod } from '@kubernetes/client-node';
 import { connect } from '../../src/kube/cluster.js';
 import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
@@ -7,8 +7,9 @@ import type { Source } from '../../src/runtime/informer.js';
 import { FIXTURE_REPO } from '../support/environment.js';
 import { condition, helmChart, type Spec, type Status } from '../support/helm-chart.js';
 import { median } from './figures.js';
-import { runOf, Timeline, type Moment } from './timeline.js';
+import { planOf, runOf, Timeline, type Moment } from './timeline.js';
 
+/** That of the controller which deploy/ installs. */
 export const NAMESPACE = 'default';
 /** Says which run a bare Job, or its pod, is for. */
 export const RUN_ANNOTATION = 'example.test/run';
@@ -23,8 +24,10 @@ export class Stage {
   onPod?: (pod: V1Pod) => void;
   private readonly revisions = new Map<string, number>();
 
-  static async open() {
-    const stage = new Stage();
+  private constructor(private readonly namespace: string) {}
+
+  static async open(namespace = NAMESPACE) {
+    const stage = new Stage(namespace);
     await stage.watch();
     return stage;
   }
@@ -41,8 +44,8 @@ export class Stage {
     const { revision, run } = this.next(name);
     const spec = { chart: 'echo', repo: FIXTURE_REPO, valuesContent: valuesFor(revision), ...overrides };
     this.timeline.mark(run, 'asked');
-    if (revision === 1) await this.cluster.charts.create(NAMESPACE, helmChart(name, spec));
-    else await this.cluster.charts.merge({ namespace: NAMESPACE, name }, { spec });
+    if (revision === 1) await this.cluster.charts.create(this.namespace, helmChart(name, spec));
+    else await this.cluster.charts.merge({ namespace: this.namespace, name }, { spec });
     return run;
   }
 
@@ -53,35 +56,44 @@ export class Stage {
     return run;
   }
 
+  /** Waits until the Job has ended too, so that it takes nothing from the next run. */
+  async complete(name: string, overrides?: Spec) {
+    const run = await this.deploy(name, overrides);
+    await this.timeline.reach(run, 'complete');
+    return run;
+  }
+
   median(runs: string[], from: Moment, to: Moment) {
     return median(runs.map((run) => this.timeline.between(run, from, to)));
   }
 
   private async watch() {
-    const { cluster, timeline } = this;
-    await follow(cluster.charts.source(NAMESPACE), ({ metadata: { name, generation }, status }) => {
+    const { cluster, timeline, namespace } = this;
+    await follow(cluster.charts.source(namespace), ({ metadata: { name, generation }, status }) => {
       timeline.mark(runOf(name, generation), 'seen');
       const [ready, failed] = ['Ready', 'Failed'].map((type) => status && condition(status as Status, type));
       if (failed?.status === 'True') throw new Error(`HelmChart ${name} failed: ${failed.message}`);
       if (ready?.status === 'True') timeline.mark(runOf(name, ready.observedGeneration), 'ready');
     });
-    await follow(cluster.jobs.source(NAMESPACE), (job) => {
+    await follow(cluster.jobs.source(namespace), (job) => {
       const has = (wanted: string) => job.status?.conditions?.some(({ type }) => type === wanted);
       if (has('Failed')) throw new Error(`Job ${job.metadata.name} failed`);
       timeline.mark(runCarriedBy(job), has('Complete') ? 'complete' : 'job');
     });
-    await follow(cluster.pods.source(NAMESPACE, { labelSelector: 'job-name' }), (pod) => {
+    await follow(cluster.pods.source(namespace, { labelSelector: 'job-name' }), (pod) => {
       if (pod.status.containerStatuses?.[0]?.state?.terminated) timeline.mark(runCarriedBy(pod), 'exit');
       this.onPod?.(pod);
     });
-    const deployed = cluster.secrets.metadataSource(NAMESPACE, { labelSelector: 'owner=helm,status=deployed' });
+    const deployed = cluster.secrets.metadataSource(namespace, { labelSelector: 'owner=helm,status=deployed' });
     await follow(deployed, ({ metadata: { labels } }) => timeline.mark(runOf(labels.name, labels.version), 'deployed'));
   }
 }
 
 function runCarriedBy({ metadata: { annotations } }: V1Job | V1Pod) {
   const attempt = JSON.parse(annotations['helm.kubedex.com/attempt'] ?? 'null');
-  return attempt ? runOf(attempt.release.name, attempt.generation) : annotations[RUN_ANNOTATION];
+  if (!attempt) return annotations[RUN_ANNOTATION];
+  const run = runOf(attempt.release.name, attempt.generation);
+  return attempt.action === 'Plan' ? planOf(run) : run;
 }
 
 /** An error ends the process: after a gap in a watch, no time could be trusted. */

@@ -13,10 +13,16 @@ export type Moment =
   | 'ready'
   | 'complete';
 
+/** The kubelet looks at its containers this often. */
+export const KUBELET_PERIOD_MS = 1000;
+
 const PATIENCE_MS = 900_000;
 
 /** A run is one install or upgrade. Each makes one revision, so its number is also the HelmChart's generation. */
 export const runOf = (release: string, revision: number | string) => `${release}/${revision}`;
+
+/** The Job that plans a run is timed apart from the one that applies it. */
+export const planOf = (run: string) => `plan of ${run}`;
 
 /** When each run first reached each moment, on this process's clock. */
 export class Timeline {

@@ -20,7 +20,7 @@ export async function measure(stage: Stage) {
   const runs = { ours: [] as string[], bare: [] as string[] };
   for (const index of range(SAMPLES)) {
     progress(`sample ${index + 1} of ${SAMPLES}`);
-    runs.ours.push(await complete(stage, MODEL, spec));
+    runs.ours.push(await stage.complete(MODEL, spec));
     runs.bare.push(await baseline.deploy(BARE_MODEL));
   }
   const toDeployed = (side: keyof typeof runs) => stage.median(runs[side], 'asked', 'deployed');
@@ -50,17 +50,10 @@ export async function measure(stage: Stage) {
   ];
 }
 
-/** Waits until the Job has ended too, so that it takes nothing from the next run. */
-async function complete(stage: Stage, name: string, spec?: Spec) {
-  const deployment = await stage.deploy(name, spec);
-  await stage.timeline.reach(deployment, 'complete');
-  return deployment;
-}
-
 async function memoryOfUpgrade(stage: Stage, name: string, spec?: Spec) {
   progress(`memory of ${name}`);
-  await complete(stage, name, spec);
-  const { runner, helms } = await jobProcessesDuring(() => complete(stage, name, spec));
+  await stage.complete(name, spec);
+  const { runner, helms } = await jobProcessesDuring(() => stage.complete(name, spec));
   return {
     runner: runner.peakMemory,
     helm: Math.max(...helms.map(({ peakMemory }) => peakMemory)),

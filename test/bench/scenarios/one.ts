@@ -3,11 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Baseline } from '../baseline.js';
 import { figure, millis, progress, range, ratio, seconds } from '../figures.js';
 import type { Stage } from '../stage.js';
-import type { Moment } from '../timeline.js';
+import { KUBELET_PERIOD_MS, type Moment } from '../timeline.js';
 
 const SAMPLES = 20;
-/** The kubelet looks at its containers this often. */
-const KUBELET_PERIOD_MS = 1000;
 
 export const title = `One chart, median of ${SAMPLES}`;
 
@@ -45,8 +43,7 @@ async function sample(stage: Stage, baseline: Baseline) {
     // Each run ends in step with the kubelet, so these pauses spread the next ones evenly over its period.
     const pause = (KUBELET_PERIOD_MS * index) / SAMPLES;
     await sleep(pause);
-    runs.ours.push(await stage.deploy(`ours-${index}`));
-    await stage.timeline.reach(runs.ours.at(-1), 'complete');
+    runs.ours.push(await stage.complete(`ours-${index}`));
     await sleep(pause);
     runs.bare.push(await baseline.deploy(`bare-${index}`));
   }
