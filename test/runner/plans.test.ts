@@ -1,20 +1,22 @@
 /** A plan lists what the upgrade then does. */
 import { expect, test } from '@jest/globals';
+import { sizeOf } from '../../src/api/changes.js';
+import { diffIn } from '../../src/cli/output/plan.js';
 import { applySecret } from '../support/access.js';
 import { after, checkAndFollow, rollBack } from '../support/attempts.js';
 import { BOTH_HELMS } from '../support/helms.js';
 import { customKind, inline } from '../support/own-chart.js';
 import { live, ownRepository } from '../support/own-repository.js';
 import { APPROVE, approve, planOf } from '../support/plans.js';
-import { usePlugin } from '../support/plugin.js';
 import { claim, configMap, deployment, deploymentWith, holding } from '../support/verbatim.js';
 import { defineWidgets } from '../support/widgets.js';
 import { useRunner } from './support/harness.js';
 
 const { namespace } = useRunner('plans');
-const { plugin } = usePlugin(namespace);
 
 const POLICY = 'helm.sh/resource-policy';
+/** What the plugin's `diff` prints, which it takes from the log of the plan's Job. */
+const diffOf = (plan) => diffIn(plan.log.split('\n'), plan).join('\n');
 const listed = ({ changes }) =>
   changes.map(({ action, object, hook }) => `${action} ${object}${hook ? ' (hook)' : ''}`);
 const annotated = (object, annotations) => ({ ...object, metadata: { ...object.metadata, annotations } });
@@ -88,10 +90,8 @@ test.concurrent('a change of nothing but a hook has a diff', async () => {
   const { plan } = await planChange('hook', hook('old'), hook('new'));
 
   expect(listed(plan)).toEqual(['Change ConfigMap hooked (hook)']);
-  expect(await plugin('diff', 'hook')).toMatchObject({
-    code: 1,
-    stdout: expect.stringMatching(/^-\s+value: old\n\+\s+value: new$/m),
-  });
+  expect(sizeOf(plan)).toBe(1);
+  expect(diffOf(plan)).toMatch(/^-\s+value: old\n\+\s+value: new$/m);
 });
 
 test.concurrent('a change of a secret value has masked lines, and an edit by hand only its field', async () => {
@@ -164,8 +164,7 @@ test.concurrent(
       ['Change ConfigMap versions'],
       expect.stringContaining('3 to change (2 only in version labels)'),
     ]);
-    const { stdout } = await plugin('diff', 'versions');
-    expect(stdout.match(/^(\+\+\+|Only).*/gm)).toEqual([
+    expect(diffOf(plan).match(/^(\+\+\+|Only).*/gm)).toEqual([
       '+++ ConfigMap versions',
       'Only the version labels change in: ConfigMap one, ConfigMap two',
     ]);

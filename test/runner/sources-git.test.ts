@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { applyOnce, applySecret, deployed, expectNoTrace } from '../support/access.js';
 import { after, checkAndFollow, CHECKED, checkOnce, edit, rollBack, warning } from '../support/attempts.js';
@@ -10,6 +12,7 @@ import type { Tree } from '../support/git-repository.js';
 import { gitRepository, overHttp, overSsh } from '../support/git.js';
 import { approve, planOf } from '../support/plans.js';
 import { revisionsOf } from '../support/releases.js';
+import { scratchDirectory } from '../support/scratch.js';
 import { configMap } from '../support/verbatim.js';
 import { useRunner } from './support/harness.js';
 
@@ -136,7 +139,9 @@ test.concurrent.each([
   expect(await live(`${name}-common`)).toEqual({ text: 'second' });
 });
 
-const TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+/** Stands for the Job's token: a file that the runner can read, outside the repository. */
+const TOKEN = join(scratchDirectory(), 'token');
+writeFileSync(TOKEN, 'not for the chart');
 const needing = (repository: string) => ({ ...CHART, dependencies: [{ name: 'x', version: '*', repository }] });
 
 test.concurrent.each([
