@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import typescript from 'typescript-eslint';
 
 /** What each folder may import from the others. Anything not listed here is refused. */
@@ -22,10 +23,13 @@ const LAYERS = {
     'kube/',
     'reconcile/(decide|observe)/',
     'config.js',
-    '\\.\\./job-image/src/',
+    '\\.\\./job-image/src/index.js',
     '\\.\\./package.json',
   ],
 };
+
+/** The runner's folders. Each may import only those after it. */
+const RUNNER_FOLDERS = ['actions', 'plan', 'drift', 'gate', 'release', 'chart', 'objects', 'helm', 'io'];
 
 const CLIENT = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses the client.' };
 
@@ -53,6 +57,39 @@ const layerRules = Object.entries(LAYERS).flatMap(([top, allowed]) =>
     };
   }),
 );
+
+const restricted = (files, ...patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
+
+const runnerRules = RUNNER_FOLDERS.flatMap((top, index) =>
+  foldersIn(`job-image/src/${top}`).map(({ files, up }) => {
+    const below = RUNNER_FOLDERS.slice(index + 1).map((folder) => `${folder}/`);
+    const regex = `^${up}(?!${[...below, '\\.\\./'].join('|')})`;
+    return restricted(
+      files,
+      { regex, message: `${top}/ may import only the folders below it.` },
+      NOT_FOR_RUNNER,
+      CLIENT,
+    );
+  }),
+);
+
+/** Only the unit tests, and the Job's own plumbing in `main`, look behind the front door. */
+const frontDoorRules = [
+  restricted(
+    ['job-image/src/*.ts'],
+    { regex: '^\\./(?!index|io/|helm/)', message: 'Come in through index.ts.' },
+    NOT_FOR_RUNNER,
+    CLIENT,
+  ),
+  restricted(['job-image/src/index.ts'], NOT_FOR_RUNNER, CLIENT),
+  {
+    ...restricted(['test/**/*.ts', 'scripts/**/*.ts'], {
+      regex: 'job-image/src/(?!index)',
+      message: 'Come in through index.ts.',
+    }),
+    ignores: ['test/unit/**'],
+  },
+];
 
 /** Deciding is pure: it imports nothing that can do I/O, waits for nothing, and is told the time. */
 const purityRules = foldersIn('src/reconcile/decide').map(({ files, up }) => ({
@@ -87,7 +124,13 @@ export default defineConfig(
     files: ['{src,job-image,scripts}/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
+    },
     rules: {
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
       '@typescript-eslint/switch-exhaustiveness-check': 'error',
@@ -98,8 +141,6 @@ export default defineConfig(
   },
   layerRules,
   purityRules,
-  {
-    files: ['job-image/**/*.ts'],
-    rules: { 'no-restricted-imports': ['error', { patterns: [NOT_FOR_RUNNER, CLIENT] }] },
-  },
+  runnerRules,
+  frontDoorRules,
 );

@@ -188,8 +188,8 @@ spec:
               approval:
                 description: 'Which changes are planned, and wait until the `helm.kubedex.com/approve`
                   annotation names the plan''s id: all (`Manual`), those with a risk
-                  (`Risky`), or only an upgrade that nobody asked for and that deletes
-                  data (`Automatic`). Default: the controller''s `DEFAULT_APPROVAL`.'
+                  (`Risky`), or only those that would lose data (`Automatic`). Default:
+                  the controller''s `DEFAULT_APPROVAL`.'
                 enum:
                 - Automatic
                 - Risky
@@ -279,10 +279,12 @@ spec:
                 - secretName
                 type: object
               deletionPolicy:
-                description: 'What deleting the HelmChart does to the release. Default:
-                  the controller''s `DEFAULT_DELETION_POLICY`.'
+                description: 'What deleting the HelmChart does. `Uninstall` removes
+                  the release and leaves its data, `Purge` deletes the data too, and
+                  `Orphan` leaves everything. Default: the controller''s `DEFAULT_DELETION_POLICY`.'
                 enum:
                 - Uninstall
+                - Purge
                 - Orphan
                 type: string
               deletionProtection:
@@ -373,8 +375,8 @@ spec:
                 description: What follows a failed install or upgrade. `retry` (default)
                   tries again with backoff. `rollback` returns to the last good revision
                   and stays there, and `rollbackAndRetry` then tries again. `abort`
-                  leaves the release as it is. `reinstall` UNINSTALLS the release,
-                  with its volumes, and installs it afresh.
+                  leaves the release as it is. `reinstall` uninstalls the release,
+                  apart from its data, and installs it afresh.
                 enum:
                 - retry
                 - rollback
@@ -939,9 +941,9 @@ spec:
                         description: What to set the `helm.kubedex.com/approve` annotation
                           to.
                         type: string
-                      removals:
-                        description: Digests of the data objects that it deletes.
-                          Its approval covers no others.
+                      riskDigests:
+                        description: Digests of its risks, or `none`. Its approval
+                          covers no others.
                         type: string
                     required:
                     - id
@@ -1010,9 +1012,9 @@ spec:
                             description: What to set the `helm.kubedex.com/approve`
                               annotation to.
                             type: string
-                          removals:
-                            description: Digests of the data objects that it deletes.
-                              Its approval covers no others.
+                          riskDigests:
+                            description: Digests of its risks, or `none`. Its approval
+                              covers no others.
                             type: string
                         required:
                         - id
@@ -1044,10 +1046,6 @@ spec:
                         type: string
                       jobName:
                         description: The Job.
-                        type: string
-                      mayRisk:
-                        description: The risks that it may run. If it meets another,
-                          it only makes a plan.
                         type: string
                       number:
                         description: Counts the HelmChart's Jobs.
@@ -1116,8 +1114,8 @@ spec:
                         - at
                         type: object
                       planFirst:
-                        description: Whether the upgrade is planned first, and waits
-                          for approval if it deletes data.
+                        description: Whether the upgrade is planned first, since it
+                          had a risk or waits for a window.
                         type: boolean
                       references:
                         description: 'For a Rollback: the objects that give values,
@@ -1240,8 +1238,8 @@ spec:
                         format: date-time
                         type: string
                       unattended:
-                        description: Whether a check or a restore is its cause, and
-                          not a change by a person.
+                        description: Whether it carries out the upgrade that a check
+                          found due.
                         type: boolean
                       undone:
                         description: 'For such a Check: how many repairs in a row
@@ -1273,10 +1271,6 @@ spec:
                     type: string
                   jobName:
                     description: The Job.
-                    type: string
-                  mayRisk:
-                    description: The risks that it may run. If it meets another, it
-                      only makes a plan.
                     type: string
                   number:
                     description: Counts the HelmChart's Jobs.
@@ -1344,8 +1338,8 @@ spec:
                     - at
                     type: object
                   planFirst:
-                    description: Whether the upgrade is planned first, and waits for
-                      approval if it deletes data.
+                    description: Whether the upgrade is planned first, since it had
+                      a risk or waits for a window.
                     type: boolean
                   references:
                     description: 'For a Rollback: the objects that give values, each
@@ -1467,8 +1461,8 @@ spec:
                     format: date-time
                     type: string
                   unattended:
-                    description: Whether a check or a restore is its cause, and not
-                      a change by a person.
+                    description: Whether it carries out the upgrade that a check found
+                      due.
                     type: boolean
                   undone:
                     description: 'For such a Check: how many repairs in a row have
@@ -1709,9 +1703,13 @@ spec:
                           - Remove
                           type: string
                         destructive:
-                          description: True for the removal of a data object, such
-                            as a PersistentVolumeClaim.
+                          description: True for the removal of an object that holds
+                            data, such as a PersistentVolumeClaim.
                           type: boolean
+                        holds:
+                          description: How much would be deleted along with it, as
+                            in `214 objects`.
+                          type: string
                         hook:
                           description: True if the object is one of the hooks that
                             the chart runs.
@@ -1758,10 +1756,6 @@ spec:
                     description: How many of the changed objects differ only in their
                       version labels.
                     type: integer
-                  removals:
-                    description: Digests of the data objects that it deletes. Its
-                      approval covers no others.
-                    type: string
                   remove:
                     description: How many would be removed.
                     type: integer
@@ -1793,8 +1787,9 @@ spec:
                     items:
                       properties:
                         kind:
-                          description: '`Refused`, `DataDeleted`, `CrdNarrowed`, `StatefulSetReplaced`,
-                            `RightsWidened`, `MajorVersion` or `Downgrade`.'
+                          description: '`DataDeleted`, `ValuesDropped`, `Refused`,
+                            `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`,
+                            `MajorVersion` or `Downgrade`.'
                           type: string
                         message:
                           description: What would happen to it.

@@ -82,7 +82,7 @@ export const settings = z.object({
     .string()
     .pipe(deletionPolicy)
     .prefault('Uninstall')
-    .describe('Uninstall or Orphan, for charts that set no deletionPolicy.'),
+    .describe('Uninstall, Purge or Orphan, for charts that set no deletionPolicy.'),
   defaultApproval: z
     .string()
     .pipe(approval)

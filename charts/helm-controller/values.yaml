@@ -74,7 +74,7 @@ deletionProtection:
   # so they need `crds.install`, and Kubernetes 1.30.
   policy: true
 
-# Uninstall or Orphan: what deleting a HelmChart does to its release, unless it sets `deletionPolicy`.
+# Uninstall, Purge or Orphan: what deleting a HelmChart does to its release, unless it sets `deletionPolicy`.
 defaultDeletionPolicy: Uninstall
 
 # Automatic, Risky or Manual: which changes wait for a person, unless the HelmChart sets `approval`.

@@ -1,82 +1,50 @@
-/** The job image's entrypoint. It takes Helm's arguments, and adds what the controller's request asks for. */
-import { REQUEST_VARIABLE, SAFEGUARDS, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
-import { apply } from './actions/apply.js';
-import { check } from './actions/check.js';
-import { rollback } from './actions/rollback.js';
-import { uninstall } from './actions/uninstall.js';
-import { contentDigestOf } from './chart/archive.js';
-import { Failure } from './failure.js';
+/** The job image's entrypoint. It carries out the controller's request, and without one it is plain Helm. */
+import { writeFileSync } from 'node:fs';
+import type { RunnerOutcome } from '../../src/api/outcome.js';
+import { PROTOCOL, REQUEST_VARIABLE, type Envelope, type RunnerRequest } from '../../src/api/runner.js';
 import { Helm } from './helm/process.js';
-import { patienceSeconds, watchProgress } from './helm/watchdog.js';
+import { execute } from './index.js';
 import { Api } from './io/api.js';
 import { inCluster } from './io/endpoint.js';
 import { Log } from './io/log.js';
-import { Programs } from './io/programs.js';
-import { writeReport } from './io/report.js';
-import { open } from './open.js';
-import { errorReport } from './outcome.js';
-import { History } from './release/history.js';
-import type { Run } from './run.js';
+import { serialize, terminationMessageOf } from './io/termination-message.js';
 
-/** Loaded late, with the libraries that print a diff. */
-const plan = async (run: Run): Promise<void> => (await import('./actions/plan.js')).plan(run);
-
-const ACTIONS = new Map(
-  Object.entries({ Apply: apply, Uninstall: uninstall, Plan: plan, Check: check, Rollback: rollback }),
-);
-
-function readRequest(text: string): { request: RunnerRequest; action: (run: Run) => Promise<void> } {
-  const request = JSON.parse(text) as RunnerRequest;
-  const [name = '', ...safeguards] = request.action.split('+');
-  const action = ACTIONS.get(name);
-  if (!action || !safeguards.every((each) => SAFEGUARDS.some((known) => known === each)))
-    throw new Failure(`this image's runner is too old for a ${request.action}`, 'Unsupported');
-  return { request, action };
-}
-
-async function main(argv: string[], env: NodeJS.ProcessEnv): Promise<number> {
+async function main(argv: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
   const stopping = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
-  const log = new Log();
-  const helm = new Helm(env, log, stopping.signal);
-
-  const requestText = env[REQUEST_VARIABLE];
-  if (!requestText)
-    return helm.run(argv).then(
-      () => 0,
-      () => 1,
+  const text = env[REQUEST_VARIABLE];
+  if (!text)
+    return new Helm(env, new Log(), stopping.signal).run(argv).then(
+      () => true,
+      () => false,
     );
 
-  const report: RunnerReport = { runner: 1, reviews: true, owned: false };
-  let run: Run | undefined;
-  try {
-    const { request, action } = readRequest(requestText);
-    log.hide((request.secretVariables ?? []).map((name) => env[name] ?? ''));
-    const programs = new Programs(env, request.timeoutSeconds, stopping.signal);
-    const api = new Api(inCluster(env));
-    const history = new History(api, request.release, env.HELM_DRIVER);
-    const progress = async (): Promise<string> => (await history.list())[0]?.metadata.resourceVersion ?? '';
-    watchProgress(patienceSeconds(request.timeoutSeconds), progress, (why) => stopping.abort(why));
-    run = await open(argv, { request, api, helm, programs, log, history, report });
-    await action(run);
-  } catch (error) {
-    const chart = run?.source.fetched;
-    report.error = errorReport(error as Error, chart?.files);
-    report.tried = chart && {
-      chartVersion: chart.version,
-      chartDigest: chart.content ?? contentDigestOf(chart.files),
-      commit: chart.commit,
-    };
-    log.error(`The Job failed: ${report.error.message}`);
-  }
-  await writeReport(log.redacted(report), run && { api: run.api, path: podPath(run.request, env) });
-  return report.error ? 1 : 0;
+  const request = requestIn(text);
+  if (!request) return refuse();
+  const endpoint = inCluster(env);
+  const outcome = await execute(request, { env, endpoint, signal: stopping.signal, output: console });
+  const pod = { api: new Api(endpoint), path: `/api/v1/namespaces/${request.chart.namespace}/pods/${env.HOSTNAME}` };
+  report(await terminationMessageOf(outcome, pod));
+  return outcome.kind !== 'Failed';
 }
 
-function podPath({ chart }: RunnerRequest, env: NodeJS.ProcessEnv): string {
-  return `/api/v1/namespaces/${chart.slice(0, chart.indexOf('/'))}/pods/${env.HOSTNAME}`;
+function requestIn(text: string): RunnerRequest | undefined {
+  const { protocol, request } = JSON.parse(text) as Partial<Envelope>;
+  return protocol === PROTOCOL ? request : undefined;
 }
 
-void main(process.argv.slice(2), process.env).then((code) => {
-  process.exitCode = code;
+function refuse(): boolean {
+  const message = "The controller is from another release than this image's runner, which has changed nothing";
+  const outcome: RunnerOutcome = { protocol: PROTOCOL, kind: 'Failed', error: { reason: 'Unsupported', message } };
+  console.error(`The Job failed: ${message}`);
+  report(serialize(outcome));
+  return false;
+}
+
+function report(message: string): void {
+  writeFileSync('/dev/termination-log', message);
+}
+
+void main(process.argv.slice(2), process.env).then((hasSucceeded) => {
+  process.exitCode = hasSucceeded ? 0 : 1;
 });

@@ -3,15 +3,15 @@ import { readFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
-import { REQUEST_VARIABLE, type RunnerRequest } from '../../src/api/runner.js';
+import { REQUEST_VARIABLE, type Envelope } from '../../src/api/runner.js';
 
 /** Helm passes a client certificate, its key, a CA file and the URL, and reads the object from standard output. */
 async function download([, , caFile, url = '']: string[], env: NodeJS.ProcessEnv): Promise<void> {
-  const { options } = JSON.parse(env[REQUEST_VARIABLE] ?? '{}') as Partial<RunnerRequest>;
+  const { request } = JSON.parse(env[REQUEST_VARIABLE] ?? '{}') as Partial<Envelope>;
   const agent = {
     proxyEnv: env,
     ca: caFile ? readFileSync(caFile) : undefined,
-    rejectUnauthorized: !options?.insecureSkipTLSVerify,
+    rejectUnauthorized: !(request && 'location' in request && request.location.insecureSkipTLSVerify),
   };
   const client = new S3Client({
     region: env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1',

@@ -1,4 +1,5 @@
 /** A plan's changes, in a few words, for status and the plugin. */
+import { isLoss } from './risks.js';
 import type { Changes, FetchedChart, ProposedPlan, Risk } from './status.js';
 
 const MAX_TOLD = 3;
@@ -12,12 +13,15 @@ export function counts({ add, change, remove, relabel, keep }: Changes): string 
   return `${add} to add, ${change} to change${relabelled}, ${remove} to remove${keep ? `, ${keep} to leave in place` : ''}`;
 }
 
-export function deletesData({ changes }: Changes): boolean {
-  return changes.some(({ destructive }) => destructive);
+/** Whether it deletes data or drops values, and so waits for approval whatever `approval` says. */
+export function hasLosses({ changes, risks = [] }: Changes): boolean {
+  return changes.some(({ destructive }) => destructive) || risks.some(isLoss);
 }
 
 export function headline(plan: ProposedPlan): string {
-  const destroyed = plan.changes.filter(({ destructive }) => destructive).map(({ object }) => object);
+  const destroyed = plan.changes
+    .filter(({ destructive }) => destructive)
+    .map(({ object, holds }) => (holds ? `${object} (with ${holds})` : object));
   const warning = destroyed.length > 0 ? ` IT DELETES ${destroyed.join(', ')}.` : '';
   const untried = plan.skip ? ` ${plan.skip} could not be tried yet.` : '';
   return `Plan ${plan.id}, ${chartName(plan)}: ${counts(plan)}.${warning}${refusals(plan)}${otherRisks(plan)}${untried}`;

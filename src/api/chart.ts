@@ -36,6 +36,13 @@ export function owns({ metadata, status }: HelmChart, release: Place): boolean {
   return isManaged && !!status?.release?.digest && keyOf(status.release) === keyOf(release);
 }
 
+/** Whether the HelmChart takes the release over once `predecessor` is deleted, as it does after a rename. */
+export function succeeds(chart: HelmChart, predecessor: Place, release: Place): boolean {
+  const { name, namespace, deletionTimestamp } = chart.metadata;
+  const isSibling = namespace === predecessor.namespace && name !== predecessor.name;
+  return isSibling && !deletionTimestamp && keyOf(placeOf(chart)) === keyOf(release);
+}
+
 export function looksForDrift({ driftPolicy = 'Ignore' }: Pick<Spec, 'driftPolicy'>): boolean {
   return driftPolicy !== 'Ignore';
 }

@@ -36,7 +36,7 @@ export const ANNOTATION = {
   approve: `${GROUP}/approve`,
   /** On a HelmChart: a new value, which starts with a revision's number, rolls back to it. */
   rollback: `${GROUP}/rollback`,
-  /** On a HelmChart: while it is there, only a rollback or a deletion changes the release. Its value says why. */
+  /** On a HelmChart: while it is there, only a rollback changes the release. Its value says why. */
   hold: `${GROUP}/hold`,
   /** On Jobs, pods and ConfigMaps: the HelmChart's whole name. */
   chart: `${GROUP}/chart`,

@@ -4,7 +4,7 @@ import { dnsLabel } from './schema.js';
 import { isLabelSelector } from './selector.js';
 
 export const INCIDENTS = ['failed', 'awaitingApproval', 'unhealthy', 'drifted'] as const;
-export const EVENTS = [...INCIDENTS, 'recovered', 'deployed'] as const;
+export const EVENTS = [...INCIDENTS, 'recovered', 'deployed', 'uninstalled', 'dataDeleted', 'dataLeft'] as const;
 export type IncidentKind = (typeof INCIDENTS)[number];
 
 export const receiverSchema = z.strictObject({

@@ -10,17 +10,14 @@ export const fetchedChart = z.object({
 export const plannedChart = z.object({
   id: z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.'),
   ...fetchedChart.shape,
-  removals: z
-    .string()
-    .optional()
-    .describe('Digests of the data objects that it deletes. Its approval covers no others.'),
+  riskDigests: z.string().optional().describe('Digests of its risks, or `none`. Its approval covers no others.'),
 });
 
 export const risk = z.object({
   kind: z
     .string()
     .describe(
-      '`Refused`, `DataDeleted`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`, `MajorVersion` or `Downgrade`.',
+      '`DataDeleted`, `ValuesDropped`, `Refused`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`, `MajorVersion` or `Downgrade`.',
     ),
   object: z.string().describe('Its kind and name.'),
   message: z.string().describe('What would happen to it.'),
@@ -42,7 +39,8 @@ export const changesSchema = z.object({
         destructive: z
           .boolean()
           .optional()
-          .describe('True for the removal of a data object, such as a PersistentVolumeClaim.'),
+          .describe('True for the removal of an object that holds data, such as a PersistentVolumeClaim.'),
+        holds: z.string().optional().describe('How much would be deleted along with it, as in `214 objects`.'),
         hook: z.boolean().optional().describe('True if the object is one of the hooks that the chart runs.'),
       }),
     )
@@ -62,6 +60,5 @@ export const plan = plannedChart.extend({
     .int()
     .optional()
     .describe('The revision that it would replace. Absent for an install, and if it would only claim the release.'),
-  riskDigests: z.string().optional().describe('Digests of its risks, or `none`. Its approval covers no others.'),
   ...changesSchema.shape,
 });

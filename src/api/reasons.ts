@@ -63,7 +63,7 @@ export const FAILURE_REASONS = {
     retry: 'slowly',
   },
   ObjectExists: {
-    meaning: 'An object of the chart exists and belongs to no release, or to another.',
+    meaning: 'An object or a hook of the chart exists and belongs to no release, or to another.',
     remedy: 'Set `takeOwnership` to adopt it.',
     retry: 'slowly',
   },
@@ -75,7 +75,7 @@ export const FAILURE_REASONS = {
   RemovedAPI: {
     meaning:
       "The release's stored manifest uses an API that the cluster no longer serves, and the Job did not repair it.",
-    remedy: 'Use an image with the current runner, or serve that API again.',
+    remedy: 'Use an image with the runner, or serve that API again.',
     retry: 'slowly',
   },
   ReleaseTooLarge: {
@@ -85,12 +85,13 @@ export const FAILURE_REASONS = {
   },
   Unsupported: {
     meaning: "The spec asks for something that the Job's image cannot do. Nothing was changed.",
-    remedy: 'Use an image with the current runner and Helm 4, or remove the field.',
+    remedy: "Use an image with this release's runner and Helm 4, or remove the field.",
     retry: 'never',
   },
   ReleaseConflict: {
     meaning: 'Another HelmChart has deployed this release. This one takes over once that one is gone.',
-    remedy: 'Choose another `releaseName`, or delete the other HelmChart with `deletionPolicy: Orphan`.',
+    remedy:
+      'Choose another `releaseName`, or delete the other HelmChart: in another namespace, with `deletionPolicy: Orphan`.',
     retry: 'always',
   },
   ReleaseLocked: {
@@ -104,13 +105,14 @@ export const FAILURE_REASONS = {
     retry: 'always',
   },
   APIUnavailable: {
-    meaning: 'The API server, or an aggregated API that the release uses, did not answer the Job.',
+    meaning: 'The API server, or an aggregated API that the release uses, did not answer the Job or was too busy.',
     remedy: 'Check that the pod can reach the API server, and that `kubectl get apiservices` shows all as available.',
     retry: 'always',
   },
   WebhookFailed: {
     meaning: 'The API server could not call a webhook that has a say in one of the objects.',
     remedy: 'Check the pods and the certificate of the webhook that the message names.',
+    retry: 'always',
   },
   UninstallIncomplete: {
     meaning: 'Helm has uninstalled the release, but some of its objects are still there.',
@@ -127,11 +129,6 @@ export const FAILURE_REASONS = {
   },
   PlanOutdated: {
     meaning: 'The source now gives another chart than was approved. Nothing was applied, and a new plan is made.',
-    retry: 'always',
-  },
-  ApprovalRequired: {
-    meaning: 'The upgrade would delete a data object that nobody has agreed to lose.',
-    remedy: 'Nothing was applied. The upgrade needs a plan that someone approves.',
     retry: 'always',
   },
   VersionMismatch: {

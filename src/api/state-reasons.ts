@@ -51,7 +51,8 @@ export const STATE_REASONS = {
     remedy: 'Delete them, or take this one out of their `dependsOn`.',
   },
   AwaitingApproval: {
-    meaning: 'A change is planned. Either `approval` holds it, or nobody asked for the upgrade and it deletes data.',
+    meaning:
+      'A change is planned. Either `approval` holds it, or it would delete data or drop the values of an adopted release.',
     remedy: "To apply it, set the `helm.kubedex.com/approve` annotation to the plan's id.",
   },
   AwaitingWindow: {
@@ -59,7 +60,7 @@ export const STATE_REASONS = {
     remedy: 'To upgrade now, set the `helm.kubedex.com/run` annotation.',
   },
   Held: {
-    meaning: 'An install or upgrade is due, and the HelmChart has the `helm.kubedex.com/hold` annotation.',
+    meaning: 'An install, upgrade or uninstall is due, and the HelmChart has the `helm.kubedex.com/hold` annotation.',
     remedy: 'To go on, remove the `helm.kubedex.com/hold` annotation.',
   },
   ReleaseMissing: {

@@ -16,6 +16,8 @@ const place = z.object({
   namespace: z.string().describe('The namespace of the release.'),
 });
 
+export const outdated = z.enum(['Chart', 'Release']);
+
 const release = place.extend({
   revision: z.int().optional().describe('The deployed revision. A plain Helm image does not report it.'),
   chartVersion: z.string().optional().describe('The version of the deployed chart.'),
@@ -28,8 +30,7 @@ const release = place.extend({
     .describe('The first of its Deployments, StatefulSets and DaemonSets, so that one is missed if it is deleted.'),
   digest: z.string().optional().describe('The digest of the inputs last deployed. Absent until a Job succeeds.'),
   sourceDigest: z.string().optional().describe('The digest of the source that resolved to `chartVersion`.'),
-  outdated: z
-    .enum(['Chart', 'Release'])
+  outdated: outdated
     .optional()
     .describe('Set when a check has found another chart, or a release to correct, until that is applied.'),
 });
@@ -94,14 +95,11 @@ const attempt = z.object({
   rollback: z.string().optional().describe('The `helm.kubedex.com/rollback` annotation when it began.'),
   held: z.string().optional().describe('For a Rollback: the annotation of an earlier one, which holds if this fails.'),
   base: z.string().optional().describe('For a Plan or a Check: the inputs that the release is at.'),
-  unattended: z
-    .boolean()
-    .optional()
-    .describe('Whether a check or a restore is its cause, and not a change by a person.'),
+  unattended: z.boolean().optional().describe('Whether it carries out the upgrade that a check found due.'),
   planFirst: z
     .boolean()
     .optional()
-    .describe('Whether the upgrade is planned first, and waits for approval if it deletes data.'),
+    .describe('Whether the upgrade is planned first, since it had a risk or waits for a window.'),
   urgent: z.boolean().optional().describe('Whether the `run` annotation is its cause, so that it needs no window.'),
   onlyReports: z.boolean().optional().describe('For a Check: whether a hold keeps it from repairing anything.'),
   round: z.int().optional().describe('For a Check that follows an edit: how many have done so in quick succession.'),
@@ -112,7 +110,6 @@ const attempt = z.object({
     .optional()
     .describe('For a Rollback: the objects that give values, each with a digest. A change of one ends the rollback.'),
   approved: plannedChart.optional().describe('The plan that it applies.'),
-  mayRisk: z.string().optional().describe('The risks that it may run. If it meets another, it only makes a plan.'),
   failingSince: timestamp.optional().describe('For a retry: when the first failure since the last check ended.'),
   repeats: failedJob.optional().describe('For a retry of a stalled chart: the failure that status goes on showing.'),
   startedAt: timestamp.describe('When the attempt began.'),

@@ -1,13 +1,12 @@
-/** The Helm command line of an attempt. It uses only flags that Helm 3.17 and Helm 4 both have. */
-import { ACTIONS } from '../api/actions.js';
+/** What the container of an attempt's Job is given. */
 import type { HelmChart } from '../api/chart.js';
-import { keyOf } from '../api/key.js';
 import { ANNOTATION, LABEL } from '../api/names.js';
-import { DRY_RUN_FLAGS, POST_RENDERER_FLAG, type Removals, type RunnerRequest } from '../api/runner.js';
+import type { RunnerRequest, SourceIdentity, UninstallRequest, UpgradeRequest } from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
 import type { Attempt, Release } from '../api/status.js';
-import { combine, literal, switches, type ContainerInputs } from './container-inputs.js';
-import { checkTimeout, imageFor, timeoutOf, type Defaults } from './defaults.js';
+import { containerArguments } from './arguments.js';
+import { combine, type ContainerInputs } from './container-inputs.js';
+import { approvalOf, checkTimeout, deletionPolicyOf, imageFor, timeoutOf, type Defaults } from './defaults.js';
 import { digest, digestFields } from './digest.js';
 import { sourceFields } from './inputs.js';
 import { InvalidInput, orInvalid, type Warning } from './invalid.js';
@@ -15,21 +14,19 @@ import { checkLimits } from './limits.js';
 import { chartLabel } from './names.js';
 import { patchInputs } from './patches.js';
 import { hasSecretValues, type Related } from './related.js';
-import { fieldsRefusedByHelm, runnerOptions, safeguardsOf } from './runner-fields.js';
+import { fieldsRefusedByHelm, runnerOptions } from './runner-fields.js';
 import { fetchOf, followsSource, pinOf } from './source/fetch.js';
 import { proxyInputs } from './source/proxy.js';
 import { mayMove, parseSource, rangeOf, type Source } from './source/source.js';
 import { deliver } from './values/delivery.js';
-import { setFlags } from './values/set.js';
+import { assignmentsOf } from './values/set.js';
 import { valuesOf } from './values/values.js';
 
-const DEFAULT_MAX_HISTORY = 10;
-
-export interface Command extends ContainerInputs {
+export interface Command<Request = RunnerRequest> extends ContainerInputs {
   image: string;
   /** As the kubelet reads them: see `literal`. */
   args: string[];
-  request: RunnerRequest;
+  request: Request;
   warnings: Warning[];
 }
 
@@ -39,38 +36,74 @@ interface Context {
   defaults: Defaults;
 }
 
+/** What every action has. */
+type Base = Omit<Command<Omit<UninstallRequest, 'action'>>, 'args'>;
+
 /** Throws InvalidInput for an Apply that cannot work. Only the admin's limits can stop an Uninstall. */
 export function commandFor(context: Context, attempt: Attempt, known: Release | undefined): Command {
-  const { chart, defaults } = context;
-  checkLimits(chart, defaults);
+  const { chart, related, defaults } = context;
+  const { action } = attempt;
+  if (action !== 'Uninstall' && action !== 'Rollback') return upgradeCommand(context, { ...attempt, action }, known);
+
   const base = baseCommand(context, attempt, known);
-  const { name } = attempt.release;
-  const flags = commonFlags(chart.spec, base.request);
-  switch (attempt.action) {
-    case 'Uninstall':
-      return { ...base, args: ['uninstall', name, ...flags, '--ignore-not-found'] };
-    case 'Rollback': {
-      // A source that is invalid has no range, and must not stop a rollback.
-      const source = orInvalid(() => parseSource(chart.spec, defaults.stableRepoUrl));
-      return {
-        ...base,
-        request: { ...base.request, source: describe(chart.spec, source instanceof InvalidInput ? undefined : source) },
-        args: ['rollback', name, revisionOf(attempt), ...flags, ...revisionFlags(chart.spec)],
-      };
-    }
-    case 'Apply':
-    case 'Plan':
-    case 'Check':
-      return upgradeCommand(context, attempt, known, base);
-  }
+  const common = { ...base.request, hideValues: hasSecretValues(chart.spec, related) || undefined };
+  // A source that is invalid has no range, and must not stop a rollback.
+  const source = (): SourceIdentity => {
+    const parsed = orInvalid(() => parseSource(chart.spec, defaults.stableRepoUrl));
+    return identityOf(chart.spec, parsed instanceof InvalidInput ? undefined : parsed);
+  };
+  const request: RunnerRequest =
+    action === 'Uninstall'
+      ? { action, ...common, purges: deletionPolicyOf(chart.spec, defaults) === 'Purge' }
+      : { action, ...common, revision: revisionOf(attempt), source: source() };
+  return { ...base, request, args: containerArguments(request) };
 }
 
-/** What every action has. */
-function baseCommand(
-  { chart, related, defaults }: Context,
-  attempt: Attempt,
+export function upgradeCommand(
+  context: Context,
+  attempt: Attempt & Pick<UpgradeRequest, 'action'>,
   known: Release | undefined,
-): Omit<Command, 'args'> {
+): Command<UpgradeRequest> {
+  const { chart, related, defaults } = context;
+  const { spec, metadata } = chart;
+  const { action, approved } = attempt;
+  const base = baseCommand(context, attempt, known);
+  const source = parseSource(spec, defaults.stableRepoUrl);
+  const fetch = fetchOf(source, spec, related, pinOf(source, attempt, known));
+  const delivery = deliver(valuesOf(spec, related), spec, related);
+  checkTimeout(spec);
+  checkForceReplace(spec);
+  const set = assignmentsOf(spec);
+  const patches = patchInputs(spec);
+  const request: UpgradeRequest = {
+    action,
+    ...base.request,
+    location: fetch.location,
+    source: identityOf(spec, source),
+    followsSource: followsSource(attempt, known),
+    createsNamespace: attempt.release.namespace !== metadata.namespace && spec.createNamespace !== false,
+    values: delivery.values,
+    set,
+    ageKeysFile: delivery.ageKeysFile,
+    patchesFile: patches.path,
+    approval: approvalOf(spec, defaults),
+    approved: approved && { chartDigest: approved.chartDigest, riskDigests: approved.riskDigests },
+    triesFirst: attempt.repeats && true,
+    sourceMayMove: action === 'Check' ? !attempt.intervalFrom && mayMove(source) : undefined,
+    pending: attempt.follows && { ...attempt.awaits },
+  };
+  return {
+    ...combine(base, fetch, delivery, patches),
+    image: base.image,
+    request,
+    args: containerArguments(request, fieldsRefusedByHelm(spec, action, defaults).length > 0),
+    warnings: delivery.warnings,
+  };
+}
+
+function baseCommand({ chart, defaults }: Context, attempt: Attempt, known: Release | undefined): Base {
+  checkLimits(chart, defaults);
+  const { name, namespace } = chart.metadata;
   const env = {
     NAME: attempt.release.name,
     VALUES_HASH: attempt.digest ?? '',
@@ -82,77 +115,20 @@ function baseCommand(
     ...combine({ env }, proxyInputs(defaults.proxy)),
     image: imageFor(chart, attempt.action, known, defaults),
     request: {
-      action: attempt.action,
-      chart: keyOf(chart.metadata),
+      chart: { name, namespace },
       release: attempt.release,
       labels: releaseLabels(chart, attempt),
       hasDeployed: !!known?.digest,
       timeoutSeconds: timeoutOf(chart, defaults),
-      chartArgCount: 0,
-      decrypt: [],
-      ...(!ACTIONS[attempt.action].rendersChart && hasSecretValues(chart.spec, related) && { hideValues: true }),
       options: runnerOptions(chart.spec, attempt),
+      defaultDeletionPolicy: defaults.defaultDeletionPolicy,
     },
     warnings: [],
   };
 }
 
-function upgradeCommand(
-  { chart, related, defaults }: Context,
-  attempt: Attempt,
-  known: Release | undefined,
-  base: Omit<Command, 'args'>,
-): Command {
-  const { spec } = chart;
-  const source = parseSource(spec, defaults.stableRepoUrl);
-  const fetch = fetchOf(source, spec, related, pinOf(source, attempt, known));
-  const values = deliver(valuesOf(spec, related), spec, related);
-  checkTimeout(spec);
-  checkForceReplace(spec);
-  const flags = [
-    ...commonFlags(spec, base.request),
-    ...upgradeFlags(chart, base.request),
-    // Even in an image without the runner, a Plan or a Check changes nothing.
-    ...(ACTIONS[attempt.action].changesRelease ? [] : DRY_RUN_FLAGS),
-    ...(fieldsRefusedByHelm(spec, attempt).length > 0 ? [POST_RENDERER_FLAG] : []),
-    ...values.args,
-    ...setFlags(spec),
-  ];
-  return {
-    ...combine(base, fetch, values, patchInputs(spec)),
-    image: base.image,
-    request: {
-      ...base.request,
-      action: [attempt.action, ...safeguardsOf(spec, attempt)].join('+') as RunnerRequest['action'],
-      pending: attempt.follows && { ...attempt.awaits },
-      triesFirst: attempt.repeats && true,
-      chartArgCount: fetch.args.length,
-      decrypt: values.decrypt,
-      force: (attempt.unattended && !!known?.outdated) || undefined,
-      source: describe(spec, source, followsSource(attempt, known)),
-      mayRemove: removalsOf(attempt),
-      mayRisk: attempt.mayRisk,
-      isApproved: attempt.approved && true,
-      chartDigest: attempt.approved?.chartDigest,
-      sourceMayMove: attempt.action === 'Check' ? !attempt.intervalFrom && mayMove(source) : undefined,
-    },
-    args: ['upgrade', '--install', attempt.release.name, ...fetch.args, ...flags.map(literal)],
-    warnings: values.warnings,
-  };
-}
-
-function describe(spec: Spec, source: Source | undefined, follows = false): RunnerRequest['source'] {
-  return {
-    digest: digestFields(sourceFields(spec)),
-    range: source && rangeOf(source),
-    follows,
-    isGit: spec.git && true,
-  };
-}
-
-function removalsOf({ approved, unattended }: Attempt): Removals | undefined {
-  if (approved) return approved.removals ?? 'none';
-  return unattended ? 'none' : undefined;
+function identityOf(spec: Spec, source: Source | undefined): SourceIdentity {
+  return { digest: digestFields(sourceFields(spec)), range: source && rangeOf(source), isGit: spec.git && true };
 }
 
 function checkForceReplace({ forceReplace, serverSide, overrideManagers = [] }: Spec): void {
@@ -161,38 +137,7 @@ function checkForceReplace({ forceReplace, serverSide, overrideManagers = [] }: 
     throw new InvalidInput('InvalidSpec', 'spec.forceReplace', `rules out server-side apply, which ${rival} asks for`);
 }
 
-function commonFlags({ wait, disableHooks }: Spec, { release, timeoutSeconds }: RunnerRequest): string[] {
-  return [
-    `--namespace=${release.namespace}`,
-    `--timeout=${timeoutSeconds}s`,
-    ...switches({ '--wait': wait !== false, '--no-hooks': disableHooks }),
-  ];
-}
-
-function upgradeFlags({ metadata, spec }: HelmChart, { release, labels }: RunnerRequest): string[] {
-  const mayBeMissing = release.namespace !== metadata.namespace;
-  return [
-    ...switches({ '--create-namespace': mayBeMissing && spec.createNamespace !== false }),
-    // Without this, an upgrade with no values at all would keep the previous ones.
-    '--reset-values',
-    ...revisionFlags(spec),
-    ...switches({
-      '--skip-crds': spec.crdPolicy === 'Skip',
-      '--take-ownership': spec.takeOwnership,
-      '--skip-schema-validation': spec.skipSchemaValidation,
-    }),
-    `--labels=${Object.entries(labels)
-      .map((label) => label.join('='))
-      .join(',')}`,
-  ];
-}
-
-/** For the commands that make a revision. */
-function revisionFlags({ maxHistory = DEFAULT_MAX_HISTORY, wait, waitForJobs }: Spec): string[] {
-  return [`--history-max=${maxHistory}`, ...switches({ '--wait-for-jobs': waitForJobs && wait !== false })];
-}
-
-function revisionOf({ rollback = '' }: Attempt): string {
+function revisionOf({ rollback = '' }: Attempt): number {
   const revision = /^([1-9]\d{0,8})(@|$)/.exec(rollback)?.[1];
   if (!revision)
     throw new InvalidInput(
@@ -200,7 +145,7 @@ function revisionOf({ rollback = '' }: Attempt): string {
       `the annotation ${ANNOTATION.rollback}`,
       'must be a revision, such as "3", or "3@again" to ask once more',
     );
-  return revision;
+  return Number(revision);
 }
 
 function releaseLabels({ metadata }: HelmChart, attempt: Attempt): Record<string, string> {

@@ -1,3 +1,4 @@
+import type { Spelling } from '../api/helm-arguments.js';
 import { FOLDER } from '../api/runner.js';
 import { checkSize } from './invalid.js';
 
@@ -18,9 +19,6 @@ export interface ContainerInputs {
   secretEnv: string[];
 }
 
-/** Some of Helm's arguments, as the kubelet reads them, with what they need. */
-export type Flags = Partial<ContainerInputs> & { args: string[] };
-
 export function combine(...parts: Partial<ContainerInputs>[]): ContainerInputs {
   const merge = <T>(maps: (Record<string, T> | undefined)[]): Record<string, T> =>
     Object.fromEntries(maps.flatMap((map) => Object.entries(map ?? {})));
@@ -34,11 +32,6 @@ export function combine(...parts: Partial<ContainerInputs>[]): ContainerInputs {
     env: merge(parts.map((part) => part.env)),
     secretEnv: parts.flatMap((part) => part.secretEnv ?? []),
   };
-}
-
-/** Those of these flags that are on. */
-export function switches(flags: Record<string, boolean | undefined>): string[] {
-  return Object.keys(flags).filter((flag) => flags[flag]);
 }
 
 /** A file at a path in `FOLDER.files` or `FOLDER.secrets`. */
@@ -56,6 +49,8 @@ export function secretVariables(variables: Files): Pick<ContainerInputs, 'secret
 export function literal(text: string): string {
   return text.replaceAll('$', () => '$$');
 }
+
+export const FOR_KUBELET: Spelling = { text: literal, variable: (name) => `$(${name})` };
 
 function sizeOf(files: Files): number {
   return Object.values(files).reduce((sum, content) => sum + Buffer.byteLength(content), 0);

@@ -31,6 +31,10 @@ export function approvalOf({ approval }: Spec, { defaultApproval }: Defaults): A
   return approval ?? defaultApproval;
 }
 
+export function deletionPolicyOf({ deletionPolicy }: Spec, { defaultDeletionPolicy }: Defaults): DeletionPolicy {
+  return deletionPolicy ?? defaultDeletionPolicy;
+}
+
 export function timeoutOf({ spec }: HelmChart, defaults: Defaults): number {
   return parseDuration(spec.timeout ?? '') ?? defaults.helmTimeout;
 }

@@ -32,7 +32,7 @@ export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Comman
       mountPath: FOLDER.secrets,
       source: { secret: { secretName: secret.metadata.name } },
     });
-  if (command.request.decrypt.length > 0) {
+  if ('ageKeysFile' in command.request && command.request.ageKeysFile) {
     volumes.push({ name: 'decrypted', mountPath: FOLDER.decrypted, source: { emptyDir: { medium: 'Memory' } } });
   }
 

@@ -1,6 +1,6 @@
 /** `postRenderers` and `commonMetadata`. Kustomize applies them in the Job; this finds what could never work. */
 import { isMap, isSeq, parseAllDocuments } from 'yaml';
-import { FILE, type PatchFields } from '../api/runner.js';
+import { FOLDER, type PatchFields } from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
 import { mounted, type ContainerInputs } from './container-inputs.js';
 import { canonicalJson } from './digest.js';
@@ -8,6 +8,7 @@ import { checkSize, InvalidInput } from './invalid.js';
 import { checkNestingOf } from './values/check.js';
 
 const MAX_PATCHES_BYTES = 100_000;
+const PATCHES_FILE = `${FOLDER.files}/patches.json`;
 
 /** Undefined if they would change nothing. */
 export function patchesOf({
@@ -21,7 +22,7 @@ export function patchesOf({
 }
 
 /** Throws InvalidInput for a patch that is malformed. */
-export function patchInputs(spec: Spec): Partial<ContainerInputs> {
+export function patchInputs(spec: Spec): Partial<ContainerInputs> & { path?: string } {
   const patches = patchesOf(spec);
   if (!patches) return {};
   const json = canonicalJson(patches);
@@ -30,7 +31,7 @@ export function patchInputs(spec: Spec): Partial<ContainerInputs> {
     for (const [index, { patch, target }] of (kustomize?.patches ?? []).entries())
       checkPatch(`spec.postRenderers[${renderer}].kustomize.patches[${index}]`, patch, !!target);
   }
-  return mounted(FILE.patches, json);
+  return { ...mounted(PATCHES_FILE, json), path: PATCHES_FILE };
 }
 
 function checkPatch(field: string, patch: string, hasTarget: boolean): void {

@@ -1,52 +1,28 @@
 /** The fields of a spec that the runner carries out, since Helm's command line cannot. */
-import { RUNNER_OPTIONS, type RunnerOptions, type Safeguard } from '../api/runner.js';
+import { RUNNER_OPTIONS, type RunnerOptions } from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
 import type { Attempt } from '../api/status.js';
+import { approvalOf, type Defaults } from './defaults.js';
 import { patchesOf } from './patches.js';
 
-interface Need {
-  safeguard: Safeguard;
-  /** The field that a plain Helm has to refuse. Absent if a flag is enough for it, but not for an older runner. */
-  refused?: string;
-  applies: (spec: Spec, attempt: Attempt) => unknown;
-}
-
-const NEEDS: Need[] = [
-  {
-    safeguard: 'keepOnUpgrade',
-    refused: 'driftIgnore[].keepOnUpgrade',
-    applies: ({ driftIgnore }, { action }) => action !== 'Check' && driftIgnore?.some((rule) => rule.keepOnUpgrade),
-  },
-  { safeguard: 'pending', applies: (_, { follows }) => follows },
-  { safeguard: 'git', refused: 'git', applies: ({ git }) => git },
-  { safeguard: 'valuesFiles', refused: 'valuesFiles', applies: ({ valuesFiles }) => valuesFiles?.length },
-  { safeguard: 'postRenderers', refused: 'postRenderers or commonMetadata', applies: patchesOf },
-  { safeguard: 'cosign', refused: 'verify', applies: ({ verify }) => verify?.provider === 'cosign' },
-  { safeguard: 'provenance', applies: ({ verify }) => verify?.provider === 'pgp' },
-  {
-    safeguard: 'rollbackAndRetry',
-    refused: 'failurePolicy',
-    applies: ({ failurePolicy }) => failurePolicy === 'rollbackAndRetry',
-  },
-  { safeguard: 'cleanupOnFail', refused: 'cleanupOnFail', applies: ({ cleanupOnFail }) => cleanupOnFail },
-  { safeguard: 'forceReplace', refused: 'forceReplace', applies: ({ forceReplace }) => forceReplace },
-  { safeguard: 'disableHooks', applies: ({ disableHooks }) => disableHooks },
-  { safeguard: 'risks', refused: 'approval', applies: (_, { mayRisk }) => mayRisk },
-];
-
-/** What the runner of an upgrade, a plan or a check must not skip. */
-export function safeguardsOf(spec: Spec, attempt: Attempt): Safeguard[] {
-  return NEEDS.filter(({ applies }) => applies(spec, attempt)).map(({ safeguard }) => safeguard);
-}
-
-/** The fields for which such a Job fails in an image without the runner. */
-export function fieldsRefusedByHelm(spec: Spec, attempt: Attempt): string[] {
-  return NEEDS.flatMap(({ refused, applies }) => (refused && applies(spec, attempt) ? `spec.${refused}` : []));
+/** The fields for which an upgrade, a plan or a check fails in an image without the runner. */
+export function fieldsRefusedByHelm(spec: Spec, action: Attempt['action'], defaults: Defaults): string[] {
+  return namesOfSet({
+    'driftIgnore[].keepOnUpgrade': action !== 'Check' && spec.driftIgnore?.some((rule) => rule.keepOnUpgrade),
+    git: spec.git,
+    valuesFiles: spec.valuesFiles?.length,
+    'postRenderers or commonMetadata': patchesOf(spec),
+    verify: spec.verify?.provider === 'cosign',
+    failurePolicy: spec.failurePolicy === 'rollbackAndRetry',
+    cleanupOnFail: spec.cleanupOnFail,
+    forceReplace: spec.forceReplace,
+    approval: action === 'Apply' && approvalOf(spec, defaults) !== 'Automatic',
+  });
 }
 
 /** The fields that do nothing in an image without the runner. */
 export function fieldsSkippedByHelm(spec: Spec): string[] {
-  const needs = {
+  return namesOfSet({
     failurePolicy: spec.failurePolicy === 'rollback' || spec.failurePolicy === 'reinstall',
     waitStrategy: spec.waitStrategy === 'legacy',
     serverSide: (spec.serverSide ?? 'auto') !== 'auto',
@@ -55,8 +31,11 @@ export function fieldsSkippedByHelm(spec: Spec): string[] {
     decryption: spec.decryption,
     crdPolicy: spec.crdPolicy === 'Update',
     test: spec.test,
-  };
-  return Object.entries(needs).flatMap(([field, isNeeded]) => (isNeeded ? [`spec.${field}`] : []));
+  });
+}
+
+function namesOfSet(fields: Record<string, unknown>): string[] {
+  return Object.entries(fields).flatMap(([field, isSet]) => (isSet ? [`spec.${field}`] : []));
 }
 
 export function runnerOptions(spec: Spec, { follows, onlyReports }: Attempt): RunnerOptions {

@@ -19,7 +19,12 @@ const HEADLINES: Record<Event, string> = {
   awaitingApproval: 'waits for approval',
   unhealthy: 'is unhealthy',
   drifted: 'has drifted',
+  uninstalled: 'has uninstalled its release',
+  dataDeleted: 'has deleted data',
+  dataLeft: 'has left data in place',
 };
+
+const ROUTINE: Event[] = ['deployed', 'uninstalled', 'awaitingApproval'];
 
 /** Undefined if the receiver has not asked for it. `now` is when it is sent. */
 export function bodyFor(receiver: Receiver, chart: HelmChart, notice: Notice, now: number): object | undefined {
@@ -35,7 +40,7 @@ export function bodyFor(receiver: Receiver, chart: HelmChart, notice: Notice, no
     const alert = (event: Event, startsAt: string, endsAt: number): object => ({
       labels: {
         alertname: `HelmChart${event.replace(/./, (letter) => letter.toUpperCase())}`,
-        severity: event === 'deployed' || event === 'awaitingApproval' ? 'info' : 'warning',
+        severity: ROUTINE.includes(event) ? 'info' : 'warning',
         chart_namespace: namespace,
         chart: name,
         source: 'helm-controller',

@@ -1,5 +1,5 @@
 /** Who may run a Job now. It lives in the leader's memory only, and is rebuilt from the cluster at each start. */
-import { owns } from '../api/chart.js';
+import { owns, succeeds } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import type { Place } from '../api/status.js';
 import { Slots } from '../runtime/slots.js';
@@ -61,10 +61,11 @@ export class Scheduler {
 
   of(key: string, release: Place): Turn {
     const slot = this.#releases.get(keyOf(release));
+    const own = this.#cache.charts.get(key);
+    const others = this.#cache.charts.group(keyOf(release)).filter((other) => keyOf(other.metadata) !== key);
     return {
-      owners: this.#cache.charts
-        .group(keyOf(release))
-        .filter((other) => keyOf(other.metadata) !== key && owns(other, release)),
+      owners: others.filter((other) => owns(other, release)),
+      successors: others.filter((other) => own && succeeds(other, own.metadata, release)),
       releaseIsFree: !slot || this.#mayUse(slot, key),
       releaseIsWanted: !!slot?.waiting,
       slotIsFree: this.#jobs.isFreeFor(key),

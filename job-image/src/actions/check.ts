@@ -1,55 +1,77 @@
 /** Looks for a newer chart and for drift. It never makes a revision: the controller starts an upgrade if one is due. */
 import { isDeepStrictEqual } from 'node:util';
 import { looksForDrift } from '../../../src/api/chart.js';
+import type { Findings, Standing } from '../../../src/api/outcome.js';
 import type { FetchedChart, ReleaseFinding } from '../../../src/api/status.js';
 import { contentDigestOf } from '../chart/archive.js';
 import { isBelow, originOf, type Origin } from '../chart/origin.js';
-import { isSameChart, sourceGives } from '../chart/render.js';
 import { checkDrift } from '../drift/check.js';
-import { Failure } from '../failure.js';
-import { reasonOf } from '../outcome.js';
-import { wasMadeFrom, type Stored } from '../release/decide.js';
-import type { ReleaseRecord, Revision } from '../release/history.js';
+import { Failure, reasonOf } from '../io/failure.js';
+import type { UpgradeContext } from '../plan/context.js';
+import { warnOfWithdrawal } from '../plan/prepare.js';
+import { isSameChart, sourceGives } from '../plan/render.js';
+import type { Revision, Stored } from '../release/history.js';
 import { mayBePatched } from '../release/marks.js';
-import { reportRelease } from '../release/observe.js';
 import { isOurs } from '../release/ownership.js';
-import { lockOf } from '../release/recovery.js';
-import { warn, type Run } from '../run.js';
-import { withdrawn } from './prepare.js';
+import type { ReleaseRecord } from '../release/record.js';
+import { wasMadeFrom } from '../release/revisions.js';
+import { standingOf } from '../release/standing.js';
+import { stateOf } from '../release/state.js';
+import type { Ending } from './ending.js';
+
+/** `cause` says why some of the work could not be done. */
+type Found = Findings & Standing & { cause?: Error };
 
 /** Drift comes first, so that a repository that is down does not keep it from being repaired. */
-export async function check(run: Run): Promise<void> {
-  const { history, request } = run;
-  const revisions = await history.list();
-  const latest = revisions[0]?.status === 'uninstalled' ? undefined : revisions[0];
-  if (lockOf(revisions, request, Date.now()).kind !== 'None')
-    throw new Failure(`The release is ${latest?.status}`, 'ReleaseLocked');
-  if (request.pending) return checkBeside(run, latest, request.pending);
-  if (!latest) return found(run, 'Missing', 'uninstalled');
-  await reportRelease(run);
+export async function check(context: UpgradeContext): Promise<Ending> {
+  const { history, request } = context;
+  const { revisions, lock } = stateOf(await history.list(), request, Date.now());
+  if (lock.kind !== 'None') throw new Failure(`The release is ${lock.revision.status}`, 'ReleaseLocked');
+  const { cause, ...found } = await (request.pending
+    ? checkBeside(context, revisions, request.pending)
+    : checkAtSpec(context, revisions));
+  return cause ? { kind: 'Failed', cause, ...found } : { kind: 'Checked', ...found };
+}
+
+async function checkAtSpec(context: UpgradeContext, revisions: Revision[]): Promise<Found> {
+  const { history, request } = context;
+  const latest = latestIn(revisions);
+  if (!latest) return departure(context, 'Missing', 'uninstalled');
+  const standing = await standingOf(context, revisions);
 
   const own = revisions.find((each) => isOurs(each, request) && wasMadeFrom(each, revisions, request));
-  const wanted = own && { revision: own, record: await history.read(own) };
-  const isAtSpec = wanted && isEquivalent({ revision: latest, record: await history.read(latest) }, wanted);
-  if (!isAtSpec) found(run, 'Changed', `revision ${latest.number} was not made from this HelmChart's spec`);
-  const failure = isAtSpec ? await lookForDrift(run, latest) : undefined;
-  if (wanted && request.sourceMayMove) await lookForAnotherChart(run, wanted.record.chart);
-  if (failure) throw failure;
+  const wanted = own && (await history.open(own));
+  const found =
+    wanted && isEquivalent(await history.open(latest), wanted)
+      ? await lookForDrift(context, latest)
+      : departure(context, 'Changed', `revision ${latest.number} was not made from this HelmChart's spec`);
+  const moved =
+    wanted && request.sourceMayMove && (await lookAtSource(givesAnotherChart(context, wanted.record.chart)));
+  return { ...standing, ...found, ...moved };
 }
 
 /** The check of a release that is known not to be at the spec. Whatever is deployed is what counts. */
-async function checkBeside(run: Run, latest: Revision | undefined, pending: Partial<FetchedChart>): Promise<void> {
-  const { request } = run;
-  const deployed = latest && (await reportRelease(run));
-  if (!latest && request.hasDeployed) found(run, 'Missing', 'uninstalled');
-  const isWhole = deployed && deployed.number === latest.number;
-  if (latest && !isWhole && looksForDrift(request.options)) {
+async function checkBeside(
+  context: UpgradeContext,
+  revisions: Revision[],
+  pending: Partial<FetchedChart>,
+): Promise<Found> {
+  const { log, request } = context;
+  const latest = latestIn(revisions);
+  const standing = latest && (await standingOf(context, revisions));
+  const deployed = revisions.find(({ number }) => number === standing?.deployed?.revision);
+  const missing = !latest && request.hasDeployed && departure(context, 'Missing', 'uninstalled');
+  if (latest && deployed !== latest && looksForDrift(request.options)) {
     const why = latest.status === 'failed' ? 'has failed, and may be partly applied' : "is not this HelmChart's";
-    warn(run, 'NotChecked', `The objects are not checked for drift, since revision ${latest.number} ${why}.`);
+    log.warn('NotChecked', `The objects are not checked for drift, since revision ${latest.number} ${why}.`);
   }
-  const failure = isWhole ? await lookForDrift(run, deployed) : undefined;
-  if (pending.chartVersion) await lookForSuccessor(run, pending, deployed);
-  if (failure) throw failure;
+  const found = deployed && deployed === latest && (await lookForDrift(context, deployed));
+  const moved = !!pending.chartVersion && (await lookAtSource(hasMovedOn(context, pending, deployed)));
+  return { ...standing, ...missing, ...found, ...moved };
+}
+
+function latestIn([latest]: Revision[]): Revision | undefined {
+  return latest?.status === 'uninstalled' ? undefined : latest;
 }
 
 /** A person's revision with the same chart and values, as after a rollback and back, is no cause for an upgrade. */
@@ -64,53 +86,57 @@ function isEquivalent({ revision, record }: Stored, wanted: Stored): boolean {
   );
 }
 
-function found(run: Run, finding: ReleaseFinding, how: string): void {
-  const { log, report, request } = run;
-  // A controller that sends no `source` is too old to read a finding, and shows drift only if it was asked to.
-  if (!request.source && !looksForDrift(request.options))
-    throw new Failure(`The release has changed: ${how}`, 'HelmFailed');
+function departure({ log, request }: UpgradeContext, release: ReleaseFinding, how: string): Found {
   log.info(`Drifted: the release: ${how}`);
-  report.release = finding;
-  report.drift = { count: 1, objects: [`the release: ${how}`] };
-  report.outdated = request.options.driftPolicy === 'Correct' && !request.pending ? 'Release' : undefined;
+  const outdated = request.options.driftPolicy === 'Correct' && !request.pending ? 'Release' : undefined;
+  return { release, outdated, drift: { count: 1, objects: [`the release: ${how}`] } };
 }
 
-/** Returns a failure if some object could not be checked or repaired. */
-async function lookForDrift(run: Run, revision: Revision): Promise<Failure | undefined> {
-  if (!looksForDrift(run.request.options)) return undefined;
-  const { drift, error } = await checkDrift(run, { revision, record: await run.history.read(revision) });
-  run.report.drift = drift;
-  return error && new Failure(`Could not check or repair ${drift.errors?.[0]}`, reasonOf(error));
+async function lookForDrift(context: UpgradeContext, revision: Revision): Promise<Found> {
+  if (!looksForDrift(context.request.options)) return {};
+  const { drift, error } = await checkDrift(context, await context.history.open(revision));
+  return { drift, cause: error && new Failure(`Could not check or repair ${drift.errors?.[0]}`, reasonOf(error)) };
 }
 
-async function lookForAnotherChart(run: Run, deployed: ReleaseRecord['chart']): Promise<void> {
-  const { log, report } = run;
-  if (await wouldGoDown(run, originOf(deployed.metadata))) return;
-  const isSame = await sourceGives(run, deployed);
-  log.info(isSame ? 'The source gives the chart that is deployed.' : 'The source now gives another chart.');
-  if (!isSame) report.outdated = 'Chart';
+/** A source that fails takes nothing from what has been found already. */
+function lookAtSource(hasMoved: Promise<boolean>): Promise<Found> {
+  return hasMoved.then(
+    (moved) => (moved ? { outdated: 'Chart' } : {}),
+    (cause: Error) => ({ cause }),
+  );
 }
 
-/** Looks whether the source has moved on from the chart that was planned, or that failed. */
-async function lookForSuccessor(run: Run, pending: Partial<FetchedChart>, revision?: Revision): Promise<void> {
-  const { history, log, report, source } = run;
+async function givesAnotherChart(context: UpgradeContext, deployed: ReleaseRecord['chart']): Promise<boolean> {
+  if (await wouldGoDown(context, originOf(deployed.metadata))) return false;
+  const isSame = await sourceGives(context, deployed);
+  context.log.info(isSame ? 'The source gives the chart that is deployed.' : 'The source now gives another chart.');
+  return !isSame;
+}
+
+/** Whether the source has moved on from the chart that was planned, or that failed. */
+async function hasMovedOn(
+  context: UpgradeContext,
+  pending: Partial<FetchedChart>,
+  revision?: Revision,
+): Promise<boolean> {
+  const { history, log, source } = context;
   const isPending = ({ version, commit }: Origin): boolean =>
     version === pending.chartVersion && commit === pending.commit;
   const deployed = revision && originOf((await history.read(revision)).chart.metadata);
-  if (deployed && (await wouldGoDown(run, deployed)) && isPending(deployed)) return;
+  if (deployed && (await wouldGoDown(context, deployed)) && isPending(deployed)) return false;
   const offered = await source.fetch();
   const { version, digest, files, content } = offered;
   const isSame = content
     ? isPending(offered) || content === pending.chartDigest
     : isPending(offered) && [undefined, digest, contentDigestOf(files)].includes(pending.chartDigest);
   log.info(isSame ? `The source still gives version ${version}.` : 'The source now gives another chart.');
-  if (!isSame) report.outdated = 'Chart';
+  return !isSame;
 }
 
 /** Warns if a range now leads only to a version below the deployed one. */
-async function wouldGoDown(run: Run, deployed: Origin): Promise<boolean> {
-  const offered = await run.source.fetch();
-  const isLower = run.request.source?.range !== undefined && isBelow(offered, deployed);
-  if (isLower) withdrawn(run, offered, deployed);
+async function wouldGoDown(context: UpgradeContext, deployed: Origin): Promise<boolean> {
+  const offered = await context.source.fetch();
+  const isLower = context.request.source.range !== undefined && isBelow(offered, deployed);
+  if (isLower) warnOfWithdrawal(context, offered, deployed);
   return isLower;
 }

@@ -1,47 +1,64 @@
 /** What follows an upgrade that left a failed revision, or that failed its tests. */
 import { LABEL } from '../../../src/api/names.js';
-import { rollsBack } from '../../../src/api/runner.js';
-import { Failure } from '../failure.js';
-import { sharedFlags } from '../helm/flags.js';
-import { failureOf } from '../helm/process.js';
+import { failureInfo } from '../../../src/api/reasons.js';
+import { rollsBack, type RunnerRequest } from '../../../src/api/runner.js';
+import { crdNamesIn } from '../chart/crds.js';
+import { Failure, failureOf, reasonOf } from '../io/failure.js';
+import type { UpgradeContext } from '../plan/context.js';
 import type { Revision } from '../release/history.js';
 import { goodMark, marksFor, sourceOf, wasMadeByJob } from '../release/marks.js';
-import type { Release } from '../release/observe.js';
-import { isOurs, owningRevision } from '../release/ownership.js';
-import { tryTo, warn, type Run } from '../run.js';
+import { isOurs } from '../release/ownership.js';
+import { ABSENT, observe, type Release } from '../release/state.js';
+import { cleanUpAfter } from './cleanup.js';
+import type { Ending } from './ending.js';
+import { publish } from './plan.js';
 import { rollBackTo } from './rollback.js';
 import { test } from './test.js';
 import { remove } from './uninstall.js';
-import { rulesOf, upgrade } from './upgrade.js';
+import { upgrade, type Made } from './upgrade.js';
 
-/** Throws unless a reinstall succeeds. `before` is the release as this Job found it. */
-export async function followFailurePolicy(run: Run, failure: Failure, before: Release): Promise<void> {
-  const { failurePolicy } = run.request.options;
-  if (rollsBack(run.request.options) && before.lastGood) throw await rollBack(run, failure, before.lastGood, before);
-  const revisions = await run.history.list();
-  if (failurePolicy === 'reinstall' && before.base && isOurs(owningRevision(revisions), run.request))
-    return reinstall(run, failure);
-  throw failure;
+/** `before` is the release as this Job found it. */
+export async function followFailurePolicy(
+  context: UpgradeContext,
+  cause: Failure,
+  made: Made,
+  before: Release,
+): Promise<Ending> {
+  const { log, request } = context;
+  const { cleanupOnFail, failurePolicy } = request.options;
+  // The chart is not at fault for an outage, and nothing that a policy does would work during one.
+  if (failureInfo(reasonOf(cause)).retry === 'always') return { kind: 'Failed', cause };
+
+  if (cleanupOnFail && before.base && made.revision.status === 'failed')
+    await log.tryTo('clean up', cleanUpAfter(context, made, before.base));
+  if (rollsBack(request.options) && before.lastGood) return rollBack(context, cause, made, before.lastGood, before);
+  if (failurePolicy === 'reinstall' && before.base && (await observe(context)).state !== 'Unmanaged')
+    return reinstall(context, cause, made);
+  return { kind: 'Failed', cause };
 }
 
-async function rollBack(run: Run, failure: Failure, target: Revision, { revisions }: Release): Promise<Failure> {
-  const flags = sharedFlags(run, '--history-max', '--wait-for-jobs');
-  const args = ['rollback', run.request.release.name, String(target.number), ...flags];
+async function rollBack(
+  context: UpgradeContext,
+  cause: Failure,
+  { adopted }: Made,
+  target: Revision,
+  { revisions }: Release,
+): Promise<Ending> {
+  const { history, log, request } = context;
   const error = await failureOf(
-    rollBackTo(run, target, args, { keepsData: true }).then((copy) =>
-      tryTo(run, 'label the rollback', run.history.label(copy, labelsOfCopy(run, copy, target, revisions))),
+    rollBackTo(context, target, adopted).then((copy) =>
+      log.tryTo('label the rollback', history.label(copy, labelsOfCopy(request, copy, target, revisions))),
     ),
   );
-  run.report.rolledBack = true;
   const result = error
     ? `The rollback to revision ${target.number} failed too: ${error.message}`
     : `Rolled back to revision ${target.number}`;
-  return new Failure(`${failure.message}\n${result}`, failure.reason);
+  return { kind: 'Failed', cause: new Failure(`${cause.message}\n${result}`, cause.reason), rolledBack: true };
 }
 
 /** A rollback copies its target's labels, as a person's upgrade does. A Job label of its own says that they are true. */
 function labelsOfCopy(
-  { request }: Run,
+  request: RunnerRequest,
   copy: Revision,
   target: Revision,
   revisions: Revision[],
@@ -51,10 +68,11 @@ function labelsOfCopy(
   return { ...job, ...marksFor(copy.number, job, sourceOf(target)), ...goodMark(copy) };
 }
 
-async function reinstall(run: Run, cause: Failure): Promise<void> {
-  warn(run, 'Reinstalling', `Uninstalling the release, as failurePolicy asks, after: ${cause.message}`);
-  await remove(run, ['uninstall', run.request.release.name, ...sharedFlags(run)], (await rulesOf(run)).shippedCrds);
-  const made = await upgrade(run, { revisions: [] });
-  const failure = made instanceof Failure ? made : await test(run, made);
-  if (failure) throw failure;
+async function reinstall(context: UpgradeContext, cause: Failure, { adopted }: Made): Promise<Ending> {
+  context.log.warn('Reinstalling', `Uninstalling the release, as failurePolicy asks, after: ${cause.message}`);
+  await remove(context, { shippedCrds: crdNamesIn((await context.source.fetch()).files), adopted });
+  const result = await upgrade(context, ABSENT);
+  if (result.kind === 'Held') return publish(context, result.proposal);
+  const failure = result.kind === 'Failed' ? result.failure : await test(context, result);
+  return failure ? { kind: 'Failed', cause: failure } : { kind: 'Applied' };
 }

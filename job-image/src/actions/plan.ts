@@ -1,45 +1,34 @@
-/** Works out what an upgrade would do, and changes no object. */
-import { isCovered } from '../objects/review.js';
-import { present } from '../plan/present.js';
+/** Works out what an upgrade would do, and writes nothing. */
+import { pendingCrds } from '../chart/crds.js';
+import type { UpgradeContext } from '../plan/context.js';
+import { prepare } from '../plan/prepare.js';
 import { propose, type Proposal } from '../plan/proposal.js';
-import { digestsOf } from '../plan/risks/risks.js';
+import { render } from '../plan/render.js';
+import { basisOf, review } from '../plan/review.js';
 import { isMarkedGood } from '../release/marks.js';
-import { reportRelease, type Release } from '../release/observe.js';
-import { isOurs } from '../release/ownership.js';
-import { withServedBase } from '../release/removed-apis.js';
-import type { Run } from '../run.js';
-import { prepare } from './prepare.js';
+import type { Ending } from './ending.js';
 
-export async function plan(run: Run): Promise<void> {
-  const proposal = await proposalFor(run);
-  await (proposal ? publish(run, proposal) : reportRelease(run));
-}
-
-/** Undefined if there is nothing to approve. */
-export async function proposalFor(run: Run): Promise<Proposal | undefined> {
-  const { log, request } = run;
-  const { release, current } = await prepare(run);
+export async function plan(context: UpgradeContext): Promise<Ending> {
+  const { log, request } = context;
+  const release = await prepare(context);
+  const { current, state } = release;
   // A revision that has yet to pass its tests is not done with.
-  if (!current || !isOurs(current, request) || (request.options.test && !isMarkedGood(current)))
-    return { ...(await withServedBase(run, release, (served) => propose(run, served))), isCurrent: !!current };
-  log.info(`Revision ${current.number} was made from these inputs: nothing to approve.`);
-  return undefined;
+  if (current && state === 'InSync' && (!request.options.test || isMarkedGood(current))) {
+    log.info(`Revision ${current.number} was made from these inputs: nothing to approve.`);
+    return { kind: 'Unchanged' };
+  }
+
+  const isUpgrade = !!release.base;
+  const basis = await basisOf(context, release);
+  const crds = await pendingCrds(context, !isUpgrade);
+  const next = await render(context, basis.amendments, { isUpgrade, bringsCrds: crds.length > 0 });
+  return publish(context, await propose(context, await review(context, { release, basis, next, isUpgrade }), crds));
 }
 
-/** Whether the upgrade has a risk that is not among those `allowed`. If so, its plan is the run's result. */
-export async function stopsForRisk(run: Run, release: Release, allowed: string): Promise<boolean> {
-  const { log, request } = run;
-  const isUnplanned = !request.isApproved;
-  if (isUnplanned && !release.base) return false;
-  const proposal = await withServedBase(run, release, (served) => propose(run, served));
-  if (isCovered(digestsOf(isUnplanned ? proposal.holding : proposal.risks), allowed)) return false;
-  log.info('The upgrade has a risk that nobody has approved, so nothing is changed. This is its plan.');
-  await publish(run, proposal);
-  return true;
-}
-
-async function publish(run: Run, proposal: Proposal): Promise<void> {
-  const { plan, diffs, remarks, warnings } = await present(run, proposal);
-  run.report.plan = plan;
-  for (const text of [...diffs.map((diff) => diff.text), ...remarks, ...warnings]) run.log.info(text);
+export async function publish(context: UpgradeContext, proposal: Proposal): Promise<Ending> {
+  // Loaded late, with the libraries that print a diff.
+  const presentation = await (await import('../plan/present.js')).present(context, proposal);
+  const { diffs, remarks, warnings } = presentation;
+  for (const text of [...diffs.map((diff) => diff.text), ...remarks, ...warnings]) context.log.info(text);
+  return { kind: 'Planned', presentation };
 }

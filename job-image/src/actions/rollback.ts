@@ -1,104 +1,116 @@
 import { LABEL } from '../../../src/api/names.js';
-import { storedCrdNames } from '../chart/crds.js';
+import type { RollbackRequest } from '../../../src/api/runner.js';
 import { originOf } from '../chart/origin.js';
-import { Failure } from '../failure.js';
-import { appliesServerSide, applyMethodFlags, withWaitFor, withWaitStrategy } from '../helm/flags.js';
-import { changeOf } from '../objects/change.js';
-import { namesOf } from '../objects/review.js';
-import { makeWay } from '../plan/trial.js';
-import { sourceAfterRollback } from '../release/decide.js';
+import { throughGate } from '../gate/gate.js';
+import { Guard } from '../gate/guard.js';
+import { hooksRunBy, locateHooks, stepFor, storedCrdNames } from '../gate/step.js';
+import { rollbackArguments } from '../helm/flags.js';
+import { Failure } from '../io/failure.js';
+import { byId, type Survey } from '../objects/change.js';
+import type { Located } from '../objects/live.js';
+import { manifestOf } from '../objects/manifest.js';
+import { HOOK, isOwnedBy } from '../objects/ownership.js';
+import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
 import { goodMark, isMarkedGood, marksFor } from '../release/marks.js';
-import { markLastGood, observe, reporting } from '../release/observe.js';
-import { isOurs, owningRevision } from '../release/ownership.js';
-import { unlock } from '../release/recovery.js';
+import { methodFor, mustPassOverJobs } from '../release/method.js';
+import { handBack, makeWay } from '../release/others.js';
 import { withServedApis } from '../release/removed-apis.js';
+import { sourceAfterRollback } from '../release/revisions.js';
+import { checkNotLocked, mend, observe } from '../release/state.js';
 import { nextNumber, verified } from '../release/verify.js';
-import { tryTo, type Run } from '../run.js';
-import { accounting, hooksOf, pruning, sparing, survey, withoutPruning } from './guard.js';
+import type { Ending } from './ending.js';
 
 /** A rollback that the user asked for. */
-export async function rollback(run: Run): Promise<void> {
-  const { args, history, request } = run;
-  const release = await observe(run);
+export async function rollback(context: ReleaseContext<RollbackRequest>): Promise<Ending> {
+  const { history, log, request } = context;
+  const release = await observe(context);
   const { revisions } = release;
-  const target = revisions.find(({ number }) => String(number) === args.revision);
+  const target = revisions.find(({ number }) => number === request.revision);
   if (!target) {
     const known = revisions.map(({ number }) => number).join(', ') || 'none';
-    throw new Failure(`There is no revision ${args.revision}. The release has: ${known}`, 'RevisionNotFound');
+    throw new Failure(`There is no revision ${request.revision}. The release has: ${known}`, 'RevisionNotFound');
   }
-  if (!isOurs(owningRevision(revisions), request))
+  if (release.state === 'Unmanaged')
     throw new Failure("The deployed revision is not this HelmChart's", 'ReleaseConflict');
   // A rollback gets no Secret, so it cannot tell which of the revisions' values came from one.
   for (const revision of request.hideValues ? [...revisions.slice(0, 1), target] : [])
-    await run.log.hideValues((await history.read(revision)).config ?? {});
-  await unlock(run, revisions);
-  await markLastGood(run, release);
+    await log.hideValues((await history.read(revision)).config ?? {});
+  checkNotLocked(release);
+  await mend(context, release);
 
-  await reporting(run, async () => {
-    const copy = await rollBackTo(run, target, withWaitStrategy(run, args.all)).catch(async (error: unknown) => {
-      const [made] = await history.list();
-      throw error instanceof Failure && made ? await diagnose(run, error, made) : error;
-    });
-    const chart = originOf((await history.read(target)).chart.metadata);
-    // It has the labels of the old revision, which may be from before an adoption. It is ours, but of no known inputs.
-    await history.label(copy, {
-      ...request.labels,
-      [LABEL.digest]: 'rolled-back',
-      ...marksFor(copy.number, request.labels, sourceAfterRollback(target, chart, request)),
-      ...((isMarkedGood(target) || target === release.lastGood) && goodMark(copy)),
-    });
+  const copy = await rollBackTo(context, target).catch(async (error: unknown) => {
+    const [made] = await history.list();
+    throw error instanceof Failure && made ? await diagnose(context, error, made) : error;
   });
+  const chart = originOf((await history.read(target)).chart.metadata);
+  // It has the labels of the old revision, which may be from before an adoption. It is ours, but of no known inputs.
+  await history.label(copy, {
+    ...request.labels,
+    [LABEL.digest]: 'rolled-back',
+    ...marksFor(copy.number, request.labels, sourceAfterRollback(target, chart, request)),
+    ...((isMarkedGood(target) || target === release.lastGood) && goodMark(copy)),
+  });
+  return { kind: 'Applied' };
 }
 
 /** Returns the revision that it makes. Helm compares the target with the newest revision, even one that failed. */
-export async function rollBackTo(
-  run: Run,
-  target: Revision,
-  args: string[],
-  { keepsData = false } = {},
-): Promise<Revision> {
-  const step = (): Promise<Revision> => runRollback(run, target.number, args, keepsData);
-  const [latest = target] = await run.history.list();
-  const withTarget = (): Promise<Revision> => withServedApis(run, target, step, { needsAll: true });
-  return latest.number === target.number ? withTarget() : withServedApis(run, latest, withTarget);
-}
-
-async function runRollback(run: Run, targetNumber: number, args: string[], keepsData: boolean): Promise<Revision> {
-  const { helm, history, request } = run;
+export async function rollBackTo(context: ReleaseContext, target: Revision, adopted: string[] = []): Promise<Revision> {
+  const { cluster, helm, history, log, request } = context;
   const revisions = await history.list();
-  const [latest, target] = [revisions[0], revisions.find(({ number }) => number === targetNumber)];
-  if (!latest || !target) throw new Failure(`Revision ${targetNumber} has gone`, 'RevisionNotFound');
-  const [from, to] = [await history.read(latest), await history.read(target)];
-  const seen = await survey(run, from.manifest, to.manifest, hooksOf(to, 'rollback'));
-  const needsOwner = latest.status !== 'deployed';
-  const change = changeOf(seen, { release: request.release, shippedCrds: storedCrdNames(to), keepsData, needsOwner });
-  if (keepsData && change.replaced.length > 0)
-    throw new Failure(`it was not begun, since its hooks would replace ${namesOf(change.replaced)}`);
+  const [latest = target] = revisions;
+  const [from, to] = [await history.open(latest), await history.open(target)];
+  const rendered = await withServedApis(context, to, { needsAll: true });
+  const stored = latest.number === target.number ? rendered : await withServedApis(context, from);
+  const hooks = await hooksRunBy(context, to.record, 'rollback');
+  const live = await cluster.lookUp([...stored.objects, ...rendered.objects]);
+  const survey = { stored: stored.objects, rendered: rendered.objects, hooks, live };
+  const step = await stepFor(context, survey, {
+    revisions,
+    needsOwner: latest.status !== 'deployed',
+    nextHooks: await locateHooks(context, to.record.hooks),
+    shippedCrds: storedCrdNames(to.record),
+    adopted,
+  });
+  const guard = new Guard(context, step, { known: [...stored.objects, ...hooks] });
 
-  // Helm would prune first, and a rollback that then fails may have cost the last good revision.
-  const isServerSide = await appliesServerSide(run, latest);
-  const command = [...withoutPruning(withWaitFor(run, args, seen.rendered)), ...applyMethodFlags(run, isServerSide)];
-  const guarded = async (): Promise<void> => {
-    await makeWay(run, seen, isServerSide);
-    await sparing(run, { revision: latest, record: from }, { ...seen, change, isRollback: true }, () =>
-      helm.run(command),
-    );
-  };
+  // Helm 3 fails on an object that exists although the newest revision lacks it.
+  const left = manifestOf(leftBehind(context, survey).map(({ yaml }) => yaml));
+  const amendments = [
+    {
+      name: latest.metadata.name,
+      manifest: left ? `${stored.manifest ?? from.record.manifest ?? ''}\n${left}` : stored.manifest,
+    },
+    { name: target.metadata.name, manifest: rendered.manifest },
+  ].filter(({ manifest }) => manifest !== undefined);
+  const method = { ...(await methodFor(context, latest)), passesOverJobs: mustPassOverJobs(context, rendered.objects) };
+  const args = rollbackArguments(request, target.number, method);
   const number = nextNumber(revisions);
   try {
-    await pruning(run, () => accounting(run, seen, guarded));
+    await makeWay(context, survey, method.isServerSide);
+    await throughGate(context, { amendments: () => amendments, guard }, (env) => helm.run(args, { env }));
     return verified(await history.list(), number);
   } catch (error) {
     const isInterrupted = error instanceof Failure && error.reason === 'JobInterrupted';
-    if (!isInterrupted) await tryTo(run, 'clear the lock', closeRollback(run, number));
+    if (!isInterrupted) await log.tryTo('clear the lock', closeRollback(context, number));
     throw error;
+  } finally {
+    guard.report();
+    await log.tryTo("hand back other releases' objects", handBack(context, survey));
   }
 }
 
+/** The target's objects that a later revision has left in place, or has turned into hooks. */
+function leftBehind({ request }: ReleaseContext, { stored, rendered, live }: Survey): Located[] {
+  const known = byId(stored);
+  const isLeft = (id: string): boolean =>
+    isOwnedBy(request.release, live.get(id)) || !!live.get(id)?.annotations?.[HOOK];
+  return [...byId(rendered).values()].filter(({ id }) => !known.has(id) && isLeft(id));
+}
+
 /** Helm leaves a rollback pending if its hook fails. That has its target's labels, so no later Job would know it for ours. */
-async function closeRollback({ history }: Run, number: number): Promise<void> {
+async function closeRollback({ history }: ReleaseContext, number: number): Promise<void> {
   const [latest] = await history.list();
   if (latest?.number === number && latest.status === 'pending-rollback')
     await history.markFailed(latest, 'Rollback failed');

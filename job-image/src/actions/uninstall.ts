@@ -1,118 +1,102 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { keyOf } from '../../../src/api/key.js';
-import { storedCrdNames } from '../chart/crds.js';
-import { Failure } from '../failure.js';
-import { withWaitStrategy } from '../helm/flags.js';
-import { byId, changeOf, isOwnedBy, sparedIn, type Rules } from '../objects/change.js';
-import { isServed, type Live, type Located } from '../objects/live.js';
-import { nameOf, objectsIn } from '../objects/manifest.js';
-import { describeKept } from '../objects/review.js';
+import type { UninstallRequest } from '../../../src/api/runner.js';
+import { throughGate } from '../gate/gate.js';
+import { Guard, type Terms } from '../gate/guard.js';
+import { uninstallArguments } from '../helm/flags.js';
+import { Failure } from '../io/failure.js';
+import { isServed, type Addressed } from '../objects/live.js';
+import { isBuiltIn } from '../objects/manifest.js';
+import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
-import type { Revision } from '../release/history.js';
-import { isOurs, owningRevision } from '../release/ownership.js';
-import { unlock } from '../release/recovery.js';
-import { withServedApis } from '../release/removed-apis.js';
-import { warn, type Run } from '../run.js';
-import { accounting, hooksOf, sparing, survey } from './guard.js';
+import { successorOf } from '../release/ownership.js';
+import { checkNotLocked, mend, observe } from '../release/state.js';
+import type { Ending } from './ending.js';
+import { inventoryOf, isLeftData, reportLeftData, type Inventory, type Removal } from './inventory.js';
 
-const POLL_MS = 500;
+export async function uninstall(context: ReleaseContext<UninstallRequest>): Promise<Ending> {
+  const { history, log, request } = context;
+  const name = keyOf(request.release);
+  const release = await observe(context);
+  const [latest] = release.revisions;
+  const successor = latest && (await successorOf(context));
+  const leftBecause =
+    release.state === 'Unmanaged'
+      ? 'this HelmChart did not deploy it'
+      : successor && `HelmChart ${keyOf(successor.metadata)} takes it over`;
+  if (!latest) log.info(`There is no release ${name}: nothing to uninstall.`);
+  if (leftBecause) log.warn('ReleaseLeft', `Release ${name} is left in place: ${leftBecause}.`);
+  if (!latest || leftBecause) return { kind: 'Uninstalled' };
 
-export async function uninstall(run: Run): Promise<void> {
-  const { args, request, history } = run;
-  const release = keyOf(request.release);
-  const revisions = await history.list();
-  const [latest] = revisions;
-  if (!latest) return run.log.info(`There is no release ${release}: nothing to uninstall.`);
-  if (!isOurs(owningRevision(revisions), request)) {
-    return warn(run, 'ReleaseLeft', `Release ${release} is left in place: this HelmChart did not deploy it.`);
-  }
   // An uninstall gets no Secret, so it cannot tell which of the release's values came from one.
-  if (request.hideValues) await run.log.hideValues((await history.read(latest)).config ?? {});
-  await unlock(run, revisions);
-  await remove(run, withWaitStrategy(run, args.all)).catch(async (error: unknown) => {
+  if (request.hideValues) await log.hideValues((await history.read(latest)).config ?? {});
+  checkNotLocked(release);
+  // An uninstall simply carries on from where the last one stopped.
+  if (release.lock.kind === 'Abandoned' && release.lock.revision.status !== 'uninstalling')
+    await mend(context, release);
+  await remove(context, { purges: request.purges }).catch(async (error: unknown) => {
     // Listed again, since Helm has added the hooks' results to the record.
     const [failed] = await history.list();
-    throw error instanceof Failure && failed ? await diagnose(run, error, failed) : error;
+    throw error instanceof Failure && failed ? await diagnose(context, error, failed) : error;
   });
+  return { kind: 'Uninstalled' };
 }
 
 /**
  * Helm drops the record even if objects are left, and a retry would then find nothing to do. So the record is kept
- * until the objects are seen to be gone. `shippedCrds` are spared, beside those of the stored chart.
+ * until the objects are seen to be gone.
  */
-export async function remove(run: Run, args: string[], shippedCrds: string[] = []): Promise<void> {
-  const { history, request } = run;
+export async function remove(context: ReleaseContext, removal: Removal): Promise<void> {
+  const { helm, history, request } = context;
   const revisions = await history.list();
   const [latest] = revisions;
   if (!latest) return;
-  const rules = {
-    release: request.release,
-    shippedCrds: [...shippedCrds, ...storedCrdNames(await history.read(latest))],
-    isUninstall: true,
-    needsOwner: latest.status !== 'deployed',
-  };
-  // Read first: a chart that holds its own namespace takes the records along.
-  const objects = await objectsOfAll(run, revisions);
-  if (latest.status !== 'uninstalled')
-    await withServedApis(run, latest, () => runUninstall(run, [...args, '--keep-history'], rules));
-  await sweep(run, objects, rules);
+  const inventory = await inventoryOf(context, latest, revisions, removal);
+  const { amendments, objects, otherData, step } = inventory;
+  const untilGone = waiterFor(context);
+  const guard: Guard = new Guard(context, step, { ...inventory.terms, ...ordering(inventory, () => guard, untilGone) });
+
+  const isForGood = request.action === 'Uninstall';
+  try {
+    const run = (env: NodeJS.ProcessEnv): Promise<void> => helm.run(uninstallArguments(request), { env });
+    if (latest.status !== 'uninstalled') await throughGate(context, { amendments: () => amendments, guard }, run);
+    // Helm knows only the newest revision, and nothing of the claims that StatefulSets and hooks have made.
+    await guard.removeAll([...otherData, ...objects].filter(({ id }) => !guard.deleted.has(id)));
+  } finally {
+    guard.report((kept) => isForGood && isLeftData(kept));
+  }
+  const held = await untilGone([...objects, ...otherData].filter(({ id }) => !guard.kept.has(id)));
+  if (held.length > 0) throw new Failure(held.join('; '), 'UninstallIncomplete');
+  if (isForGood) reportLeftData(context, [...guard.kept.values()]);
 
   for (const revision of (await history.list()).reverse()) await history.delete(revision);
   const [left] = await history.list();
   if (left) throw new Failure(`Revision ${left.number} is still stored`, 'UninstallIncomplete');
 }
 
-/** Each object as the newest revision that had it did. After a failed upgrade, older ones may have more than the last. */
-async function objectsOfAll({ cluster, history }: Run, revisions: Revision[]): Promise<Located[]> {
-  let objects: Located[] = [];
-  for (const revision of revisions.toReversed()) {
-    const { manifest = '' } = await history.read(revision);
-    objects = [...byId([...objects, ...(await cluster.locate(objectsIn(manifest)))]).values()];
-  }
-  return objects;
+type Waiter = (objects: Addressed[]) => Promise<string[]>;
+
+/** All the waits of one uninstall share its timeout, which runs from the first. */
+function waiterFor({ cluster, request }: ReleaseContext): Waiter {
+  let deadline: number | undefined;
+  return async (objects) => {
+    if (request.options.wait === false || objects.length === 0) return [];
+    return cluster.untilGone(objects, (deadline ??= Date.now() + 1000 * request.timeoutSeconds));
+  };
 }
 
-/** Helm deletes what the newest revision holds. */
-async function runUninstall(run: Run, args: string[], rules: Rules): Promise<void> {
-  const [revision] = await run.history.list();
-  if (!revision) return;
-  const record = await run.history.read(revision);
-  const seen = await survey(run, record.manifest, '', hooksOf(record, 'delete'));
-  const change = changeOf(seen, rules);
-  await accounting(run, seen, () => sparing(run, { revision, record }, { ...seen, change }, () => run.helm.run(args)));
-}
-
-/**
- * Deletes what Helm has left of the release, and throws unless all is then gone. Without `--wait`, it may be going.
- * Helm was not asked to delete these, so a data object stays, and so does one that either side says to keep.
- */
-async function sweep(run: Run, objects: Located[], rules: Rules): Promise<void> {
-  const live = await run.cluster.lookUp(objects);
-  const stored = objects.filter(({ id }) => isOwnedBy(rules.release, live.get(id)));
-  const unkept = changeOf({ stored, rendered: [], hooks: [], live }, rules).removed;
-  const change = changeOf(
-    { stored: unkept, rendered: [], hooks: [], live },
-    { ...rules, isUninstall: false, keepsData: true },
-  );
-  const spared = sparedIn(change);
-  if (spared.length > 0) warn(run, 'ObjectKept', spared.map(describeKept).join(' '));
-  for (const { path } of change.removed.filter(isServed).reverse()) await run.api.delete(path);
-
-  const going = stored.filter(({ id }) => live.get(id)?.deletionTimestamp);
-  if (run.args.waits) await untilGone(run, [...change.removed, ...going], live);
-}
-
-async function untilGone({ cluster, request }: Run, objects: Located[], before: Live): Promise<void> {
-  const deadline = Date.now() + 1000 * request.timeoutSeconds;
-  for (;;) {
-    const now = await cluster.lookUp(objects);
-    const held = [...byId(objects).values()].flatMap((object) => {
-      const { uid, finalizers } = now.get(object.id) ?? {};
-      const why = finalizers ? `is held by ${finalizers.join(' and ')}` : 'is still there';
-      return uid === before.get(object.id)?.uid ? `${nameOf(object)} ${why}` : [];
-    });
-    if (held.length === 0) return;
-    if (Date.now() > deadline) throw new Failure(held.join('; '), 'UninstallIncomplete');
-    await sleep(POLL_MS);
-  }
+/** Custom resources go while the operator that holds their finalizers still runs, and `post-delete` hooks come last. */
+function ordering({ objects, step }: Inventory, guardOf: () => Guard, untilGone: Waiter): Terms {
+  const finalized = objects
+    .filter((each) => !isBuiltIn(each) && step.leaving.get(each.id)?.finalizers)
+    .filter(isServed);
+  const deleted = (): Addressed[] => objects.filter(({ id }) => guardOf().deleted.has(id));
+  return {
+    beforeDeleting: async () => {
+      await guardOf().removeAll(finalized);
+      const held = await untilGone(deleted());
+      if (held.length > 0) throw new Failure(held.join('; '), 'UninstallIncomplete');
+    },
+    // What is still there by then fails the uninstall later, once the hooks have run.
+    beforeHook: async () => void (await untilGone(deleted())),
+  };
 }

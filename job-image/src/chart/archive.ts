@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { FAILSAFE_SCHEMA, loadAll } from 'js-yaml';
 import { Parser } from 'tar/parse';
-import { Failure } from '../failure.js';
+import { Failure } from '../io/failure.js';
 import { objectsIn, type ManifestObject } from '../objects/manifest.js';
 
 /** By path in the chart. A subchart that is an archive is listed as a folder. */
@@ -79,6 +79,10 @@ export function readableCrdsIn(files: ChartFiles): ManifestObject[] {
       return [];
     }
   });
+}
+
+export function hasCrds(files: ChartFiles): boolean {
+  return [...files.keys()].some((path) => CRD_FILE.test(path));
 }
 
 export function hasSubchartCrds(files: ChartFiles): boolean {

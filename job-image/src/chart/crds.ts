@@ -1,79 +1,77 @@
-/** The chart's crds/. Helm 3 creates those that are missing at an install, Helm 4 applies them all, and neither updates them. */
-import { setTimeout as sleep } from 'node:timers/promises';
-import { POST_RENDERER_FLAG } from '../../../src/api/runner.js';
-import { Failure } from '../failure.js';
-import { scratchFolder } from '../io/scratch.js';
-import { isServed, type Served } from '../objects/live.js';
-import { CRD, nameOf, objectsIn, type ManifestObject } from '../objects/manifest.js';
-import type { ReleaseRecord } from '../release/history.js';
-import type { Run } from '../run.js';
-import { crdsIn, hasSubchartCrds, readableCrdsIn, withOnlyCrds, type ChartFiles } from './archive.js';
-import { template } from './render.js';
+/** The chart's crds/. The runner applies them in Helm's place, since Helm would do so before the review. */
+import type { UpgradeRequest } from '../../../src/api/runner.js';
+import { templateArguments } from '../helm/flags.js';
+import { unless } from '../io/api-error.js';
+import { during } from '../io/failure.js';
+import type { Log } from '../io/log.js';
+import { isServed, type Cluster, type Served } from '../objects/live.js';
+import { bodyOf, nameOf, objectsIn, type KubeObject, type ManifestObject } from '../objects/manifest.js';
+import { changesIn, previewOf, type Preview } from '../objects/preview.js';
+import { untilServed } from '../objects/repair.js';
+import { crdsIn, hasCrds, hasSubchartCrds, readableCrdsIn, withOnlyCrds, type ChartFiles } from './archive.js';
+import type { Means } from './means.js';
+import type { Source } from './source.js';
 
-const POLL_MS = 100;
+type Context = Pick<Means, 'helm' | 'scratch'> & {
+  request: UpgradeRequest;
+  source: Source;
+  cluster: Cluster;
+  log: Log;
+};
 
-interface Crd {
-  status?: { conditions?: { type: string; status: string }[] | null };
+export interface PendingCrd {
+  crd: Served;
+  /** Absent if it does not exist yet. */
+  preview?: Preview;
 }
 
 export function crdNamesIn(files: ChartFiles): string[] {
   return readableCrdsIn(files).map(({ metadata }) => metadata.name);
 }
 
-/** Helm's record has the files of the chart itself, and none of its subcharts'. */
-export function storedCrdNames({ chart }: ReleaseRecord): string[] {
-  const files = (chart.files ?? []).filter(({ name }) => name.startsWith('crds/'));
-  return crdNamesIn(new Map(files.map(({ name, data }) => [name, Buffer.from(data ?? '', 'base64')])));
-}
-
-export async function enabledCrds(run: Run): Promise<Served[]> {
-  return (await run.cluster.locate(await crdsToInstall(run))).filter(isServed);
-}
-
 /** Those that Helm would install with these values. */
-export async function crdsToInstall(run: Run): Promise<ManifestObject[]> {
-  const { files } = await run.source.fetch();
+export async function crdsToInstall(context: Context, flags: string[] = []): Promise<ManifestObject[]> {
+  const { cluster, helm, request, scratch, source } = context;
+  const { files } = await source.fetch();
+  if (!hasSubchartCrds(files)) return crdsIn(files);
   // Only Helm can say which subcharts are enabled. The copy that it gets has no templates, so none can fail.
-  const unpatched = {
-    ...run,
-    args: { ...run.args, flags: run.args.flags.filter((flag) => flag !== POST_RENDERER_FLAG) },
-  };
-  return hasSubchartCrds(files)
-    ? objectsIn(
-        await template(unpatched, run.source.args.with(0, scratchFolder(withOnlyCrds(files))), ['--include-crds']),
-      )
-    : crdsIn(files);
+  const args = templateArguments(request, source.args.with(0, scratch.folder(withOnlyCrds(files))));
+  const output = helm.read([...args, '--include-crds', ...(await kubeVersionFlag(cluster)), ...flags]);
+  return objectsIn(await during('render', output));
 }
 
-/**
- * The CRDs that the runner has to apply in Helm's place, or undefined if Helm may be left to it.
- * `overwrites` is for an install by server-side apply, which would replace a CRD that exists with the chart's copy.
- */
-export async function crdsToApply(run: Run, overwrites: boolean): Promise<Served[] | undefined> {
-  const { cluster, request, source } = run;
+/** The plugin may have no cluster. */
+export async function kubeVersionFlag({ api }: Cluster): Promise<string[]> {
+  const server = await api.find<{ gitVersion: string }>('/version');
+  return server ? [`--kube-version=${server.gitVersion}`] : [];
+}
+
+/** Those that `crdPolicy` wants written, and that are missing or would change. */
+export async function pendingCrds(context: Context, isInstall: boolean): Promise<PendingCrd[]> {
+  const { cluster, request, source } = context;
   const { crdPolicy = 'Create' } = request.options;
-  if (crdPolicy === 'Update') return enabledCrds(run);
-  if (crdPolicy === 'Skip' || !overwrites) return undefined;
-  const live = await cluster.lookUp(await cluster.locate(readableCrdsIn((await source.fetch()).files)));
-  return live.size > 0 ? (await enabledCrds(run)).filter(({ id }) => !live.has(id)) : undefined;
-}
+  if (crdPolicy === 'Skip' || (crdPolicy === 'Create' && !isInstall)) return [];
+  if (!hasCrds((await source.fetch()).files)) return [];
 
-export async function applyCrds(run: Run, crds: Served[]): Promise<void> {
+  const crds = (await cluster.locate(await crdsToInstall(context))).filter(isServed);
+  const live = await cluster.lookUp(crds);
+  const pending: PendingCrd[] = [];
   for (const crd of crds) {
-    await untilServed(run, crd, await run.api.apply<Crd>(crd.path, crd.yaml));
-    run.log.info(`Applied ${nameOf(crd)}.`);
+    const apply = (): Promise<KubeObject> => cluster.api.apply(crd.path, crd.yaml, { dryRun: true });
+    const preview = live.has(crd.id) && crdPolicy === 'Update' && (await previewOf(cluster.api, crd.path, apply));
+    if (!live.has(crd.id)) pending.push({ crd });
+    else if (preview && changesIn(preview).length > 0) pending.push({ crd, preview });
   }
+  return pending;
 }
 
-/** If the object that was just written is a CRD, waits for its kind. */
-export async function untilServed({ api, cluster, request }: Run, crd: Served, written: Crd = {}): Promise<void> {
-  if (crd.kind !== CRD) return;
-  const deadline = Date.now() + 1000 * request.timeoutSeconds;
-  let live = written;
-  while (!live.status?.conditions?.some((each) => each.type === 'Established' && each.status === 'True')) {
-    if (Date.now() > deadline) throw new Failure(`${nameOf(crd)} was applied, but is not served`, 'MissingAPI');
-    await sleep(POLL_MS);
-    live = await api.get<Crd>(crd.path);
+export async function applyCrds({ cluster, log, request }: Context, pending: PendingCrd[]): Promise<void> {
+  const { api } = cluster;
+  for (const { crd } of pending) {
+    // An apply would overwrite one that has been created since it was found missing.
+    if (request.options.crdPolicy === 'Update') await api.apply(crd.path, crd.yaml);
+    else await api.create(crd.path, bodyOf(crd)).catch(unless(409));
+    log.info(`Applied ${nameOf(crd)}.`);
   }
-  cluster.forgetDiscovery();
+  for (const { crd } of pending) await untilServed(cluster, crd, request.timeoutSeconds);
 }

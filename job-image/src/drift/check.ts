@@ -1,17 +1,24 @@
 /** An object has drifted if it is gone, or if applying its stored manifest would undo an edit. */
+import type { UpgradeRequest } from '../../../src/api/runner.js';
 import type { Drift } from '../../../src/api/status.js';
+import { describeKept } from '../gate/words.js';
 import { ApiError } from '../io/api-error.js';
-import { isOwnedBy, ownerOf } from '../objects/change.js';
+import { claimsLostByScaling } from '../objects/claims.js';
 import { withoutFieldsOf } from '../objects/fields.js';
 import { ignoredPaths } from '../objects/ignored.js';
+import { isUnder, type Operation } from '../objects/json-patch.js';
 import { isServed, type Located, type Served } from '../objects/live.js';
-import { nameOf, objectsIn, type KubeObject, type ManifestObject } from '../objects/manifest.js';
-import type { Stored } from '../release/decide.js';
+import { nameOf, namesOf, objectsIn, type KubeObject, type ManifestObject } from '../objects/manifest.js';
+import { isOwnedByAnother, stamped } from '../objects/ownership.js';
+import { changesIn, isMergeFault, overlaid, patched, previewOf, type Preview } from '../objects/preview.js';
+import { repair, untilServed } from '../objects/repair.js';
+import { isStatefulSet } from '../objects/stateful-sets.js';
+import type { ReleaseContext } from '../release/context.js';
+import type { Stored } from '../release/history.js';
 import { hadSecrets } from '../release/secret-keys.js';
-import type { Run } from '../run.js';
 import { driftIn, fieldsIn } from './judge.js';
-import { changesIn, isMergeFault, overlaid, patched, previewOf } from './preview.js';
-import { recreate, repair } from './repair.js';
+
+type Context = ReleaseContext<UpgradeRequest>;
 
 /** Not Helm's manager, under which the apply would also drop the labels that Helm adds. */
 const PROBE_MANAGER = 'helm-controller-drift';
@@ -19,36 +26,47 @@ const MAX_OBJECTS = 10;
 /** A repair fails if the object was written after it was looked at, as a workload's status often is. */
 const MAX_TRIES = 3;
 
+/** The fields of a StatefulSet that say which of its claims Kubernetes deletes. */
+const SCALING = ['/spec/replicas', '/spec/ordinals', '/spec/persistentVolumeClaimRetentionPolicy'];
+
 interface Finding {
   how: string;
-  repair: () => Promise<void>;
+  /** Resolves to true if it has left some of the drift, so as not to delete data. */
+  repair: () => Promise<boolean | void>;
 }
 
 interface Result {
   name: string;
   how?: string;
+  isLeft?: boolean;
   error?: Error;
 }
 
 /** One object that cannot be checked or repaired stops no other. `error` is that of the first. */
-export async function checkDrift(run: Run, { revision, record }: Stored): Promise<{ drift: Drift; error?: Error }> {
-  const { log, request } = run;
+export async function checkDrift(
+  context: Context,
+  { revision, record }: Stored,
+): Promise<{ drift: Drift; error?: Error }> {
+  const { log, request } = context;
   const objects = objectsIn(record.manifest ?? '');
   const results: Result[] = [];
   for (const object of objects) {
     const copies = objects.filter(
       (other) => other.metadata.name === object.metadata.name && other.kind === object.kind,
     );
-    results.push({ name: nameOf(object), ...(await checkObject(run, object, copies, record.apply_method === 'ssa')) });
+    results.push({
+      name: nameOf(object),
+      ...(await checkObject(context, object, copies, record.apply_method === 'ssa')),
+    });
   }
 
   const repairs = request.options.driftPolicy === 'Correct';
-  const isRepaired = repairs && !results.some(({ how, error }) => how && error);
-  const findings = results.flatMap(({ name, how, error }) =>
-    how ? log.redact(`${name}: ${how}${repairs && !isRepaired && !error ? ' (repaired)' : ''}`) : [],
+  const isRepaired = repairs && !results.some(({ how, error, isLeft }) => how && (error ?? isLeft));
+  const findings = results.flatMap(({ name, how, error, isLeft }) =>
+    how ? log.redact(`${name}: ${how}${repairs && !isRepaired && !error && !isLeft ? ' (repaired)' : ''}`) : [],
   );
   // An error may quote the revision's values, and its Secrets may have changed since.
-  if (results.some(({ error }) => error) && hadSecrets(run, revision)) await log.hideValues(record.config ?? {});
+  if (results.some(({ error }) => error) && hadSecrets(request, revision)) await log.hideValues(record.config ?? {});
   const errors = results.flatMap(({ name, error }) => (error ? log.redact(`${name}: ${withoutValues(error)}`) : []));
   const lines = [...findings.map((each) => `Drifted: ${each}`), ...errors.map((each) => `Failed: ${each}`)];
   log.info(lines.join('\n') || 'Nothing has drifted.');
@@ -71,7 +89,7 @@ function withoutValues(error: Error): string {
 }
 
 async function checkObject(
-  run: Run,
+  context: Context,
   object: ManifestObject,
   namesakes: ManifestObject[],
   isServerSide: boolean,
@@ -79,10 +97,9 @@ async function checkObject(
   let how: string | undefined;
   for (let tries = 1; ; tries++) {
     try {
-      const finding = await findingOf(run, object, namesakes, isServerSide);
+      const finding = await findingOf(context, object, namesakes, isServerSide);
       how ??= finding?.how;
-      if (run.request.options.driftPolicy === 'Correct') await finding?.repair();
-      return { how };
+      return { how, isLeft: context.request.options.driftPolicy === 'Correct' && !!(await finding?.repair()) };
     } catch (error) {
       if (!(error instanceof ApiError && error.code === 409) || tries === MAX_TRIES)
         return { how, error: error as Error };
@@ -92,27 +109,27 @@ async function checkObject(
 
 /** A manifest may hold an object twice, and an install applies both at once, so either may be the one that is live. */
 async function findingOf(
-  run: Run,
+  context: Context,
   object: ManifestObject,
   namesakes: ManifestObject[],
   isServerSide: boolean,
 ): Promise<Finding | undefined> {
-  if (ignoredPaths(run.request.options.driftIgnore ?? [], object).includes('')) return undefined;
+  if (ignoredPaths(context.request.options.driftIgnore ?? [], object).includes('')) return undefined;
   // Only now, since a repair may just have brought its CRD back.
-  const located = await run.cluster.locate(namesakes);
+  const located = await context.cluster.locate(namesakes);
   const own = located[namesakes.indexOf(object)];
   const copies = located.filter(({ id }) => id === own?.id);
   if (own !== copies.at(-1)) return undefined;
 
   let finding: Finding | undefined;
   for (const copy of copies) {
-    finding = isServed(copy) ? await compare(run, copy, isServerSide) : await unserved(run, copy);
+    finding = isServed(copy) ? await compare(context, copy, isServerSide) : await unserved(context, copy);
     if (!finding) break;
   }
   return finding;
 }
 
-async function unserved({ cluster }: Run, object: Located): Promise<Finding> {
+async function unserved({ cluster }: Context, object: Located): Promise<Finding> {
   const successor = await cluster.successorOf(object);
   if (successor) throw new Error(`${object.apiVersion} is no longer served, so the chart has to move to ${successor}`);
   return {
@@ -121,27 +138,46 @@ async function unserved({ cluster }: Run, object: Located): Promise<Finding> {
   };
 }
 
-async function compare(run: Run, object: Served, isServerSide: boolean): Promise<Finding | undefined> {
-  const { driftIgnore = [], overrideManagers = [] } = run.request.options;
+async function compare(context: Context, object: Served, isServerSide: boolean): Promise<Finding | undefined> {
+  const { driftIgnore = [], overrideManagers = [] } = context.request.options;
   // One that another release has taken over is that release's to keep right.
-  const isAnothers = ({ metadata }: KubeObject): boolean =>
-    !!ownerOf(metadata) && !isOwnedBy(run.request.release, metadata);
-  const preview = await previewOf(run.api, object.path, async (live) =>
-    isAnothers(live) ? live : asCharted(run, object, live),
+  const preview = await previewOf(context.api, object.path, async (live) =>
+    isOwnedByAnother(context.request.release, live.metadata) ? live : asCharted(context, object, live),
   );
   // A finished Job is often removed on purpose, and creating it again would run it again.
   if (object.kind === 'Job' && (!preview || preview.live.metadata.deletionTimestamp)) return undefined;
-  if (!preview) return { how: 'deleted', repair: () => recreate(run, object, isServerSide) };
+  if (!preview) return { how: 'deleted', repair: () => recreate(context, object, isServerSide) };
   if (preview.live.metadata.deletionTimestamp)
     return { how: 'being deleted', repair: () => Promise.reject(new Error('it is created again once it has gone')) };
 
   const operations = driftIn(preview, ignoredPaths(driftIgnore, object), overrideManagers);
   if (operations.length === 0) return undefined;
-  return { how: fieldsIn(operations), repair: () => repair(run, object.path, preview.live, operations) };
+  return { how: fieldsIn(operations), repair: () => repairFields(context, object, preview, operations) };
+}
+
+async function recreate({ api, cluster, request }: Context, object: Served, isServerSide: boolean): Promise<void> {
+  const body = stamped(object, request.release);
+  await (isServerSide ? api.apply(object.path, JSON.stringify(body)) : api.create(object.path, body));
+  await untilServed(cluster, object, request.timeoutSeconds);
+}
+
+/** Returns whether a StatefulSet keeps its size, since it would lose claims. */
+async function repairFields(
+  { api, cluster, log }: Context,
+  object: Served,
+  { live, wanted }: Preview,
+  all: Operation[],
+): Promise<boolean> {
+  const scales = isStatefulSet(object) && all.some((each) => isUnder(each, SCALING));
+  const lost = scales ? await claimsLostByScaling(cluster, live, wanted) : [];
+  if (lost.length > 0) log.warn('ObjectKept', describeKept({ object, keptBecause: 'Scale', detail: namesOf(lost) }));
+  const operations = all.filter((each) => lost.length === 0 || !isUnder(each, SCALING));
+  if (operations.length > 0) await repair(api, object.path, live, operations);
+  return lost.length > 0;
 }
 
 /** The live object with all that the chart sets, and without what only the overridden managers have set. */
-async function asCharted({ api, request }: Run, object: Served, live: KubeObject): Promise<KubeObject> {
+async function asCharted({ api, request }: Context, object: Served, live: KubeObject): Promise<KubeObject> {
   const applied = await api
     .apply<KubeObject>(object.path, object.yaml, { manager: PROBE_MANAGER, dryRun: true })
     .catch((error: unknown) => {

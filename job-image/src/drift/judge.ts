@@ -1,9 +1,9 @@
 /** Which of the changes that an apply would make are drift. All of this is pure. */
 import { managersOf } from '../objects/fields.js';
 import { isUnder, type Operation } from '../objects/json-patch.js';
-import { isEmpty } from './overlay.js';
-import { changesIn, type Preview } from './preview.js';
-import { STAMPS } from './repair.js';
+import { isEmpty } from '../objects/overlay.js';
+import { STAMPS } from '../objects/ownership.js';
+import { changesIn, type Preview } from '../objects/preview.js';
 
 const MAX_FIELDS = 5;
 

@@ -1,118 +1,70 @@
-/** What the runner changes on Helm's command line: mostly flags that only Helm 4 has, which the controller cannot use. */
-import { readFileSync } from 'node:fs';
-import type { RunnerRequest } from '../../../src/api/runner.js';
-import { Failure } from '../failure.js';
-import { ApiError } from '../io/api-error.js';
-import type { Api } from '../io/api.js';
-import { bodyOf, type KubeObject, type ManifestObject } from '../objects/manifest.js';
-import type { Revision } from '../release/history.js';
-import { warn, type Run } from '../run.js';
-import { HISTORY_FLAG, only, type Arguments } from './arguments.js';
+/** The commands that the runner gives Helm. All of this is pure. */
+import { commonFlags, flagsOf, labelsFlag, valuesFlags, waitsForJobs } from '../../../src/api/helm-arguments.js';
+import type { RunnerRequest, UpgradeRequest } from '../../../src/api/runner.js';
 
-/** With the chart that the run has settled on. */
-export function upgradeArgs(run: Run): string[] {
-  return ['upgrade', '--install', run.request.release.name, ...run.source.args, ...upgradeFlags(run)];
+/** What the runner has decided about one run of Helm. */
+export interface Method {
+  isVersion4: boolean;
+  isServerSide: boolean;
+  /** Whether Helm 4 has to wait as Helm 3 does, since the chart has a Job that deletes itself. */
+  passesOverJobs?: boolean;
 }
 
-/** The same as an install over a release that has only failed. It adopts the objects that exist. */
-export function installAgainArgs(run: Run): string[] {
-  return ['install', '--replace', run.request.release.name, ...run.source.args, ...installFlags(run)];
+/** The runner prunes, so that Helm neither writes before the review nor removes the last good revision. */
+const NO_PRUNING = '--history-max=0';
+
+/** `chart` names the chart. The runner applies `crds/` and creates the namespace. */
+export function upgradeArguments(request: UpgradeRequest, chart: string[], method: Method): string[] {
+  const flags = [...installFlags(request, method), '--reset-values', NO_PRUNING];
+  return ['upgrade', '--install', request.release.name, ...chart, ...flags];
 }
 
-export function templateArgs(run: Run, chart: string[]): string[] {
-  return ['template', run.request.release.name, ...chart, ...installFlags(run)];
+/** An install over a release that has only failed. It adopts the objects that exist. */
+export function installAgainArguments(request: UpgradeRequest, chart: string[], method: Method): string[] {
+  return ['install', '--replace', request.release.name, ...chart, ...installFlags(request, method)];
 }
 
-/** Whether the words are in any of the values that the arguments give. */
-export function valuesMention({ flags, valuesFiles }: Arguments, words: RegExp): boolean {
-  return [...flags, ...valuesFiles.map((file) => readFileSync(file, 'utf8'))].some((text) => words.test(text));
+export function templateArguments(request: UpgradeRequest, chart: string[]): string[] {
+  const flags = flagsOf({ '--namespace': request.release.namespace, '--no-hooks': request.options.disableHooks });
+  return ['template', request.release.name, ...chart, ...flags, ...renderFlags(request)];
 }
 
-export function labelsFlag(labels: Record<string, string>): string {
-  return `--labels=${Object.entries(labels)
-    .map((label) => label.join('='))
-    .join(',')}`;
+export function rollbackArguments(request: RunnerRequest, revision: number, method: Method): string[] {
+  return ['rollback', request.release.name, String(revision), ...applyFlags(request, method), NO_PRUNING];
 }
 
-function upgradeFlags(run: Run): string[] {
-  return withWaitStrategy(run, run.args.flags);
+/** The runner waits for the objects to go, and only then deletes the records. */
+export function uninstallArguments(request: RunnerRequest): string[] {
+  const flags = commonFlags({ ...request, options: { ...request.options, wait: false } });
+  return ['uninstall', request.release.name, ...flags, '--keep-history'];
 }
 
-function installFlags(run: Run): string[] {
-  return upgradeFlags(run).filter((flag) => flag !== '--reset-values' && !flag.startsWith(HISTORY_FLAG));
+export function testArguments({ release, timeoutSeconds }: RunnerRequest): string[] {
+  return ['test', release.name, ...flagsOf({ '--namespace': release.namespace, '--timeout': `${timeoutSeconds}s` })];
 }
 
-/** Throws if this Helm cannot do what the spec asks, and warns if it will do it another way. */
-export function checkSupport(run: Run): void {
-  const { overrideManagers = [], serverSide, waitStrategy } = run.request.options;
-  if (overrideManagers.length > 0 && (!run.helm.isVersion4 || String(serverSide) === 'false')) {
-    const why = run.helm.isVersion4 ? 'serverSide is false' : 'this image has Helm 3';
-    throw new Failure(`overrideManagers needs the server-side apply of Helm 4, but ${why}`, 'Unsupported');
-  }
-  const { helmVersion } = run.request.options;
-  const actual = run.helm.isVersion4 ? 'v4' : 'v3';
-  if (helmVersion && helmVersion !== actual)
-    warn(
-      run,
-      'Unsupported',
-      `helmVersion is ${helmVersion}, but this image has Helm ${actual}. Set jobImage to choose.`,
-    );
-  if (run.helm.isVersion4) return;
-  if (String(serverSide) === 'true') warn(run, 'Unsupported', 'serverSide has no effect: this image has Helm 3.');
-  if (waitStrategy === 'watcher') warn(run, 'Unsupported', 'waitStrategy has no effect: this image has Helm 3.');
+function installFlags(request: UpgradeRequest, method: Method): string[] {
+  const switches = flagsOf({ '--skip-crds': true, '--take-ownership': request.options.takeOwnership });
+  return [...applyFlags(request, method), ...switches, labelsFlag(request.labels), ...renderFlags(request)];
 }
 
-/** `args`, with the wait strategy that the spec asks for. */
-export function withWaitStrategy({ helm, request }: Run, args: string[]): string[] {
-  const isLegacy = helm.isVersion4 && request.options.waitStrategy === 'legacy';
-  return args.map((arg) => (isLegacy && arg === '--wait' ? '--wait=legacy' : arg));
+function renderFlags(request: UpgradeRequest): string[] {
+  return [...flagsOf({ '--skip-schema-validation': request.options.skipSchemaValidation }), ...valuesFlags(request)];
 }
 
-/** Whether Helm would wait in Helm 4's way, although the spec has not asked for that. */
-export function watchesByDefault({ args, helm, request }: Run): boolean {
-  return helm.isVersion4 && !request.options.waitStrategy && args.waits;
-}
-
-/** Helm 4's wait never ends if a Job has deleted itself before the rest is ready. The legacy wait passes over Jobs. */
-export function withWaitFor(run: Run, args: string[], objects: ManifestObject[]): string[] {
-  type Job = KubeObject & { spec?: { ttlSecondsAfterFinished?: number | null } };
-  const mayVanish = (object: ManifestObject): boolean =>
-    object.kind === 'Job' &&
-    (bodyOf<Job>(object).spec?.ttlSecondsAfterFinished ?? Infinity) < run.request.timeoutSeconds;
-  if (!watchesByDefault(run) || !objects.some(mayVanish)) return args;
-  if (args.includes('--wait-for-jobs'))
-    warn(run, 'Unsupported', 'waitForJobs has no effect, since Helm cannot wait for a Job that deletes itself.');
-  return args.filter((arg) => arg !== '--wait-for-jobs').map((arg) => (arg === '--wait' ? '--wait=legacy' : arg));
-}
-
-/** With `serverSide: auto`, a release keeps the method of its newest revision. */
-export async function appliesServerSide({ helm, history, request }: Run, latest?: Revision): Promise<boolean> {
-  const { serverSide = 'auto', overrideManagers = [], forceReplace } = request.options;
-  if (!helm.isVersion4 || forceReplace) return false;
-  const keepsMethod =
-    serverSide === 'auto' && overrideManagers.length === 0 && latest && latest.status !== 'uninstalled';
-  return keepsMethod ? (await history.read(latest)).apply_method === 'ssa' : String(serverSide) !== 'false';
+function applyFlags(request: RunnerRequest, method: Method): string[] {
+  const isLegacy = method.isVersion4 && (request.options.waitStrategy === 'legacy' || method.passesOverJobs);
+  return [
+    ...commonFlags(request).map((flag) => (isLegacy && flag === '--wait' ? '--wait=legacy' : flag)),
+    ...flagsOf({ '--wait-for-jobs': waitsForJobs(request) && !method.passesOverJobs }),
+    ...methodFlags(request, method),
+  ];
 }
 
 /** Never `auto`, since `--force-conflicts` is an error when that resolves to client-side. */
-export function applyMethodFlags({ helm, request }: Run, isServerSide: boolean): string[] {
-  const { forceConflicts = true, forceReplace } = request.options;
-  if (!helm.isVersion4) return forceReplace ? ['--force'] : [];
-  const force = isServerSide ? forceConflicts && '--force-conflicts' : forceReplace && '--force-replace';
-  return [`--server-side=${isServerSide}`, ...(force ? [force] : [])];
-}
-
-/** The flags of the upgrade that a rollback or an uninstall shares. */
-export function sharedFlags(run: Run, ...more: string[]): string[] {
-  return withWaitStrategy(run, only(run.args.flags, '--namespace', '--timeout', '--wait', '--no-hooks', ...more));
-}
-
-/** Helm tries to create the namespace even if it exists, which fails for an account that may not create any. */
-export async function withoutNeedlessCreate(api: Api, request: RunnerRequest, args: string[]): Promise<string[]> {
-  if (!args.includes('--create-namespace')) return args;
-  const isMissing = await api.get(`/api/v1/namespaces/${request.release.namespace}`).then(
-    () => false,
-    (error: unknown) => !(error instanceof ApiError && error.code === 403),
-  );
-  return isMissing ? args : args.filter((arg) => arg !== '--create-namespace');
+function methodFlags({ options }: RunnerRequest, { isVersion4, isServerSide }: Method): string[] {
+  const { forceConflicts = true, forceReplace } = options;
+  if (!isVersion4) return flagsOf({ '--force': forceReplace });
+  const force = isServerSide ? { '--force-conflicts': forceConflicts } : { '--force-replace': forceReplace };
+  return [`--server-side=${isServerSide}`, ...flagsOf(force)];
 }

@@ -19,9 +19,11 @@ export function jsonIn(stdout: string): unknown {
 export class ErrorReader {
   readonly #lines: string[] = [];
 
-  read(line: string): void {
+  /** Returns whether the line is part of the error. */
+  read(line: string): boolean {
     const belongs = this.#lines.length > 0 || line.startsWith(ERROR);
     if (belongs && this.#lines.length < MAX_ERROR_LINES) this.#lines.push(line);
+    return belongs;
   }
 
   get message(): string {

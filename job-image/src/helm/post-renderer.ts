@@ -1,13 +1,13 @@
 /**
- * The controller names a post-renderer that no plain Helm has. This puts a relay in its place, which hands the
- * manifest to the runner over a socket. The runner can then say why a patch failed, which Helm 4 would not pass on.
+ * Helm's post-renderer is a relay, which hands the manifest to the runner over a socket. The runner can then say why a
+ * patch failed, which Helm 4 would not pass on.
  */
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { POST_RENDERER, POST_RENDERER_FLAG } from '../../../src/api/runner.js';
-import { scratchFolder } from '../io/scratch.js';
+import { POST_RENDERER, POST_RENDERER_FLAG } from '../../../src/api/helm-arguments.js';
+import { Scratch } from '../io/scratch.js';
 
 export interface Invocation {
   args: string[];
@@ -30,11 +30,10 @@ export async function withPostRenderer<T>(
   { render, isVersion4 }: { render: PostRenderer | undefined; isVersion4: boolean },
   helm: (invocation: Invocation) => Promise<T>,
 ): Promise<T> {
-  const at = args.indexOf(POST_RENDERER_FLAG);
-  if (at < 0) return helm({ args, env });
-  if (!render) return helm({ args: args.toSpliced(at, 1), env });
+  if (!render) return helm({ args, env });
 
-  const folder = scratchFolder([['relay.cjs', RELAY]]);
+  const scratch = new Scratch();
+  const folder = scratch.folder([['relay.cjs', RELAY]]);
   const relay = join(folder, 'relay.cjs');
   let failure: unknown;
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
@@ -54,17 +53,18 @@ export async function withPostRenderer<T>(
     const asProgram = [`--post-renderer=${process.execPath}`, `--post-renderer-args=${relay}`];
     return await helm(
       isVersion4
-        ? { args, env: { ...env, HELM_PLUGINS: pluginsWith(relay) } }
-        : { args: args.toSpliced(at, 1, ...asProgram), env },
+        ? { args: [...args, POST_RENDERER_FLAG], env: { ...env, HELM_PLUGINS: pluginsWith(scratch, relay) } }
+        : { args: [...args, ...asProgram], env },
     );
   } catch (error) {
     throw failure ?? error;
   } finally {
     server.close();
+    scratch.remove();
   }
 }
 
-function pluginsWith(script: string): string {
+function pluginsWith(scratch: Scratch, script: string): string {
   const plugin = {
     apiVersion: 'v1',
     name: POST_RENDERER,
@@ -73,5 +73,5 @@ function pluginsWith(script: string): string {
     runtime: 'subprocess',
     runtimeConfig: { platformCommand: [{ command: process.execPath, args: [script] }] },
   };
-  return scratchFolder([[`${POST_RENDERER}/plugin.yaml`, JSON.stringify(plugin)]]);
+  return scratch.folder([[`${POST_RENDERER}/plugin.yaml`, JSON.stringify(plugin)]]);
 }

@@ -3,16 +3,18 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { Failure } from '../failure.js';
+import { Failure } from '../io/failure.js';
 import type { Log } from '../io/log.js';
 import { ErrorReader } from './output.js';
 import { withPostRenderer, type Invocation, type PostRenderer } from './post-renderer.js';
 import { Stalled } from './watchdog.js';
 
-interface Options {
+export interface Options {
   env?: NodeJS.ProcessEnv;
-  /** While this is true, Helm's errors are expected, and stay out of the log. */
-  isMuted?: () => boolean;
+  /** What changes the rendered objects, if anything does. */
+  postRenderer?: PostRenderer;
+  /** While this is true, Helm's error may be the runner's own doing, and stays out of the log. */
+  expectsError?: () => boolean;
   /** Is given each line of Helm's standard error. */
   onRemark?: (line: string) => void;
 }
@@ -20,17 +22,16 @@ interface Options {
 /** Runs Helm with its output going to the Job's log, and passes SIGTERM on so that Helm can record the interruption. */
 export class Helm {
   readonly isVersion4: boolean;
-  /** What changes the rendered objects, if anything does. */
-  postRenderer: PostRenderer | undefined;
+  /** It is aborted when the Job is to stop. */
+  readonly stopping: AbortSignal;
   readonly #env: NodeJS.ProcessEnv;
   readonly #log: Log;
-  readonly #stopping: AbortSignal;
 
   constructor(env: NodeJS.ProcessEnv, log: Log, stopping: AbortSignal) {
     this.#env = env;
     this.#log = log;
     this.isVersion4 = !/^v?3\./.test(env.HELM_VERSION ?? '');
-    this.#stopping = stopping;
+    this.stopping = stopping;
   }
 
   /** Throws a Failure with Helm's error. */
@@ -44,7 +45,7 @@ export class Helm {
   }
 
   #call<T>(args: string[], options: Options, consume: (output: Readable) => T | Promise<T>): Promise<T> {
-    const how = { render: this.postRenderer, isVersion4: this.isVersion4 };
+    const how = { render: options.postRenderer, isVersion4: this.isVersion4 };
     return withPostRenderer({ args, env: options.env }, how, async (invocation) => {
       const { output, ended } = this.#spawn(invocation, options);
       return (await Promise.all([consume(output), ended]))[0];
@@ -52,37 +53,25 @@ export class Helm {
   }
 
   #spawn({ args, env }: Invocation, options: Options): { output: Readable; ended: Promise<void> } {
-    if (this.#stopping.aborted) throw new Failure('stopped before Helm started', 'JobInterrupted');
+    if (this.stopping.aborted) throw new Failure('stopped before Helm started', 'JobInterrupted');
     const child = spawn('helm', args, { stdio: ['ignore', 'pipe', 'pipe'], env: { ...this.#env, ...env } });
     const stop = (): boolean => child.kill('SIGTERM');
-    this.#stopping.addEventListener('abort', stop);
+    this.stopping.addEventListener('abort', stop);
 
     const error = new ErrorReader();
     createInterface({ input: child.stderr }).on('line', (line) => {
-      if (!options.isMuted?.()) this.#log.error(line);
+      if (!(error.read(line) && options.expectsError?.())) this.#log.error(line);
       options.onRemark?.(line);
-      error.read(line);
     });
     const ended = once(child, 'close').then((result) => {
       const [code, signal] = result as [number | null, string | null];
-      this.#stopping.removeEventListener('abort', stop);
+      this.stopping.removeEventListener('abort', stop);
       if (code === 0) return;
-      const cause: unknown = this.#stopping.reason;
+      const cause: unknown = this.stopping.reason;
       if (cause instanceof Stalled) throw Object.assign(new Failure(cause.message, 'JobInterrupted'), { cause });
       const message = error.message || `Helm ended with ${signal ?? `code ${code}`}`;
-      throw new Failure(message, this.#stopping.aborted ? 'JobInterrupted' : undefined);
+      throw new Failure(message, this.stopping.aborted ? 'JobInterrupted' : undefined);
     });
     return { output: child.stdout, ended };
   }
-}
-
-/** Returns the step's failure. An interruption is still thrown, since nothing may follow it. */
-export function failureOf(step: Promise<unknown>): Promise<Failure | undefined> {
-  return step.then(
-    () => undefined,
-    (error: unknown) => {
-      if (error instanceof Failure && error.reason !== 'JobInterrupted') return error;
-      throw error;
-    },
-  );
 }

@@ -9,8 +9,12 @@ export function patienceSeconds(timeoutSeconds: number): number {
   return 3 * timeoutSeconds + 120;
 }
 
-/** Calls `stop` once `progress` has given the same answer for this long. */
-export function watchProgress(seconds: number, progress: () => Promise<string>, stop: (why: Stalled) => void): void {
+/** Calls `stop` once `progress` has given the same answer for this long. Returns the timer that looks. */
+export function watchProgress(
+  seconds: number,
+  progress: () => Promise<string>,
+  stop: (why: Stalled) => void,
+): NodeJS.Timeout {
   let last: string | undefined;
   let stillLooks = 0;
   const look = async (): Promise<void> => {
@@ -19,5 +23,5 @@ export function watchProgress(seconds: number, progress: () => Promise<string>, 
     last = now;
     if (stillLooks === LOOKS) stop(new Stalled(`Helm made no progress for ${seconds} seconds`));
   };
-  setInterval(() => void look(), (1000 * seconds) / LOOKS).unref();
+  return setInterval(() => void look(), (1000 * seconds) / LOOKS).unref();
 }

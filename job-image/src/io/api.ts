@@ -1,10 +1,12 @@
 /** The few kinds of request that the runner makes of the API server. */
+import { text } from 'node:stream/consumers';
 import PQueue from 'p-queue';
-import { ApiError, retrying, unless } from './api-error.js';
+import { ApiError, errorIn, noAnswer, retrying, unless } from './api-error.js';
 import type { Call, Endpoint } from './endpoint.js';
 
 const TIMEOUT_MS = 30_000;
 const MAX_CONNECTIONS = 4;
+const PAGE_SIZE = 500;
 
 /** How a write is made. It is in Helm's name, unless it names another manager. */
 interface Write {
@@ -13,11 +15,6 @@ interface Write {
   /** Whether an apply takes the fields that another manager has. */
   force?: boolean;
   fieldValidation?: 'Strict';
-}
-
-interface Status {
-  message: string;
-  details?: { causes?: { field?: string }[] };
 }
 
 export interface ManagedFields {
@@ -32,25 +29,34 @@ export interface FieldSet {
   [step: string]: FieldSet;
 }
 
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+}
+
 export interface Metadata {
   name: string;
   namespace?: string;
   uid: string;
   resourceVersion: string;
+  generation?: number;
   creationTimestamp: string;
   deletionTimestamp?: string;
   finalizers?: string[];
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
+  ownerReferences?: OwnerReference[];
   managedFields?: ManagedFields[];
 }
 
 export class Api {
-  readonly #endpoint: Endpoint;
+  readonly endpoint: Endpoint;
   readonly #queue = new PQueue({ concurrency: MAX_CONNECTIONS });
 
   constructor(endpoint: Endpoint) {
-    this.#endpoint = endpoint;
+    this.endpoint = endpoint;
   }
 
   async get<T>(path: string): Promise<T> {
@@ -73,9 +79,16 @@ export class Api {
   }
 
   async listMetadata(path: string): Promise<Metadata[]> {
-    const headers = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
-    const list = JSON.parse(await this.#call('GET', path, headers)) as { items: { metadata: Metadata }[] | null };
-    return (list.items ?? []).map((item) => item.metadata);
+    type Page = { metadata: { continue?: string }; items: { metadata: Metadata }[] | null };
+    const headers = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json' };
+    const all: Metadata[] = [];
+    for (let next: string | undefined = ''; next !== undefined;) {
+      const query = `${path.includes('?') ? '&' : '?'}limit=${PAGE_SIZE}&continue=${encodeURIComponent(next)}`;
+      const page = JSON.parse(await this.#call('GET', path + query, headers)) as Page;
+      for (const { metadata } of page.items ?? []) all.push({ ...metadata, managedFields: undefined });
+      next = page.metadata.continue || undefined;
+    }
+    return all;
   }
 
   /** A server-side apply. The API server reads the YAML just as Helm does. */
@@ -92,16 +105,26 @@ export class Api {
     return this.#write('POST', path.slice(0, path.lastIndexOf('/')), 'json', JSON.stringify(object), write);
   }
 
-  async merge(path: string, patch: object): Promise<void> {
-    await this.#call('PATCH', path, { 'Content-Type': 'application/merge-patch+json' }, JSON.stringify(patch));
+  async merge(path: string, patch: object, type: 'merge' | 'strategic-merge' = 'merge'): Promise<void> {
+    await this.#call('PATCH', path, { 'Content-Type': `application/${type}-patch+json` }, JSON.stringify(patch));
   }
 
   async replace(path: string, object: object): Promise<void> {
     await this.#call('PUT', path, { 'Content-Type': 'application/json' }, JSON.stringify(object));
   }
 
-  async delete(path: string): Promise<void> {
-    await this.#call('DELETE', `${path}?propagationPolicy=Background`, {}).catch(unless(404));
+  /** With a `uid`, an object that has taken its place is left alone. */
+  async delete(path: string, uid?: string): Promise<void> {
+    const options = JSON.stringify({ propagationPolicy: 'Background', preconditions: { uid } });
+    await this.#call('DELETE', path, { 'Content-Type': 'application/json' }, options).catch((error: unknown) => {
+      const isAnother = error instanceof ApiError && error.code === 409 && error.message.includes('UID');
+      if (!isAnother) unless(404)(error);
+    });
+  }
+
+  /** Sends a write that Helm has made, in whatever encoding that has chosen. */
+  async send<T>({ method, path, headers, body }: Call): Promise<T> {
+    return JSON.parse(await this.#call(method, path, { 'Content-Type': headers['content-type'] ?? '' }, body)) as T;
   }
 
   async #write<T>(method: Call['method'], path: string, type: string, body: string, write: Write): Promise<T> {
@@ -116,20 +139,24 @@ export class Api {
     return JSON.parse(await this.#call(method, `${path}?${String(query)}`, headers, body)) as T;
   }
 
-  #call(method: Call['method'], path: string, headers: Record<string, string>, body?: string): Promise<string> {
+  #call(
+    method: Call['method'],
+    path: string,
+    headers: Record<string, string>,
+    content?: string | Buffer,
+  ): Promise<string> {
+    const body = content === undefined ? undefined : Buffer.from(content);
     const send = (): Promise<string> =>
       this.#send({ method, path, headers, body, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error: Error) => {
-        throw error instanceof ApiError ? error : new ApiError(0, `The API server did not answer: ${error.message}`);
+        throw error instanceof ApiError ? error : noAnswer(error);
       });
     return retrying(() => this.#queue.add(send));
   }
 
   async #send(call: Call): Promise<string> {
-    const { code, headers, body } = await this.#endpoint(call);
-    if (code < 300) return body;
-    const isStatus = headers['content-type']?.startsWith('application/json');
-    const { message, details } = isStatus ? (JSON.parse(body) as Status) : { message: `${call.path}: ${body.trim()}` };
-    const fields = details?.causes?.flatMap(({ field }) => field ?? []);
-    throw new ApiError(code, message, { fields, retryAfter: headers['retry-after'] });
+    const response = await this.endpoint(call);
+    const body = await text(response);
+    if ((response.statusCode ?? 0) < 300) return body;
+    throw errorIn(response, body, call.path);
   }
 }

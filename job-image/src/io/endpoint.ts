@@ -2,43 +2,43 @@
 import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { Agent, request } from 'node:https';
-import { text } from 'node:stream/consumers';
 
 const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+/** A request fails if it is sent just as the other end closes an idle connection, which the API server does at 90 s. */
+const IDLE_CONNECTION_TIMEOUT_MS = 30_000;
 
 export interface Call {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** With the query. */
   path: string;
   headers: Record<string, string>;
-  body?: string;
+  body?: Buffer;
   signal: AbortSignal;
 }
 
-export interface Answer {
-  code: number;
-  headers: IncomingMessage['headers'];
-  body: string;
-}
+/** Resolves once the answer has begun. */
+export type Endpoint = (call: Call) => Promise<IncomingMessage>;
 
-export type Endpoint = (call: Call) => Promise<Answer>;
+export function isWrite({ method, path }: Pick<Call, 'method' | 'path'>): boolean {
+  // The API server reads the options of a DELETE from its body, where Helm asks for no dry run.
+  return method === 'DELETE' || (method !== 'GET' && !/[?&]dryRun=All(&|$)/.test(path));
+}
 
 export function inCluster(env: NodeJS.ProcessEnv): Endpoint {
-  const agent = new Agent({ keepAlive: true, ca: readFileSync(`${ACCOUNT}/ca.crt`) });
+  const ca = readFileSync(`${ACCOUNT}/ca.crt`);
+  const agent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_TIMEOUT_MS, ca });
   const server = { host: env.KUBERNETES_SERVICE_HOST, port: env.KUBERNETES_SERVICE_PORT, agent };
-  return async ({ body, ...call }) => {
-    // The kubelet renews the token, and a run can outlast it.
-    const headers = { ...call.headers, Authorization: `Bearer ${readFileSync(`${ACCOUNT}/token`, 'utf8')}` };
-    return answerIn(
-      await new Promise<IncomingMessage>((resolve, reject) => {
-        request({ ...server, ...call, headers }, resolve)
-          .on('error', reject)
-          .end(body);
-      }),
-    );
-  };
-}
-
-export async function answerIn(response: IncomingMessage): Promise<Answer> {
-  return { code: response.statusCode ?? 0, headers: response.headers, body: await text(response) };
+  return ({ body, ...call }) =>
+    new Promise((resolve, reject) => {
+      const headers = {
+        ...call.headers,
+        // The kubelet renews the token, and a run can outlast it.
+        authorization: `Bearer ${readFileSync(`${ACCOUNT}/token`, 'utf8')}`,
+        // Without a length, Node sends the body of a DELETE in a way that the server ignores.
+        ...(body && { 'content-length': body.length }),
+      };
+      request({ ...server, ...call, headers }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
 }

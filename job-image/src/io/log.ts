@@ -1,12 +1,17 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunnerReport } from '../../../src/api/runner.js';
 import { Redactor } from '../../../src/redaction/redactor.js';
+
+export interface Warning {
+  reason: string;
+  message: string;
+}
 
 /** All that leaves the container passes through here. */
 export class Log {
   readonly #redactor = new Redactor();
   readonly #console: Pick<Console, 'log' | 'error'>;
+  readonly #warnings: Warning[] = [];
 
   constructor(to: Pick<Console, 'log' | 'error'> = console) {
     this.#console = to;
@@ -43,11 +48,19 @@ export class Log {
     this.#console.error(this.#redactor.redact(text));
   }
 
-  redacted(report: RunnerReport): RunnerReport {
-    const redact = <T extends { message: string }>(item: T): T => ({
-      ...item,
-      message: this.#redactor.redact(item.message),
-    });
-    return { ...report, error: report.error && redact(report.error), warnings: report.warnings?.map(redact) };
+  /** For what the user should also hear of as an event. `brief` is for a message that would not fit in one. */
+  warn(reason: string, message: string, brief = message): void {
+    if (this.#warnings.some((each) => each.message === brief)) return;
+    this.error(`Warning: ${message}`);
+    this.#warnings.push({ reason, message: brief });
+  }
+
+  get warnings(): Warning[] {
+    return this.#warnings.map(({ reason, message }) => ({ reason, message: this.redact(message) }));
+  }
+
+  /** For a step that only adds to what the user is told, and so must not change the result. */
+  async tryTo<T>(what: string, step: Promise<T>): Promise<T | undefined> {
+    return step.catch((error: unknown) => void this.error(`Cannot ${what}: ${(error as Error).message}`));
   }
 }

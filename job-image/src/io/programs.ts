@@ -1,7 +1,7 @@
 /** The programs besides Helm: git, Kustomize, cosign and SOPS. */
 import { execFile, type ExecFileException } from 'node:child_process';
 import { promisify } from 'node:util';
-import { Failure } from '../failure.js';
+import { Failure } from './failure.js';
 
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
 

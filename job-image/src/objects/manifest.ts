@@ -1,4 +1,5 @@
 /** The objects of a rendered manifest. */
+import { GROUP } from '../../../src/api/names.js';
 import { WORKLOAD_KINDS } from '../../../src/api/runner.js';
 import type { Metadata } from '../io/api.js';
 import { readYaml } from './yaml.js';
@@ -34,12 +35,30 @@ export function groupOf({ apiVersion }: KubeObject): string {
   return apiVersion.replace(/\/?[^/]*$/, '');
 }
 
+export function isKind(object: KubeObject | undefined, group: string, kind: string): boolean {
+  return object?.kind === kind && groupOf(object) === group;
+}
+
+export const isCrd = (object: KubeObject | undefined): boolean => isKind(object, 'apiextensions.k8s.io', CRD);
+export const isNamespace = (object: KubeObject): boolean => isKind(object, '', 'Namespace');
+export const isClaim = (object: KubeObject): boolean => isKind(object, '', 'PersistentVolumeClaim');
+export const isHelmChart = (object: KubeObject): boolean => isKind(object, GROUP, 'HelmChart');
+
+/** By the name of its group alone, so a few custom resources pass for built in. */
+export function isBuiltIn(object: KubeObject): boolean {
+  return /^[^.]*$|\.k8s\.io$/.test(groupOf(object));
+}
+
 export function isWorkload(object: KubeObject): boolean {
   return groupOf(object) === 'apps' && WORKLOAD_KINDS.some((kind) => kind === object.kind);
 }
 
 export function nameOf({ kind, metadata }: KubeObject): string {
   return `${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`;
+}
+
+export function namesOf(objects: KubeObject[]): string {
+  return objects.map(nameOf).join(', ');
 }
 
 /** The manifest with the text that `edit` gives for each object. Documents that it does not change stay as they are. */

@@ -3,26 +3,11 @@ import { createTwoFilesPatch } from 'diff';
 import { stringify } from 'yaml';
 import { printed } from '../../../src/redaction/redactor.js';
 import { isContainer } from '../objects/json-patch.js';
-import { nameOf, type KubeObject } from '../objects/manifest.js';
-
-export interface Difference {
-  action: 'Add' | 'Change' | 'Remove';
-  /** An object that is adopted changes, although no manifest of the release had it before. */
-  before?: KubeObject;
-  after?: KubeObject;
-  /** The JSON Pointers of what changes in the live object, and is not as `before` has it. */
-  fields?: string[];
-  destructive?: boolean;
-  hook?: boolean;
-}
+import type { KubeObject } from '../objects/manifest.js';
+import { subjectOf, type Difference } from './difference.js';
 
 type Redact = (text: string) => string;
 type SecretData = Partial<Record<'data' | 'stringData', Record<string, unknown> | null>>;
-
-export function subjectOf({ before, after }: Difference): string {
-  const object = after ?? before;
-  return object ? nameOf(object) : '';
-}
 
 export function unifiedDiff(difference: Difference, redact: Redact): string {
   const { action, before, after, fields = [], hook } = difference;

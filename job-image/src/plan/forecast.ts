@@ -1,27 +1,27 @@
-/** What an upgrade will do to the cluster: its Change, with each object tried on the API server. */
+/** What an upgrade will do to the cluster: its review, with each object tried on the API server. */
 import { isDeepStrictEqual } from 'node:util';
-import { enabledCrds } from '../chart/crds.js';
-import { changesIn, contentOf, previewOf } from '../drift/preview.js';
-import { byId, differs, holdsData, isOwnedBy, type Change, type Survey } from '../objects/change.js';
+import { amountIn, type Kept } from '../gate/words.js';
+import { byId, differs, type Survey } from '../objects/change.js';
 import { isUnder } from '../objects/json-patch.js';
 import { isServed, type Located } from '../objects/live.js';
-import { CRD, bodyOf, groupOf, nameOf, type KubeObject } from '../objects/manifest.js';
-import type { Run } from '../run.js';
-import type { Difference } from './diff.js';
-import { tryApply, tryHook, type Trial } from './trial.js';
-
-const BUILT_IN_GROUP = /^[^.]*$|\.k8s\.io$/;
+import { CRD, bodyOf, groupOf, isBuiltIn, nameOf, type KubeObject } from '../objects/manifest.js';
+import { isOwnedBy } from '../objects/ownership.js';
+import { changesIn } from '../objects/preview.js';
+import { tryApply, tryHook, type Trial } from '../objects/trial.js';
+import type { UpgradeContext } from './context.js';
+import type { Difference } from './difference.js';
+import { describeInTheWay, type Loss, type Review } from './review.js';
 
 export interface Forecast {
   differences: Difference[];
-  kept: Change['kept'];
+  kept: Kept[];
   refused: { object: string; message: string }[];
   /** The objects that need something which comes with the same change. */
   untried: string[];
 }
 
 export interface Situation extends Survey {
-  change: Change;
+  review: Review;
   /** The objects of the revisions that have failed since the stored one, oldest first. */
   failed: Located[];
   /** The hooks that are worth comparing, of the stored revision and of the next. */
@@ -30,6 +30,8 @@ export interface Situation extends Survey {
   isServerSide: boolean;
   /** Whether the dry run shows all that will change. It does not where a client-side apply has a part. */
   isExact: boolean;
+  /** Whether an object that neither the chart nor anyone else has changed is passed over. */
+  skipsUnchanged?: boolean;
 }
 
 interface Tried extends Trial {
@@ -37,59 +39,66 @@ interface Tried extends Trial {
   difference?: Difference;
 }
 
-export async function forecast(run: Run, situation: Situation): Promise<Forecast> {
-  const { change, crds, rendered } = situation;
+export async function forecast(context: UpgradeContext, situation: Situation): Promise<Forecast> {
+  const { review, crds } = situation;
   const tried: Tried[] = [];
-  for (const object of byId(rendered).values()) tried.push(await tryObject(run, object, situation));
-  const hooks = await tryHooks(run, situation);
-  const lost = [...byId([...change.removed, ...change.replaced]).values()];
+  for (const object of worthTrying(situation)) tried.push(await tryObject(context, object, situation));
+  const hooks = await tryHooks(context, situation);
   const differences: Difference[] = [
     ...crds,
-    ...lost.map((object) => ({ action: 'Remove', before: bodyOf(object), destructive: holdsData(object) }) as const),
+    ...review.losses.map((loss) => removalOf(loss, situation)),
+    ...review.removed.map((object) => ({ action: 'Remove', before: bodyOf(object) }) as const),
     ...[...tried, ...hooks].flatMap(({ difference }) => difference ?? []),
   ];
 
   const doubtful = [...tried, ...hooks].filter(({ object, refusal }) => refusal || !isServed(object));
-  const untried = doubtful.filter((each) => !each.refusal || dependsOn(differences, each, run));
+  const untried = doubtful.filter((each) => !each.refusal || dependsOn(differences, each, context));
   return {
     differences,
-    kept: [...change.kept, ...leftBehind(run, situation)],
-    refused: doubtful
-      .filter((each) => !untried.includes(each))
-      .map(({ object, refusal }) => ({ object: nameOf(object), message: refusal?.message ?? '' })),
+    kept: [...review.kept, ...leftBehind(context, situation)],
+    refused: [
+      ...review.inTheWay.map((each) => ({ object: nameOf(each.object), message: describeInTheWay(each) })),
+      ...doubtful
+        .filter((each) => !untried.includes(each))
+        .map(({ object, refusal }) => ({ object: nameOf(object), message: refusal?.message ?? '' })),
+    ],
     untried: untried.map(({ object }) => nameOf(object)),
   };
 }
 
-export async function crdDifferences(run: Run, isInstall: boolean): Promise<Difference[]> {
-  const { api, request } = run;
-  const { crdPolicy = 'Create' } = request.options;
-  if (crdPolicy === 'Skip' || (crdPolicy === 'Create' && !isInstall)) return [];
-  const differences: Difference[] = [];
-  for (const crd of await enabledCrds(run)) {
-    const exists = await api.findMetadata(crd.path);
-    const apply = (): Promise<KubeObject> => api.apply(crd.path, crd.yaml, { dryRun: true });
-    const preview = exists && crdPolicy === 'Update' ? await previewOf(api, crd.path, apply) : undefined;
-    if (!exists) differences.push({ action: 'Add', after: bodyOf(crd) });
-    else if (preview && changesIn(preview).length > 0)
-      differences.push({ action: 'Change', before: contentOf(preview.live), after: contentOf(preview.wanted) });
-  }
-  return differences;
+function worthTrying({ stored, rendered, failed, live, skipsUnchanged }: Situation): Located[] {
+  const former = byId(stored);
+  const isUnchanged = ({ id, yaml }: Located): boolean =>
+    former.get(id)?.yaml === yaml && live.get(id)?.isEdited === false && failed.length === 0;
+  return [...byId(rendered).values()].filter((object) => !skipsUnchanged || !isUnchanged(object));
 }
 
-async function tryObject(run: Run, object: Located, situation: Situation): Promise<Tried> {
+/** A claim from a StatefulSet's template has no manifest, so only its name is shown. */
+function removalOf(loss: Loss, { stored, hooks }: Situation): Difference {
+  const { apiVersion, kind, id, metadata } = loss.object;
+  const written = byId([...hooks, ...stored]).get(id);
+  const named = { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace } };
+  return {
+    action: 'Remove',
+    before: written ? bodyOf(written) : (named as KubeObject),
+    destructive: true,
+    holds: amountIn(loss),
+  };
+}
+
+async function tryObject(context: UpgradeContext, object: Located, situation: Situation): Promise<Tried> {
   const { live, isServerSide, isExact } = situation;
-  const trial = isServed(object) ? await tryApply(run, object, isServerSide) : {};
+  const trial = isServed(object) ? await tryApply(context, object, isServerSide) : {};
   if (!live.has(object.id)) return { ...trial, object, difference: { action: 'Add', after: bodyOf(object) } };
 
-  const former = await formerOf(run, object, situation);
+  const former = await formerOf(context, object, situation);
   const isRewritten = !former || differs(former, object);
   // Client-side, Helm compares a custom resource with the stored manifest alone.
-  const seesLive = isServerSide || BUILT_IN_GROUP.test(groupOf(object));
+  const seesLive = isServerSide || isBuiltIn(object);
   const operations = trial.preview && seesLive ? changesIn(trial.preview) : [];
   const changes = operations.length > 0 || (isRewritten && !(isExact && trial.preview));
   if (!changes) return { ...(isServerSide && trial), object };
-  const edited = former && isRewritten ? await departuresFrom(run, former, isServerSide) : undefined;
+  const edited = former && isRewritten ? await departuresFrom(context, former, isServerSide) : undefined;
   const fields = operations.filter((each) => !edited || isUnder(each, edited)).map(({ path }) => path);
   return {
     ...trial,
@@ -100,39 +109,43 @@ async function tryObject(run: Run, object: Located, situation: Situation): Promi
 
 /** The manifest that the live object was made from. After a failed upgrade, that may be the failed revision's. */
 async function formerOf(
-  run: Run,
+  context: UpgradeContext,
   { id }: Located,
   { stored, failed, isServerSide }: Situation,
 ): Promise<Located | undefined> {
   const [deployed, attempted] = [stored, failed].map((objects) => objects.findLast((each) => each.id === id));
   if (!attempted || !deployed || !isServed(attempted) || !differs(deployed, attempted)) return deployed ?? attempted;
-  return (await departuresFrom(run, attempted, isServerSide))?.length === 0 ? attempted : deployed;
+  return (await departuresFrom(context, attempted, isServerSide))?.length === 0 ? attempted : deployed;
 }
 
 /** The fields in which the live object is not as this manifest has it. Undefined if the API server would not say. */
-async function departuresFrom(run: Run, object: Located, isServerSide: boolean): Promise<string[] | undefined> {
-  const { preview } = isServed(object) ? await tryApply(run, object, isServerSide) : {};
+async function departuresFrom(
+  context: UpgradeContext,
+  object: Located,
+  isServerSide: boolean,
+): Promise<string[] | undefined> {
+  const { preview } = isServed(object) ? await tryApply(context, object, isServerSide) : {};
   return preview && changesIn(preview).map(({ path }) => path);
 }
 
-async function tryHooks(run: Run, { allHooks, change }: Situation): Promise<Tried[]> {
+async function tryHooks(context: UpgradeContext, { allHooks, review }: Situation): Promise<Tried[]> {
   const [before, after] = [byId(allHooks.before), byId(allHooks.after)];
   const tried: Tried[] = [];
   for (const [id, object] of new Map([...before, ...after])) {
     const [old, next] = [before.get(id), after.get(id)].map((hook) => hook && bodyOf(hook));
-    if (isDeepStrictEqual(old, next) || change.replaced.some((hook) => hook.id === id)) continue;
+    if (isDeepStrictEqual(old, next) || review.losses.some((loss) => loss.object.id === id)) continue;
     const action = old && next ? 'Change' : next ? 'Add' : 'Remove';
-    const trial = next && isServed(object) ? await tryHook(run, object) : {};
+    const trial = next && isServed(object) ? await tryHook(context, object) : {};
     tried.push({ ...trial, object, difference: { action, before: old, after: next, hook: true } });
   }
   return tried;
 }
 
 /** Whether the refusal may be for want of a namespace, a CRD's new schema or another object of the same change. */
-function dependsOn(differences: Difference[], { object, refusal }: Tried, { args, request }: Run): boolean {
+function dependsOn(differences: Difference[], { object, refusal }: Tried, { request }: UpgradeContext): boolean {
   const { message = '' } = refusal ?? {};
   const coming = differences.flatMap(({ action, after }) => (action === 'Add' && after ? after.metadata.name : []));
-  if (args.createsNamespace) coming.push(request.release.namespace);
+  if (request.createsNamespace) coming.push(request.release.namespace);
   const missing = /"([^"]+)" not found|with name (\S+) was found/.exec(message)?.slice(1) ?? [];
   const definesKind = ({ after }: Difference): boolean =>
     after?.kind === CRD && after.metadata.name.replace(/^[^.]*\./, '') === groupOf(object);
@@ -140,9 +153,9 @@ function dependsOn(differences: Difference[], { object, refusal }: Tried, { args
 }
 
 /** Helm compares with the deployed revision, and so does not know what only a failed one has made. */
-function leftBehind({ request }: Run, { stored, rendered, failed, live }: Situation): Change['kept'] {
+function leftBehind({ request }: UpgradeContext, { stored, rendered, failed, live }: Situation): Kept[] {
   const known = byId([...stored, ...rendered]);
   return [...byId(failed).values()]
     .filter(({ id }) => !known.has(id) && isOwnedBy(request.release, live.get(id)))
-    .map((object) => ({ object, because: 'FailedRevision' }));
+    .map((object) => ({ object, keptBecause: 'FailedRevision' }));
 }

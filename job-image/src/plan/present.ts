@@ -1,18 +1,22 @@
 /** A proposal as people get to see it, with no secret in it. */
-import type { RunnerReport } from '../../../src/api/runner.js';
+import type { ReportedPlan } from '../../../src/api/outcome.js';
+import { riskDigestsOf } from '../../../src/api/risks.js';
 import type { Risk } from '../../../src/api/status.js';
 import { nameOf } from '../objects/manifest.js';
-import { listed, removalsIn } from '../objects/review.js';
 import { secretsHaveMoved } from '../release/secret-keys.js';
-import type { Run } from '../run.js';
-import { formerSecrets, subjectOf, unifiedDiff, type Difference } from './diff.js';
+import type { UpgradeContext } from './context.js';
+import { formerSecrets, unifiedDiff } from './diff.js';
+import { subjectOf, type Difference } from './difference.js';
 import type { Proposal } from './proposal.js';
-import { digestsOf, restartsIn } from './risks/risks.js';
+import { restartsIn } from './risks/risks.js';
 import { inTurns, isRelabelling, remarksOn, summarize, warningsOn } from './summary.js';
 
 export interface Presentation {
   /** What status gets. The lists below are whole. */
-  plan: NonNullable<RunnerReport['plan']>;
+  plan: ReportedPlan;
+  /** The deployed chart version. Absent for an install. */
+  from?: string;
+  needsApproval: boolean;
   risks: Risk[];
   restarts: string[];
   diffs: (Pick<Difference, 'action' | 'hook'> & { object: string; text: string })[];
@@ -20,9 +24,9 @@ export interface Presentation {
   warnings: string[];
 }
 
-export async function present(run: Run, proposal: Proposal): Promise<Presentation> {
-  const { log, source } = run;
-  const { forecast, situation, next, former } = proposal;
+export async function present({ log, request, source }: UpgradeContext, proposal: Proposal): Promise<Presentation> {
+  const { forecast, review, former } = proposal;
+  const { release, next, survey } = review;
   const redact = (text: string): string => log.redact(text);
   // Names come before the former values are hidden, since that is a guess which would blank those of what is removed.
   const named = proposal.risks.map(({ kind, object, message }) => ({ kind, object: redact(object), message }));
@@ -31,12 +35,12 @@ export async function present(run: Run, proposal: Proposal): Promise<Presentatio
   const shown = forecast.differences.filter((each) => !isRelabelling(each));
   const objects = shown.map((each) => redact(subjectOf(each)));
   for (const { revision, record } of former)
-    log.hide(formerSecrets(record.config, next.config, redact, await secretsHaveMoved(run, revision)));
+    log.hide(formerSecrets(record.config, next.config, redact, await secretsHaveMoved(request, revision)));
 
   // The API server may quote what an object has now.
   const redacted = (risk: Risk): Risk => ({ ...risk, message: redact(risk.message) });
   const { version: chartVersion, digest: chartDigest, commit } = await source.fetch();
-  const hooks = situation.hooks.map((hook) => `${nameOf(hook)} is a hook that will run.`);
+  const hooks = survey.hooks.map((hook) => `${nameOf(hook)} is a hook that will run.`);
   return {
     plan: {
       ...summary,
@@ -44,10 +48,12 @@ export async function present(run: Run, proposal: Proposal): Promise<Presentatio
       chartVersion,
       chartDigest,
       commit,
-      replaces: proposal.isCurrent ? undefined : proposal.base?.revision.number,
-      removals: removalsIn(situation.change),
-      riskDigests: listed(digestsOf(proposal.risks)) ?? 'none',
+      // An Apply only claims a revision that was made from these inputs, or runs its tests.
+      replaces: release.current ? undefined : release.base?.revision.number,
+      riskDigests: riskDigestsOf(proposal.risks),
     },
+    from: release.base?.record.chart.metadata.version,
+    needsApproval: request.approval === 'Manual' || proposal.holding.length > 0,
     risks: inTurns(named).map(redacted),
     restarts,
     diffs: shown.map((each, at) => ({

@@ -1,90 +1,110 @@
 /** All that can be known of an upgrade beforehand. Secrets are in it, so none of it may be printed as it is. */
-import { hooksOf, survey } from '../actions/guard.js';
-import { rulesOf } from '../actions/upgrade.js';
-import { render, type Rendered } from '../chart/render.js';
-import { appliesServerSide, upgradeArgs } from '../helm/flags.js';
-import { changeOf } from '../objects/change.js';
+import { isApproved, isLoss, riskDigestsOf, type FoundRisk } from '../../../src/api/risks.js';
+import type { PendingCrd } from '../chart/crds.js';
+import { locateHooks } from '../gate/step.js';
 import type { Located } from '../objects/live.js';
-import { manifestOf, objectsIn } from '../objects/manifest.js';
-import { failedSinceBase, type Stored } from '../release/decide.js';
-import type { Hook } from '../release/history.js';
-import type { Release } from '../release/observe.js';
-import { warn, type Run } from '../run.js';
-import type { Difference } from './diff.js';
-import { crdDifferences, forecast, type Forecast, type Situation } from './forecast.js';
-import { risksOf, type FoundRisk } from './risks/risks.js';
+import { bodyOf, manifestOf } from '../objects/manifest.js';
+import { contentOf } from '../objects/preview.js';
+import type { Stored } from '../release/history.js';
+import { methodFor } from '../release/method.js';
+import type { Hook } from '../release/record.js';
+import { failedSinceBase } from '../release/revisions.js';
+import type { UpgradeContext } from './context.js';
+import type { Difference } from './difference.js';
+import { forecast, type Forecast, type Situation } from './forecast.js';
+import type { Review } from './review.js';
+import { lossRisksOf } from './risks/losses.js';
+import { risksOf } from './risks/risks.js';
 
 export interface Proposal {
-  /** The revision that Helm compares with, if this is no install. */
-  base?: Stored;
-  /** Whether that was made from these inputs, so that an Apply would only claim it, or run its tests. */
-  isCurrent?: boolean;
+  review: Review;
   /** The revisions whose objects may be in the cluster. */
   former: Stored[];
-  next: Rendered;
-  situation: Situation;
   forecast: Forecast;
   risks: FoundRisk[];
-  /** Those that hold the change under `approval: Risky`. */
+  /** Those that keep the upgrade from running without an approval. */
   holding: FoundRisk[];
 }
 
-export async function propose(run: Run, release: Release): Promise<Proposal> {
-  const { history, source } = run;
-  const { base, revisions } = release;
-  const chart = await source.fetch();
-  const crds = await crdDifferences(run, !base);
-  const next = await render(run, upgradeArgs(run), { isUpgrade: !!base, bringsCrds: crds.length > 0 });
-  if (next.isApproximate)
-    warn(
-      run,
+/** With `skipsUnchanged`, an object that neither the chart nor anyone else has changed is not tried. */
+export async function propose(
+  context: UpgradeContext,
+  review: Review,
+  crds: PendingCrd[],
+  { skipsUnchanged = false } = {},
+): Promise<Proposal> {
+  const { history, log, request, source } = context;
+  const { base, revisions } = review.release;
+  if (review.next.isApproximate)
+    log.warn(
       'PlanApproximate',
       'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
     );
-  const failed = await Promise.all(
-    failedSinceBase(revisions).map(async (revision) => ({ revision, record: await history.read(revision) })),
-  );
-  const situation = await situationOf(run, release, { next, failed, crds });
-  const expected = await forecast(run, situation);
-  const risks = risksOf(expected, base?.record.chart.metadata, chart);
-  // An install that has only failed is still a first install, but it may have data by now.
-  const isFirst = !base || revisions.every(({ status }) => status === 'failed');
-  return {
-    base,
-    former: [...failed, ...(base ? [base] : [])],
-    next,
-    situation,
-    forecast: expected,
-    risks,
-    holding: risks.filter(({ kind }) => !isFirst || (base && kind === 'DataDeleted')),
-  };
+  const failed = await Promise.all(failedSinceBase(revisions).map((revision) => history.open(revision)));
+  const expected = await forecast(context, { ...(await situationOf(context, review, failed, crds)), skipsUnchanged });
+  const chart = await source.fetch();
+  const risks = [...lossRisksOf(review, request, chart.name), ...risksOf(expected, base?.record.chart.metadata, chart)];
+  const holding = onlyLossesHold(context, review) ? risks.filter(isLoss) : risks;
+  return { review, former: [...failed, ...(base ? [base] : [])], forecast: expected, risks, holding };
+}
+
+/** The proposal of an upgrade that has a risk which nobody has approved. Most have none, and are told so cheaply. */
+export async function proposalIfHeld(
+  context: UpgradeContext,
+  review: Review,
+  crds: PendingCrd[],
+): Promise<Proposal | undefined> {
+  const { request, source } = context;
+  const { riskDigests } = request.approved ?? {};
+  const areApproved = (risks: FoundRisk[]): boolean => risks.every((risk) => isApproved(risk, riskDigests));
+  const holding = onlyLossesHold(context, review)
+    ? lossRisksOf(review, request, (await source.fetch()).name)
+    : (await propose(context, review, crds, { skipsUnchanged: true })).holding;
+  if (areApproved(holding)) return undefined;
+  const proposal = await propose(context, review, crds);
+  return riskDigestsOf(proposal.risks) === riskDigests ? undefined : proposal;
+}
+
+/** An install that has only failed is still a first install, which `Risky` lets pass. But it may have data by now. */
+function onlyLossesHold({ request }: UpgradeContext, { release }: Review): boolean {
+  const isFirst = !release.base || release.revisions.every(({ status }) => status === 'failed');
+  return request.approval === 'Automatic' || (isFirst && !request.approved);
 }
 
 async function situationOf(
-  run: Run,
-  { base, revisions }: Release,
-  { next, failed, crds }: { next: Rendered; failed: Stored[]; crds: Difference[] },
+  context: UpgradeContext,
+  review: Review,
+  failed: Stored[],
+  crds: PendingCrd[],
 ): Promise<Situation> {
-  const { args, cluster, request } = run;
-  const locate = (manifests: string[]): Promise<Located[]> => cluster.locate(objectsIn(manifestOf(manifests)));
+  const { cluster, request } = context;
+  const { test, disableHooks, overrideManagers } = request.options;
+  const { release, survey, next } = review;
+  const { base, revisions } = release;
   // Tests that nobody runs are left out, and so is a hook that a first install only stores.
   const runs = (event: string): boolean =>
-    event.startsWith('test') ? !!request.options.test : !args.skipsHooks && (!!base || event.endsWith('-install'));
-  const matters = ({ events = [] }: Hook): boolean => events.some(runs);
+    event.startsWith('test') ? !!test : !disableHooks && (!!base || event.endsWith('-install'));
   const hooksIn = (hooks?: Hook[]): Promise<Located[]> =>
-    locate((hooks ?? []).filter(matters).map((each) => each.manifest));
+    locateHooks(
+      context,
+      hooks?.filter(({ events = [] }) => events.some(runs)),
+    );
 
-  const seen = await survey(run, base?.record.manifest, next.manifest, hooksOf(next, base ? 'upgrade' : 'install'));
-  const attempted = await locate(failed.toReversed().map(({ record }) => record.manifest ?? ''));
-  const isServerSide = await appliesServerSide(run, revisions[0]);
+  const attempted = await cluster.objectsIn(manifestOf(failed.toReversed().map(({ record }) => record.manifest ?? '')));
+  const { isServerSide } = await methodFor(context, revisions[0]);
   return {
-    ...seen,
-    live: new Map([...seen.live, ...(await cluster.lookUp(attempted))]),
-    change: changeOf(seen, await rulesOf(run, base)),
+    ...survey,
+    live: new Map([...survey.live, ...(await cluster.lookUp(attempted))]),
+    review,
     failed: attempted,
     allHooks: { before: await hooksIn(base?.record.hooks), after: await hooksIn(next.hooks) },
-    crds,
+    crds: crds.map(differenceOf),
     isServerSide,
-    isExact: isServerSide && base?.record.apply_method === 'ssa' && !request.options.overrideManagers?.length,
+    isExact: isServerSide && base?.record.apply_method === 'ssa' && !overrideManagers?.length,
   };
+}
+
+function differenceOf({ crd, preview }: PendingCrd): Difference {
+  if (!preview) return { action: 'Add', after: bodyOf(crd) };
+  return { action: 'Change', before: contentOf(preview.live), after: contentOf(preview.wanted) };
 }

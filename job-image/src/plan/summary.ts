@@ -1,10 +1,10 @@
 /** A forecast in the few entries that status has room for, and in the sentences that follow the diff. It is pure. */
 import { describeRisk } from '../../../src/api/changes.js';
 import type { Changes, Risk } from '../../../src/api/status.js';
+import { describeKept } from '../gate/words.js';
 import { differences as patchOf } from '../objects/json-patch.js';
 import { nameOf } from '../objects/manifest.js';
-import { describeKept } from '../objects/review.js';
-import { subjectOf, type Difference } from './diff.js';
+import { subjectOf, type Difference } from './difference.js';
 import type { Forecast } from './forecast.js';
 import { restartsIn } from './risks/risks.js';
 
@@ -40,6 +40,7 @@ export function summarize(forecast: Forecast, risks: Risk[], redact: (text: stri
       action: each.action,
       object: redact(subjectOf(each)),
       destructive: each.destructive || undefined,
+      holds: each.holds && redact(each.holds),
       hook: each.hook,
     })),
     kept: first(kept.map(({ object }) => redact(nameOf(object)))),

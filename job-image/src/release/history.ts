@@ -1,9 +1,7 @@
 /** A release's revisions, read from where Helm stores them. That costs a few requests instead of a Helm process. */
-import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Place } from '../../../src/api/status.js';
-import type { ChartMetadata } from '../chart/origin.js';
-import { unless } from '../io/api-error.js';
 import type { Api, Metadata } from '../io/api.js';
+import { amended, unpack, type Amendment, type PackedRecord, type ReleaseRecord } from './record.js';
 
 export interface Revision {
   number: number;
@@ -12,52 +10,32 @@ export interface Revision {
   metadata: Metadata;
 }
 
-/** The fields of Helm's record that the runner reads. */
-export interface ReleaseRecord {
-  chart: {
-    metadata: ChartMetadata;
-    templates?: ChartFile[] | null;
-    files?: ChartFile[] | null;
-    values?: unknown;
-  };
-  info: { status: string; description?: string; first_deployed?: string; last_deployed?: string };
-  /** The values that it was given. */
-  config?: object;
-  manifest?: string;
-  hooks?: Hook[];
-  /** Helm 4 writes `ssa` here if it applied the revision server-side. */
-  apply_method?: string;
-}
-
-export interface ChartFile {
-  name: string;
-  data: string | null;
-}
-
-export interface Hook {
-  manifest: string;
-  events?: string[];
-  last_run?: { started_at?: string; phase?: string };
+/** A revision with its content. */
+export interface Stored {
+  revision: Revision;
+  record: ReleaseRecord;
 }
 
 /** The Secret or ConfigMap of a revision. */
-interface Holder {
-  metadata: Metadata;
-  data: { release: string };
+export interface Holder {
+  metadata: Partial<Metadata>;
+  data?: { release?: string };
 }
 
 export class History {
+  /** The collection that has the holders. */
+  readonly path: string;
   readonly #api: Api;
-  readonly #path: string;
   readonly #name: string;
   /** Helm encodes the record in base64, and a Secret does so again. */
   readonly #encoding: 'base64' | 'utf8';
-  readonly #records = new WeakMap<Revision, Promise<ReleaseRecord>>();
+  /** By the holder's UID and version. */
+  readonly #records = new Map<string, Promise<ReleaseRecord>>();
 
   /** `driver` is Helm's: `secret` or `configmap`. */
   constructor(api: Api, { name, namespace }: Place, driver = 'secret') {
+    this.path = `/api/v1/namespaces/${namespace}/${driver}s`;
     this.#api = api;
-    this.#path = `/api/v1/namespaces/${namespace}/${driver}s`;
     this.#encoding = driver === 'secret' ? 'base64' : 'utf8';
     this.#name = name;
   }
@@ -65,7 +43,7 @@ export class History {
   /** Newest first. */
   async list(): Promise<Revision[]> {
     const selector = encodeURIComponent(`owner=helm,name=${this.#name}`);
-    return (await this.#api.listMetadata(`${this.#path}?labelSelector=${selector}`))
+    return (await this.#api.listMetadata(`${this.path}?labelSelector=${selector}`))
       .map((metadata) => {
         const { labels = {} } = metadata;
         return { number: Number(labels.version), status: labels.status ?? 'unknown', labels, metadata };
@@ -74,68 +52,55 @@ export class History {
   }
 
   read(revision: Revision): Promise<ReleaseRecord> {
-    const record = this.#records.get(revision) ?? this.#get(revision).then((holder) => this.#decode(holder));
-    this.#records.set(revision, record);
+    const key = `${revision.metadata.uid} ${revision.metadata.resourceVersion}`;
+    const record = this.#records.get(key) ?? this.#get(revision).then((holder) => unpack(this.recordIn(holder)));
+    this.#records.set(key, record);
     return record;
   }
 
+  async open(revision: Revision): Promise<Stored> {
+    return { revision, record: await this.read(revision) };
+  }
+
   /** What Helm would have written if it had been given the time. The revision's objects are not touched. */
-  async markFailed(revision: Revision, description: string): Promise<void> {
-    const holder = await this.#get(revision);
-    const record = this.#decode(holder);
-    const data = this.#encode({ ...record, info: { ...record.info, status: 'failed', description } });
+  markFailed(revision: Revision, failure: string): Promise<void> {
     // At the version that was judged: a Helm that has written since is alive.
-    const metadata = { ...holder.metadata, resourceVersion: revision.metadata.resourceVersion };
-    await this.#put({ ...holder, metadata, data }, { status: 'failed' });
+    return this.#store(revision, { failure }, revision.metadata.resourceVersion);
   }
 
-  /** Runs `step` while the revision seems to have this manifest. Helm deletes by the stored manifest alone. */
-  async withManifest<T>(revision: Revision, manifest: string, step: () => Promise<T>): Promise<T> {
-    const original = (await this.read(revision)).manifest;
-    const store = async (text: string | undefined): Promise<void> => {
-      const holder = await this.#get(revision);
-      // After a reinstall, the name is that of another revision.
-      if (holder.metadata.uid !== revision.metadata.uid) return;
-      await this.#put({ ...holder, data: this.#encode({ ...this.#decode(holder), manifest: text }) });
-    };
-    await store(manifest);
-    try {
-      return await step();
-    } finally {
-      // Helm may have pruned the revision, or uninstalled the release.
-      await store(original).catch(unless(404));
-    }
-  }
-
-  async label(revision: Revision, labels: Record<string, string>): Promise<void> {
-    await this.#put(await this.#get(revision), labels);
+  label(revision: Revision, labels: Record<string, string>): Promise<void> {
+    return this.#store(revision, { labels });
   }
 
   delete({ metadata }: Revision): Promise<void> {
-    return this.#api.delete(`${this.#path}/${metadata.name}`);
+    return this.#api.delete(`${this.path}/${metadata.name}`);
+  }
+
+  /** Whether a holder of this name is one of the release's. */
+  holds(name: string): boolean {
+    return name.replace(/\.v\d+$/, '') === `sh.helm.release.v1.${this.#name}`;
+  }
+
+  recordIn({ metadata: { name = '', labels = {} }, data }: Holder): PackedRecord {
+    return { name, labels, release: Buffer.from(data?.release ?? '', this.#encoding).toString() };
+  }
+
+  /** Without a holder to start from, it is the one that Helm would make. */
+  holderOf({ name, labels, release }: PackedRecord, holder?: Holder): Holder {
+    const type = this.#encoding === 'base64' ? { type: 'helm.sh/release.v1' } : {};
+    const data = { release: Buffer.from(release).toString(this.#encoding) };
+    return { ...(holder ?? type), metadata: { ...holder?.metadata, name, labels }, data };
   }
 
   #get({ metadata }: Revision): Promise<Holder> {
-    return this.#api.get<Holder>(`${this.#path}/${metadata.name}`);
+    return this.#api.get<Holder>(`${this.path}/${metadata.name}`);
   }
 
   /** An update and not a patch, so that the Job's account needs no right that Helm does not. */
-  #put({ metadata, ...rest }: Holder, labels: Record<string, string> = {}): Promise<void> {
-    const holder = { ...rest, metadata: { ...metadata, labels: { ...metadata.labels, ...labels } } };
-    return this.#api.replace(`${this.#path}/${metadata.name}`, holder);
+  async #store(revision: Revision, amendment: Omit<Amendment, 'name'>, atVersion?: string): Promise<void> {
+    const before = await this.#get(revision);
+    const holder = this.holderOf(amended(this.recordIn(before), amendment), before);
+    const metadata = { ...holder.metadata, resourceVersion: atVersion ?? holder.metadata.resourceVersion };
+    await this.#api.replace(`${this.path}/${revision.metadata.name}`, { ...holder, metadata });
   }
-
-  #decode({ data }: Holder): ReleaseRecord {
-    const gzipped = Buffer.from(Buffer.from(data.release, this.#encoding).toString(), 'base64');
-    return JSON.parse(gunzipSync(gzipped).toString()) as ReleaseRecord;
-  }
-
-  #encode(record: ReleaseRecord): Holder['data'] {
-    return { release: Buffer.from(packed(record)).toString(this.#encoding) };
-  }
-}
-
-/** As tightly as Helm packs it, or a record near the size limit would no longer fit. */
-export function packed(record: ReleaseRecord): string {
-  return gzipSync(JSON.stringify(record), { level: 9 }).toString('base64');
 }

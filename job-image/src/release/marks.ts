@@ -4,7 +4,7 @@
  */
 import { createHash } from 'node:crypto';
 import { LABEL } from '../../../src/api/names.js';
-import { needs, type RunnerRequest } from '../../../src/api/runner.js';
+import type { RunnerRequest, UpgradeRequest } from '../../../src/api/runner.js';
 import type { Revision } from './history.js';
 import { labelsCameFrom } from './ownership.js';
 
@@ -18,8 +18,8 @@ export function marksFor(number: number, labels: Labels, source = UNKNOWN_SOURCE
 }
 
 /** A rollback copies this from its target, as it should. An upgrade has to overwrite one that no longer holds. */
-export function patchedMark(request: RunnerRequest, latest: Revision | undefined): Labels {
-  const isPatched = needs(request, 'postRenderers');
+export function patchedMark(request: UpgradeRequest, latest: Revision | undefined): Labels {
+  const isPatched = !!request.patchesFile;
   return isPatched || latest?.labels[LABEL.patched] ? { [LABEL.patched]: String(isPatched) } : {};
 }
 
@@ -70,7 +70,7 @@ function matches(name: string, { labels }: Revision, request: RunnerRequest): bo
   return !(name in request.labels) || labels[name] === request.labels[name];
 }
 
-/** An older runner or a plain Helm copies the marks too, but under the name of its own Job. */
+/** A Job with a plain Helm image copies the marks too, but under its own name. */
 function hasMarksOfItsJob(labels: Labels): boolean {
   return !!labels[LABEL.revision]?.endsWith(`.${signature(labels)}`);
 }

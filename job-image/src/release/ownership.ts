@@ -1,11 +1,12 @@
 /** Whose a release is. The controller settles this among the HelmCharts that it sees; only a Job sees the release. */
-import { owns, placeOf, type HelmChart } from '../../../src/api/chart.js';
+import { owns, placeOf, succeeds, type HelmChart } from '../../../src/api/chart.js';
 import { keyOf } from '../../../src/api/key.js';
 import { API_VERSION, LABEL } from '../../../src/api/names.js';
 import type { RunnerRequest } from '../../../src/api/runner.js';
-import { Failure } from '../failure.js';
-import { ApiError } from '../io/api-error.js';
-import type { Run } from '../run.js';
+import { Failure } from '../io/failure.js';
+import { ApiError, unless } from '../io/api-error.js';
+import type { Api } from '../io/api.js';
+import type { ReleaseContext } from './context.js';
 import type { Revision } from './history.js';
 
 /**
@@ -39,7 +40,7 @@ export function bearsOurName(revision: Revision | undefined, request: RunnerRequ
 }
 
 /** Throws if the revision is that of a HelmChart which still exists, under another controller perhaps. */
-export async function checkNoOtherOwner({ api, request }: Run, { labels, status }: Revision): Promise<void> {
+export async function checkNoOtherOwner({ api, request }: ReleaseContext, { labels, status }: Revision): Promise<void> {
   const namespace = labels[LABEL.chartNamespace];
   if (!namespace) return;
   const hasOnlyLostStatus = (chart: HelmChart): boolean =>
@@ -52,10 +53,10 @@ export async function checkNoOtherOwner({ api, request }: Run, { labels, status 
   const conflict = (owner: string): Failure =>
     new Failure(`Release ${keyOf(request.release)} belongs to HelmChart ${owner}`, 'ReleaseConflict');
   try {
-    const { items } = await api.get<{ items: HelmChart[] }>(`/apis/${API_VERSION}/namespaces/${namespace}/helmcharts`);
-    const owner = items.find((chart) => owns(chart, request.release) || hasOnlyLostStatus(chart));
+    const charts = await helmChartsIn(api, namespace);
+    const owner = charts.find((chart) => owns(chart, request.release) || hasOnlyLostStatus(chart));
     // Our own status may claim the release too, if someone else has upgraded it since.
-    if (owner && keyOf(owner.metadata) !== request.chart) throw conflict(keyOf(owner.metadata));
+    if (owner && keyOf(owner.metadata) !== keyOf(request.chart)) throw conflict(keyOf(owner.metadata));
   } catch (error) {
     if (!(error instanceof ApiError && error.code === 403)) throw error;
     const controllerHasLooked = namespace === request.labels[LABEL.chartNamespace];
@@ -66,15 +67,12 @@ export async function checkNoOtherOwner({ api, request }: Run, { labels, status 
   }
 }
 
-/** Upgrading to another chart would delete all that the release holds now. */
-export async function checkSameChart(run: Run, revision: Revision): Promise<void> {
-  const { history, request } = run;
-  if (request.options.takeOwnership || revision.status === 'uninstalled') return;
-  const held = (await history.read(revision)).chart.metadata.name;
-  const { name } = await run.source.fetch();
-  if (name === held) return;
-  throw new Failure(
-    `Release ${keyOf(request.release)} exists and holds the chart ${held}, not ${name}`,
-    'ReleaseExists',
-  );
+/** The controller has looked too, but one may have been applied since, or be in another shard. */
+export async function successorOf({ api, request }: ReleaseContext): Promise<HelmChart | undefined> {
+  const charts = await helmChartsIn(api, request.chart.namespace).catch(unless(403));
+  return charts?.find((chart) => succeeds(chart, request.chart, request.release));
+}
+
+async function helmChartsIn(api: Api, namespace: string): Promise<HelmChart[]> {
+  return (await api.get<{ items: HelmChart[] }>(`/apis/${API_VERSION}/namespaces/${namespace}/helmcharts`)).items;
 }

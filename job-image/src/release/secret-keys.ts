@@ -2,44 +2,38 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { LABEL } from '../../../src/api/names.js';
-import { FOLDER, mountedAt } from '../../../src/api/runner.js';
-import { only } from '../helm/arguments.js';
-import type { Run } from '../run.js';
+import type { UpgradeRequest } from '../../../src/api/runner.js';
 import type { Revision } from './history.js';
 
 const NONE = 'none';
 
 /** Helm copies labels from one revision to the next, so one that no longer holds has to be overwritten. */
-export async function secretKeysLabel(run: Run, latest: Revision | undefined): Promise<Record<string, string>> {
-  const keys = await secretKeysOf(run);
+export async function secretKeysLabel(
+  request: UpgradeRequest,
+  latest: Revision | undefined,
+): Promise<Record<string, string>> {
+  const keys = await secretKeysOf(request);
   return keys === NONE && !latest?.labels[LABEL.secretKeys] ? {} : { [LABEL.secretKeys]: keys };
 }
 
 /** Whether a value that was secret in this revision may be plain now. */
-export async function secretsHaveMoved(run: Run, revision: Revision | undefined): Promise<boolean> {
+export async function secretsHaveMoved(request: UpgradeRequest, revision: Revision | undefined): Promise<boolean> {
   const before = revision?.labels[LABEL.secretKeys] ?? NONE;
-  return before !== NONE && before !== (await secretKeysOf(run));
+  return before !== NONE && before !== (await secretKeysOf(request));
 }
 
-/** Whether any of the revision's values may have come from a Secret. An older runner left no label. */
-export function hadSecrets(run: Run, revision: Revision): boolean {
-  return (revision.labels[LABEL.secretKeys] ?? NONE) !== NONE || secretFilesOf(run).length > 0;
+/** Whether any of the revision's values may have come from a Secret. A revision may be too old to have the label. */
+export function hadSecrets(request: UpgradeRequest, revision: Revision): boolean {
+  return (revision.labels[LABEL.secretKeys] ?? NONE) !== NONE || request.values.some(({ isSecret }) => isSecret);
 }
 
-function secretFilesOf({ args, request }: Run): string[] {
-  return args.valuesFiles.filter((file) =>
-    [FOLDER.secrets, FOLDER.decrypted].some((folder) => file.startsWith(`${mountedAt(request, folder)}/`)),
-  );
-}
-
-async function secretKeysOf(run: Run): Promise<string> {
-  const secret = secretFilesOf(run);
+async function secretKeysOf({ values }: UpgradeRequest): Promise<string> {
+  const secret = values.filter(({ isSecret }) => isSecret);
   if (secret.length === 0) return NONE;
-  const files = secret.filter((file) => file.endsWith('.yaml')).map((file) => readFileSync(file, 'utf8'));
+  const files = secret.filter(({ targetPath }) => !targetPath).map(({ path }) => readFileSync(path, 'utf8'));
   const { isScalar, parseAllDocuments, visit } = await import('yaml');
   const hash = createHash('sha256');
-  for (const flag of only(run.args.flags, '--set-file'))
-    if (secret.some((file) => flag.endsWith(`=${file}`))) hash.update(flag.slice(0, flag.lastIndexOf('=')));
+  for (const { targetPath } of secret) if (targetPath) hash.update(`--set-file=${targetPath}`);
   for (const document of files.flatMap((text) => parseAllDocuments(text, { uniqueKeys: false }))) {
     visit(document, {
       Pair: (_, { key }, path) => void hash.update(`${path.length} ${isScalar(key) && key.source}\n`),

@@ -1,5 +1,5 @@
 /** Helm can exit 0 although it could not store the revision, so only the record counts. */
-import { Failure } from '../failure.js';
+import { Failure } from '../io/failure.js';
 import type { Revision } from './history.js';
 
 /** Returns the newest revision, or throws unless it is deployed, has this number and bears these labels. */

@@ -65,7 +65,7 @@ const failure = {
     .describe(
       'What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to the ' +
         'last good revision and stays there, and `rollbackAndRetry` then tries again. `abort` leaves the release ' +
-        'as it is. `reinstall` UNINSTALLS the release, with its volumes, and installs it afresh.',
+        'as it is. `reinstall` uninstalls the release, apart from its data, and installs it afresh.',
     ),
   cleanupOnFail: z
     .boolean()
@@ -105,12 +105,15 @@ const ownership = {
     .describe('Update each object by replacing all of it. This turns server-side apply off. Default: false.'),
 };
 
-export const deletionPolicy = z.enum(['Uninstall', 'Orphan'], 'must be Uninstall or Orphan');
+export const deletionPolicy = z.enum(['Uninstall', 'Purge', 'Orphan'], 'must be Uninstall, Purge or Orphan');
 
 const deletion = {
   deletionPolicy: deletionPolicy
     .optional()
-    .describe("What deleting the HelmChart does to the release. Default: the controller's `DEFAULT_DELETION_POLICY`."),
+    .describe(
+      'What deleting the HelmChart does. `Uninstall` removes the release and leaves its data, `Purge` deletes the data ' +
+        "too, and `Orphan` leaves everything. Default: the controller's `DEFAULT_DELETION_POLICY`.",
+    ),
   deletionProtection: z.boolean().optional().describe('Refuse to delete the HelmChart. Default: false.'),
 };
 

@@ -1,4 +1,4 @@
-import { readYaml } from '../../../job-image/src/objects/yaml.js';
+import { readYaml } from '../../../job-image/src/index.js';
 import type { Command, Invocation } from '../command.js';
 import { readLive } from '../import/live.js';
 import { port, TOOLS } from '../import/port.js';

@@ -1,10 +1,4 @@
-import { devNull } from 'node:os';
-import { isDeepStrictEqual } from 'node:util';
-import { crdsToInstall } from '../../../job-image/src/chart/crds.js';
-import { template as helmTemplate } from '../../../job-image/src/chart/render.js';
-import { bodyOf, edited, manifestOf, objectsIn } from '../../../job-image/src/objects/manifest.js';
-import { withoutSecrets } from '../../../job-image/src/plan/diff.js';
-import type { Run } from '../../../job-image/src/run.js';
+import { bodyOf, objectsIn, render } from '../../../job-image/src/index.js';
 import { distinctReferences } from '../../job/related.js';
 import { rehearse } from '../../reconcile/decide/rehearsal.js';
 import type { Command, Flags } from '../command.js';
@@ -39,7 +33,7 @@ Exits 1 if any could not be rendered.`,
       name: manifest.key,
       work: (machine: Machine) => rendering(manifest, setting, flags, machine),
     }));
-    const results = await runAll(tasks, { env: { KUBECONFIG: devNull }, endpoint: NO_CLUSTER }, note);
+    const results = await runAll(tasks, NO_CLUSTER, note);
 
     const text = results.map(({ manifest = '' }) => manifest).join('');
     if (flags.output) print(json({ apiVersion: 'v1', kind: 'List', items: objectsIn(text).map(bodyOf) }));
@@ -68,28 +62,14 @@ async function rendering(manifest: Manifest, setting: Setting, flags: Flags, mac
   const unchecked = absent.map(({ kind, name }) =>
     say('unchecked', `it is rendered without ${kind} ${name}, which is not in the input`),
   );
-  return asJob(state.command, machine, async (run) => ({
-    manifest: `---\n# HelmChart: ${manifest.key}\n${(await objectsOf(run, flags)).replace(/^---\n/, '')}`,
-    findings: [...unchecked, ...(await warningsOf(run, state.command)).map((text) => say('warning', text))],
-  })).catch((error: unknown) => ({ findings: [say('error', errorLine(error))] }));
-}
-
-async function objectsOf(run: Run, flags: Flags): Promise<string> {
-  const { 'kube-version': version, 'api-versions': apis = [] } = flags;
-  run.args.flags.push(...(version ? [`--kube-version=${version}`] : []), ...apis.map((api) => `--api-versions=${api}`));
-  await run.source.fetch();
-  const crds = run.request.options.crdPolicy === 'Skip' ? [] : await crdsToInstall(run);
-  const whole = manifestOf(crds.map(({ yaml }) => yaml)) + (await helmTemplate(run, run.source.args, []));
-  if (flags['show-secrets']) return whole;
-
-  return edited(whole, (object) => {
-    const body = bodyOf(object);
-    const shown = JSON.parse(JSON.stringify(withoutSecrets(body, (text) => run.log.redact(text)))) as object;
-    // A secret may also be in a key, a number or a comment.
-    const text = isDeepStrictEqual(shown, body)
-      ? object.yaml
-      : (/^# Source: .*\n/m.exec(object.yaml)?.[0] ?? '') + toYaml(shown);
-    const redacted = run.log.redact(text);
-    return body.kind === 'Secret' ? text : redacted;
-  });
+  const { 'kube-version': kubeVersion, 'api-versions': apiVersions, 'show-secrets': showsSecrets } = flags;
+  const options = { kubeVersion, apiVersions, printRedacted: showsSecrets ? undefined : toYaml };
+  return asJob(state.command, machine, async (world) => {
+    const rendered = await render(state.command.request, world, options);
+    const warnings = warningsOf(state.command, world.root, rendered).map((text) => say('warning', text));
+    return {
+      manifest: `---\n# HelmChart: ${manifest.key}\n${rendered.manifest.replace(/^---\n/, '')}`,
+      findings: [...unchecked, ...warnings],
+    };
+  }).catch((error: unknown) => ({ findings: [say('error', errorLine(error))] }));
 }

@@ -21,7 +21,11 @@ export function fromFlux(release: Field, sources: Sources): Draft {
   draft.set('dependsOn', spec.get('dependsOn').items().map(referenceOf), spec.get('dependsOn'));
   draft.copy('serviceAccountName', spec.get('serviceAccountName'));
   if (spec.get('suspend').flag() !== false) draft.copy('ignore', spec.get('suspend'));
-  if (draft.has('ignore')) draft.warn('The release is suspended, so nothing happens until you remove `ignore`.');
+  if (draft.has('ignore')) {
+    // Flux does not uninstall a suspended release that is deleted.
+    draft.set('deletionPolicy', 'Orphan');
+    draft.warn('The release is suspended, so nothing happens until you remove `ignore`. Remove `deletionPolicy` then.');
+  }
   if (spec.get('kubeConfig').exists)
     draft.lose(spec.get('kubeConfig'), 'the release is in ANOTHER CLUSTER, so apply this HelmChart there');
   portActions(draft, spec);

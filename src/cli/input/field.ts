@@ -4,7 +4,7 @@
  */
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml';
 import type { Document, Node, Pair } from 'yaml';
-import { readYaml } from '../../../job-image/src/objects/yaml.js';
+import { readYaml } from '../../../job-image/src/index.js';
 import type { Text } from './files.js';
 
 const MAX_ALIASES = 10_000;

@@ -1,6 +1,6 @@
 /** The Kubernetes objects in the input, as kubectl would read them. */
 import type { YAMLException } from 'js-yaml';
-import { MAX_DEPTH, readYaml } from '../../../job-image/src/objects/yaml.js';
+import { MAX_DEPTH, readYaml } from '../../../job-image/src/index.js';
 import type { Path } from '../../job/values/set.js';
 import { Field } from './field.js';
 import type { Input, Text } from './files.js';

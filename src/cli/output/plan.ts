@@ -20,9 +20,10 @@ export function noPlan(chart: HelmChart): string {
 
 /** The objects that status lists. */
 export function listChanges(plan: Changes, paint: Paint): string {
-  const lines = plan.changes.map(({ action, object, destructive, hook }) => {
+  const lines = plan.changes.map(({ action, object, destructive, holds, hook }) => {
     const [style, mark] = MARKS[action];
-    return paint(style, `${mark} ${object}${hook ? ' (hook)' : ''}${destructive ? ' (DELETES DATA)' : ''}`);
+    const loss = destructive ? ` (DELETES DATA${holds ? `: ${holds}` : ''})` : '';
+    return paint(style, `${mark} ${object}${hook ? ' (hook)' : ''}${loss}`);
   });
   const unlisted = diffCount(plan) - lines.length;
   return [

@@ -1,6 +1,4 @@
 /** `diff -f`. */
-import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
 import type { Invocation } from '../command.js';
 import { previewMarkdown } from '../output/markdown.js';
 import { changes, previewText } from '../output/previews.js';
@@ -10,7 +8,7 @@ import { readManifests } from './input.js';
 import type { Machine } from './local-job.js';
 import { Merged } from './merged.js';
 import { previewOf, type Preview } from './plans.js';
-import { readOnly, runAll } from './workshop.js';
+import { runAll } from './workshop.js';
 
 const NO_SETTINGS =
   "the controller's settings cannot be read from its Deployment, so the built-in defaults stand in for them";
@@ -30,27 +28,12 @@ export async function diffFiles(invocation: Invocation): Promise<number> {
 
   const previews: Preview[] = [
     ...manifests.unreadable.map((each) => ({ name: placeIn(each), error: each.message, warnings: [] })),
-    ...(await runAll(tasks, { env: clusterForHelm(invocation), endpoint: readOnly(cluster) }, note)),
+    ...(await runAll(tasks, (call) => cluster.raw({ ...call, body: call.body ?? Buffer.alloc(0) }), note)),
   ];
   if (flags.output === 'json') print(json({ items: previews.map(asJson) }));
   else print(flags.output ? previewMarkdown(previews) : previewText(previews, screen.paint));
   for (const { name, error } of previews) if (error) note(plain(`error: ${name}: ${error}`));
   return previews.some(({ error }) => error) ? 2 : Number(previews.some(changes));
-}
-
-/** Helm has to ask the very cluster that the plugin does, and runs in another folder. */
-function clusterForHelm({ flags }: Invocation): NodeJS.ProcessEnv {
-  const paths = flags.kubeconfig ?? (process.env.KUBECONFIG || join(homedir(), '.kube', 'config'));
-  const overrides = Object.keys(process.env).filter((name) => name.startsWith('HELM_KUBE'));
-  return {
-    ...Object.fromEntries(overrides.map((name) => [name, undefined])),
-    KUBECONFIG: paths
-      .split(delimiter)
-      .filter(Boolean)
-      .map((path) => resolve(path))
-      .join(delimiter),
-    HELM_KUBECONTEXT: flags.context,
-  };
 }
 
 function asJson({ name, error, remark, change, warnings }: Preview): object {

@@ -1,10 +1,5 @@
 /** The plan that each HelmChart would get. */
-import { proposalFor } from '../../../job-image/src/actions/plan.js';
-import { present, type Presentation } from '../../../job-image/src/plan/present.js';
-import { refusalOf } from '../../../job-image/src/objects/review.js';
-import { removalsAllowed } from '../../../job-image/src/release/decide.js';
-import type { Run } from '../../../job-image/src/run.js';
-import type { Approval } from '../../api/spec/workflow.js';
+import { execute, type Execution, type Presentation } from '../../../job-image/src/index.js';
 import { approvalOf } from '../../job/defaults.js';
 import { rehearse, type Rehearsal } from '../../reconcile/decide/rehearsal.js';
 import { errorLine } from '../errors.js';
@@ -24,11 +19,7 @@ export interface Preview {
   error?: string;
   /** Why nothing would be applied, if that is news. */
   remark?: string;
-  change?: Omit<Presentation, 'warnings'> & {
-    /** The deployed chart version. Absent for an install. */
-    from?: string;
-    needsApproval: boolean;
-  };
+  change?: Omit<Presentation, 'warnings'>;
   warnings: string[];
 }
 
@@ -57,10 +48,12 @@ export async function previewOf(
     if (before && before !== approval) warnings.push(`spec.approval changes from ${before} to ${approval}.`);
     const state = rehearse(given);
     if (state.kind !== 'Upgrade') return { name, warnings, ...withoutUpgrade(state) };
-    return await asJob(state.command, machine, async (run) => {
-      const change = await changeIn(run, approval);
-      if (change) warnings.push(...(await warningsOf(run, state.command)));
-      return { name, warnings, change };
+    return await asJob(state.command, machine, async (world) => {
+      const outcome = await execute(state.command.request, world);
+      checkPlanned(outcome);
+      const { inspection } = outcome;
+      if (inspection) warnings.push(...warningsOf(state.command, world.root, { ...inspection, ...outcome }));
+      return { name, warnings, change: inspection?.presentation };
     });
   } catch (error) {
     const right = LACKS_RIGHT.exec(errorLine(error))?.[0];
@@ -72,19 +65,11 @@ export async function previewOf(
   }
 }
 
-async function changeIn(run: Run, approval: Approval | undefined): Promise<Preview['change']> {
-  const proposal = await proposalFor(run);
-  if (!proposal) return undefined;
+function checkPlanned(outcome: Execution): void {
+  if (outcome.kind === 'Failed') throw new Error(outcome.error.message);
   // That says something of whoever asks, and nothing of the change.
-  const denied = proposal.forecast.refused.find(({ message }) => LACKS_RIGHT.test(message));
+  const denied = outcome.inspection?.presentation.risks.find(({ message }) => LACKS_RIGHT.test(message));
   if (denied) throw new Error(denied.message);
-  const { plan, risks, restarts, diffs, remarks } = await present(run, proposal);
-  const { base, holding, situation } = proposal;
-  const needsApproval =
-    approval === 'Manual' ||
-    (approval === 'Risky' && holding.length > 0) ||
-    !!refusalOf(situation.change, removalsAllowed(base?.revision, run.request));
-  return { plan, risks, restarts, diffs, remarks, needsApproval, from: base?.record.chart.metadata.version };
 }
 
 function withoutUpgrade(state: Exclude<Rehearsal, { kind: 'Upgrade' }>): Pick<Preview, 'error' | 'remark'> {

@@ -2,8 +2,8 @@
  * Finds the values that a chart does not know. Helm passes over them in silence. No chart declares all that it reads,
  * so this also looks at its templates, and says nothing where it is in doubt.
  */
-import type { ChartFiles } from '../../../job-image/src/chart/archive.js';
-import { readYaml } from '../../../job-image/src/objects/yaml.js';
+import type { ChartFiles } from '../../../job-image/src/index.js';
+import { readYaml } from '../../../job-image/src/index.js';
 import { isMap, type Content } from '../input/objects.js';
 import { spelled } from './findings.js';
 import { didYouMean } from './nearest.js';

@@ -1,26 +1,35 @@
 /** What is worth saying of a HelmChart once its chart has been fetched. */
 import { readFileSync } from 'node:fs';
-import { only } from '../../../job-image/src/helm/arguments.js';
-import { readYaml } from '../../../job-image/src/objects/yaml.js';
-import { tryTo, type Run } from '../../../job-image/src/run.js';
+import { readYaml, type ChartFiles, type Inspection } from '../../../job-image/src/index.js';
+import type { UpgradeRequest } from '../../api/runner.js';
 import type { Command } from '../../job/command.js';
 import { parsePath } from '../../job/values/set.js';
 import { unknownValues } from './unknown-values.js';
 
-export async function warningsOf(run: Run, command: Command): Promise<string[]> {
-  const known = [...command.warnings, ...(run.report.warnings ?? [])].map(({ message }) => message);
-  // Helm has taken these files, so it is no error if our parser does not.
-  const unknown = await tryTo(run, 'look for unknown values', valuesNotKnown(run));
-  return [...known, ...(unknown ?? [])].map((message) => run.log.redact(message));
+/** `root` is the folder that has the Job's files. */
+export function warningsOf(
+  command: Command<UpgradeRequest>,
+  root: string,
+  { files, redact, warnings = [] }: Inspection & { warnings?: { message: string }[] },
+): string[] {
+  const known = [...command.warnings, ...warnings].map(({ message }) => message);
+  return [...known, ...valuesNotKnown(command.request, root, files)].map(redact);
 }
 
-async function valuesNotKnown({ args, source }: Run): Promise<string[]> {
-  const valuesOf = (...names: string[]): string[] =>
-    only(args.flags, ...names).map((flag) => flag.slice(flag.indexOf('=') + 1));
-  const files = valuesOf('--values').map((path) => readYaml(readFileSync(path, 'utf8')));
-  const set = valuesOf('--set-json', '--set-file').map((text) => {
-    const path = parsePath('spec.set', /^(?:\\.|[^\\=])*/s.exec(text)?.[0] ?? '');
-    return path.reduceRight<unknown>((inner, step) => (typeof step === 'number' ? [] : { [step]: inner }), '');
-  });
-  return unknownValues((await source.fetch()).files, [...files, ...set]);
+function valuesNotKnown({ values, set }: UpgradeRequest, root: string, chart: ChartFiles): string[] {
+  const keys = [...values.flatMap(({ targetPath }) => targetPath ?? []), ...set.json.map(([key]) => key)];
+  const nested = (key: string): unknown =>
+    parsePath('spec.set', key).reduceRight<unknown>(
+      (inner, step) => (typeof step === 'number' ? [] : { [step]: inner }),
+      '',
+    );
+  try {
+    const files = values
+      .filter(({ targetPath }) => !targetPath)
+      .map(({ path }) => readYaml(readFileSync(root + path, 'utf8')));
+    return unknownValues(chart, [...files, ...keys.map(nested)]);
+  } catch {
+    // Helm has taken these files, so it is no error if our parser does not.
+    return [];
+  }
 }

@@ -2,46 +2,35 @@
 import { execFile } from 'node:child_process';
 import { setMaxListeners } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import type { IncomingMessage } from 'node:http';
+import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import PQueue from 'p-queue';
-import { ApiError } from '../../../job-image/src/io/api-error.js';
-import { answerIn, type Endpoint } from '../../../job-image/src/io/endpoint.js';
-import type { Cluster } from '../../kube/cluster.js';
+import type { Endpoint } from '../../../job-image/src/index.js';
 import type { Machine } from './local-job.js';
 
 const CONCURRENCY = 4;
 /** A run that ends sooner needs no progress shown. */
 const QUIET_MS = 2000;
 
-export const NO_CLUSTER: Endpoint = () => Promise.resolve({ code: 404, headers: {}, body: '' });
-
-export function readOnly(cluster: Cluster): Endpoint {
-  return async ({ body, ...call }) => {
-    if (call.method !== 'GET' && !/[?&]dryRun=All\b/.test(call.path))
-      throw new ApiError(405, "The release's record is locked, or names an API that is gone. Only a Job may mend it");
-    return answerIn(await cluster.raw({ ...call, body: Buffer.from(body ?? '') }));
-  };
-}
+export const NO_CLUSTER: Endpoint = () =>
+  Promise.resolve(Object.assign(Readable.from([]), { statusCode: 404, headers: {} }) as IncomingMessage);
 
 export interface Task<T> {
   name: string;
   work: (machine: Machine) => Promise<T>;
 }
 
-/** `env` tells Helm which cluster to use. The results are in the order of the tasks. */
-export async function runAll<T>(
-  tasks: Task<T>[],
-  { env, endpoint }: Omit<Machine, 'signal'>,
-  note: (text: string) => void,
-): Promise<T[]> {
+/** Helm reaches the cluster only through `endpoint`. The results are in the order of the tasks. */
+export async function runAll<T>(tasks: Task<T>[], endpoint: Endpoint, note: (text: string) => void): Promise<T[]> {
   const HELM_VERSION = await helmVersion();
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   enterScratchFolder(stopping);
 
-  const machine = { env: { ...process.env, ...env, HELM_VERSION }, endpoint, signal: stopping.signal };
+  const machine = { env: { ...process.env, KUBECONFIG: devNull, HELM_VERSION }, endpoint, signal: stopping.signal };
   const startedAt = Date.now();
   let done = 0;
   const run = async ({ name, work }: Task<T>): Promise<T> => {

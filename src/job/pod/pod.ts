@@ -1,6 +1,6 @@
 /** The Job's pod, in layers: what is built in, the admin's defaults, the HelmChart's wishes, and what the command needs. */
 import { HELM_CONTAINER } from '../../api/names.js';
-import { REQUEST_VARIABLE } from '../../api/runner.js';
+import { PROTOCOL, REQUEST_VARIABLE, type Envelope } from '../../api/runner.js';
 import type { JobDefaults, JobSettings } from '../../api/spec/job.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { V1Container, V1EnvVar, V1ObjectMeta, V1PodSpec, V1Volume } from '../../kube/types.js';
@@ -108,10 +108,11 @@ function environment({ env, secretEnv, request }: Command, mounts: Mount[], sett
   const given = (settings.env ?? []).map(({ value, ...variable }) => ({ ...variable, value: value && literal(value) }));
   const secret = mounts.find(({ source }) => source.secret)?.source.secret?.secretName ?? '';
   const secretVariables = given.filter(({ valueFrom }) => valueFrom?.secretKeyRef).map(({ name }) => name);
+  const envelope: Envelope = { protocol: PROTOCOL, request: { ...request, secretVariables } };
   const own: V1EnvVar[] = [
     ...Object.entries({ HOME: '/tmp', ...env }).map(([name, value]) => ({ name, value })),
     ...secretEnv.map((name) => ({ name, valueFrom: { secretKeyRef: { name: secret, key: name } } })),
-    { name: REQUEST_VARIABLE, value: literal(JSON.stringify({ ...request, secretVariables })) },
+    { name: REQUEST_VARIABLE, value: literal(JSON.stringify(envelope)) },
   ];
   // The last of each name wins. Ours come last, since they may refer to the others.
   return [...given, ...own].filter(

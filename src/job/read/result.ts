@@ -1,59 +1,31 @@
-/** Reads what a Job's container left when it exited: the runner's report, or the end of a plain Helm's log. */
+/** Reads what a Job's container left when it exited: the runner's outcome, or the end of a plain Helm's log. */
 import * as z from 'zod';
 import { classify } from '../../api/helm-errors.js';
+import { outcomeSchema, type DeployedRevision, type RunnerOutcome } from '../../api/outcome.js';
 import { isFailureReason, type FailureReason } from '../../api/reasons.js';
-import { changesSchema, fetchedChart } from '../../api/plan.js';
-import type { RunnerReport } from '../../api/runner.js';
-import { driftSchema, releaseFinding } from '../../api/status.js';
+import { PROTOCOL } from '../../api/runner.js';
 import { parseJson } from '../json.js';
+import { outcomeOfReport } from './stored-report.js';
 import type { HelmProcess } from './summaries.js';
 
 export interface Result {
   failure?: { reason: FailureReason; message: string; mayHeal?: boolean };
   /** Absent if the image has no runner, or the runner was killed. */
-  report?: Omit<RunnerReport, 'error'>;
+  report?: RunnerOutcome;
 }
 
-const reportSchema = z.object({
-  runner: z.literal(1),
-  reviews: z.boolean().optional(),
-  owned: z.boolean().optional(),
-  unchanged: z.boolean().optional(),
-  rolledBack: z.boolean().optional(),
-  partlyApplied: z.boolean().optional(),
-  tried: fetchedChart.optional(),
-  plan: changesSchema
-    .extend({
-      ...fetchedChart.shape,
-      removals: z.string().optional(),
-      riskDigests: z.string().optional(),
-      replaces: z.int().optional(),
-    })
-    .optional(),
-  release: releaseFinding.optional(),
-  outdated: z.enum(['Chart', 'Release']).optional(),
-  drift: driftSchema.optional(),
-  deployed: z
-    .object({
-      revision: z.int(),
-      chartVersion: z.string(),
-      appVersion: z.string().optional(),
-      commit: z.string().optional(),
-      previousRevision: z.int().optional(),
-      workloads: z.array(z.string()).optional(),
-    })
-    // It is laid over what was known of the revision before.
-    .transform((deployed) => ({
-      appVersion: undefined,
-      commit: undefined,
-      previousRevision: undefined,
-      workloads: undefined,
-      ...deployed,
-    }))
-    .optional(),
-  error: z.object({ reason: z.string().optional(), message: z.string(), mayHeal: z.boolean().optional() }).optional(),
-  warnings: z.array(z.object({ reason: z.string(), message: z.string() })).optional(),
-});
+/** What a runner of any protocol writes. */
+const anyReport = z.union([z.object({ protocol: z.int() }), z.object({ runner: z.int() })]);
+
+const REFUSAL = {
+  reason: 'Unsupported',
+  message:
+    "The runner in the Job's image is from another release than the controller. Build the image again on the job image of this release",
+} as const;
+const OTHER_PROTOCOL: Result = {
+  failure: REFUSAL,
+  report: { protocol: PROTOCOL, kind: 'Failed', error: REFUSAL, owned: false },
+};
 
 /** The usual remedy for these counts on the runner. */
 const WITHOUT_RUNNER: Partial<Record<FailureReason, string>> = {
@@ -63,28 +35,37 @@ const WITHOUT_RUNNER: Partial<Record<FailureReason, string>> = {
 };
 
 export function resultOf(exit: HelmProcess & { kind: 'Exited' }, disruption: string | undefined): Result {
-  const parsed = parseJson(reportSchema, exit.message);
-  if (exit.code === 0) return { report: parsed };
-  const message = parsed?.error?.message ?? helmError(exit.message) ?? `the container exited with code ${exit.code}`;
-  const named = parsed?.error?.reason ?? '';
-  const failed = (reason: FailureReason, text: string): Result => ({
-    report: parsed,
-    failure: { reason, message: text, mayHeal: parsed?.error?.mayHeal },
-  });
+  const report =
+    parseJson(outcomeSchema, exit.message) ?? (exit.predatesProtocol ? outcomeOfReport(exit.message) : undefined);
+  if (!report && isReport(exit.message)) return OTHER_PROTOCOL;
+  const error = report?.kind === 'Failed' ? report.error : undefined;
+  // The runner's word counts for more than the exit code, which a wrapper in the image may have changed.
+  if (report ? !error : exit.code === 0) return { report };
 
+  const message = error?.message ?? helmError(exit.message) ?? `the container exited with code ${exit.code}`;
+  const failed = (reason: FailureReason, text: string): Result => ({
+    report,
+    failure: { reason, message: text, mayHeal: error?.mayHeal },
+  });
   if (exit.oomKilled) return failed('OutOfMemory', 'Helm ran out of memory (OOMKilled)');
   if (disruption) return failed('JobInterrupted', `${disruption}: ${message}`);
-  const reason = isFailureReason(named) ? named : classify(message);
-  const remark = !parsed && WITHOUT_RUNNER[reason];
-  return failed(reason, remark ? `${message}. ${remark}` : message);
+  if (error) return failed(isFailureReason(error.reason) ? error.reason : 'HelmFailed', message);
+  const reason = classify(message);
+  return failed(reason, WITHOUT_RUNNER[reason] ? `${message}. ${WITHOUT_RUNNER[reason]}` : message);
+}
+
+/** With every field, so that it can be laid over what was known of the revision before. */
+export function deployedIn(outcome: RunnerOutcome | undefined): DeployedRevision | undefined {
+  const absent = { appVersion: undefined, commit: undefined, previousRevision: undefined, workloads: undefined };
+  return outcome?.deployed && { ...absent, ...outcome.deployed };
+}
+
+/** Whether the container wrote this itself, through a runner, which has redacted it. */
+export function isReport(message: string): boolean {
+  return parseJson(anyReport, message) !== undefined;
 }
 
 /** Helm's last words start at "Error:". */
 function helmError(log: string): string | undefined {
   return (/^Error: (.*)/ms.exec(log)?.[1] ?? log).trim() || undefined;
-}
-
-/** Whether the container wrote this itself, through the runner, which has redacted it. */
-export function isReport(message: string): boolean {
-  return parseJson(reportSchema, message) !== undefined;
 }

@@ -1,5 +1,6 @@
 /** The little that the controller needs to know of its Jobs, pods, ConfigMaps and Secrets. Only this is kept in memory. */
 import { ANNOTATION, HELM_CONTAINER, LABEL, SECRETS_VOLUME } from '../../api/names.js';
+import { REQUEST_VARIABLE } from '../../api/runner.js';
 import { attemptSchema, type Attempt } from '../../api/status.js';
 import type { CoreV1Event, V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../../kube/types.js';
 import { parseJson } from '../json.js';
@@ -8,6 +9,8 @@ export interface OwnedSummary {
   metadata: { namespace: string; name: string; uid: string; resourceVersion: string };
   chart: { namespace: string; name: string; uid: string };
   deletedAt?: number;
+  /** The garbage collector has cut it loose from its owner, as `kubectl delete --cascade=orphan` asks. */
+  isOrphaned?: boolean;
 }
 
 export interface JobSummary extends OwnedSummary {
@@ -22,7 +25,8 @@ export interface JobSummary extends OwnedSummary {
 export type HelmProcess =
   | { kind: 'NotStarted'; blockedBy?: string }
   | { kind: 'Running' }
-  | { kind: 'Exited'; code: number; oomKilled: boolean; message: string }
+  /** A pod `predatesProtocol` if it was made before requests had a protocol number. */
+  | { kind: 'Exited'; code: number; oomKilled: boolean; message: string; predatesProtocol?: boolean }
   /** The pod is over, but Helm was not seen to exit: it was refused by its node, or the node was lost. */
   | { kind: 'Unaccounted' };
 
@@ -58,6 +62,7 @@ export function summarizeOwned({ metadata = {} }: { metadata?: V1ObjectMeta }): 
     metadata: { namespace, name, uid, resourceVersion },
     chart: { namespace, name: annotations[ANNOTATION.chart] ?? '', uid: labels[LABEL.chartUid] ?? '' },
     deletedAt: metadata.deletionTimestamp && new Date(metadata.deletionTimestamp).getTime(),
+    isOrphaned: !metadata.ownerReferences?.length || undefined,
   };
 }
 
@@ -101,7 +106,9 @@ function helmProcess(pod: V1Pod): HelmProcess {
   const { terminated, running } = containerStatuses.find(({ name }) => name === HELM_CONTAINER)?.state ?? {};
   if (terminated && terminated.reason !== 'ContainerStatusUnknown') {
     const { exitCode, reason, message = '' } = terminated;
-    return { kind: 'Exited', code: exitCode, oomKilled: reason === 'OOMKilled', message };
+    const variables = pod.spec?.containers.find(({ name }) => name === HELM_CONTAINER)?.env;
+    const predatesProtocol = variables?.find(({ name }) => name === REQUEST_VARIABLE)?.value?.startsWith('{"action"');
+    return { kind: 'Exited', code: exitCode, oomKilled: reason === 'OOMKilled', message, predatesProtocol };
   }
   if (terminated || phase === 'Failed' || phase === 'Succeeded') return { kind: 'Unaccounted' };
   return running ? { kind: 'Running' } : { kind: 'NotStarted', blockedBy: whyNotStarted(pod) };

@@ -1,9 +1,10 @@
 /** Credentials reach Helm from the Job's Secret. Its spec holds only the names of files and variables. */
-import { FILE, FOLDER } from '../../api/runner.js';
+import { LOGIN } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
-import { combine, mounted, secretVariables, type Files, type Flags } from '../container-inputs.js';
+import { secretVariables, type Files } from '../container-inputs.js';
 import { InvalidInput } from '../invalid.js';
 import { requireData, requireEntry, secret, type Related } from '../related.js';
+import { accessFile, type Access } from './access.js';
 import { withExactHost } from './docker-config.js';
 import { isSsh } from './git.js';
 import { urlCredentials } from './source.js';
@@ -19,7 +20,7 @@ const LOGINS = {
   ssh: { ways: [sshKey], entries: 'identity and known_hosts' },
 };
 
-export function credentialsOf(spec: Spec, related: Related, url: string): Flags[] {
+export function credentialsOf(spec: Spec, related: Related, url: string): Access[] {
   const kind = spec.git ? (isSsh(url) ? 'ssh' : 'git') : url.startsWith('s3://') ? 's3' : 'helm';
   const { ways, entries } = LOGINS[kind];
   const { authSecret } = spec;
@@ -36,56 +37,49 @@ export function credentialsOf(spec: Spec, related: Related, url: string): Flags[
   return [...ways.flatMap((way) => way(data ?? {}) ?? way(inUrl) ?? []), ...registryConfig(spec, related, url)];
 }
 
-function registryConfig({ dockerRegistrySecret }: Spec, related: Related, url: string): Flags[] {
+function registryConfig({ dockerRegistrySecret }: Spec, related: Related, url: string): Access[] {
   if (!dockerRegistrySecret) return [];
   const config = requireEntry('spec.dockerRegistrySecret', related, secret(dockerRegistrySecret), '.dockerconfigjson');
-  const path = `${FOLDER.secrets}/registry.json`;
-  return [{ args: [`--registry-config=${path}`], ...mounted(path, withExactHost(config, url)) }];
+  return [accessFile('registryConfig', withExactHost(config, url))];
 }
 
 /** Git hosts take a token as a password, and few mind the user's name. */
-function gitToken({ username = 'x-access-token', token, password = token ?? '' }: Files): Flags | undefined {
+function gitToken({ username = 'x-access-token', token, password = token ?? '' }: Files): Access[] | undefined {
   return basic({ username, password });
 }
 
-function bearerToken(data: Files): Flags | undefined {
+function bearerToken(data: Files): Access[] | undefined {
   const token = oneLine(data.bearerToken);
-  return token ? { args: [], ...mounted(FILE.bearerToken, token) } : undefined;
+  return token ? [accessFile('bearerToken', token)] : undefined;
 }
 
-function sshKey({ identity, known_hosts: hosts }: Files): Flags | undefined {
+function sshKey({ identity, known_hosts: hosts }: Files): Access[] | undefined {
   if (!identity?.length || !hosts?.length) return undefined;
   // ssh reads a key only with Unix line breaks, the last one included.
   const key = `${identity.toString().replaceAll('\r', '').trim()}\n`;
-  return { args: [], ...combine(mounted(FILE.sshIdentity, key), mounted(FILE.knownHosts, hosts)) };
+  return [accessFile('sshIdentity', key), accessFile('knownHosts', hosts)];
 }
 
-function basic(data: Files): Flags | undefined {
+function basic(data: Files): Access[] | undefined {
   const [username, password] = [oneLine(data.username), oneLine(data.password)];
   // Helm sends neither unless it has both.
   if (!username || !password) return undefined;
-  return {
-    args: ['--username=$(REPO_USERNAME)', '--password=$(REPO_PASSWORD)'],
-    ...secretVariables({ REPO_USERNAME: username, REPO_PASSWORD: password }),
-  };
+  return [{ hasLogin: true, ...secretVariables({ [LOGIN.username]: username, [LOGIN.password]: password }) }];
 }
 
-function clientCertificate({ 'tls.crt': certificate, 'tls.key': key }: Files): Flags | undefined {
+function clientCertificate({ 'tls.crt': certificate, 'tls.key': key }: Files): Access[] | undefined {
   if (!certificate?.length || !key?.length) return undefined;
-  return {
-    args: [`--cert-file=${FOLDER.secrets}/tls.crt`, `--key-file=${FOLDER.secrets}/tls.key`],
-    secrets: { 'tls.crt': certificate, 'tls.key': key },
-  };
+  return [accessFile('clientCertificate', certificate), accessFile('clientKey', key)];
 }
 
-function s3Keys(data: Files): Flags | undefined {
+function s3Keys(data: Files): Access[] | undefined {
   const id = oneLine(data.AWS_ACCESS_KEY_ID ?? data.username);
   const key = oneLine(data.AWS_SECRET_ACCESS_KEY ?? data.password);
   const token = oneLine(data.AWS_SESSION_TOKEN);
   if (!id || !key) return undefined;
   const variables = { AWS_ACCESS_KEY_ID: id, AWS_SECRET_ACCESS_KEY: key, ...(token && { AWS_SESSION_TOKEN: token }) };
   // With keys of its own, the Job must never fall back on those of its node.
-  return { args: [], env: { AWS_EC2_METADATA_DISABLED: 'true' }, ...secretVariables(variables) };
+  return [{ env: { AWS_EC2_METADATA_DISABLED: 'true' }, ...secretVariables(variables) }];
 }
 
 /** `echo password | base64` leaves a line break in the Secret. */

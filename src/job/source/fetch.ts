@@ -1,42 +1,45 @@
-/** The arguments that name a chart and let Helm fetch it. */
-import { FOLDER } from '../../api/runner.js';
+/** Where a Job finds its chart, and what it needs in order to fetch it. */
+import { addressOf, API_SERVER } from '../../api/helm-arguments.js';
+import { FOLDER, type ChartLocation } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { Attempt, Release } from '../../api/status.js';
 import { tagOf } from '../../api/version.js';
-import { combine, literal, MAX_FILES_BYTES, switches, type Flags } from '../container-inputs.js';
+import { combine, FOR_KUBELET, literal, MAX_FILES_BYTES, type ContainerInputs } from '../container-inputs.js';
 import { checkSize, InvalidInput } from '../invalid.js';
 import { requireData, type Related } from '../related.js';
+import { accessFile, type Access } from './access.js';
 import { credentialsOf } from './credentials.js';
 import { isFloating, type Source } from './source.js';
 import { verification } from './verify.js';
 
-/** k3s's name for the API server, which serves its bundled charts. */
-const API_SERVER = '%{KUBERNETES_API}%';
 const API_SERVER_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';
 
-/** `pin` comes from `pinOf`. */
-export function fetchOf(source: Source, spec: Spec, related: Related, pin: string | undefined): Flags {
-  const signature = verification(spec, source, related);
-  if (source.kind === 'Inline')
-    return { args: [`${FOLDER.files}/chart.tgz`], files: { 'chart.tgz': decode(source.archive) } };
+type Fetch = ContainerInputs & { location: ChartLocation };
 
-  const url = 'repo' in source ? source.repo : source.chart;
+/** `pin` comes from `pinOf`. */
+export function fetchOf(source: Source, spec: Spec, related: Related, pin: string | undefined): Fetch {
+  const signature = verification(spec, source, related);
+  if (source.kind === 'Inline') {
+    const location = { kind: 'Path', chart: `${FOLDER.files}/chart.tgz`, files: {} } as const;
+    return { ...combine({ files: { 'chart.tgz': decode(source.archive) } }), location };
+  }
+
+  const repo = 'repo' in source ? source.repo : undefined;
+  const url = repo ?? source.chart;
   const pinned = pin && isFloating(source) && (source.kind === 'Registry' ? tagOf(pin) : pin);
-  const version = literal(pinned || source.version || '');
-  const expand = (text: string): string =>
-    literal(text).replaceAll(API_SERVER, '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT)');
-  const repo = 'repo' in source ? expand(source.repo) : '';
-  const parts = [
-    {
-      args: [expand(source.chart), ...(repo ? [`--repo=${repo}`] : []), ...(version ? [`--version=${version}`] : [])],
-      env: { REPO: repo, VERSION: version },
-    },
-    connection(spec),
-    trust(spec, related, url),
-    ...credentialsOf(spec, related, url),
-    signature,
-  ];
-  return { ...combine(...parts), args: parts.flatMap(({ args }) => args) };
+  const version = pinned || source.version;
+  const env = { REPO: addressOf(repo ?? '', FOR_KUBELET), VERSION: literal(version ?? ''), ...s3Variables(spec) };
+  const parts = [trust(spec, related, url), ...credentialsOf(spec, related, url), signature];
+  const location: ChartLocation = {
+    ...source,
+    version,
+    hasLogin: parts.some(({ hasLogin }) => hasLogin),
+    passesCredentials: spec.authPassCredentials,
+    insecureSkipTLSVerify: spec.insecureSkipTLSVerify,
+    plainHTTP: spec.plainHTTP,
+    files: Object.fromEntries(parts.flatMap(({ paths = {} }) => Object.entries(paths))),
+  };
+  return { ...combine({ env }, ...parts), location };
 }
 
 /** The version or commit to use if the source names none exactly. An edit of a value must not bring a newer chart. */
@@ -61,22 +64,15 @@ function decode(archive: string): Buffer {
   return bytes;
 }
 
-function connection({ insecureSkipTLSVerify, plainHTTP, authPassCredentials, s3 = {} }: Spec): Flags {
+function s3Variables({ s3 = {} }: Spec): Record<string, string> {
   return {
-    args: switches({
-      '--insecure-skip-tls-verify': insecureSkipTLSVerify,
-      '--plain-http': plainHTTP,
-      '--pass-credentials': authPassCredentials,
-    }),
-    env: {
-      // For S3 only: a role is still assumed at STS.
-      ...(s3.endpoint && { AWS_ENDPOINT_URL_S3: literal(s3.endpoint) }),
-      ...(s3.region && { AWS_REGION: s3.region }),
-    },
+    // For S3 only: a role is still assumed at STS.
+    ...(s3.endpoint && { AWS_ENDPOINT_URL_S3: literal(s3.endpoint) }),
+    ...(s3.region && { AWS_REGION: s3.region }),
   };
 }
 
-function trust({ repoCA, repoCAConfigMap }: Spec, related: Related, url: string): Flags {
+function trust({ repoCA, repoCAConfigMap }: Spec, related: Related, url: string): Access {
   const entries =
     repoCAConfigMap && requireData('spec.repoCAConfigMap', related, { kind: 'ConfigMap', ...repoCAConfigMap });
   const given = {
@@ -91,6 +87,6 @@ function trust({ repoCA, repoCAConfigMap }: Spec, related: Related, url: string)
       throw new InvalidInput('InvalidSpec', field, 'holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)');
     return found;
   });
-  if (certificates.length === 0) return { args: url.includes(API_SERVER) ? [`--ca-file=${API_SERVER_CA}`] : [] };
-  return { args: [`--ca-file=${FOLDER.files}/ca.crt`], files: { 'ca.crt': `${certificates.join('\n')}\n` } };
+  if (certificates.length === 0) return url.includes(API_SERVER) ? { paths: { ca: API_SERVER_CA } } : {};
+  return accessFile('ca', `${certificates.join('\n')}\n`);
 }

@@ -1,12 +1,10 @@
 /** The keys that a chart must be signed with. They are public, and so go in the Job's ConfigMap. */
-import { FILE, FOLDER } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
-import { mounted, type Flags } from '../container-inputs.js';
 import { InvalidInput } from '../invalid.js';
 import { requireData, secret, type Related } from '../related.js';
+import { accessFile, type Access } from './access.js';
 import type { Source } from './source.js';
 
-const KEYRING = `${FOLDER.files}/keyring.gpg`;
 const PEM_KEY = /-----BEGIN PUBLIC KEY-----[^-]+-----END PUBLIC KEY-----/g;
 const ARMOURED_KEY = /-----BEGIN PGP PUBLIC KEY BLOCK-----(.*?)-----END PGP PUBLIC KEY BLOCK-----/gs;
 /** The first byte of an OpenPGP public key packet, in the old formats and the new one. */
@@ -21,8 +19,8 @@ const SIGNED: Record<'cosign' | 'pgp', { kinds: Source['kind'][]; where: string;
   },
 };
 
-export function verification({ verify }: Spec, source: Source, related: Related): Flags {
-  if (!verify) return { args: [] };
+export function verification({ verify }: Spec, source: Source, related: Related): Access {
+  if (!verify) return {};
   const { provider, secretName: name } = verify;
   const { kinds, where, key } = SIGNED[provider];
   if (!kinds.includes(source.kind))
@@ -32,9 +30,7 @@ export function verification({ verify }: Spec, source: Source, related: Related)
   const entries = Object.values(requireData('spec.verify', related, secret({ name }))).map((each) => Buffer.from(each));
   const keys = entries.flatMap(provider === 'cosign' ? pemKeysIn : pgpKeysIn);
   if (keys.length === 0) throw new InvalidInput('ReferenceMissing', 'spec.verify', `Secret ${name} needs ${key}`);
-  return provider === 'cosign'
-    ? { args: [], ...mounted(FILE.cosignKeys, keys.join('')) }
-    : { args: ['--verify', `--keyring=${KEYRING}`], ...mounted(KEYRING, Buffer.concat(keys)) };
+  return provider === 'cosign' ? accessFile('cosignKeys', keys.join('')) : accessFile('keyring', Buffer.concat(keys));
 }
 
 function pemKeysIn(entry: Buffer): Buffer[] {

@@ -1,6 +1,5 @@
 /** Puts each values file where the Job can read it and no one else should. */
-import { basename } from 'node:path';
-import { FILE, FOLDER, type RunnerRequest } from '../../api/runner.js';
+import { FOLDER, type UpgradeRequest } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { ContainerInputs } from '../container-inputs.js';
 import { InvalidInput, type Warning } from '../invalid.js';
@@ -12,14 +11,12 @@ import type { ValuesFile } from './values.js';
 
 const HELM_READ_BUFFER = 4096;
 
-interface Delivery extends Pick<ContainerInputs, 'files' | 'secrets'> {
-  args: string[];
-  decrypt: RunnerRequest['decrypt'];
+interface Delivery extends Pick<ContainerInputs, 'files' | 'secrets'>, Pick<UpgradeRequest, 'values' | 'ageKeysFile'> {
   warnings: Warning[];
 }
 
 export function deliver(values: ValuesFile[], spec: Spec, related: Related): Delivery {
-  const delivery: Delivery = { files: {}, secrets: {}, args: [], decrypt: [], warnings: [] };
+  const delivery: Delivery = { files: {}, secrets: {}, values: [], warnings: [] };
   spec.valuesFiles?.forEach(checkPathInChart);
 
   for (const [index, file] of values.entries()) {
@@ -27,7 +24,7 @@ export function deliver(values: ValuesFile[], spec: Spec, related: Related): Del
     const holder = isSecret ? 'secrets' : 'files';
     if (targetPath) {
       delivery[holder][`value-${index}`] = content;
-      delivery.args.push(`--set-file=${targetPath}=${FOLDER[holder]}/value-${index}`);
+      delivery.values.push({ field, isSecret, targetPath, path: `${FOLDER[holder]}/value-${index}` });
       continue;
     }
 
@@ -38,15 +35,15 @@ export function deliver(values: ValuesFile[], spec: Spec, related: Related): Del
 
     const name = field === 'spec.valuesContent' ? 'values.yaml' : `values-${index}.yaml`;
     delivery[holder][name] = withLastLineKept(content);
-    const from = `${FOLDER[holder]}/${name}`;
+    const path = `${FOLDER[holder]}/${name}`;
     // An image that cannot decrypt finds no file there and fails, rather than install the ciphertext.
-    const to = isEncrypted ? `${FOLDER.decrypted}/${name}` : from;
-    if (to !== from) delivery.decrypt.push({ field, from, to });
-    delivery.args.push(`--values=${to}`);
+    const decrypted = { field, isSecret: true, path: `${FOLDER.decrypted}/${name}`, encryptedPath: path };
+    delivery.values.push(isEncrypted ? decrypted : { field, isSecret, path });
   }
-  const [encrypted] = delivery.decrypt;
-  if (encrypted) delivery.secrets[basename(FILE.ageKeys)] = ageKeys(encrypted.field, spec, related);
-  return delivery;
+  const encrypted = delivery.values.find(({ encryptedPath }) => encryptedPath);
+  if (!encrypted) return delivery;
+  delivery.secrets['age-keys'] = ageKeys(encrypted.field, spec, related);
+  return { ...delivery, ageKeysFile: `${FOLDER.secrets}/age-keys` };
 }
 
 function checkPathInChart(path: string, index: number): void {

@@ -1,4 +1,6 @@
-/** Turns `set` and `setString` into Helm flags that deliver exactly those values. */
+/** Turns `set` and `setString` into assignments with which Helm's flags deliver exactly those values. */
+import { valuesFlags } from '../../api/helm-arguments.js';
+import type { Assignments } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import { checkSize, InvalidInput, MAX_NESTING, tooDeep } from '../invalid.js';
 
@@ -28,7 +30,7 @@ interface Entry {
  * JSON carries any text and structure with no escaping of ours. But Helm reads a JSON number as a float, which renders
  * 2000000 as 2e+06, so each whole number is set once more with `--set`, which Helm applies later and reads as an integer.
  */
-export function setFlags({ set = {}, setString = {} }: Spec): string[] {
+export function assignmentsOf({ set = {}, setString = {} }: Spec): Assignments {
   const entries = [
     ...entriesOf('spec.set', set, typed).flatMap(leavesOf),
     ...entriesOf('spec.setString', setString, (text) => text),
@@ -37,12 +39,11 @@ export function setFlags({ set = {}, setString = {} }: Spec): string[] {
   const integers = entries.flatMap((entry, index) =>
     integersIn(entry).filter(({ path }) => !entries.slice(index + 1).some((later) => overlaps(later.path, path))),
   );
-  const flags = [
-    ...entries.map(({ path, value }) => `--set-json=${spell(path)}=${JSON.stringify(value)}`),
-    ...integers.map(({ path, value }) => `--set=${spell(path)}=${String(value)}`),
-  ];
+  const spelled = ({ path, value }: Omit<Entry, 'field'>): [string, unknown] => [spell(path), value];
+  const assignments = { json: entries.map(spelled), integers: integers.map(spelled) };
+  const flags = valuesFlags({ values: [], set: assignments });
   checkSize('spec.set and spec.setString, as flags', Buffer.byteLength(flags.join(' ')), MAX_SET_BYTES);
-  return flags;
+  return assignments;
 }
 
 /** The path as Helm's flags take it. Throws InvalidInput if it is none. */

@@ -1,6 +1,7 @@
 /** Whether an upgrade that is due may run, has to be planned, or waits for a person. */
-import { deletesData } from '../../api/changes.js';
+import { hasLosses } from '../../api/changes.js';
 import { approves, type HelmChart } from '../../api/chart.js';
+import { approvedBy } from '../../api/risks.js';
 import type { Approval } from '../../api/spec/workflow.js';
 import type { ProposedPlan, StatusRecord } from '../../api/status.js';
 import { approvalOf } from '../../job/defaults.js';
@@ -18,7 +19,6 @@ export function byApproval(observed: Observed, record: StatusRecord, wanted: Goa
     (approval === 'Risky' || isUnexamined(observed, record)) &&
     deferralOf(observed, record, wanted)?.kind === 'AwaitingWindow';
   const goal = looksAhead ? { ...wanted, planFirst: true } : wanted;
-  if (approval === 'Automatic' && !goal.planFirst) return { kind: 'Run', goal };
   if (approval !== 'Automatic' && chart.spec.failurePolicy === 'reinstall') {
     const setting = `approval: ${approval}${chart.spec.approval ? '' : ", which is the controller's DEFAULT_APPROVAL"}`;
     return stalled(
@@ -27,19 +27,18 @@ export function byApproval(observed: Observed, record: StatusRecord, wanted: Goa
     );
   }
 
-  if (plan?.request !== requestOf(goal)) {
-    return approval === 'Manual' || goal.planFirst
-      ? { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } }
-      : { kind: 'Run', goal: { ...goal, mayRisk: 'none' } };
-  }
-  return byPlan(chart, approval, plan, goal);
+  if (plan?.request === requestOf(goal)) return byPlan(chart, approval, plan, goal);
+  // An Apply reviews the change itself, and makes a plan instead if it finds a risk that holds it.
+  return approval === 'Manual' || goal.planFirst
+    ? { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } }
+    : { kind: 'Run', goal };
 }
 
 function byPlan(chart: HelmChart, approval: Approval, plan: ProposedPlan, goal: Goal): Intent {
-  const isHeld = approval === 'Manual' || deletesData(plan) || (approval === 'Risky' && !!plan.risks?.length);
-  if (isHeld && !approves(chart, plan)) return { kind: 'AwaitingApproval', plan, isUnasked: approval === 'Automatic' };
-  // An older runner's plan lists what it deletes, but has no digest of that, or of its risks.
-  const { id, chartVersion, chartDigest, commit, removals = deletesData(plan) ? 'any' : undefined } = plan;
-  const mayRisk = { Automatic: undefined, Manual: plan.riskDigests, Risky: plan.riskDigests ?? 'none' }[approval];
-  return { kind: 'Run', goal: { ...goal, mayRisk, approved: { id, chartVersion, chartDigest, commit, removals } } };
+  const isHeld = approval === 'Manual' || hasLosses(plan) || (approval === 'Risky' && !!plan.risks?.length);
+  const isApproved = approves(chart, plan);
+  if (isHeld && !isApproved) return { kind: 'AwaitingApproval', plan };
+  const { id, chartVersion, chartDigest, commit } = plan;
+  const riskDigests = isApproved ? approvedBy(plan) : 'none';
+  return { kind: 'Run', goal: { ...goal, approved: { id, chartVersion, chartDigest, commit, riskDigests } } };
 }

@@ -1,6 +1,7 @@
 /** The pure core: from what is observed of one HelmChart to the writes that it needs. */
 import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
+import type { Notice } from '../../api/notifications.js';
 import type { Attempt, StatusRecord } from '../../api/status.js';
 import { effectiveChart } from '../../job/effective.js';
 import { isStoredAs } from '../../job/json.js';
@@ -16,6 +17,7 @@ import { eventsOfProgress, eventsOfState, eventsOfWatching, releaseLeft } from '
 import { healthOf } from './status/health.js';
 import { announcementsOf } from './status/incidents.js';
 import { recordProgress, recordCancellation } from './status/record.js';
+import { noticesOfRemovals } from './status/removals.js';
 import { showsDrift, statusOf, summarize } from './status/status.js';
 import { claimOf, type Decision, type Event, type Step } from './step.js';
 
@@ -56,7 +58,7 @@ function decisionFor(observed: Observed, state: AtRest | AtWork, record: StatusR
   const { incidents, notices, until } = announcementsOf(observed, said, progress);
   const status = { ...said, incidents, ...(isStillBlocked && { blocked: chart.status?.blocked }) };
   const write: Step[] = isStoredAs(status, chart.status) ? [] : [{ kind: 'SetStatus', status }];
-  const told = notices.map((notice) => ({ kind: 'Notify', notice }) as const);
+  const told = [...notices, ...noticesOfRemovals(observed, progress)].map(toNotifyStep);
   const events = [
     ...eventsOfProgress(progress, record),
     ...eventsOfState(observed, state, summary),
@@ -147,20 +149,27 @@ function recordAfter(state: State, record: StatusRecord, now: number): StatusRec
 }
 
 function letGo(
-  { chart }: Observed,
+  observed: Observed,
   { leftBecause }: State & { kind: 'Finished' },
   record: StatusRecord,
   progress: Progress,
 ): Decision {
   const { release } = record;
-  const finalizers = (chart.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
-  const events =
-    release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : eventsOfProgress(progress, record);
-  return { steps: [{ kind: 'SetFinalizers', finalizers }, ...events.map(toStep)] };
+  const finalizers = (observed.chart.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
+  const events = [
+    ...eventsOfProgress(progress, record),
+    ...(release && leftBecause ? [releaseLeft(keyOf(release), leftBecause)] : []),
+  ];
+  const told = noticesOfRemovals(observed, progress).map(toNotifyStep);
+  return { steps: [{ kind: 'SetFinalizers', finalizers }, ...told, ...events.map(toStep)] };
 }
 
 function nextPoll({ startedAt }: Attempt, now: number): number {
   return now + Math.min(Math.max((now - Date.parse(startedAt)) / 4, POLL_MS.min), POLL_MS.max);
+}
+
+function toNotifyStep(notice: Notice): Step {
+  return { kind: 'Notify', notice };
 }
 
 function toStep(event: Event): Step {

@@ -9,13 +9,13 @@ import { whyIgnored } from '../../job/values/templates.js';
 import { nextOpening } from '../../job/windows.js';
 import { byApproval } from './approval.js';
 import { causeOf } from './cause.js';
-import { blockingDependents, unmetDependency } from './dependencies.js';
+import { whenDeleted } from './deletion.js';
+import { unmetDependency } from './dependencies.js';
 import { appliedBy, applyGoal, inputsOf, recordedGoal, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
+import { ownerOf } from './ownership.js';
 import { invalid, stalled, type Intent } from './state.js';
 
-/** A CRD's deletion shows in discovery a moment after it reaches the HelmCharts. Timestamps drop their fraction. */
-const DISCOVERY_LAG_MS = 1500;
 /** One `kubectl apply` changes its objects one by one, and may reach a chart before it reaches its dependency. */
 const SETTLE_MS = 2000;
 
@@ -88,38 +88,6 @@ function whenRollingBack(observed: Observed, record: StatusRecord, wanted: Goal 
   return held ? { kind: 'RolledBack', to: held } : undefined;
 }
 
-function whenDeleted(observed: Observed, record: StatusRecord): Intent {
-  const { chart, charts, now, defaults, goneWith } = observed;
-  const { deletionPolicy = defaults.defaultDeletionPolicy, deletionProtection } = chart.spec;
-  const goal = recordedGoal('Uninstall', observed, record);
-  const leave = (leftBecause: string): Intent => ({ kind: 'Finished', leftBecause });
-
-  if (goneWith === 'CRD') return leave('the HelmChart CRD is being deleted');
-  if (goneWith === 'Namespace') return leave("no Job can run while the HelmChart's namespace is being deleted");
-  if (deletionProtection) return stalled('DeletionProtected', 'The HelmChart was deleted, but is protected');
-  if (!record.release) return { kind: 'Finished' };
-  if (deletionPolicy === 'Orphan') return leave('the deletion policy is Orphan');
-  const owner = ownerOf(observed, record, goal);
-  if (owner) return leave(`it belongs to HelmChart ${owner}`);
-
-  const dependents = blockingDependents(chart, charts);
-  if (dependents.length > 0) {
-    return {
-      kind: 'Unmet',
-      reason: 'DependentsExist',
-      message: `The release is needed by HelmChart ${dependents.join(', ')}`,
-    };
-  }
-  if (chart.metadata.finalizers?.includes('foregroundDeletion')) {
-    // Until then, the garbage collector would delete the uninstall Job as well.
-    return { kind: 'Waiting', message: 'Waiting for the foreground deletion of earlier Jobs' };
-  }
-  const until = Date.parse(chart.metadata.deletionTimestamp ?? '') + DISCOVERY_LAG_MS;
-  return now < until
-    ? { kind: 'Waiting', message: 'The release is about to be uninstalled', until }
-    : { kind: 'Run', goal };
-}
-
 function isApplied(chart: HelmChart, goal: Goal, { attempt, release }: StatusRecord): boolean {
   return !!release?.digest && !release.outdated && appliedBy(chart, attempt) === inputsOf(goal);
 }
@@ -132,11 +100,4 @@ function conflictOf(observed: Observed, record: StatusRecord, goal: Goal): Inten
   }
   const owner = ownerOf(observed, record, goal);
   return owner ? stalled('ReleaseConflict', `Release ${keyOf(goal.release)} belongs to HelmChart ${owner}`) : undefined;
-}
-
-/** The other HelmChart that owns the release. If two have deployed it, as after a restore, the older one does. */
-function ownerOf({ chart, turnFor }: Observed, record: StatusRecord, { release }: Goal): string | undefined {
-  const age = ({ metadata }: HelmChart): string => `${metadata.creationTimestamp} ${keyOf(metadata)}`;
-  const owner = turnFor(release).owners.find((other) => !record.release?.digest || age(other) < age(chart));
-  return owner && keyOf(owner.metadata);
 }

@@ -65,6 +65,8 @@ export interface PassError {
 export interface Turn {
   /** The other HelmCharts that have deployed it. */
   owners: HelmChart[];
+  /** The other HelmCharts that would take it over if this one were deleted. */
+  successors: HelmChart[];
   releaseIsFree: boolean;
   /** Whether another HelmChart is waiting for it. */
   releaseIsWanted: boolean;

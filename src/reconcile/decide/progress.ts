@@ -1,5 +1,4 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
-import { ACTIONS } from '../../api/actions.js';
 import type { Attempt } from '../../api/status.js';
 import { resultOf, type Result } from '../../job/read/result.js';
 import type { JobSummary, PodSummary } from '../../job/read/summaries.js';
@@ -31,7 +30,7 @@ export function progressOf(observed: Seen): Progress {
 
   const live = pods.find((pod) => mayRunHelm(pod, observed));
   if (live && (live.helm.kind === 'Running' || !job)) return { kind: 'Running', attempt };
-  const ended = !live && endOf(attempt, job, pods);
+  const ended = !live && endOf(job, pods, isDoneAtExit(attempt, observed));
   if (ended) return { kind: 'Ended', attempt: asItTurnedOut(attempt, ended.result), ...ended };
   if (!job) return { kind: 'Lost', attempt };
 
@@ -70,8 +69,8 @@ export function carries(attempt: Attempt): (summary: JobSummary | PodSummary) =>
 }
 
 /** An Apply that has met a risk has changed nothing, and has made a plan instead. */
-function asItTurnedOut(attempt: Attempt, { report, failure }: Result): Attempt {
-  return attempt.mayRisk && report?.plan && !failure
+function asItTurnedOut(attempt: Attempt, { report }: Result): Attempt {
+  return attempt.action === 'Apply' && report?.kind === 'Planned'
     ? { ...attempt, action: 'Plan', planFirst: true, approved: undefined }
     : attempt;
 }
@@ -80,11 +79,20 @@ function mayRunHelm({ helm, deletedAt = Infinity }: PodSummary, { now }: Seen): 
   return (helm.kind === 'NotStarted' || helm.kind === 'Running') && now < deletedAt + LOCKED_OUT_MS;
 }
 
+/** Whether the Job's success is all there is to know. A runner may have ended an Apply in a plan, and a plain Helm not. */
+function isDoneAtExit({ action }: Attempt, { chart, jobs }: Seen): boolean {
+  const { digest, revision } = chart.status?.release ?? {};
+  const images = new Set(jobs.map(({ image }) => image));
+  // Only the runner reports a revision.
+  const hasPlainHelm = !!digest && !revision && jobs.length > 1 && images.size === 1;
+  return action === 'Rollback' || action === 'Uninstall' || (action === 'Apply' && hasPlainHelm);
+}
+
 /** The container's exit shows seconds before the Job's condition does, and says more. */
 function endOf(
-  { action }: Attempt,
   job: JobSummary | undefined,
   pods: PodSummary[],
+  needsNoReport: boolean,
 ): { result: Result; sawExit: boolean } | undefined {
   // Kubernetes may give one Job a second pod, and then stop it. That must not hide the first one's success.
   const succeeded = pods.filter(({ helm }) => helm.kind === 'Exited' && helm.code === 0);
@@ -92,9 +100,8 @@ function endOf(
     if (helm.kind === 'Exited') return { result: resultOf(helm, disruption), sawExit: true };
   }
   if (job?.ended?.succeeded) {
-    // A plan or a check is nothing but its report, which went with the pod.
     const failure = { reason: 'JobInterrupted', message: 'its pod was deleted before its report was read' } as const;
-    return { result: ACTIONS[action].changesRelease ? {} : { failure }, sawExit: true };
+    return { result: needsNoReport ? {} : { failure }, sawExit: true };
   }
   const message = pods[0] ? (pods[0].disruption ?? 'its pod was lost') : job?.ended?.message;
   return message ? { result: { failure: { reason: 'JobInterrupted', message } }, sawExit: false } : undefined;

@@ -1,6 +1,7 @@
 /** What the controller would make of a HelmChart if nothing else were in its way. The plugin asks this of manifests. */
 import { mainAttempt } from '../../api/actions.js';
-import { commandFor, type Command } from '../../job/command.js';
+import type { UpgradeRequest } from '../../api/runner.js';
+import { upgradeCommand, type Command } from '../../job/command.js';
 import { effectiveChart } from '../../job/effective.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
@@ -12,10 +13,12 @@ import { iso, recordIn } from './status/record.js';
 export type Given = Pick<Observed, 'chart' | 'related' | 'defaults' | 'now'>;
 
 /** `command` is that of a Job which plans the upgrade. */
-export type Rehearsal = Exclude<Intent, { kind: 'Run' }> | { kind: 'Upgrade'; command: Command } | { kind: 'Rollback' };
+export type Rehearsal =
+  Exclude<Intent, { kind: 'Run' }> | { kind: 'Upgrade'; command: Command<UpgradeRequest> } | { kind: 'Rollback' };
 
 export const FREE_TURN: Turn = {
   owners: [],
+  successors: [],
   releaseIsFree: true,
   releaseIsWanted: false,
   slotIsFree: true,
@@ -43,7 +46,7 @@ export function rehearse(given: Given): Rehearsal {
 
   const number = (known.attempt?.number ?? 0) + 1;
   const identity = { number, jobName: jobName(observed.chart, number), startedAt: iso(given.now) };
-  const attempt = { ...intent.goal, ...identity, action: 'Plan', mayRisk: undefined } as const;
-  const command = orInvalid(() => commandFor(observed, attempt, record.release));
+  const attempt = { ...intent.goal, ...identity, action: 'Plan' } as const;
+  const command = orInvalid(() => upgradeCommand(observed, attempt, record.release));
   return command instanceof InvalidInput ? invalid(command) : { kind: 'Upgrade', command };
 }

@@ -11,8 +11,6 @@ import type { Claim } from './step.js';
 export interface AwaitingApproval {
   kind: 'AwaitingApproval';
   plan: ProposedPlan;
-  /** Whether it waits only because nobody asked for the upgrade. */
-  isUnasked: boolean;
 }
 
 export type Deferred = { kind: 'Held'; because: string } | { kind: 'AwaitingWindow'; opensAt: number };

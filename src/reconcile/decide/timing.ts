@@ -9,11 +9,11 @@ import type { Deferred } from './state.js';
 /** The windows must be valid. */
 export function deferralOf(observed: Observed, record: StatusRecord, goal: Goal): Deferred | undefined {
   const { chart, now } = observed;
-  if (goal.action !== 'Apply' && goal.action !== 'Plan') return undefined;
+  if (goal.action === 'Check' || goal.action === 'Rollback') return undefined;
   const because = holdOn(chart);
   if (because) return { kind: 'Held', because };
   // A plan is made ahead, so that it can be approved by the time that the window opens.
-  if (goal.action === 'Plan' || goal.urgent || replacesNothing(observed, record)) return undefined;
+  if (goal.action !== 'Apply' || goal.urgent || replacesNothing(observed, record)) return undefined;
   const opensAt = nextOpening(chart.spec, now);
   return opensAt ? { kind: 'AwaitingWindow', opensAt } : undefined;
 }

@@ -8,7 +8,6 @@ import { IMAGES, inCheckout } from '../../support/environment.js';
 export interface Container {
   /** The folder that stands for the container's `/`. */
   root: string;
-  args: string[];
   env: Record<string, string>;
   /** The API server, as the pod's ServiceAccount. */
   account: { server: string; ca: Buffer; token: string; namespace: string };
@@ -28,7 +27,7 @@ export const HELM_IN = {
 
 export async function containerOf({ metadata, spec }: V1Pod, root: string): Promise<Container> {
   const { namespace, name, uid } = metadata;
-  const [{ image, args, env: variables, volumeMounts }] = spec.containers;
+  const [{ image, env: variables, volumeMounts }] = spec.containers;
   for (const mount of volumeMounts) {
     const volume = spec.volumes.find((each) => each.name === mount.name);
     mkdirSync(join(root, mount.mountPath), { recursive: true });
@@ -47,7 +46,6 @@ export async function containerOf({ metadata, spec }: V1Pod, root: string): Prom
   const { token } = (await api(path, { method: 'POST', body })).status;
   return {
     root,
-    args: args.map((arg) => expanded(arg, env)),
     env: { ...env, HOSTNAME: name, HOME: join(root, 'tmp'), TMPDIR: join(root, 'tmp') },
     account: { server, ca, token, namespace },
   };

@@ -426,7 +426,7 @@ spec:
                 failurePolicy:
                   description: What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to
                     the last good revision and stays there, and `rollbackAndRetry` then tries again. `abort` leaves the
-                    release as it is. `reinstall` UNINSTALLS the release, with its volumes, and installs it afresh.
+                    release as it is. `reinstall` uninstalls the release, apart from its data, and installs it afresh.
                   type: string
                   enum:
                     - retry
@@ -474,10 +474,12 @@ spec:
                   description: "Update each object by replacing all of it. This turns server-side apply off. Default: false."
                   type: boolean
                 deletionPolicy:
-                  description: "What deleting the HelmChart does to the release. Default: the controller's `DEFAULT_DELETION_POLICY`."
+                  description: "What deleting the HelmChart does. `Uninstall` removes the release and leaves its data, `Purge` deletes the
+                    data too, and `Orphan` leaves everything. Default: the controller's `DEFAULT_DELETION_POLICY`."
                   type: string
                   enum:
                     - Uninstall
+                    - Purge
                     - Orphan
                 deletionProtection:
                   description: "Refuse to delete the HelmChart. Default: false."
@@ -621,8 +623,8 @@ spec:
                       - name
                 approval:
                   description: "Which changes are planned, and wait until the `helm.kubedex.com/approve` annotation names the plan's id:
-                    all (`Manual`), those with a risk (`Risky`), or only an upgrade that nobody asked for and that
-                    deletes data (`Automatic`). Default: the controller's `DEFAULT_APPROVAL`."
+                    all (`Manual`), those with a risk (`Risky`), or only those that would lose data (`Automatic`).
+                    Default: the controller's `DEFAULT_APPROVAL`."
                   type: string
                   enum:
                     - Automatic
@@ -866,10 +868,10 @@ spec:
                       description: "For a Plan or a Check: the inputs that the release is at."
                       type: string
                     unattended:
-                      description: Whether a check or a restore is its cause, and not a change by a person.
+                      description: Whether it carries out the upgrade that a check found due.
                       type: boolean
                     planFirst:
-                      description: Whether the upgrade is planned first, and waits for approval if it deletes data.
+                      description: Whether the upgrade is planned first, since it had a risk or waits for a window.
                       type: boolean
                     urgent:
                       description: Whether the `run` annotation is its cause, so that it needs no window.
@@ -908,15 +910,12 @@ spec:
                         commit:
                           description: The Git commit that it is from.
                           type: string
-                        removals:
-                          description: Digests of the data objects that it deletes. Its approval covers no others.
+                        riskDigests:
+                          description: Digests of its risks, or `none`. Its approval covers no others.
                           type: string
                       required:
                         - id
                         - chartVersion
-                    mayRisk:
-                      description: The risks that it may run. If it meets another, it only makes a plan.
-                      type: string
                     failingSince:
                       description: "For a retry: when the first failure since the last check ended."
                       type: string
@@ -1108,10 +1107,10 @@ spec:
                           description: "For a Plan or a Check: the inputs that the release is at."
                           type: string
                         unattended:
-                          description: Whether a check or a restore is its cause, and not a change by a person.
+                          description: Whether it carries out the upgrade that a check found due.
                           type: boolean
                         planFirst:
-                          description: Whether the upgrade is planned first, and waits for approval if it deletes data.
+                          description: Whether the upgrade is planned first, since it had a risk or waits for a window.
                           type: boolean
                         urgent:
                           description: Whether the `run` annotation is its cause, so that it needs no window.
@@ -1150,15 +1149,12 @@ spec:
                             commit:
                               description: The Git commit that it is from.
                               type: string
-                            removals:
-                              description: Digests of the data objects that it deletes. Its approval covers no others.
+                            riskDigests:
+                              description: Digests of its risks, or `none`. Its approval covers no others.
                               type: string
                           required:
                             - id
                             - chartVersion
-                        mayRisk:
-                          description: The risks that it may run. If it meets another, it only makes a plan.
-                          type: string
                         failingSince:
                           description: "For a retry: when the first failure since the last check ended."
                           type: string
@@ -1338,8 +1334,8 @@ spec:
                     commit:
                       description: The Git commit that it is from.
                       type: string
-                    removals:
-                      description: Digests of the data objects that it deletes. Its approval covers no others.
+                    riskDigests:
+                      description: Digests of its risks, or `none`. Its approval covers no others.
                       type: string
                     jobName:
                       type: string
@@ -1350,9 +1346,6 @@ spec:
                     replaces:
                       description: The revision that it would replace. Absent for an install, and if it would only claim the release.
                       type: integer
-                    riskDigests:
-                      description: Digests of its risks, or `none`. Its approval covers no others.
-                      type: string
                     add:
                       type: integer
                       description: How many objects would be added.
@@ -1390,8 +1383,11 @@ spec:
                             type: string
                             description: Its kind and name.
                           destructive:
-                            description: True for the removal of a data object, such as a PersistentVolumeClaim.
+                            description: True for the removal of an object that holds data, such as a PersistentVolumeClaim.
                             type: boolean
+                          holds:
+                            description: How much would be deleted along with it, as in `214 objects`.
+                            type: string
                           hook:
                             description: True if the object is one of the hooks that the chart runs.
                             type: boolean
@@ -1420,8 +1416,8 @@ spec:
                         properties:
                           kind:
                             type: string
-                            description: "`Refused`, `DataDeleted`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`, `MajorVersion` or
-                              `Downgrade`."
+                            description: "`DataDeleted`, `ValuesDropped`, `Refused`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`,
+                              `MajorVersion` or `Downgrade`."
                           object:
                             type: string
                             description: Its kind and name.

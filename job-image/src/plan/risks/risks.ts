@@ -1,37 +1,29 @@
 /** What in a change a person should see before it is applied. All of this is pure. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Risk } from '../../../../src/api/status.js';
+import type { FoundRisk } from '../../../../src/api/risks.js';
 import { hasHigherMajor, isLower } from '../../chart/versions.js';
-import { CRD, groupOf, isWorkload, type KubeObject } from '../../objects/manifest.js';
-import { shortDigest } from '../../objects/review.js';
-import { subjectOf, type Difference } from '../diff.js';
+import { isCrd, isKind, isWorkload, type KubeObject } from '../../objects/manifest.js';
+import { subjectOf, type Difference } from '../difference.js';
 import type { Forecast } from '../forecast.js';
 import { lossesOf } from './crds.js';
+import { firstOf } from './losses.js';
 import { rightsGained, subjectsGained } from './rights.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
-const MAX_DETAILS = 4;
-
-/** `details` are all that the message may name only a few of. An approval covers those and no others. */
-export type FoundRisk = Risk & { details?: string[] };
 
 interface Chart {
   name: string;
   version: string;
 }
 
-/** `deployed` is absent for an install. */
+/** All but the losses. `deployed` is absent for an install. */
 export function risksOf({ differences, refused }: Forecast, deployed: Chart | undefined, next: Chart): FoundRisk[] {
   return [
     ...refused.map((each) => ({ kind: 'Refused', ...each })),
-    ...[dataDeleted, statefulSetReplaced].flatMap((rule) => differences.flatMap(rule)),
+    ...differences.flatMap(statefulSetReplaced),
     ...(deployed ? versionRisks(deployed, next) : []),
     ...[crdNarrowed, rightsWidened].flatMap((rule) => differences.flatMap(rule)),
   ];
-}
-
-export function digestsOf(risks: FoundRisk[]): string[] {
-  return risks.map(({ kind, object, details }) => shortDigest(JSON.stringify([kind, object, details]))).sort();
 }
 
 /** The workloads that will replace their pods. */
@@ -47,30 +39,25 @@ export function restartsIn({ differences }: Forecast): string[] {
   return differences.filter(restarts).map(subjectOf);
 }
 
-function dataDeleted(difference: Difference): FoundRisk[] {
-  return difference.destructive
-    ? [{ kind: 'DataDeleted', object: subjectOf(difference), message: 'is deleted, with its data' }]
-    : [];
-}
-
 function statefulSetReplaced(difference: Difference): FoundRisk[] {
   const { action, before, destructive, hook } = difference;
-  if (action !== 'Remove' || destructive || hook || !is(before, 'apps', 'StatefulSet')) return [];
+  if (action !== 'Remove' || destructive || hook || !isKind(before, 'apps', 'StatefulSet')) return [];
   const message = 'is deleted, and a workload that takes its place does not get its volumes';
   return [{ kind: 'StatefulSetReplaced', object: subjectOf(difference), message }];
 }
 
 function crdNarrowed(difference: Difference): FoundRisk[] {
   const { before, after } = difference;
-  if (!before || !after || !is(after, 'apiextensions.k8s.io', CRD)) return [];
+  if (!before || !after || !isCrd(after)) return [];
   return listing('CrdNarrowed', difference, 'loses', lossesOf(before, after));
 }
 
 function rightsWidened(difference: Difference): FoundRisk[] {
   const { before, after } = difference;
   if (!after) return [];
-  if (is(after, RBAC, 'ClusterRole')) return listing('RightsWidened', difference, 'gains', rightsGained(before, after));
-  return is(after, RBAC, 'ClusterRoleBinding')
+  if (isKind(after, RBAC, 'ClusterRole'))
+    return listing('RightsWidened', difference, 'gains', rightsGained(before, after));
+  return isKind(after, RBAC, 'ClusterRoleBinding')
     ? listing('RightsWidened', difference, 'gives', subjectsGained(before, after))
     : [];
 }
@@ -88,11 +75,6 @@ function versionRisks(deployed: Chart, next: Chart): FoundRisk[] {
 }
 
 function listing(kind: string, difference: Difference, verb: string, details: string[]): FoundRisk[] {
-  const more = details.length > MAX_DETAILS ? `, and ${details.length - MAX_DETAILS} more` : '';
-  const message = `${verb} ${details.slice(0, MAX_DETAILS).join(', ')}${more}`;
+  const message = `${verb} ${firstOf(details)}`;
   return details.length > 0 ? [{ kind, object: subjectOf(difference), message, details }] : [];
-}
-
-function is(object: KubeObject | undefined, group: string, kind: string): boolean {
-  return object?.kind === kind && groupOf(object) === group;
 }

@@ -9,14 +9,10 @@ import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import type { State } from '../state.js';
 import type { Event } from '../step.js';
+import { findingsIn } from './findings.js';
 import { checkedForDrift, deployed, failure } from './messages.js';
+import { uninstalledBy } from './removals.js';
 import type { Summary } from './status.js';
-
-const OLD_RUNNER = {
-  reason: 'OldRunner',
-  message:
-    "The runner in the Job's image is older than the controller. It does not protect data objects or other releases' objects, and does not verify Helm's result. Build the image on the current job image.",
-};
 
 const warning = ({ reason, message }: Warning): Event => ({ type: 'Warning', reason, message });
 
@@ -28,26 +24,13 @@ function outcomeEvents(progress: Progress, record: StatusRecord): Event[] {
   if (progress.kind !== 'Ended') return [];
   const { attempt, result } = progress;
   const { report } = result;
-  const isUnguarded = report && !report.reviews && ACTIONS[attempt.action].changesRelease;
-  const warnings = [...(isUnguarded ? [OLD_RUNNER] : []), ...(report?.warnings ?? [])].map(warning);
-  if (attempt.action === 'Check' && report?.drift?.count) warnings.push(warning(checkedForDrift(record)));
+  const warnings = (report?.warnings ?? []).map(warning);
+  if (findingsIn(report).drift?.count) warnings.push(warning(checkedForDrift(record)));
   const outcome = record.attempt?.outcome;
   if (outcome?.result === 'Failed') return [...warnings, warning(failure({ ...attempt, outcome }))];
-  switch (attempt.action) {
-    case 'Apply':
-      return [...warnings, { type: 'Normal', reason: 'Deployed', message: deployed(record) }];
-    case 'Uninstall':
-      return warnings.some(({ reason }) => reason === 'ReleaseLeft')
-        ? warnings
-        : [
-            ...warnings,
-            { type: 'Normal', reason: 'Uninstalled', message: `Release ${keyOf(attempt.release)} is uninstalled.` },
-          ];
-    case 'Check':
-    case 'Plan':
-    case 'Rollback':
-      return warnings;
-  }
+  const success =
+    attempt.action === 'Apply' ? { reason: 'Deployed', message: deployed(record) } : uninstalledBy(progress);
+  return success ? [...warnings, { type: 'Normal', ...success }] : warnings;
 }
 
 /** For what the watches have shown, with no Job. */

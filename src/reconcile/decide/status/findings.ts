@@ -1,16 +1,22 @@
 /** How what a check has found is entered in the record. One that has failed may have found something all the same. */
+import type { Findings, RunnerOutcome } from '../../../api/outcome.js';
 import type { Attempt, Outcome, StatusRecord } from '../../../api/status.js';
-import type { Result } from '../../../job/read/result.js';
+import { deployedIn } from '../../../job/read/result.js';
 
-type Report = Result['report'];
+type Report = (Findings & Pick<RunnerOutcome, 'deployed' | 'warnings'>) | undefined;
+
+export function findingsIn(outcome: RunnerOutcome | undefined): Findings {
+  return outcome?.kind === 'Checked' || outcome?.kind === 'Failed' ? outcome : {};
+}
 
 /** `attempt` is the check, with its outcome. */
 export function recordCheck(
   record: StatusRecord,
   attempt: Attempt & { outcome: Outcome },
-  found: Report,
+  outcome: RunnerOutcome | undefined,
 ): StatusRecord {
-  const report = attempt.intervalFrom ? leadingNowhere(found) : found;
+  const found = outcome && { ...findingsIn(outcome), deployed: deployedIn(outcome), warnings: outcome.warnings };
+  const report = attempt.intervalFrom ? withoutUpgradeTrigger(found) : found;
   const { at, result, message } = attempt.outcome;
   const error = result === 'Succeeded' ? undefined : message;
   const check = { at, error, warning: report?.warnings?.[0]?.message, drift: report?.drift };
@@ -21,15 +27,14 @@ export function recordCheck(
   const { release, digest, sourceDigest } = attempt;
   return {
     ...record,
-    // An older runner would apply the upgrade whatever it deletes, but it can plan it.
-    attempt: { ...attempt, planFirst: (report?.outdated && !report.reviews) || undefined },
+    attempt,
     release: { ...record.release, ...release, ...report?.deployed, digest, sourceDigest, outdated: report?.outdated },
     check: { ...check, release: report?.release },
   };
 }
 
 /** Someone else's revision may be an emergency rollback, so only a check that was due anyway may lead to an upgrade. */
-function leadingNowhere(report: Report): Report {
+function withoutUpgradeTrigger(report: Report): Report {
   return report && { ...report, outdated: undefined };
 }
 

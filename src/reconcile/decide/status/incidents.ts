@@ -5,11 +5,11 @@
 import { conditionIn, type HelmChart } from '../../../api/chart.js';
 import { INCIDENTS, type IncidentKind, type Notice } from '../../../api/notifications.js';
 import type { Attempt, Condition, Incident, Status } from '../../../api/status.js';
-import { digest } from '../../../job/digest.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import { deployed } from './messages.js';
 import { iso } from './record.js';
+import { identified } from './removals.js';
 
 type Ended = Progress & { kind: 'Ended' };
 
@@ -74,15 +74,10 @@ export function announcementsOf(observed: Observed, status: Status, progress: Pr
     ...begun.map(({ kind }) => ({ ...describeIncident(status, kind), events: [kind as IncidentKind], ends: [] })),
     ...repairs(status, [...over, ...open, ...begun], ended?.attempt),
   ];
-  const identify = (notice: Omit<Notice, 'id' | 'at'>): Notice => ({
-    ...notice,
-    at: iso(now),
-    id: digest([chart.metadata.uid, now, notice]).slice(0, 20),
-  });
   const incidents = [...open, ...begun];
   return {
     incidents: incidents.length > 0 ? incidents : undefined,
-    notices: notices.map(identify),
+    notices: notices.map((notice) => identified(chart, notice, now)),
     until: waiting && steadyAt,
   };
 }
@@ -138,7 +133,7 @@ function goodNews(status: Status, over: Incident[], deployment: Attempt | undefi
 function deployedBy({ attempt, result: { failure, report } }: Ended, before: Status | undefined): Attempt | undefined {
   if (failure || (attempt.action !== 'Apply' && attempt.action !== 'Rollback')) return undefined;
   const isUnheardOf = !!before?.release && before.release.revision !== report?.deployed?.revision;
-  return !report?.unchanged || isUnheardOf ? attempt : undefined;
+  return report?.kind !== 'Unchanged' || isUnheardOf ? attempt : undefined;
 }
 
 /** Drift that one check has found and repaired is over before it has begun. The rest of a series is the same incident. */

@@ -56,15 +56,10 @@ export function cannotStart({ jobName, action }: Attempt, cause: string | undefi
   return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}${remedy}`;
 }
 
-export function planned(
-  { plan, isUnasked }: AwaitingApproval,
-  { metadata }: HelmChart,
-  { check }: StatusRecord,
-): string {
+export function planned({ plan }: AwaitingApproval, { metadata }: HelmChart, { check }: StatusRecord): string {
   const undoes = check?.release === 'Changed' ? ' It undoes a revision that someone else made.' : '';
-  const why = undoes + (isUnasked ? ' Nobody asked for this upgrade, so it waits for approval.' : '');
   const command = `kubectl annotate --overwrite helmchart ${metadata.name} -n ${metadata.namespace} ${ANNOTATION.approve}=${plan.id}`;
-  return `${headline(plan)}${why} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
+  return `${headline(plan)}${undoes} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
 }
 
 export function departed(finding: ReleaseFinding, { release }: StatusRecord): { reason: Reason; message: string } {

@@ -2,11 +2,10 @@
 import { ACTIONS } from '../../../api/actions.js';
 import type { HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import type { Spec } from '../../../api/spec/spec.js';
 import type { Attempt, HistoryEntry, Outcome, Release, StatusRecord } from '../../../api/status.js';
 import { digest as digestOf } from '../../../job/digest.js';
 import { GRACE_SECONDS } from '../../../job/pod/pod.js';
-import type { Result } from '../../../job/read/result.js';
+import { deployedIn, type Result } from '../../../job/read/result.js';
 import { fieldsRefusedByHelm, fieldsSkippedByHelm } from '../../../job/runner-fields.js';
 import { inputsOf, isRestored, requestOf } from '../goal.js';
 import type { Observed, PassError } from '../observed.js';
@@ -18,12 +17,14 @@ const HISTORY_LENGTH = 5;
 const KILLED_WITHIN_MS = 1000 * (GRACE_SECONDS + 2);
 
 /** The failures after which an approval no longer holds, and a new plan is made. */
-const VOID_THE_PLAN = ['PlanOutdated', 'ApprovalRequired', 'ChartNotFound'];
+const VOID_THE_PLAN = ['PlanOutdated', 'ChartNotFound'];
 
 const NEEDS_RUNNER: Result['failure'] = {
   reason: 'Unsupported',
   message: 'spec.approval and spec.interval need an image with the runner',
 };
+
+const WITHOUT_RUNNER = ['nothing protects the data from Helm', 'the revision and chart version are unknown'];
 
 type Ended = Attempt & { outcome: Outcome };
 
@@ -42,7 +43,8 @@ export function recordIn(chart: HelmChart): StatusRecord {
   };
 }
 
-export function recordProgress({ chart, now }: Observed, progress: Progress): StatusRecord {
+export function recordProgress(observed: Observed, progress: Progress): StatusRecord {
+  const { chart, now } = observed;
   const record = recordIn(chart);
   switch (progress.kind) {
     case 'Settled':
@@ -61,7 +63,7 @@ export function recordProgress({ chart, now }: Observed, progress: Progress): St
         release: releaseAfterFailure(record.release, progress.attempt, {}),
       };
     case 'Ended': {
-      const next = recordEnd(record, progress, chart.spec, now);
+      const next = recordEnd(record, progress, observed);
       // Status was lost, and a later Job may have come and gone. With no digest, this one vouches for no spec.
       const mayBeOutdated = !record.attempt && progress.attempt.generation !== chart.metadata.generation;
       const unvouched = { digest: undefined, base: undefined, follows: undefined };
@@ -101,15 +103,17 @@ export function iso(time: number): string {
 function recordEnd(
   record: StatusRecord,
   { attempt, result, sawExit }: Progress & { kind: 'Ended' },
-  spec: Spec,
-  now: number,
+  observed: Observed,
 ): StatusRecord {
+  const { chart, now } = observed;
   const { report } = result;
-  const failure = report ? result.failure : failureWithoutRunner(result.failure, attempt, spec);
+  const failure = report ? result.failure : failureWithoutRunner(result.failure, attempt, observed);
   const skipped =
-    report || attempt.action !== 'Apply' ? [] : fieldsSkippedByHelm(spec).map((field) => `${field} had no effect`);
+    report || attempt.action !== 'Apply'
+      ? []
+      : fieldsSkippedByHelm(chart.spec).map((field) => `${field} had no effect`);
   if (!failure) {
-    const message = report ? undefined : noReport(['the revision and chart version are unknown', ...skipped]);
+    const message = report ? undefined : noReport([...WITHOUT_RUNNER, ...skipped]);
     const ended: Ended = { ...attempt, outcome: { result: 'Succeeded', message, at: iso(now) } };
     const next = { ...record, attempt: ended, ...afterSuccess(record, ended, report) };
     return close(next, next.attempt, report);
@@ -119,18 +123,21 @@ function recordEnd(
     result: 'Failed',
     ...failure,
     message: failure.message + remark,
-    rolledBack: report?.rolledBack,
+    ...(report?.kind === 'Failed' && { rolledBack: report.rolledBack, tried: report.tried }),
     partlyApplied: report?.partlyApplied,
-    tried: report?.tried,
     at: iso(now),
     quietAt: sawExit ? undefined : iso(now + KILLED_WITHIN_MS),
   };
   return close({ ...record, ...afterFailure(record, attempt, { failure, report }) }, { ...attempt, outcome }, report);
 }
 
-function failureWithoutRunner(failure: Result['failure'], attempt: Attempt, spec: Spec): Result['failure'] {
+function failureWithoutRunner(
+  failure: Result['failure'],
+  attempt: Attempt,
+  { chart, defaults }: Observed,
+): Result['failure'] {
   if (!failure) return ACTIONS[attempt.action].changesRelease ? undefined : NEEDS_RUNNER;
-  const refused = failure.reason === 'Unsupported' ? fieldsRefusedByHelm(spec, attempt) : [];
+  const refused = failure.reason === 'Unsupported' ? fieldsRefusedByHelm(chart.spec, attempt.action, defaults) : [];
   return refused.length > 0
     ? { ...failure, message: `This image has no runner, so it cannot do ${refused.join(' and ')}` }
     : failure;
@@ -155,7 +162,7 @@ function afterSuccess(
   report: Result['report'],
 ): Omit<StatusRecord, 'attempt'> & { attempt?: Ended } {
   const { digest, sourceDigest, jobName } = attempt;
-  const release = { ...attempt.release, ...report?.deployed, digest, sourceDigest };
+  const release = { ...attempt.release, ...deployedIn(report), digest, sourceDigest };
   switch (attempt.action) {
     case 'Apply':
       return { release, plan: undefined, check: undefined };
@@ -167,7 +174,8 @@ function afterSuccess(
     case 'Check':
       return {};
     case 'Plan':
-      if (!report?.plan) return { attempt: { ...attempt, base: inputsOf(attempt) }, release, check: undefined };
+      if (report?.kind !== 'Planned')
+        return { attempt: { ...attempt, base: inputsOf(attempt) }, release, check: undefined };
       // No earlier approval may match the id, even if lost status has let the Job's name come round again.
       return {
         plan: {
@@ -188,7 +196,7 @@ function noReport(consequences: string[]): string {
 function releaseAfterFailure(known: Release | undefined, attempt: Attempt, { report }: Result): Release | undefined {
   if (report?.owned === false || !ACTIONS[attempt.action].changesRelease) return known;
   const isSame = known && keyOf(known) === keyOf(attempt.release);
-  const release = { ...(isSame && known), ...attempt.release, ...report?.deployed };
+  const release = { ...(isSame && known), ...attempt.release, ...deployedIn(report) };
   // A revision that fails its tests is deployed all the same, and its version is no pin for the source before it.
   const isOtherChart = release.chartVersion !== known?.chartVersion || release.commit !== known?.commit;
   return isOtherChart && attempt.sourceDigest !== known?.sourceDigest

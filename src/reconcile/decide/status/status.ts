@@ -72,7 +72,8 @@ function summarizeRest(state: AtRest, record: StatusRecord, chart: HelmChart): S
     case 'Deployed':
       return ready(record, state.remark ?? heldRemark(chart));
     case 'Held': {
-      const message = `The HelmChart is held, so its spec is not applied: ${state.because}`;
+      const waits = chart.metadata.deletionTimestamp ? 'release is not uninstalled' : 'spec is not applied';
+      const message = `The HelmChart is held, so its ${waits}: ${state.because}`;
       return { word: state.kind, ready: 'False', activity: 'Idle', ...explained(state.kind, message) };
     }
     case 'AwaitingWindow': {

@@ -1,0 +1,9 @@
+import type { Findings, Standing } from '../../../src/api/outcome.js';
+import type { Presentation } from '../plan/present.js';
+
+/** How an action has ended. One that throws has ended as `Failed`, with nothing but its cause. */
+export type Ending =
+  | { kind: 'Applied' | 'Unchanged' | 'Uninstalled' }
+  | { kind: 'Planned'; presentation: Presentation }
+  | ({ kind: 'Checked' } & Findings & Standing)
+  | ({ kind: 'Failed'; cause: Error; rolledBack?: boolean } & Findings & Standing);

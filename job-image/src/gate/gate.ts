@@ -1,0 +1,145 @@
+/** Helm reaches the API server only through here. So whatever it does is seen, and nothing has to be predicted. */
+import { ApiError } from '../io/api-error.js';
+import { isWrite, type Call, type Endpoint } from '../io/endpoint.js';
+import { Failure } from '../io/failure.js';
+import { withScratchFolder } from '../io/scratch.js';
+import type { ReleaseContext } from '../release/context.js';
+import { unpack, type Amendment, type PackedRecord, type ReleaseRecord } from '../release/record.js';
+import { Guard } from './guard.js';
+import { ObjectRequests, unreadable } from './objects.js';
+import { recordIn, withAmendments, withStoredManifest } from './records.js';
+import { openRelay, type Reply } from './relay.js';
+import { targetOf, type Target } from './target.js';
+import { statusReply, Upstream } from './upstream.js';
+
+const MAX_RECORD_BYTES = 1_048_576;
+
+/** What the gate lets through for one run of Helm. Without a guard, that is no write but a dry run. */
+export interface Passage {
+  /** How Helm is to see the stored revisions. They stay as they are in storage. */
+  amendments?: () => Amendment[] | Promise<Amendment[]>;
+  /** A function is the review of the record that Helm is about to create. If it throws, Helm has written nothing. */
+  guard?: Guard | ((record: ReleaseRecord) => Promise<Guard>);
+}
+
+/** `helm` runs Helm with these variables. If the gate has stopped it, this throws the cause in place of Helm's error. */
+export async function throughGate<T>(
+  context: ReleaseContext,
+  passage: Passage,
+  helm: (env: NodeJS.ProcessEnv) => Promise<T>,
+): Promise<T> {
+  const gate = new Gate(context, passage);
+  const relay = await openRelay((call) => gate.handle(call));
+  const kubeconfig = {
+    clusters: [{ name: 'gate', cluster: { server: relay.url } }],
+    contexts: [{ name: 'gate', context: { cluster: 'gate' } }],
+    'current-context': 'gate',
+  };
+  // Helm quotes the address in some errors.
+  context.log.hide([new URL(relay.url).pathname.slice(1)]);
+  return withScratchFolder([['kubeconfig', JSON.stringify(kubeconfig)]], async (folder) => {
+    const [result] = await Promise.allSettled([helm({ KUBECONFIG: `${folder}/kubeconfig`, KUBECACHEDIR: folder })]);
+    await relay.close();
+    // Helm may have added kinds, or removed some.
+    if (passage.guard) context.cluster.discovery.forget();
+    if (gate.stoppedBy) throw gate.stoppedBy;
+    if (result.status === 'fulfilled') return result.value;
+    throw result.reason instanceof Failure ? gate.upstream.explain(result.reason) : result.reason;
+  });
+}
+
+/** For a plan or a preview, so that the runner itself cannot write either. */
+export function readOnly(endpoint: Endpoint): Endpoint {
+  return (call) => (isWrite(call) ? Promise.reject(new ApiError(405, 'A plan writes nothing')) : endpoint(call));
+}
+
+class Gate {
+  readonly upstream: Upstream;
+  /** Once this is set, nothing more is written. */
+  stoppedBy: Error | undefined;
+  readonly #context: ReleaseContext;
+  readonly #passage: Passage;
+  /** Absent until the review has passed. */
+  #objects: ObjectRequests | undefined;
+  /** An install over an uninstalled release updates the old record before it creates the new one. */
+  readonly #deferred: Call[] = [];
+
+  constructor(context: ReleaseContext, passage: Passage) {
+    this.#context = context;
+    this.#passage = passage;
+    this.upstream = new Upstream(context.api.endpoint);
+    if (passage.guard instanceof Guard)
+      this.#objects = new ObjectRequests(context.cluster, this.upstream, passage.guard);
+  }
+
+  async handle(call: Call): Promise<Reply> {
+    try {
+      const target = targetOf(call.path);
+      return await (isWrite(call) ? this.#write(call, target) : this.#read(call, target));
+    } catch (error) {
+      if (error instanceof ApiError && error !== this.stoppedBy) return this.upstream.refuse(call, error);
+      this.stoppedBy ??= error as Error;
+      return statusReply(403, 'The runner has stopped Helm');
+    }
+  }
+
+  async #read(call: Call, target: Target | undefined): Promise<Reply> {
+    const { history } = this.#context;
+    if (call.method !== 'GET' || !target) return this.upstream.pass(call);
+    const amendments = this.#readsRecords(call, target) ? await this.#amendments() : [];
+    if (amendments.length > 0)
+      return this.upstream.passEdited(call, (json) => withAmendments(history, json, amendments));
+    return this.#objects ? this.#objects.read(call, target) : this.upstream.pass(call);
+  }
+
+  async #write(call: Call, target: Target | undefined): Promise<Reply> {
+    const { history } = this.#context;
+    if (this.stoppedBy) throw this.stoppedBy;
+    if (!target || !this.#passage.guard) throw unreadable(call);
+    const mayBeRecord = this.#isHolder(call) && (target.name ? history.holds(target.name) : call.method === 'POST');
+    const record = mayBeRecord && ['POST', 'PUT'].includes(call.method) ? recordIn(history, call) : undefined;
+    if (record) return call.method === 'POST' ? this.#create(call, record) : this.#update(call, record);
+    // Only the runner deletes records.
+    if (!this.#objects || (mayBeRecord && target.name)) throw unreadable(call);
+    return this.#objects.write(call, target);
+  }
+
+  async #create(call: Call, record: PackedRecord): Promise<Reply> {
+    const { guard } = this.#passage;
+    if (record.release.length > MAX_RECORD_BYTES) {
+      const size = `The revision takes about ${record.release.length} bytes when compressed`;
+      throw new Failure(`${size}, and the limit is ${MAX_RECORD_BYTES}`, 'ReleaseTooLarge');
+    }
+    if (typeof guard === 'function') {
+      const admitted = await guard(unpack(record)).catch((error: Error) => Promise.reject((this.stoppedBy = error)));
+      this.#objects = new ObjectRequests(this.#context.cluster, this.upstream, admitted);
+      for (const update of this.#deferred.splice(0)) await this.#context.api.send({ ...update, signal: call.signal });
+    }
+    return this.upstream.pass(call);
+  }
+
+  async #update(call: Call, record: PackedRecord): Promise<Reply> {
+    const isAmended = (await this.#amendments()).some(
+      ({ name, manifest }) => name === record.name && manifest !== undefined,
+    );
+    const update = isAmended ? await withStoredManifest(this.#context.history, call, record) : call;
+    if (this.#objects) return this.upstream.pass(update);
+    this.#deferred.push(update);
+    return { code: 200, headers: { 'content-type': call.headers['content-type'] }, body: call.body ?? '' };
+  }
+
+  async #amendments(): Promise<Amendment[]> {
+    return Promise.resolve(this.#passage.amendments?.() ?? []).catch((error: Error) =>
+      Promise.reject((this.stoppedBy = error)),
+    );
+  }
+
+  #readsRecords(call: Call, { name }: Target): boolean {
+    const isQuery = /[?&]labelSelector=[^&]*owner%3Dhelm/.test(call.path) && !call.path.includes('watch=');
+    return this.#isHolder(call) && (name ? this.#context.history.holds(name) : isQuery);
+  }
+
+  #isHolder({ path }: Call): boolean {
+    return `${path.split('?')[0]}/`.startsWith(`${this.#context.history.path}/`);
+  }
+}

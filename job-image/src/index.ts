@@ -1,0 +1,15 @@
+/** The runner's front door. The Job's `main`, the plugin and the tests on a cluster all come in here. */
+export { execute, type Execution, type Inspection } from './actions/execute.js';
+export { render, type Rendering, type RenderOptions } from './actions/render.js';
+export type { World } from './actions/world.js';
+export type { Presentation } from './plan/present.js';
+export type { ChartFiles } from './chart/archive.js';
+
+// For whoever stands in for a pod.
+export type { Call, Endpoint } from './io/endpoint.js';
+export { Scratch } from './io/scratch.js';
+export { serialize } from './io/termination-message.js';
+
+// YAML and manifests as Helm reads them.
+export { bodyOf, objectsIn } from './objects/manifest.js';
+export { MAX_DEPTH, readYaml } from './objects/yaml.js';

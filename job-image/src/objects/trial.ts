@@ -1,0 +1,97 @@
+/** Tries an object in a server-side dry run, as Helm would write it. */
+import type { RunnerRequest } from '../../../src/api/runner.js';
+import { isRefusal, type ApiError } from '../io/api-error.js';
+import type { Api } from '../io/api.js';
+import { Failure, inStep } from '../io/failure.js';
+import { isEdited } from './fields.js';
+import { isUnder, type Operation } from './json-patch.js';
+import { isServed, type Located, type Served } from './live.js';
+import { bodyOf, nameOf, type KubeObject } from './manifest.js';
+import { scopeOf } from './overlay.js';
+import { stamped, STAMPS } from './ownership.js';
+import { changesIn, isMergeFault, overlaid, previewOf, type Preview } from './preview.js';
+
+interface Context {
+  api: Api;
+  request: RunnerRequest;
+}
+
+export interface Trial {
+  /** If the object exists, and the write is accepted. */
+  preview?: Preview;
+  refusal?: Failure;
+  /** What has to be put back first, since an edit by hand is in Helm's way. */
+  clearing?: Operation[];
+}
+
+export async function tryApply(context: Context, object: Served, isServerSide: boolean): Promise<Trial> {
+  const { api, request } = context;
+  const body = stamped(object, request.release);
+  const force = !isServerSide || request.options.forceConflicts !== false;
+  const write = { dryRun: true, force, fieldValidation: isServerSide ? 'Strict' : undefined } as const;
+  const apply = (): Promise<KubeObject> => api.apply(object.path, JSON.stringify(body), write);
+  try {
+    const preview = await previewOf(api, object.path, apply);
+    if (!preview) await (isServerSide ? apply() : api.create(object.path, body, { dryRun: true }));
+    return { preview };
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    const otherwise = isMergeFault(error) && (await tryWithoutApply(context, object));
+    return otherwise ? afterMergeFault(error, otherwise, { isServerSide, force }) : refused(error);
+  }
+}
+
+/** Helm deletes a hook before it creates it, so one that exists is in no one's way. */
+export async function tryHook({ api }: Context, hook: Served): Promise<Trial> {
+  try {
+    await api.create(hook.path, bodyOf(hook), { dryRun: true });
+    return {};
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return error.code === 409 ? {} : refused(error);
+  }
+}
+
+/** The first of the objects that is refused for a reason which `counts`. */
+export async function firstRefusal(
+  context: Context,
+  objects: Located[],
+  isServerSide: boolean,
+  counts: (refusal: Failure) => boolean,
+): Promise<Failure | undefined> {
+  for (const object of objects.filter(isServed)) {
+    const { refusal } = await tryApply(context, object, isServerSide);
+    if (refusal && counts(refusal)) return new Failure(`${nameOf(object)}: ${refusal.message}`, refusal.reason);
+  }
+  return undefined;
+}
+
+function refused(error: ApiError): Trial {
+  return { refusal: inStep('apply', error) };
+}
+
+/** Undefined if the API server refuses the object that way too. */
+async function tryWithoutApply({ api }: Context, object: Served): Promise<Trial | undefined> {
+  try {
+    const preview = await previewOf(api, object.path, (live) => overlaid(api, object, live));
+    if (!preview) await api.create(object.path, bodyOf(object), { dryRun: true });
+    return { preview };
+  } catch (error) {
+    if (isRefusal(error)) return undefined;
+    throw error;
+  }
+}
+
+function afterMergeFault(
+  { message, fields }: ApiError,
+  { preview }: Trial,
+  { isServerSide, force }: { isServerSide: boolean; force: boolean },
+): Trial {
+  if (preview && fields.length > 0 && isEdited(preview.live.metadata)) {
+    if (!force) return { refusal: new Failure(message, 'FieldConflict') };
+    // No more than that, since the rest of the change must wait for the chart's hooks.
+    const isInTheWay = (each: Operation): boolean => isUnder(each, fields.map(scopeOf)) && !isUnder(each, STAMPS);
+    return { preview, clearing: changesIn(preview).filter(isInTheWay) };
+  }
+  return isServerSide ? { refusal: new Failure(message, 'ServerSideApplyRefused') } : { preview };
+}

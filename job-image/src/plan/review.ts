@@ -1,0 +1,120 @@
+/** What an upgrade deletes and leaves, by the rule on data. A plan prints this, and every upgrade is held to it. */
+import { crdNamesIn } from '../chart/crds.js';
+import { Guard } from '../gate/guard.js';
+import { isVolume, type Consent, type Step, type Verdict } from '../gate/rules.js';
+import { hooksRunBy, locateHooks, stepFor } from '../gate/step.js';
+import { byId, droppedIn, isStanding, type Survey } from '../objects/change.js';
+import { claimsLostByScaling } from '../objects/claims.js';
+import { isServed, type Live, type Located } from '../objects/live.js';
+import { bodyOf, CRD, isCrd, nameOf } from '../objects/manifest.js';
+import { afterUpgrade, isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
+import type { Amendment } from '../release/record.js';
+import { withServedApis } from '../release/removed-apis.js';
+import { amendmentsOf, type Release } from '../release/state.js';
+import type { UpgradeContext } from './context.js';
+import type { Rendered } from './render.js';
+
+/** The revision that Helm compares with. It can be looked at while Helm renders. */
+export interface Basis {
+  stored: Located[];
+  amendments: Amendment[];
+  live: Promise<Live>;
+}
+
+/** Data that goes unless the upgrade is refused. */
+export interface Loss extends Verdict {
+  /** The StatefulSet that takes the claim along as it is scaled down. */
+  scaledDown?: string;
+}
+
+export interface Review {
+  release: Release;
+  next: Rendered;
+  survey: Survey;
+  step: Step;
+  /** What is deleted, and holds no data. */
+  removed: Located[];
+  losses: Loss[];
+  kept: Verdict[];
+  /** The objects of others that have the name of a hook. */
+  inTheWay: Verdict[];
+}
+
+export async function basisOf(context: UpgradeContext, release: Release): Promise<Basis> {
+  const { base } = release;
+  const { objects: stored, manifest } = base
+    ? await withServedApis(context, base)
+    : { objects: [], manifest: undefined };
+  const served = base && manifest !== undefined ? [{ name: base.revision.metadata.name, manifest }] : [];
+  const live = context.cluster.lookUp(stored);
+  // Nobody awaits it if Helm fails first.
+  live.catch(() => undefined);
+  return { stored, amendments: [...amendmentsOf(release), ...served], live };
+}
+
+export async function review(
+  context: UpgradeContext,
+  { release, basis, next, isUpgrade }: { release: Release; basis: Basis; next: Rendered; isUpgrade: boolean },
+): Promise<Review> {
+  const survey = await surveyOf(context, basis, next, isUpgrade);
+  const dropped = droppedIn(survey);
+  const step = await stepFor(context, survey, {
+    revisions: release.revisions,
+    needsOwner: release.base?.revision.status !== 'deployed',
+    nextHooks: await locateHooks(context, next.hooks),
+    shippedCrds: dropped.some(isCrd) ? crdNamesIn((await context.source.fetch()).files) : [],
+  });
+  // Helm never deletes a hook that is a CRD.
+  const hooks = survey.hooks.filter(({ id, kind }) => isStanding(survey.live, id) && kind !== CRD);
+  const guard = new Guard(context, step);
+  const judged = await Promise.all([...byId([...dropped, ...hooks]).values()].map((object) => guard.judge(object)));
+  const verdicts = judged.filter((each) => each !== undefined);
+
+  const isHook = ({ object }: Verdict): boolean => step.hooks.has(object.id);
+  // An install loses nothing by leaving what an earlier release has left.
+  const isLoss = (each: Verdict): boolean => each.keptBecause === 'Data' && (isUpgrade || !isHook(each));
+  const isInTheWay = (each: Verdict): boolean => isHook(each) && /^(No|Other)Release$/.test(each.keptBecause ?? '');
+  const deleted = new Set(verdicts.filter((each) => !each.keptBecause && !isHook(each)).map(({ object }) => object.id));
+  return {
+    release,
+    next,
+    survey,
+    step,
+    removed: dropped.filter(({ id }) => deleted.has(id)),
+    losses: [...verdicts.filter(isLoss), ...(await lossesByScaling(context, survey))],
+    kept: verdicts.filter((each) => each.keptBecause && !isLoss(each) && !isInTheWay(each)),
+    inTheWay: verdicts.filter(isInTheWay),
+  };
+}
+
+/** For a review whose losses have been approved. */
+export function consentTo(losses: Loss[]): Consent {
+  return new Map(losses.map(({ object, data }) => [object.id, new Set(data.filter(isVolume).map(({ id }) => id))]));
+}
+
+export function describeInTheWay({ keptBecause }: Verdict): string {
+  return `it exists and belongs to ${keptBecause === 'OtherRelease' ? 'another' : 'no'} release, so no hook may replace it`;
+}
+
+async function surveyOf(context: UpgradeContext, basis: Basis, next: Rendered, isUpgrade: boolean): Promise<Survey> {
+  const { cluster } = context;
+  const rendered = await cluster.objectsIn(next.manifest);
+  const hooks = await hooksRunBy(context, next, isUpgrade ? 'upgrade' : 'install');
+  const known = await basis.live;
+  const unknown = [...basis.stored, ...rendered].filter(({ id }) => !known.has(id));
+  const live = new Map([...known, ...(await cluster.lookUp([...unknown, ...hooks]))]);
+  return { stored: basis.stored, rendered, hooks, live };
+}
+
+async function lossesByScaling({ api, cluster }: UpgradeContext, { stored, rendered, live }: Survey): Promise<Loss[]> {
+  const losses: Loss[] = [];
+  for (const object of [...byId(rendered.filter(isStatefulSet)).values()].filter(isServed)) {
+    const set = live.has(object.id) && (await api.find<StatefulSet>(object.path));
+    if (!set) continue;
+    const former = byId(stored).get(object.id);
+    const wanted = afterUpgrade(set, former && bodyOf(former), bodyOf(object));
+    for (const claim of await claimsLostByScaling(cluster, set, wanted))
+      losses.push({ object: claim, data: [claim], scaledDown: nameOf(object) });
+  }
+  return losses;
+}

@@ -1,0 +1,58 @@
+/** The arguments of the Job's container: all of a request that a plain Helm can do. The runner does not read them. */
+import { ACTIONS } from '../api/actions.js';
+import {
+  chartArguments,
+  commonFlags,
+  DEFAULT_MAX_HISTORY,
+  flagsOf,
+  labelsFlag,
+  POST_RENDERER_FLAG,
+  valuesFlags,
+  waitsForJobs,
+} from '../api/helm-arguments.js';
+import type { RunnerRequest, UpgradeRequest } from '../api/runner.js';
+import { FOR_KUBELET, literal } from './container-inputs.js';
+
+/** With `needsRunner`, a plain Helm refuses them. */
+export function containerArguments(request: RunnerRequest, needsRunner = false): string[] {
+  const { name } = request.release;
+  switch (request.action) {
+    case 'Uninstall':
+      return ['uninstall', name, ...commonFlags(request), '--ignore-not-found'];
+    case 'Rollback':
+      return ['rollback', name, String(request.revision), ...commonFlags(request), ...revisionFlags(request)];
+    case 'Apply':
+    case 'Plan':
+    case 'Check': {
+      const flags = upgradeFlags(request, needsRunner).map(literal);
+      return ['upgrade', '--install', name, ...chartArguments(request.location, FOR_KUBELET), ...flags];
+    }
+  }
+}
+
+function upgradeFlags(request: UpgradeRequest, needsRunner: boolean): string[] {
+  const { action, options } = request;
+  return [
+    ...commonFlags(request),
+    ...flagsOf({ '--create-namespace': request.createsNamespace }),
+    // Without this, an upgrade with no values at all would keep the previous ones.
+    '--reset-values',
+    ...revisionFlags(request),
+    ...flagsOf({
+      '--skip-crds': options.crdPolicy === 'Skip',
+      '--take-ownership': options.takeOwnership,
+      '--skip-schema-validation': options.skipSchemaValidation,
+    }),
+    labelsFlag(request.labels),
+    // Even in an image without the runner, a Plan or a Check changes nothing.
+    ...(ACTIONS[action].changesRelease ? [] : ['--dry-run=server', '--hide-secret']),
+    ...(needsRunner ? [POST_RENDERER_FLAG] : []),
+    ...valuesFlags(request),
+  ];
+}
+
+/** For the commands that make a revision. */
+function revisionFlags(request: RunnerRequest): string[] {
+  const { maxHistory = DEFAULT_MAX_HISTORY } = request.options;
+  return flagsOf({ '--history-max': maxHistory, '--wait-for-jobs': waitsForJobs(request) });
+}
