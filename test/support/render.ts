@@ -2,10 +2,11 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { valuesFlags } from '../../src/api/helm-arguments.js';
 import type { Spec } from '../../src/api/spec/spec.js';
 import type { Related } from '../../src/job/related.js';
 import { deliver } from '../../src/job/values/delivery.js';
-import { setFlags } from '../../src/job/values/set.js';
+import { assignmentsOf } from '../../src/job/values/set.js';
 import { valuesOf } from '../../src/job/values/values.js';
 import { run } from './command.js';
 import { inCheckout } from './environment.js';
@@ -16,9 +17,9 @@ export const fromMirror = (base64: string) => JSON.parse(Buffer.from(base64, 'ba
 
 export function renderSpec(helm: string, spec: Spec, objects: Related['objects'] = []) {
   const related = { variables: { values: {} }, objects };
-  const { args, files, secrets } = deliver(valuesOf(spec, related), spec, related);
-  const relative = args.map((arg) => arg.replace('=/', '='));
-  return render(helm, [...relative, ...setFlags(spec)], { config: files, secrets });
+  const { values, files, secrets } = deliver(valuesOf(spec, related), spec, related);
+  const relative = values.map((input) => ({ ...input, path: input.path.slice(1) }));
+  return render(helm, valuesFlags({ values: relative, set: assignmentsOf(spec) }), { config: files, secrets });
 }
 
 /** What plain `helm --values` makes of a file. */

@@ -1,6 +1,7 @@
 /** The only place that spells out the controller's larger inputs, so that a new field costs one edit. */
 import type { HelmChart } from '../../src/api/chart.js';
 import { FINALIZER } from '../../src/api/names.js';
+import { PROTOCOL } from '../../src/api/runner.js';
 import type { Spec } from '../../src/api/spec/spec.js';
 import type { Attempt, Release } from '../../src/api/status.js';
 import { commandFor, type Command } from '../../src/job/command.js';
@@ -79,10 +80,13 @@ export function someManifests(chart: HelmChart): Manifests {
   return manifestsFor(chart, anAttempt(chart), aCommand(chart), defaults);
 }
 
-/** A message that is an object stands for the runner's report. */
+/** A message that is an object stands for the runner's outcome. Its kind is `Failed`, `Planned` or `Applied`, unless it says. */
 export function anExit(code: number, message: string | object = ''): HelmProcess & { kind: 'Exited' } {
-  const text = typeof message === 'string' ? message : JSON.stringify({ runner: 1, reviews: true, ...message });
-  return { kind: 'Exited', code, oomKilled: false, message: text };
+  if (typeof message === 'string') return { kind: 'Exited', code, oomKilled: false, message };
+  const { error, plan } = message as { error?: object; plan?: object };
+  const kind = code !== 0 || error ? 'Failed' : plan ? 'Planned' : 'Applied';
+  const failure = kind === 'Failed' && { error: { reason: 'HelmFailed', message: 'it failed', ...error } };
+  return anExit(code, JSON.stringify({ protocol: PROTOCOL, kind, ...message, ...failure }));
 }
 
 export function anObserved(chart: HelmChart): Observed {

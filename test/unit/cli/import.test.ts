@@ -71,6 +71,8 @@ test.each([
     { suspend: true, interval: '48h', maxHistory: 0 },
     { ignore: true, interval: '24h', maxHistory: 0 },
   ],
+  [{ suspend: true }, { ignore: true, deletionPolicy: 'Orphan' }],
+  [{ suspend: false }, { deletionPolicy: undefined }],
   [remediation({ retries: 3 }), { failurePolicy: 'rollbackAndRetry', backOffLimit: 3 }],
   [remediation({ retries: -1 }), { failurePolicy: 'rollbackAndRetry', backOffLimit: undefined }],
   [remediation({ remediateLastFailure: true }), { failurePolicy: 'rollback', backOffLimit: undefined }],

@@ -1,28 +1,30 @@
 /** Histories and surveys, in a shorthand that fits a table's row. */
 import type { Survey } from '../../../job-image/src/objects/change.js';
+import type { Existing } from '../../../job-image/src/objects/dependents.js';
 import type { Located } from '../../../job-image/src/objects/live.js';
-import type { Stored } from '../../../job-image/src/release/decide.js';
-import type { Revision } from '../../../job-image/src/release/history.js';
+import type { Revision, Stored } from '../../../job-image/src/release/history.js';
 import { marksFor } from '../../../job-image/src/release/marks.js';
 import { LABEL } from '../../../src/api/names.js';
-import type { RunnerRequest } from '../../../src/api/runner.js';
+import type { RollbackRequest, UpgradeRequest } from '../../../src/api/runner.js';
 
 export const RELEASE = { name: 'web', namespace: 'apps' };
 const OURS = { [LABEL.chart]: 'web', [LABEL.chartNamespace]: 'apps', [LABEL.chartUid]: 'uid' };
 
 /** `inputs` is a letter for the source and a digit for the values, such as `a1`. */
-export const aRequest = (inputs = 'a1', more: Partial<RunnerRequest> = {}) =>
+export const aRequest = (inputs = 'a1', more: object = {}) =>
   ({
     release: RELEASE,
     labels: { ...OURS, [LABEL.job]: 'now', [LABEL.digest]: inputs },
-    source: { digest: inputs[0], range: '1.x', follows: false },
+    source: { digest: inputs[0], range: '1.x' },
+    location: { chart: 'nginx' },
+    timeoutSeconds: 300,
     options: {},
     ...more,
-  }) as RunnerRequest;
+  }) as unknown as UpgradeRequest & RollbackRequest;
 
 /**
  * Revisions, oldest first, each with the labels that it inherits as in Helm. `deployed:a1` was made by this runner from
- * the inputs `a1`, and `deployed:a1+` is marked good. An older runner made `deployed~a1`, and a person `deployed`.
+ * the inputs `a1`, and `deployed:a1+` is marked good. A Job that leaves no marks made `deployed~a1`, and a person `deployed`.
  * `pruned:a1` is gone.
  */
 export function history(text: string): Revision[] {
@@ -41,9 +43,16 @@ export function history(text: string): Revision[] {
 }
 
 export const stored = (revision: Revision, record: object = {}) =>
-  revision && ({ revision, record: { chart: { metadata: { version: '1.0.0' } }, info: {}, ...record } } as Stored);
+  revision &&
+  ({ revision, record: { chart: { metadata: { name: 'app', version: '1.0.0' } }, info: {}, ...record } } as Stored);
 
-const API_VERSIONS = { CustomResourceDefinition: 'apiextensions.k8s.io/v1', StatefulSet: 'apps/v1' };
+const API_VERSIONS = {
+  CustomResourceDefinition: 'apiextensions.k8s.io/v1',
+  StatefulSet: 'apps/v1',
+  HelmChart: 'helm.kubedex.com/v1',
+  Widget: 'example.test/v1',
+};
+const CLUSTER_SCOPED = ['CustomResourceDefinition', 'Namespace', 'PersistentVolume'];
 
 export function an(kind: string, name = 'a', { annotations, ...body }: Record<string, unknown> = {}) {
   const head = { apiVersion: API_VERSIONS[kind] ?? 'v1', kind, metadata: { name, annotations } };
@@ -58,4 +67,20 @@ export const ownedBy = (name: string, namespace = 'apps') => ({
 export function aSurvey({ stored = [], rendered = [], hooks = [], live = {} }) {
   const all = { ...Object.fromEntries(stored.map(({ id }) => [id, ownedBy('web')])), ...live };
   return { stored, rendered, hooks, live: new Map(Object.entries(all).filter(([, metadata]) => metadata)) } as Survey;
+}
+
+/** An object as the cluster has it, in the release's namespace if its kind has one. */
+export function existing(kind: string, name = 'a', metadata: object = {}, more: object = {}): Existing {
+  const { apiVersion, id } = an(kind, name);
+  const namespace = CLUSTER_SCOPED.includes(kind) ? '' : RELEASE.namespace;
+  const path = `/${kind.toLowerCase()}s/${name}`;
+  return {
+    apiVersion,
+    kind,
+    id,
+    namespace,
+    path,
+    metadata: { name, uid: `uid-${id}`, ...metadata },
+    ...more,
+  } as Existing;
 }

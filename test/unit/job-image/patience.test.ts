@@ -1,9 +1,7 @@
 /** What the runner waits out, and what it gives up on. */
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { Failure } from '../../../job-image/src/failure.js';
 import { watchProgress } from '../../../job-image/src/helm/watchdog.js';
 import { ApiError, retrying } from '../../../job-image/src/io/api-error.js';
-import { errorReport } from '../../../job-image/src/outcome.js';
 
 afterEach(() => void jest.useRealTimers());
 
@@ -35,19 +33,19 @@ test('Helm is stopped only once its record has stood still for the whole time', 
   expect(stop).toHaveBeenCalledTimes(1);
 });
 
-test.each<[string, Error, string, boolean | undefined]>([
-  [
-    'a template that goes by its values',
-    new Failure('execution error at', 'RenderFailed'),
-    '{{ fail "no" }}',
-    undefined,
-  ],
-  ['one that asks for an API', new Failure('execution error at', 'RenderFailed'), '.Capabilities.APIVersions', true],
-  ['one that looks an object up', new Failure('execution error at', 'RenderFailed'), '(lookup "v1"', true],
-  ['one that cannot be parsed', new Failure('parse error at', 'RenderFailed'), '.Capabilities', undefined],
-  ['invalid values', new Failure('no', 'InvalidValues'), '.Capabilities', undefined],
-  ['an object in the way', new Failure('no', 'ObjectExists'), '', true],
-])('whether the failure of %s may heal', (_, error, template, mayHeal) => {
-  const files = new Map([['charts/sub/templates/a.yaml', Buffer.from(template)]]);
-  expect(errorReport(error, files).mayHeal).toBe(mayHeal);
-});
+test.each([
+  [0, 'The API server did not answer', 'APIUnavailable'],
+  [429, 'too many requests', 'APIUnavailable'],
+  [503, 'no', 'APIUnavailable'],
+  [409, 'Operation cannot be fulfilled on resourcequotas "a"', 'APIUnavailable'],
+  [403, 'pods "a" is forbidden: status unknown for quota: a', 'APIUnavailable'],
+  [500, 'Internal error occurred: failed calling webhook "a"', 'WebhookFailed'],
+  [403, 'no', 'Forbidden'],
+  [400, 'admission webhook "a" denied the request: no', 'Forbidden'],
+  [422, 'spec.selector: field is immutable', 'ImmutableField'],
+  [409, 'Apply failed with 1 conflict', 'FieldConflict'],
+  [500, 'failed to create typed patch object', 'HelmFailed'],
+  [422, 'no', 'HelmFailed'],
+])('the answer %i "%s" fails a Job as %s', (code, message, reason) =>
+  expect(answer(code, message).reason).toBe(reason),
+);

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { driftIn } from '../../../../job-image/src/drift/judge.js';
-import { holderOf, overlay, scopeOf } from '../../../../job-image/src/drift/overlay.js';
+import { holderOf, overlay, scopeOf } from '../../../../job-image/src/objects/overlay.js';
 import { managersOf, withoutFieldsOf } from '../../../../job-image/src/objects/fields.js';
 import type { KubeObject } from '../../../../job-image/src/objects/manifest.js';
 import { SEEDED } from '../../builders.js';

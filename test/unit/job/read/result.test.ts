@@ -1,7 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { classify } from '../../../../src/api/helm-errors.js';
+import { PROTOCOL, REQUEST_VARIABLE } from '../../../../src/api/runner.js';
 import { resultOf } from '../../../../src/job/read/result.js';
-import { anExit } from '../../builders.js';
+import { summarizePod } from '../../../../src/job/read/summaries.js';
+import { aChart, anExit, someManifests } from '../../builders.js';
 
 test.each([
   ['failed to parse /config/values.yaml: error converting YAML to JSON', 'InvalidValues'],
@@ -21,8 +23,8 @@ test.each([
 
 test('a success carries its report', () => {
   const deployed = { revision: 2, chartVersion: '1.0.0' };
-  expect(resultOf(anExit(0, { deployed, fromANewerRunner: true }), undefined)).toEqual({
-    report: { runner: 1, reviews: true, deployed },
+  expect(resultOf(anExit(0, { deployed, unknown: true }), undefined)).toEqual({
+    report: { protocol: PROTOCOL, kind: 'Applied', deployed },
   });
 });
 
@@ -37,9 +39,9 @@ test.each([
     { reason: 'JobInterrupted', message: 'x' },
   ],
   [
-    'an unknown reason gives way to the message',
+    'an unknown reason is not guessed from the message',
     anExit(1, { error: { reason: 'toString', message: 'repo a not found' } }),
-    { reason: 'ChartNotFound' },
+    { reason: 'HelmFailed', message: 'repo a not found' },
   ],
   ["a plain Helm's error starts at Error:", anExit(1, 'Pulling\nError: one\ntwo\n'), { message: 'one\ntwo' }],
   ['a log without Error: is taken whole', anExit(2, 'panic\n'), { message: 'panic' }],
@@ -60,3 +62,58 @@ test("an eviction outranks Helm's error", () => {
 
 test('a success stands even if the pod was evicted', () =>
   expect(resultOf(anExit(0), 'evicted').failure).toBeUndefined());
+
+test("the runner's outcome counts for more than an exit code that a wrapper has changed", () => {
+  expect(resultOf(anExit(0, { error: { reason: 'HookFailed' } }), undefined).failure?.reason).toBe('HookFailed');
+  expect(resultOf({ ...anExit(0, {}), code: 1 }, undefined).failure).toBeUndefined();
+});
+
+test.each([
+  ['a later protocol', { protocol: PROTOCOL + 1, kind: 'Applied' }],
+  ['no protocol', { runner: 1, deployed: { revision: 1, chartVersion: '1.0.0' } }],
+])('a runner of %s is no success, and its image is to be built again', (_, report) => {
+  for (const code of [0, 1]) {
+    expect(resultOf(anExit(code, JSON.stringify(report)), undefined)).toMatchObject({
+      failure: { reason: 'Unsupported', message: expect.stringContaining('Build the image again') },
+      report: { kind: 'Failed', owned: false },
+    });
+  }
+});
+
+const release = { revision: 2, chartVersion: '1.0.0' };
+const plan = { add: 0, change: 1, remove: 0, changes: [], chartVersion: '1.1.0', riskDigests: 'none' };
+
+test.each<[string, object, object, string?]>([
+  ['an upgrade', { owned: true, deployed: release }, { kind: 'Applied', owned: true, deployed: release }],
+  ['an upgrade with nothing to do', { unchanged: true, deployed: release }, { kind: 'Unchanged', deployed: release }],
+  ['a plan', { plan: { ...plan, removals: 'none' } }, { kind: 'Planned', plan }],
+  ['a check that finds a newer chart', { outdated: 'Chart' }, { kind: 'Checked', outdated: 'Chart' }],
+  ['a check that finds no release', { release: 'Missing' }, { kind: 'Checked', release: 'Missing' }],
+  [
+    'a rollback by policy',
+    { error: { reason: 'TestFailed', message: 'no' }, rolledBack: true },
+    { kind: 'Failed', rolledBack: true },
+    'TestFailed',
+  ],
+  ['a failure with no reason', { error: { message: 'no' } }, { kind: 'Failed' }, 'HelmFailed'],
+  [
+    'a refusal to delete data',
+    { error: { reason: 'ApprovalRequired', message: 'no' } },
+    { kind: 'Failed' },
+    'PlanOutdated',
+  ],
+])('a Job that predates the protocol is understood when it reports %s', (_, stored, report, reason = undefined) => {
+  const exit = anExit(reason ? 1 : 0, JSON.stringify({ runner: 1, reviews: true, ...stored }));
+  const result = resultOf({ ...exit, predatesProtocol: true }, undefined);
+  expect([result.report, result.failure?.reason]).toMatchObject([report, reason]);
+});
+
+test('a pod predates the protocol only if its request has no envelope', () => {
+  const { spec } = someManifests(aChart()).job.spec.template;
+  const status = { containerStatuses: [{ name: spec.containers[0].name, state: { terminated: { exitCode: 0 } } }] };
+  const helmOf = (env) =>
+    summarizePod({ spec: { containers: [{ ...spec.containers[0], env }] }, status } as object).helm;
+
+  expect(helmOf(spec.containers[0].env)).toMatchObject({ predatesProtocol: false });
+  expect(helmOf([{ name: REQUEST_VARIABLE, value: '{"action":"Apply"}' }])).toMatchObject({ predatesProtocol: true });
+});

@@ -1,7 +1,10 @@
 import { expect, test } from '@jest/globals';
+import { chartArguments } from '../../../../src/api/helm-arguments.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
-import { combine } from '../../../../src/job/container-inputs.js';
+import { combine, FOR_KUBELET } from '../../../../src/job/container-inputs.js';
 import { credentialsOf } from '../../../../src/job/source/credentials.js';
+import { fetchOf } from '../../../../src/job/source/fetch.js';
+import { parseSource } from '../../../../src/job/source/source.js';
 import { REPO, unrelated } from '../../builders.js';
 
 type Entries = Record<string, string>;
@@ -17,10 +20,15 @@ const login = (username: string, password: string) => ({ REPO_USERNAME: username
 function credentials({ repo = REPO, ...spec }: Spec, entries: Entries) {
   const data = Object.fromEntries(Object.entries(entries).map(([key, text]) => [key, Buffer.from(text)]));
   const objects = [{ kind: 'Secret', name: 'access', uid: 'uid', data } as const];
-  const parts = credentialsOf({ chart: 'a', repo, ...spec }, { ...unrelated, objects }, repo);
+  const [whole, related] = [
+    { chart: 'a', repo, ...spec },
+    { ...unrelated, objects },
+  ];
+  const parts = credentialsOf(whole, related, repo);
+  const { location } = fetchOf(parseSource(whole, ''), whole, related, undefined);
   const { secrets, ...rest } = combine(...parts);
   const texts = Object.entries(secrets).map(([name, content]) => [name, content.toString()] as const);
-  return { ...rest, secrets: Object.fromEntries(texts), args: parts.flatMap(({ args }) => args) };
+  return { ...rest, secrets: Object.fromEntries(texts), args: chartArguments(location, FOR_KUBELET) };
 }
 
 test.each<[string, Spec, Entries, Entries]>([
@@ -45,6 +53,8 @@ test("the arguments name only variables and files of the Job's Secret", () => {
   expect(credentials({ ...auth, ...docker }, entries)).toMatchObject({
     secretEnv: ['REPO_USERNAME', 'REPO_PASSWORD'],
     args: [
+      'a',
+      `--repo=${REPO}`,
       '--username=$(REPO_USERNAME)',
       '--password=$(REPO_PASSWORD)',
       '--cert-file=/secrets/tls.crt',

@@ -1,6 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
+import { chartArguments } from '../../../../src/api/helm-arguments.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
+import { FOR_KUBELET } from '../../../../src/job/container-inputs.js';
 import { fetchOf } from '../../../../src/job/source/fetch.js';
 import { parseSource } from '../../../../src/job/source/source.js';
 import { defaults, REPO, unrelated } from '../../builders.js';
@@ -20,6 +22,7 @@ const fetchFor = (spec: Spec, pin?: string) =>
     { ...unrelated, objects },
     pin,
   );
+const argsFor = (spec: Spec, pin?: string) => chartArguments(fetchFor(spec, pin).location, FOR_KUBELET);
 
 test.each<[string, Spec, string[]]>([
   ['a repo and a version are flags', { version: '1.x' }, ['a', `--repo=${REPO}`, '--version=1.x']],
@@ -40,14 +43,14 @@ test.each<[string, Spec, string[]]>([
     { repo: 'https://%{KUBERNETES_API}%', repoCA: ONE },
     ['a', `--repo=https://${API}`, '--ca-file=/config/ca.crt'],
   ],
-])('%s', (_, spec, args) => expect(fetchFor(spec).args).toEqual(args));
+])('%s', (_, spec, args) => expect(argsFor(spec)).toEqual(args));
 
 test.each([
   [undefined, '1.0.0'],
   ['1.x', '1.0.0'],
   ['1.2.3', '1.2.3'],
 ])('the version %s, once deployed as 1.0.0, is fetched as %s', (version, fetched) =>
-  expect(fetchFor({ version }, '1.0.0').args).toContain(`--version=${fetched}`),
+  expect(argsFor({ version }, '1.0.0')).toContain(`--version=${fetched}`),
 );
 
 test('REPO holds no credentials', () =>
@@ -72,7 +75,10 @@ test.each([
   ['without padding', ARCHIVE.toString('base64url')],
 ])('chartContent %s takes the place of the source and its Secret', (_, chartContent) =>
   expect(fetchFor({ chartContent, authSecret: { name: 'absent' } })).toEqual({
-    args: ['/config/chart.tgz'],
+    location: { kind: 'Path', chart: '/config/chart.tgz', files: {} },
+    env: {},
+    secretEnv: [],
+    secrets: {},
     files: { 'chart.tgz': ARCHIVE },
   }),
 );

@@ -1,10 +1,11 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { valuesFlags } from '../../../../src/api/helm-arguments.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
-import { setFlags } from '../../../../src/job/values/set.js';
+import { assignmentsOf } from '../../../../src/job/values/set.js';
 import { SEEDED } from '../../builders.js';
 
-const flags = (spec: Partial<Spec>) => setFlags({ chart: 'nginx', ...spec });
+const flags = (spec: Partial<Spec>) => valuesFlags({ values: [], set: assignmentsOf({ chart: 'nginx', ...spec }) });
 const nested = (levels: number): unknown => (levels === 0 ? 'x' : { a: nested(levels - 1) });
 
 test.each<[string, Partial<Spec>, string[]]>([

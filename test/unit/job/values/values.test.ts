@@ -25,8 +25,10 @@ test("a Secret's values go to the Job's Secret, with no warning that would quote
   expect(delivered({ valuesContent: 'a: 1', ...fromSecret }, holding('b.c: 2'))).toEqual({
     files: { 'values.yaml': 'a: 1' },
     secrets: { 'values-1.yaml': 'b.c: 2' },
-    args: ['--values=/config/values.yaml', '--values=/secrets/values-1.yaml'],
-    decrypt: [],
+    values: [
+      { field: 'spec.valuesContent', path: '/config/values.yaml' },
+      { field: expect.stringContaining('spec.valuesSecrets[0]'), path: '/secrets/values-1.yaml', isSecret: true },
+    ],
     warnings: [],
   });
 });
@@ -36,7 +38,7 @@ test.each<Spec>([
   { valuesFrom: [{ kind: 'Secret', name: 'absent', optional: true }] },
   { valuesFrom: [{ kind: 'Secret', name: 's', key: 'absent', optional: true }] },
   { valuesSecrets: [{ name: 'absent', ignoreUpdates: true }] },
-])('%j gives no file', (spec) => expect(delivered(spec, holding('a: 1')).args).toEqual([]));
+])('%j gives no file', (spec) => expect(delivered(spec, holding('a: 1')).values).toEqual([]));
 
 test.each<[string, Spec, string, string]>([
   ['a missing object', { valuesSecrets: [{ name: 'x' }] }, '', 'spec.valuesSecrets[0]: Secret x does not exist'],
@@ -50,7 +52,7 @@ test.each<[string, Spec, string, string]>([
   ['SOPS in an object', { values: { sops: { mac: 'ENC[y]' } } }, '', 'put it in valuesContent'],
 ])('%s is refused', (_, spec, text, message) => expect(() => delivered(spec, holding(text))).toThrow(message));
 
-test('values may nest 100 levels', () => expect(delivered({ values: nested(100) }).args).toHaveLength(1));
+test('values may nest 100 levels', () => expect(delivered({ values: nested(100) }).values).toHaveLength(1));
 
 test.each(['files', 'secrets'])("a Job's %s may hold 1,000,000 bytes together", (holder) => {
   const of = (extra: string) => combine({ [holder]: { a: 'x'.repeat(1_000_000), b: extra } });
@@ -75,7 +77,9 @@ test.each([
   ["a chart's own sops key", 'sops:\n  enabled: true\nother:\n  mac: ENC[y]', 0],
 ])('SOPS is recognised by its key at the top: %s', (_, valuesContent, count) => {
   const spec = { valuesContent, decryption: { secretName: 's' } };
-  expect(delivered(spec, holding('AGE-SECRET-KEY-1')).decrypt).toHaveLength(count);
+  expect(delivered(spec, holding('AGE-SECRET-KEY-1')).values.filter(({ encryptedPath }) => encryptedPath)).toHaveLength(
+    count,
+  );
 });
 
 const STRING = 'ENC[AES256_GCM,data:x,type:str]';
@@ -103,7 +107,9 @@ test.each([
   ['files for the chart to pass on', 'env: |\n  sops_mac=ENC[y]\nini: |\n  [sops]\n  mac = ENC[y]', 0],
 ])('values with %s are not taken for another of the formats of SOPS', (_, valuesContent, count) => {
   const spec = { valuesContent, decryption: { secretName: 's' } };
-  expect(delivered(spec, holding('AGE-SECRET-KEY-1')).decrypt).toHaveLength(count);
+  expect(delivered(spec, holding('AGE-SECRET-KEY-1')).values.filter(({ encryptedPath }) => encryptedPath)).toHaveLength(
+    count,
+  );
 });
 
 test('any values are written as JSON that means the same, in characters that YAML allows', () => {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { FINALIZER } from '../../../../src/api/names.js';
+import { ANNOTATION, FINALIZER } from '../../../../src/api/names.js';
 import { decide } from '../../../../src/reconcile/decide/decide.js';
 import type { Observed } from '../../../../src/reconcile/decide/observed.js';
-import { anExit, aTurn, defaults, noFreeSlot, SEEDED, slotOf, START } from '../../builders.js';
+import { aChart, anExit, aTurn, defaults, noFreeSlot, SEEDED, slotOf, START } from '../../builders.js';
 import {
   after,
   annotateRun,
@@ -169,7 +169,7 @@ situations('a Job that cannot start', [
 ]);
 
 const finalizerGone = metadata({ finalizers: [] });
-const uninstalled = [...deployed, ...deleted, pass, pod(anExit(0, {}))];
+const uninstalled = [...deployed, ...deleted, pass, pod(anExit(0, { kind: 'Uninstalled' }))];
 const checked = [edit({ interval: '1h' }), ...deployed];
 const checkDue = [...checked, seconds(4000)];
 
@@ -228,6 +228,11 @@ situations('a deployed HelmChart', [
     'says so if the image left no report',
     [pass, pod(anExit(0))],
     { holds: ['Ready'], status: { attempt: { outcome: { message: expect.stringContaining('no report') } } } },
+  ],
+  [
+    'says that nothing protects the data from a plain Helm',
+    [pass, pod(anExit(0))],
+    { status: { attempt: { outcome: { message: expect.stringContaining('nothing protects the data') } } } },
   ],
   ['needs no writes and no timer', [...deployed, seconds(86_400)], { ...nothing, wakesIn: undefined }],
   ['runs nothing when its Jobs are deleted', [...deployed, jobsGone], nothing],
@@ -336,7 +341,13 @@ situations('a deleted HelmChart', [
   ],
   [
     "goes once uninstalled, keeping others' finalizers",
-    [metadata({ finalizers: ['other', FINALIZER] }), ...deployed, ...deleted, pass, pod(anExit(0, {}))],
+    [
+      metadata({ finalizers: ['other', FINALIZER] }),
+      ...deployed,
+      ...deleted,
+      pass,
+      pod(anExit(0, { kind: 'Uninstalled' })),
+    ],
     { finalizers: ['other'], events: ['Uninstalled'] },
   ],
   [
@@ -359,6 +370,58 @@ situations('a deleted HelmChart', [
     [...deployed, ...deleted, jobsGone, seeing({ goneWith: 'Namespace' })],
     { finalizers: [], events: ['ReleaseLeft'] },
   ],
+]);
+
+const successor = seeing(aTurn({ successors: [aChart({ releaseName: 'web' }, { name: 'renamed' })] }));
+const jobsOrphaned: Change = (observed) => ({
+  ...observed,
+  jobs: observed.jobs.map((job) => ({ ...job, isOrphaned: true })),
+});
+const hold = metadata({ annotations: { [ANNOTATION.hold]: 'an incident' } });
+const leaves = { helm: 'none', finalizers: [], events: ['ReleaseLeft'] };
+
+situations('the release of a deleted HelmChart', [
+  ['is left to a successor', [...deployed, ...deleted, successor], leaves],
+  ['is left to one that is applied a moment later', [...deployed, deletion, pass, seconds(1), successor], leaves],
+  ['is left under Purge too', [edit({ deletionPolicy: 'Purge' }), ...deployed, ...deleted, successor], leaves],
+  [
+    'stays with --cascade=orphan',
+    [...deployed, ...deleted, metadata({ finalizers: [FINALIZER, 'orphan'] })],
+    { ...leaves, finalizers: ['orphan'] },
+  ],
+  ['stays once the garbage collector has orphaned the Jobs', [...deployed, ...deleted, jobsOrphaned], leaves],
+  [
+    'waits for a hold to end',
+    [...deployed, hold, ...deleted],
+    { helm: 'none', reason: 'Held', finalizers: [FINALIZER] },
+  ],
+  [
+    'is uninstalled once the hold has ended',
+    [...deployed, hold, ...deleted, pass, metadata({ annotations: {} })],
+    { helm: 'uninstall' },
+  ],
+]);
+
+const reportLost: Change = (observed) => ({
+  ...observed,
+  jobs: observed.jobs.map((job) => ({ ...job, ended: { succeeded: true, message: '' } })),
+  pods: [],
+});
+
+situations('a Job that succeeds, and whose pod goes before its report is read,', [
+  ...(['Automatic', 'Risky'] as const).flatMap((approval): Parameters<typeof situations>[1] => {
+    const story = [edit({ approval }), ...deployed, newValue, pass, reportLost];
+    return [
+      [`is not Ready under ${approval}`, story, { reason: 'JobInterrupted' }],
+      [`runs again under ${approval}`, [...story, pass, seconds(5)], { helm: 'upgrade' }],
+    ];
+  }),
+  [
+    'counts if its image is known to be a plain Helm',
+    [pass, pod(anExit(0)), pass, newValue, pass, reportLost],
+    { holds: ['Ready'] },
+  ],
+  ['counts if it is an uninstall', [...deployed, ...deleted, pass, reportLost], { finalizers: [] }],
 ]);
 
 test('many upgrades leave three Jobs, their values and five entries of history', () => {

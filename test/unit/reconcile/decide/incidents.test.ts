@@ -3,7 +3,19 @@ import { expect, test } from '@jest/globals';
 import { ANNOTATION } from '../../../../src/api/names.js';
 import { decide } from '../../../../src/reconcile/decide/decide.js';
 import { anExit, defaults } from '../../builders.js';
-import { after, edit, jobsGone, metadata, pass, pod, seconds, seeing, statusLost, type Change } from './situations.js';
+import {
+  after,
+  deletion,
+  edit,
+  jobsGone,
+  metadata,
+  pass,
+  pod,
+  seconds,
+  seeing,
+  statusLost,
+  type Change,
+} from './situations.js';
 
 const listening = seeing({
   defaults: { ...defaults, notifications: [{ name: 'chat', format: 'slack', secretName: 'chat' }] },
@@ -36,17 +48,36 @@ test.each<[string, Change[], string[]]>([
   ],
   [
     'a failed edit that is taken back',
-    [newValue, ...failing, edit({ set: undefined }), ...job(at(1, { unchanged: true }))],
+    [newValue, ...failing, edit({ set: undefined }), ...job(at(1, { kind: 'Unchanged' }))],
     ['failed: HelmFailed', 'recovered: Deployed'],
   ],
   [
     'an upgrade whose result is lost',
-    [newValue, pass, jobsGone, pass, seconds(60), ...job(at(2, { unchanged: true }))],
+    [newValue, pass, jobsGone, pass, seconds(60), ...job(at(2, { kind: 'Unchanged' }))],
     ['deployed: Deployed'],
   ],
-  ['a restore that changes nothing', [...restored, ...job(at(1, { unchanged: true }))], []],
-  ['the same without status', [...restored, statusLost, ...job(at(1, { unchanged: true }))], []],
+  ['a restore that changes nothing', [...restored, ...job(at(1, { kind: 'Unchanged' }))], []],
+  ['the same without status', [...restored, statusLost, ...job(at(1, { kind: 'Unchanged' }))], []],
   ['a restore that makes a revision', [...restored, ...job(at(2))], ['deployed: Deployed']],
 ])('after an install, %s', (_, story, messages) => {
+  expect(told([...installed, ...story])).toEqual(['deployed: Deployed', ...messages]);
+});
+
+const warned = (...reasons: string[]) => ({ warnings: reasons.map((reason) => ({ reason, message: 'a claim' })) });
+const uninstall = (more = {}) => [deletion, seconds(2), ...job({ kind: 'Uninstalled', ...more }), pass];
+
+test.each<[string, Change[], string[]]>([
+  ['an uninstall', uninstall(), ['uninstalled: Uninstalled']],
+  ['an uninstall that leaves data', uninstall(warned('DataLeft')), ['uninstalled: Uninstalled', 'dataLeft: DataLeft']],
+  ['a purge', uninstall(warned('DataDeleted')), ['uninstalled: Uninstalled', 'dataDeleted: DataDeleted']],
+  ['an uninstall that finds a successor', uninstall(warned('ReleaseLeft')), []],
+  ['an uninstall that fails', [deletion, seconds(2), ...failing], ['failed: HelmFailed']],
+  ['a release that is orphaned', [edit({ deletionPolicy: 'Orphan' }), deletion, pass], []],
+  [
+    'an upgrade that deletes data',
+    [newValue, ...job(at(2, warned('DataDeleted', 'Other'))), pass],
+    ['deployed: Deployed', 'dataDeleted: DataDeleted'],
+  ],
+])('people are told once of what goes and stays in %s', (_, story, messages) => {
   expect(told([...installed, ...story])).toEqual(['deployed: Deployed', ...messages]);
 });

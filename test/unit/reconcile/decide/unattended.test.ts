@@ -12,14 +12,11 @@ const planOf = (more) => ({ plan: { add: 0, change: 0, remove: 1, changes: [], c
 const LOSES_CLAIM = { changes: [{ action: 'Remove', object: 'PersistentVolumeClaim db', destructive: true }] };
 
 const deployed = [edit({ version: '1.x', interval: '1m' }), ...ends(at('1.0.0')), pass];
-const checked = (report) => [...deployed, seconds(100), ...ends({ ...at('1.0.0'), ...report })];
+const checked = (report) => [...deployed, seconds(100), ...ends({ kind: 'Checked', ...at('1.0.0'), ...report })];
 const outdated = checked({ outdated: 'Chart' });
 const corrected = checked({ release: 'Changed', outdated: 'Release' });
-const refusal = ends({ error: { reason: 'ApprovalRequired', message: 'no' } });
-const waits = [...refusal, ...ends(planOf({ ...LOSES_CLAIM, removals: 'abc' })), pass];
-const refused = [...outdated, ...refusal];
+const waits = [...ends(planOf({ ...LOSES_CLAIM, riskDigests: 'abc' })), pass];
 const held = [...outdated, ...waits];
-const byOldRunner = checked({ outdated: 'Chart', reviews: undefined });
 const newValue = edit({ set: { a: 1 } });
 const restored = [metadata({ uid: 'uid-2' }), jobsGone];
 const approval: Change = (observed) =>
@@ -32,29 +29,37 @@ function next(story: Change[]) {
   if (!job) return pass(observed).chart.status.conditions[0].reason;
   const { env } = job.spec.template.spec.containers[0];
   const variable = (wanted) => env.find(({ name }) => name === wanted).value;
-  const { action, mayRemove = 'unsaid' } = JSON.parse(variable(REQUEST_VARIABLE));
-  return `${action} ${variable('VERSION')}, may remove ${mayRemove}`;
+  const { action, approved } = JSON.parse(variable(REQUEST_VARIABLE)).request;
+  return `${action} ${variable('VERSION')}${approved ? `, approving ${approved.riskDigests}` : ''}`;
 }
 
 const failed = (report = {}) => ends({ error: { reason: 'TestFailed', message: 'no' }, ...report });
 const dependencies = (behind, changedAt) => seeing({ dependencies: { behind, changedAt } });
 
 test.each<[string, Change[], string]>([
-  ['an edit', [...deployed, newValue], 'Apply 1.0.0, may remove unsaid'],
-  ['a newer chart', outdated, 'Apply 1.x, may remove none'],
-  ['its retry', [...outdated, ...failed(), pass, seconds(10)], 'Apply 1.x, may remove none'],
-  ['an edit after it has failed', [...outdated, ...failed(), pass, newValue], 'Apply 1.x, may remove none'],
-  ['a run after it has failed', [...outdated, ...failed(), pass, annotateRun('a')], 'Apply 1.x, may remove unsaid'],
-  ['a refusal to delete data', refused, 'Plan 1.x, may remove none'],
+  ['an edit', [...deployed, newValue], 'Apply 1.0.0'],
+  ['a newer chart', outdated, 'Apply 1.x'],
+  ['its retry', [...outdated, ...failed(), pass, seconds(10)], 'Apply 1.x'],
+  ['an edit after it has failed', [...outdated, ...failed(), pass, newValue], 'Apply 1.x'],
+  ['a run after it has failed', [...outdated, ...failed(), pass, annotateRun('a')], 'Apply 1.x'],
   ['a plan that deletes data', held, 'AwaitingApproval'],
-  ['its approval', [...held, approval], 'Apply 1.1.0, may remove abc'],
-  ['an edit of the timeout while it waits', [...held, edit({ timeout: 5 })], 'Plan 1.x, may remove none'],
-  ['an edit of a value while it waits', [...held, newValue], 'Apply 1.0.0, may remove unsaid'],
-  ['the retry of that edit', [...held, newValue, ...failed(), pass, seconds(10)], 'Apply 1.0.0, may remove unsaid'],
-  ['a plan that turns out to delete none', [...refused, ...ends(planOf({}))], 'Apply 1.1.0, may remove none'],
-  ["an older runner's check", byOldRunner, 'Plan 1.x, may remove none'],
-  ["an older runner's plan", [...byOldRunner, ...ends(planOf(LOSES_CLAIM))], 'AwaitingApproval'],
-  ['its approval', [...byOldRunner, ...ends(planOf(LOSES_CLAIM)), pass, approval], 'Apply 1.1.0, may remove any'],
+  ['its approval', [...held, approval], 'Apply 1.1.0, approving abc'],
+  ['an edit of the timeout while it waits', [...held, edit({ timeout: 5 })], 'Plan 1.x'],
+  ['an edit of a value while it waits', [...held, newValue], 'Apply 1.0.0'],
+  ['the retry of that edit', [...held, newValue, ...failed(), pass, seconds(10)], 'Apply 1.0.0'],
+  [
+    'a plan that turns out to delete none',
+    [...held, edit({ timeout: 5 }), ...ends(planOf({}))],
+    'Apply 1.1.0, approving none',
+  ],
+  ['an edit that deletes data', [...deployed, newValue, ...waits], 'AwaitingApproval'],
+  ['a run while that waits', [...deployed, newValue, ...waits, annotateRun('a')], 'Apply 1.x'],
+  ['the plan of that run', [...deployed, newValue, ...waits, annotateRun('a'), ...waits], 'AwaitingApproval'],
+  [
+    'a plan that drops values',
+    [...deployed, newValue, ...ends(planOf({ risks: [{ kind: 'ValuesDropped', object: 'a', message: 'b' }] }))],
+    'AwaitingApproval',
+  ],
   ['a missing release', checked({ release: 'Missing' }), 'ReleaseMissing'],
   ["a person's revision", checked({ release: 'Changed' }), 'ReleaseChanged'],
   [
@@ -64,31 +69,19 @@ test.each<[string, Change[], string]>([
   ],
   [
     'a clean check after that',
-    [...checked({ release: 'Changed' }), pass, seconds(100), ...ends(at('1.0.0'))],
+    [...checked({ release: 'Changed' }), pass, seconds(100), ...ends({ kind: 'Checked', ...at('1.0.0') })],
     'Deployed',
   ],
-  ['its correction', corrected, 'Apply 1.0.0, may remove none'],
-  ['a restore with status', [...deployed, ...restored], 'Apply 1.0.0, may remove none'],
-  ['a restore and an edit', [...deployed, ...restored, newValue], 'Apply 1.0.0, may remove none'],
-  [
-    'an edit once that is verified',
-    [...deployed, ...restored, ...ends(at('1.0.0')), pass, newValue],
-    'Apply 1.0.0, may remove unsaid',
-  ],
-  ['an edit while a restore waits', [...deployed, ...restored, ...waits, newValue], 'Apply 1.0.0, may remove none'],
-  [
-    'an edit while a correction waits',
-    [...corrected, ...waits, edit({ version: '1.0.0' })],
-    'Apply 1.0.0, may remove none',
-  ],
-  ['a run while a correction waits', [...corrected, ...waits, annotateRun('a')], 'Apply 1.x, may remove unsaid'],
-  [
-    'an edit after a newer chart is in',
-    [...outdated, ...ends(at('1.1.0')), pass, newValue],
-    'Apply 1.1.0, may remove unsaid',
-  ],
+  ['its correction', corrected, 'Apply 1.0.0'],
+  ['a restore with status', [...deployed, ...restored], 'Apply 1.0.0'],
+  ['a restore and an edit', [...deployed, ...restored, newValue], 'Apply 1.0.0'],
+  ['an edit once that is verified', [...deployed, ...restored, ...ends(at('1.0.0')), pass, newValue], 'Apply 1.0.0'],
+  ['an edit while a restore waits', [...deployed, ...restored, ...waits, newValue], 'Apply 1.0.0'],
+  ['an edit while a correction waits', [...corrected, ...waits, edit({ version: '1.0.0' })], 'Apply 1.0.0'],
+  ['a run while a correction waits', [...corrected, ...waits, annotateRun('a')], 'Apply 1.x'],
+  ['an edit after a newer chart is in', [...outdated, ...ends(at('1.1.0')), pass, newValue], 'Apply 1.1.0'],
   ['the verification of a restore', [...deployed, ...restored, ...ends(at('1.0.0'))], 'Deployed'],
-  ['a restore of a plan', [...held, approval, ...restored], 'Plan 1.x, may remove none'],
+  ['a restore of a plan', [...held, approval, ...restored], 'Plan 1.x'],
   [
     'a restore whose plan waits',
     [...deployed, edit({ approval: 'Manual' }), ...restored, ...ends(planOf({})), pass],
@@ -97,16 +90,12 @@ test.each<[string, Change[], string]>([
   [
     'a range that comes back after another failed its tests',
     [...deployed, edit({ version: '2.x' }), ...failed(at('2.0.0', 2)), pass, edit({ version: '1.x' })],
-    'Apply 1.x, may remove unsaid',
+    'Apply 1.x',
   ],
   ['a dependency that is behind', [dependencies(['apps/db'], 0)], 'DependencyNotReady'],
   ['a change that a dependency may share', [dependencies([], START), seconds(1)], 'Queued'],
-  ['the same, two seconds on', [dependencies([], START), seconds(2)], 'Apply , may remove unsaid'],
-  [
-    'keepOnUpgrade',
-    [edit({ version: '1.0.0', driftIgnore: [{ paths: ['/a'], keepOnUpgrade: true }] })],
-    'Apply+keepOnUpgrade 1.0.0, may remove unsaid',
-  ],
+  ['the same, two seconds on', [dependencies([], START), seconds(2)], 'Apply '],
+  ['keepOnUpgrade', [edit({ version: '1.0.0', driftIgnore: [{ paths: ['/a'], keepOnUpgrade: true }] })], 'Apply 1.0.0'],
 ])('what follows %s', (_, story, expected) => expect(next(story)).toBe(expected));
 
 test('a plan that nobody asked for names the object, and the command that approves it', () => {

@@ -1,6 +1,14 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import * as decide from '../../../../job-image/src/release/decide.js';
+import {
+  baseOf,
+  currentOf,
+  lastGoodOf,
+  pinOf,
+  presumedPin,
+  prunable,
+  sourceAfterRollback,
+} from '../../../../job-image/src/release/revisions.js';
 import { verified } from '../../../../job-image/src/release/verify.js';
 import { LABEL } from '../../../../src/api/names.js';
 import { SEEDED } from '../../builders.js';
@@ -15,25 +23,25 @@ test.each([
   ['failed failed', 2],
   ['superseded uninstalled', undefined],
 ])('after "%s", Helm compares an upgrade with revision %s', (text, number) => {
-  expect(decide.baseOf(history(text))?.number).toBe(number);
+  expect(baseOf(history(text))?.number).toBe(number);
 });
 
 test.each([
   ['our own', 'deployed:a1+', 1],
   ['one whose tests have failed', 'superseded:a1+ deployed:a1', 2],
-  ["an older runner's", 'deployed~a1', 1],
-  ["an older runner's that has inherited our marks", 'superseded:a2+ deployed~a1', 2],
+  ["a plain Helm Job's", 'deployed~a1', 1],
+  ["a plain Helm Job's that has inherited our marks", 'superseded:a2+ deployed~a1', 2],
   ['one of other values', 'deployed:a2+', undefined],
   ['one that a failed upgrade has followed', 'deployed:a1+ failed:a2', undefined],
   ["a person's", 'superseded:a1+ deployed', undefined],
   ["a person's, with ours pruned", 'pruned:a1+ deployed', undefined],
-  ["a person's, after an older runner's", 'superseded~a1 deployed', undefined],
+  ["a person's, after a plain Helm Job's", 'superseded~a1 deployed', undefined],
 ])('of %s (%s), the current revision is %s', (_, text, number) => {
-  expect(decide.currentOf(history(text), aRequest())?.number).toBe(number);
+  expect(currentOf(history(text), aRequest())?.number).toBe(number);
 });
 
 test('a new run annotation makes no revision current', () => {
-  expect(decide.currentOf(history('deployed:a1+'), withLabel(aRequest(), LABEL.run, 'new'))).toBeUndefined();
+  expect(currentOf(history('deployed:a1+'), withLabel(aRequest(), LABEL.run, 'new'))).toBeUndefined();
 });
 
 const tested = (phase) => ({ hooks: [{ events: ['test'], last_run: { phase } }] });
@@ -42,18 +50,18 @@ test.each([
   ['a marked one', 'superseded:a1+ deployed:a2+ failed:a3', {}, 2],
   ['a failed one that a failed rollback has superseded', 'superseded:a1+ superseded:a2 failed', {}, 1],
   ['only such a one', 'superseded:a1 failed', {}, undefined],
-  ["an older runner's deployed one", 'superseded~a1 deployed~a2', {}, 2],
-  ["an older runner's whose test passed", 'deployed~a1', tested('Succeeded'), 1],
-  ["an older runner's whose test never ran", 'deployed~a1', tested(''), 1],
-  ["an older runner's whose test failed", 'superseded~a1 deployed~a2', tested('Failed'), undefined],
-  ["an older runner's whose test was cut short", 'deployed~a1', tested('Running'), undefined],
+  ["a plain Helm Job's deployed one", 'superseded~a1 deployed~a2', {}, 2],
+  ["a plain Helm Job's whose test passed", 'deployed~a1', tested('Succeeded'), 1],
+  ["a plain Helm Job's whose test never ran", 'deployed~a1', tested(''), 1],
+  ["a plain Helm Job's whose test failed", 'superseded~a1 deployed~a2', tested('Failed'), undefined],
+  ["a plain Helm Job's whose test was cut short", 'deployed~a1', tested('Running'), undefined],
   ['one whose test failed', 'superseded:a1+ deployed:a2', tested('Failed'), 1],
   ['one that has yet to be tested', 'superseded:a1+ deployed:a2', tested(''), 1],
   ["a person's deployed one", 'superseded:a1+ deployed', {}, 2],
 ])('with %s (%s)', (_, text, record, number) => {
   const revisions = history(text);
-  const base = stored(decide.baseOf(revisions), record);
-  expect(decide.lastGoodOf(revisions, base, aRequest('a9', { options: { test: true } }))?.number).toBe(number);
+  const base = stored(baseOf(revisions), record);
+  expect(lastGoodOf(revisions, base, aRequest('a9', { options: { test: true } }))?.number).toBe(number);
 });
 
 test.each([
@@ -65,45 +73,45 @@ test.each([
   ['a newer chart that failed', 'deployed:a1+ failed:a1', 'a2', 1],
   ['a failed first install', 'failed:a1', 'a1', undefined],
   ["a person's upgrade", 'superseded:a1+ deployed+', 'a2', 1],
-  ["an older runner's revision of the same inputs", 'deployed~a1', 'a1', 1],
-  ["an older runner's that has inherited the source's mark", 'pruned:a1+ deployed~b1', 'a2', undefined],
+  ["a plain Helm Job's revision of the same inputs", 'deployed~a1', 'a1', 1],
+  ["a plain Helm Job's that has inherited the source's mark", 'pruned:a1+ deployed~b1', 'a2', undefined],
 ])('after %s (%s), the inputs %s take the chart of revision %s', (_, text, inputs, number) => {
-  expect(decide.pinOf(history(text), aRequest(inputs))?.number).toBe(number);
+  expect(pinOf(history(text), aRequest(inputs))?.number).toBe(number);
 });
 
 test('a new run annotation resolves the range anew', () => {
-  expect(decide.pinOf(history('deployed:a1+'), withLabel(aRequest('a2'), LABEL.run, 'new'))).toBeUndefined();
+  expect(pinOf(history('deployed:a1+'), withLabel(aRequest('a2'), LABEL.run, 'new'))).toBeUndefined();
 });
 
 test.each([
   ["the controller's pin", '', '1.2.0', {}, '1.2.0'],
   ["a controller's pin that is outside the range", '', '2.0.0', {}, undefined],
-  ["an older runner's revision, with status lost", 'deployed~a1', '1.x', {}, '1.0.0'],
+  ["a plain Helm Job's revision, with status lost", 'deployed~a1', '1.x', {}, '1.0.0'],
   ['the same, outside the range', 'deployed~a1', '2.x', { source: { range: '2.x' } }, undefined],
   ['the same, where status shows that the source is new', 'deployed~a1', '1.x', { hasDeployed: true }, undefined],
   ['a revision that is marked with another source', 'deployed:b1+', '1.x', {}, undefined],
   ['a copy of such a revision', 'superseded:b1+ deployed', '1.x', {}, undefined],
   ['a copy of a pruned revision of this source', 'pruned:a1+ deployed', '1.x', {}, '1.0.0'],
-  ["a person's release", 'deployed', '1.x', {}, undefined],
+  ["a person's release of another chart", 'deployed', '1.x', {}, undefined],
 ])('with no pin on the release, %s', (_, text, asked, more, version) => {
-  expect(decide.presumedPin(asked, stored(history(text)[0]), aRequest('a2', more as object))?.version).toBe(version);
+  expect(presumedPin(asked, stored(history(text)[0]), aRequest('a2', more as object))?.version).toBe(version);
 });
 
 test.each([
   ['within the range', 'superseded:b1+', '1.0.0', 'a'],
-  ["within the range, of an older runner's", 'superseded~b1', '1.0.0', 'a'],
+  ["within the range, of a plain Helm Job's", 'superseded~b1', '1.0.0', 'a'],
   ['outside the range', 'superseded:b1+', '2.0.0', 'b'],
 ])('the source that a rollback to a version %s pins', (_, text, version, source) => {
-  expect(decide.sourceAfterRollback(history(text)[0], { version }, aRequest())).toBe(source);
+  expect(sourceAfterRollback(history(text)[0], { version }, aRequest())).toBe(source);
 });
 
 test('a commit pins only the source that it came from, and a version is no pin for Git', () => {
   const inGit = { source: { digest: 'a', range: '1.x', isGit: true } };
   const [target] = history('superseded:b1+');
 
-  expect(decide.sourceAfterRollback(target, { version: '1.0.0', commit: 'c'.repeat(40) }, aRequest())).toBe('b');
-  expect(decide.sourceAfterRollback(target, { version: '1.0.0' }, aRequest('a1', inGit as object))).toBe('b');
-  expect(decide.presumedPin('1.x', stored(history('deployed~a1')[0]), aRequest('a2', inGit as object))).toBeUndefined();
+  expect(sourceAfterRollback(target, { version: '1.0.0', commit: 'c'.repeat(40) }, aRequest())).toBe('b');
+  expect(sourceAfterRollback(target, { version: '1.0.0' }, aRequest('a1', inGit as object))).toBe('b');
+  expect(presumedPin('1.x', stored(history('deployed~a1')[0]), aRequest('a2', inGit as object))).toBeUndefined();
 });
 
 test.each([
@@ -114,25 +122,26 @@ test.each([
   const metadata = { ...record.chart.metadata, annotations: { 'helm.kubedex.com/commit': 'c'.repeat(40) } };
   const request = aRequest('a2', { hasDeployed: true, source: { digest: 'a', range: 'main', isGit: true } } as object);
 
-  expect(
-    decide.presumedPin('c'.repeat(40), { revision, record: { ...record, chart: { metadata } } }, request)?.commit,
-  ).toBe(pin);
+  expect(presumedPin('c'.repeat(40), { revision, record: { ...record, chart: { metadata } } }, request)?.commit).toBe(
+    pin,
+  );
 });
 
-const restored = withLabel(aRequest('a2'), LABEL.chartUid, 'new');
+const adopting = (more: object = {}) =>
+  aRequest('a1', { location: { chart: 'app' }, source: { digest: 'a', range: '' }, ...more });
 
 test.each([
-  ['an edit', 'deployed:a1+', aRequest('a2'), 'any'],
-  ['a new run annotation', 'deployed:a1+', withLabel(aRequest(), LABEL.run, 'new'), 'any'],
-  ["the adoption of a person's release", 'deployed', aRequest(), 'any'],
-  ['an upgrade with no edit', 'deployed:a1+', aRequest(), 'none'],
-  ["the undoing of a person's upgrade", 'superseded:a1+ deployed', aRequest(), 'none'],
-  ['a restore without status', 'deployed:a1+', restored, 'none'],
-  ['what the controller knows to be unattended', 'deployed:a1+', aRequest('a2', { mayRemove: 'none' }), 'none'],
-  ['an approval', 'deployed:a1+', aRequest('a1', { mayRemove: 'abc' }), 'abc'],
-  ["an older controller's approval", 'deployed:a1+', aRequest('a1', { chartDigest: 'd' }), 'any'],
-])('the data that %s may delete', (_, text, request, allowed) => {
-  expect(decide.removalsAllowed(history(text)[0], request)).toBe(allowed);
+  ['keeps the version that it finds', 'deployed', adopting(), '1.0.0'],
+  ['does so from a registry too', 'deployed', adopting({ location: { chart: 'oci://example.test/app' } }), '1.0.0'],
+  ['does so within its range', 'deployed', adopting({ source: { digest: 'a', range: '1.x' } }), '1.0.0'],
+  ['leaves a version outside its range', 'deployed', adopting({ source: { digest: 'a', range: '2.x' } }), undefined],
+  ['takes no version from another chart', 'deployed', adopting({ location: { chart: 'other' } }), undefined],
+  ['takes none from a revision that failed', 'failed', adopting(), undefined],
+  ['takes none once it has deployed', 'deployed', adopting({ hasDeployed: true }), undefined],
+  ['takes none for a Git source', 'deployed', adopting({ source: { digest: 'a', range: '', isGit: true } }), undefined],
+  ['moves on for a run annotation', 'deployed', withLabel(adopting(), LABEL.run, 'new'), undefined],
+])("a HelmChart that adopts a person's release %s", (_, text, request, version) => {
+  expect(presumedPin(request.source.range, stored(history(text)[0]), request)?.version).toBe(version);
 });
 
 test.each([
@@ -141,7 +150,7 @@ test.each([
   ['superseded:a1+ deployed:a2 failed:a3', 1, []],
   ['failed:a1 failed:a1 failed:a1', 0, []],
 ])('of "%s", maxHistory %i prunes %j', (text, max, numbers) => {
-  expect(decide.prunable(history(text), max).map(({ number }) => number)).toEqual(numbers);
+  expect(prunable(history(text), max).map(({ number }) => number)).toEqual(numbers);
 });
 
 test('no history loses its newest, its deployed or its last good revision, and none keeps more than it must', () => {
@@ -150,7 +159,7 @@ test('no history loses its newest, its deployed or its last good revision, and n
   );
   const property = fc.property(words, fc.integer({ min: 1, max: 6 }), (all, max) => {
     const revisions = history(all.join(' '));
-    const pruned = decide.prunable(revisions, max).map(({ number }) => number - 1);
+    const pruned = prunable(revisions, max).map(({ number }) => number - 1);
     const good = all.findLastIndex((word) => word.endsWith('+'));
     for (const index of [all.length - 1, good, all.findLastIndex((word) => word.startsWith('deployed'))])
       expect(pruned).not.toContain(index);

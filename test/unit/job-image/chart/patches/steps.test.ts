@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { objectsIn } from '../../../../job-image/src/objects/manifest.js';
-import { stepsOf } from '../../../../job-image/src/patches/steps.js';
+import { objectsIn } from '../../../../../job-image/src/objects/manifest.js';
+import { stepsOf } from '../../../../../job-image/src/chart/patches/steps.js';
 
 test.each([
   ['image: busybox:1', true],

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { refsIn, resolve, tagOfCommit } from '../../../../job-image/src/git/refs.js';
+import { refsIn, resolve, tagOfCommit } from '../../../../../job-image/src/chart/git/refs.js';
 
 const id = (letter: string) => letter.repeat(40);
 const refs = refsIn(

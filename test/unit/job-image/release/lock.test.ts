@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { Revision } from '../../../../job-image/src/release/history.js';
-import { lockOf } from '../../../../job-image/src/release/recovery.js';
+import { lockOf } from '../../../../job-image/src/release/lock.js';
 import { LABEL } from '../../../../src/api/names.js';
 import type { RunnerRequest } from '../../../../src/api/runner.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { isCovered, listed } from '../../../../job-image/src/objects/review.js';
-import { digestsOf, restartsIn, risksOf } from '../../../../job-image/src/plan/risks/risks.js';
-import { summarize } from '../../../../job-image/src/plan/summary.js';
+import { restartsIn, risksOf } from '../../../../../job-image/src/plan/risks/risks.js';
+import { summarize } from '../../../../../job-image/src/plan/summary.js';
+import { isApproved, riskDigestsOf } from '../../../../../src/api/risks.js';
 
 const CHART = { name: 'web', version: '1.2.3' };
 const forecastOf = (...differences) => ({ differences, kept: [], refused: [], untried: [] });
@@ -121,7 +121,7 @@ test.each([
   expect(risks.map(({ kind }) => kind)).toEqual(kinds);
 });
 
-test('what is deleted is a risk only if it holds data or is a StatefulSet', () => {
+test('what is deleted with no loss of data is a risk only if it is a StatefulSet', () => {
   const removed = (kind: string, destructive = false) => ({
     action: 'Remove',
     before: an('apps/v1', kind),
@@ -132,7 +132,7 @@ test('what is deleted is a risk only if it holds data or is a StatefulSet', () =
     CHART,
     CHART,
   );
-  expect(risks.map(({ kind }) => kind)).toEqual(['DataDeleted', 'StatefulSetReplaced']);
+  expect(risks.map(({ kind }) => kind)).toEqual(['StatefulSetReplaced']);
 });
 
 const workload = (spec: object) => an('apps/v1', 'StatefulSet', { spec: { template: { a: 1 }, ...spec } });
@@ -147,14 +147,10 @@ test.each<[string, object, string[], boolean]>([
 });
 
 test('an approval covers the same risks and fewer, but not one more right', () => {
-  const digests = (resources: string) =>
-    digestsOf(risksOf(forecastOf(changed(role(), role(rule('get', resources)))), CHART, CHART));
-  const approved = listed(digests('a b c d e'));
-  expect([digests('a b c d e'), [], digests('a b c d secrets')].map((each) => isCovered(each, approved))).toEqual([
-    true,
-    true,
-    false,
-  ]);
+  const risks = (resources: string) => risksOf(forecastOf(changed(role(), role(rule('get', resources)))), CHART, CHART);
+  const approved = riskDigestsOf(risks('a b c d e'));
+  const isCovered = (found) => found.every((risk) => isApproved(risk, approved));
+  expect([risks('a b c d e'), [], risks('a b c d secrets')].map(isCovered)).toEqual([true, true, false]);
 });
 
 test('a list of risks that is cut short has every kind', () => {
