@@ -141,6 +141,8 @@ function deleteCrd(world: World): void {
 
 function loseStatus(world: World, chart: HelmChart): void {
   if (!chart.status) return;
+  // A Job's name may now come round again, and in a real cluster two such Jobs never start in the same millisecond.
+  tick(world, 1);
   world.happenings.push({ kind: 'StatusLost', chart });
   putChart(world, { ...chart, status: undefined });
 }

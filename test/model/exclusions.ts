@@ -44,7 +44,7 @@ export const EXCLUSIONS: Record<string, (world: World) => (happening: Happening)
           (other) =>
             !other.status &&
             forgetful.has(other.metadata.uid) &&
-            keyOf(other.metadata) !== chart &&
+            keyOf(other.metadata) !== keyOf(chart) &&
             keyOf(placeOf(other)) === keyOf(release),
         );
       }

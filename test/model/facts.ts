@@ -44,6 +44,13 @@ export function rivalsOwning(world: World, chart: HelmChart, release: Attempt['r
   return all(world, 'charts').filter((other) => other.metadata.uid !== chart.metadata.uid && owns(other, release));
 }
 
+/** Another HelmChart that names the release and is not deleted. The model has only one namespace. */
+export function successorAmong(charts: HelmChart[], name: string, release: Attempt['release']): HelmChart | undefined {
+  return charts.find(
+    ({ metadata, spec }) => metadata.name !== name && !metadata.deletionTimestamp && spec.releaseName === release.name,
+  );
+}
+
 export function needs({ spec }: HelmChart, { metadata }: HelmChart): boolean {
   return !!spec.dependsOn?.some(({ name }) => name === metadata.name);
 }
@@ -63,7 +70,8 @@ export function unreadyDependency({ spec }: HelmChart, charts: HelmChart[]): str
 
 /** The UID of the HelmChart whose check has just found another chart. */
 export function outdatedIn(happening: Happening): string | undefined {
-  if (happening.kind !== 'HelmEnded' || !happening.report.outdated) return undefined;
+  if (happening.kind !== 'HelmEnded' || happening.report.kind !== 'Checked' || !happening.report.outdated)
+    return undefined;
   return happening.run.pod.metadata.labels?.[LABEL.chartUid];
 }
 

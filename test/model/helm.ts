@@ -2,24 +2,35 @@
 import { owns } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { LABEL } from '../../src/api/names.js';
+import type { ReportedPlan, RunnerOutcome, Standing } from '../../src/api/outcome.js';
 import type { FailureReason } from '../../src/api/reasons.js';
-import { REQUEST_VARIABLE, type RunnerReport, type RunnerRequest } from '../../src/api/runner.js';
+import { isApproved, isLoss, riskDigestsOf } from '../../src/api/risks.js';
+import { PROTOCOL, REQUEST_VARIABLE, type Envelope, type RunnerRequest } from '../../src/api/runner.js';
+import type { RollbackRequest, UninstallRequest, UpgradeRequest } from '../../src/api/runner.js';
 import { summarizePod } from '../../src/job/read/summaries.js';
-import { all, fetchChart, inputsOf, note } from './world.js';
+import { successorAmong } from './facts.js';
+import { all, fetchChart, hasClaim, inputsOf, note } from './world.js';
 import type { HelmRun, Pod, Release, Revision, World } from './world.js';
 
 export const ENDINGS = ['Succeeds', 'WorkloadNotReady', 'SourceUnavailable', 'ImmutableField', 'Killed'] as const;
 export type Ending = (typeof ENDINGS)[number];
 
-type Action = (world: World, run: HelmRun, ending: Ending, held: Release | undefined) => Omit<RunnerReport, 'runner'>;
+type WithoutProtocol<Outcome> = Outcome extends unknown ? Omit<Outcome, 'protocol'> : never;
+type Answer = WithoutProtocol<RunnerOutcome>;
+type Action<Request = UpgradeRequest> = (
+  world: World,
+  run: HelmRun & { request: Request },
+  ending: Ending,
+  held: Release | undefined,
+) => Answer;
 
 export function startHelm(world: World, pod: Pod, valuesContent: string, secret: string): void {
-  const { env: variables = [], args = [] } = pod.spec?.containers[0] ?? {};
+  const { env: variables = [] } = pod.spec?.containers[0] ?? {};
   const env = (name: string) => variables.find((entry) => entry.name === name)?.value ?? '';
-  const request = JSON.parse(env(REQUEST_VARIABLE)) as RunnerRequest;
+  const { request } = JSON.parse(env(REQUEST_VARIABLE)) as Envelope;
   const version = env('VERSION');
   const inputs = inputsOf({ version, valuesContent }, secret);
-  const run = { pod, request, attempt: summarizePod(pod).attempt!, args, version, inputs };
+  const run = { pod, request, attempt: summarizePod(pod).attempt!, version, inputs };
   note(world, `Helm starts in ${pod.metadata.name}: ${request.action} ${request.release.name} ${inputs}`);
   world.helms.push(run);
   world.happenings.push({ kind: 'HelmStarted', run });
@@ -30,74 +41,87 @@ export function endHelm(world: World, run: HelmRun, ending: Ending): { exitCode:
   world.helms = world.helms.filter((other) => other !== run);
   const key = keyOf(run.request.release);
   const held = world.releases.get(key);
-  const action = ACTIONS[run.request.action as keyof typeof ACTIONS];
-  const report: RunnerReport = { runner: 1, reviews: true, ...action(world, run, ending, held) };
-  note(world, `Helm ends in ${run.pod.metadata.name}: ${report.error ? (report.error.reason ?? ending) : ending}`);
+  const action = ACTIONS[run.request.action] as Action<RunnerRequest>;
+  const report: RunnerOutcome = { protocol: PROTOCOL, ...action(world, run, ending, held) };
+  const result = report.kind === 'Failed' ? report.error.reason : report.kind;
+  note(world, `Helm ends in ${run.pod.metadata.name}: ${ending === 'Killed' ? ending : result}`);
   const madeRevision = (world.releases.get(key)?.revisions.length ?? 0) > (held?.revisions.length ?? 0);
   world.happenings.push({ kind: 'HelmEnded', run, report, madeRevision });
   if (ending === 'Killed') return { exitCode: 137 };
-  return { exitCode: report.error ? 1 : 0, message: JSON.stringify(report) };
+  return { exitCode: report.kind === 'Failed' ? 1 : 0, message: JSON.stringify(report) };
 }
 
-const apply: Action = (world, { request, version, inputs }, ending, held) => {
+const apply: Action = (world, { request, version, inputs, attempt }, ending, held) => {
   if (hasOtherOwner(world, request, held)) return { owned: false, ...failure('ReleaseConflict') };
   const key = keyOf(request.release);
-  const current = currentOf(request, held);
+  const current = currentOf(world, request, held);
   if (held && current && ending === 'Succeeds') {
-    world.releases.set(key, { ...held, owner: request.chart });
-    return describe(world, request);
+    world.releases.set(key, { ...held, owner: keyOf(request.chart) });
+    return { kind: 'Unchanged', ...describe(world, request) };
   }
   const archive = fetchChart(world, version);
-  if (!current && request.chartDigest && request.chartDigest !== archive.chartDigest) {
+  const owned = isOurs(request, held);
+  if (!current && request.approved?.chartDigest && request.approved.chartDigest !== archive.chartDigest) {
     world.reached.add('an approved chart has changed');
-    return { owned: held?.owner === request.chart, ...failure('PlanOutdated') };
+    return { owned, ...failure('PlanOutdated') };
+  }
+  const plan = planFor(world, request, version, held);
+  const stop = (current ? [] : (plan.risks ?? [])).find(
+    (risk) => (isLoss(risk) || request.approval !== 'Automatic') && !isApproved(risk, request.approved?.riskDigests),
+  );
+  if (stop) {
+    world.reached.add(
+      isLoss(stop) ? `an upgrade stops for data under ${request.approval}` : 'an upgrade stops for a risk',
+    );
+    return ending === 'Succeeds' ? { kind: 'Planned', owned: false, plan } : { owned, ...failure('SourceUnavailable') };
   }
   if (ending === 'Succeeds') {
+    for (const { object } of plan.changes) world.happenings.push({ kind: 'DataDeleted', attempt, object });
     addRevision(world, request, { ...archive, inputs, labels: request.labels });
-    return describe(world, request);
+    return { kind: 'Applied', ...describe(world, request) };
   }
   const isRefusedInDryRun = ending === 'ImmutableField' && request.triesFirst;
   if (ending !== 'SourceUnavailable' && !isRefusedInDryRun) addRevision(world, request, undefined);
   const tried = ending === 'SourceUnavailable' ? undefined : archive;
-  return { owned: world.releases.get(key)?.owner === request.chart, tried, ...failure(ending) };
+  return { owned: isOurs(request, world.releases.get(key)), tried, ...failure(ending) };
 };
 
 const plan: Action = (world, { request, version }, ending, held) => {
   if (hasOtherOwner(world, request, held)) return { owned: false, ...failure('ReleaseConflict') };
   if (ending !== 'Succeeds') return failure('SourceUnavailable');
-  if (held?.owner === request.chart && currentOf(request, held)) return describe(world, request);
-  return planFor(world, version, held);
+  if (isOurs(request, held) && currentOf(world, request, held))
+    return { kind: 'Unchanged', ...describe(world, request) };
+  return { kind: 'Planned', owned: false, plan: planFor(world, request, version, held) };
 };
 
-/** The only risk is a step from version 1 to another. */
-function planFor(world: World, version: string, held: Release | undefined): Pick<RunnerReport, 'plan'> {
+/** The risks are a step from version 1 to another major version, and one to a chart that lacks the claim. */
+function planFor(world: World, { release }: RunnerRequest, version: string, held: Release | undefined): ReportedPlan {
   const [from, to] = [held?.revisions.findLast(Boolean), fetchChart(world, version)];
-  const risks = isRisky(from, to) ? [{ kind: 'MajorVersion', object: 'Chart', message: 'moves' }] : undefined;
-  const counts = { add: 0, change: 1, remove: 0, changes: [], replaces: held?.revisions.length };
-  return { plan: { ...counts, ...to, risks, riskDigests: risks ? 'major' : 'none' } };
+  const lost = from && hasClaim(from) && !hasClaim(to) ? [`PersistentVolumeClaim ${release.name}`] : [];
+  const risks = [
+    ...lost.map((object) => ({ kind: 'DataDeleted', object, message: 'is deleted' })),
+    ...(isRisky(from, to) ? [{ kind: 'MajorVersion', object: 'Chart', message: 'moves' }] : []),
+  ];
+  const changes = lost.map((object) => ({ action: 'Remove', object, destructive: true }) as const);
+  const counts = { add: 0, change: 1, remove: lost.length, changes, replaces: held?.revisions.length };
+  return { ...counts, ...to, risks: risks.length > 0 ? risks : undefined, riskDigests: riskDigestsOf(risks) };
 }
 
 export function isRisky(from: { chartVersion: string } | undefined, to: { chartVersion: string }): boolean {
-  return from?.chartVersion === '1.0.0' && to.chartVersion !== '1.0.0';
+  return !!from?.chartVersion.startsWith('1.') && !to.chartVersion.startsWith('1.');
 }
 
-const applyUnlessRisky: Action = (world, run, ending, held) => {
-  const { plan } = planFor(world, run.version, held);
-  const isRefused = hasOtherOwner(world, run.request, held) || currentOf(run.request, held);
-  if (isRefused || !plan?.risks || run.request.mayRisk !== 'none') return apply(world, run, ending, held);
-  world.reached.add('an upgrade stops for a risk');
-  return ending === 'Succeeds' ? { plan } : failure('SourceUnavailable');
-};
-
-const check: Action = (world, { request, version }, ending, held) => {
-  const deployed = held?.owner === request.chart ? held.revisions.findLast(Boolean) : undefined;
+const check: Action = (world, run, ending, held) => {
+  const { request, version } = run;
+  if (request.pending) return checkBeside(world, run, ending, held);
+  const deployed = isOurs(request, held) ? held?.revisions.findLast(Boolean) : undefined;
   if (!deployed || ending !== 'Succeeds') {
     world.reached.add('a check fails');
     return failure(deployed ? 'SourceUnavailable' : 'ReleaseConflict');
   }
   const hasMoved = request.sourceMayMove && fetchChart(world, version).chartDigest !== deployed.chartDigest;
   world.reached.add(`a check finds ${hasMoved ? 'another chart' : 'nothing'}`);
-  return { ...describe(world, request), outdated: hasMoved ? 'Chart' : undefined };
+  return { kind: 'Checked', ...describe(world, request), outdated: hasMoved ? 'Chart' : undefined };
 };
 
 const checkBeside: Action = (world, { request, version }, ending, held) => {
@@ -108,68 +132,75 @@ const checkBeside: Action = (world, { request, version }, ending, held) => {
   const hasMoved =
     chartVersion &&
     (chartVersion !== offered.chartVersion || (chartDigest ?? offered.chartDigest) !== offered.chartDigest);
-  return { ...(held?.owner === request.chart && describe(world, request)), outdated: hasMoved ? 'Chart' : undefined };
+  const standing = isOurs(request, held) && describe(world, request);
+  return { kind: 'Checked', ...standing, outdated: hasMoved ? 'Chart' : undefined };
 };
 
-const rollback: Action = (world, { request, args }, ending, held) => {
+/** It leaves a claim that its target lacks. */
+const rollback: Action<RollbackRequest> = (world, { request }, ending, held) => {
   // A rollback to a revision that failed would work, but the model does not keep what that was made from.
-  const target = held?.revisions[Number(args[2]) - 1];
+  const target = held?.revisions[request.revision - 1];
   if (!target) return failure('RevisionNotFound');
-  if (held?.owner !== request.chart) return failure('ReleaseConflict');
+  if (!isOurs(request, held)) return failure('ReleaseConflict');
   addRevision(world, request, ending === 'Succeeds' ? { ...target, labels: undefined } : undefined);
-  return { ...describe(world, request), ...(ending !== 'Succeeds' && failure('WorkloadNotReady')) };
+  return {
+    ...describe(world, request),
+    ...(ending === 'Succeeds' ? { kind: 'Applied' } : failure('WorkloadNotReady')),
+  };
 };
 
-const uninstall: Action = (world, { request }, ending, held) => {
+const uninstall: Action<UninstallRequest> = (world, { request }, ending, held) => {
   const key = keyOf(request.release);
-  if (held?.owner !== request.chart) return { owned: false };
+  if (!held || !isOurs(request, held)) return { kind: 'Uninstalled', owned: false };
+  if (successorAmong(all(world, 'charts'), request.chart.name, request.release))
+    return { kind: 'Uninstalled', owned: false, warnings: [{ reason: 'ReleaseLeft', message: 'it has a successor' }] };
   if (ending !== 'Succeeds') {
     world.releases.set(key, { ...held, revisions: held.revisions.with(-1, undefined) });
     return { owned: false, ...failure('HookFailed') };
   }
   world.releases.delete(key);
   world.reached.add('a release is uninstalled');
-  return { owned: false };
+  return { kind: 'Uninstalled', owned: false };
 };
 
-const ACTIONS = {
-  Apply: apply,
-  'Apply+risks': applyUnlessRisky,
-  Plan: plan,
-  Check: check,
-  'Check+pending': checkBeside,
-  Rollback: rollback,
-  Uninstall: uninstall,
-};
+const ACTIONS = { Apply: apply, Plan: plan, Check: check, Rollback: rollback, Uninstall: uninstall };
 
-function failure(reason: FailureReason | 'Killed'): Pick<RunnerReport, 'error'> {
-  const mayHeal = reason === 'ImmutableField';
-  return { error: { reason: reason === 'Killed' ? undefined : reason, message: 'it failed', mayHeal } };
+function failure(reason: FailureReason | 'Killed'): Answer & { kind: 'Failed' } {
+  return { kind: 'Failed', error: { reason, message: 'it failed', mayHeal: reason === 'ImmutableField' } };
+}
+
+function isOurs({ chart }: RunnerRequest, held: Release | undefined): boolean {
+  return held?.owner === keyOf(chart);
 }
 
 function hasOtherOwner(world: World, request: RunnerRequest, held: Release | undefined): boolean {
   const owner = all(world, 'charts').find((chart) => owns(chart, request.release));
-  return !!held && held.owner !== request.chart && !!owner && keyOf(owner.metadata) !== request.chart;
+  return !!held && !isOurs(request, held) && !!owner && keyOf(owner.metadata) !== keyOf(request.chart);
 }
 
-/** The newest revision, if its labels say that it was made from these inputs. */
-function currentOf({ labels, force }: RunnerRequest, held: Release | undefined): Revision | undefined {
+/** The newest revision, if it was made from these inputs and, for a request that follows its source, from that chart. */
+function currentOf(
+  world: World,
+  { labels, followsSource, location }: UpgradeRequest,
+  held: Release | undefined,
+): Revision | undefined {
   const latest = held?.revisions.at(-1);
   const matches = (name: string): boolean => !(name in labels) || latest?.labels?.[name] === labels[name];
-  return !force && matches(LABEL.digest) && matches(LABEL.run) ? latest : undefined;
+  const hasMoved = followsSource && fetchChart(world, location.version).chartDigest !== latest?.chartDigest;
+  return !hasMoved && matches(LABEL.digest) && matches(LABEL.run) ? latest : undefined;
 }
 
 function addRevision(world: World, { release, chart }: RunnerRequest, revision: Revision | undefined): void {
   const held = world.releases.get(keyOf(release));
   world.releases.set(keyOf(release), {
     // A failed attempt to adopt a release does not change whose it is.
-    owner: !revision && held?.wasDeployed ? held.owner : chart,
+    owner: !revision && held?.wasDeployed ? held.owner : keyOf(chart),
     wasDeployed: !!revision || !!held?.wasDeployed,
     revisions: [...(held?.revisions ?? []), revision],
   });
 }
 
-function describe(world: World, { release }: RunnerRequest): Pick<RunnerReport, 'owned' | 'deployed'> {
+function describe(world: World, { release }: RunnerRequest): Standing {
   const { revisions = [] } = world.releases.get(keyOf(release)) ?? {};
   const index = revisions.findLastIndex(Boolean);
   const deployed = revisions[index];

@@ -1,6 +1,7 @@
 /** What must hold. Each judges by the world and its own memory, never by the controller's reasoning. */
 import type { HelmChart } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
+import { ANNOTATION, LABEL } from '../../src/api/names.js';
 import { unconverged } from './convergence.js';
 import { ERROR_INVARIANTS } from './error-invariants.js';
 import {
@@ -11,6 +12,7 @@ import {
   requestOf,
   rivalsOwning,
   statusWrite,
+  successorAmong,
   type Invariant,
 } from './facts.js';
 import { TIMING_INVARIANTS } from './timing-invariants.js';
@@ -37,6 +39,11 @@ export const INVARIANTS = {
         if (happening.kind === 'HelmStarted' && happening.run.request.action === 'Uninstall') {
           const job = happening.run.pod.metadata.ownerReferences?.[0]?.name ?? '';
           return !allowed.has(job) && `${job} was never recorded as an uninstall`;
+        }
+        // No write can be guarded by another HelmChart's version, so a successor is judged by the controller's cache.
+        if (happening.kind === 'Decided' && happening.attempt.action === 'Uninstall') {
+          const successor = successorAmong(happening.cached, happening.chart.metadata.name, happening.attempt.release);
+          return successor && `${successor.metadata.name} would take the release over`;
         }
         const { chart, attempt } = newAttempt(happening) ?? {};
         if (!chart || attempt?.action !== 'Uninstall') return undefined;
@@ -94,16 +101,49 @@ export const INVARIANTS = {
 
   'a deleted HelmChart takes its release along': (world) => {
     const hasForgotten = new Set<string>();
+    /** By UID, those whose uninstall Job has found a successor. */
+    const succeeded = new Set<string | undefined>();
     return {
       after(happening) {
+        if (happening.kind === 'HelmEnded' && happening.report.warnings?.some(({ reason }) => reason === 'ReleaseLeft'))
+          succeeded.add(happening.run.pod.metadata.labels?.[LABEL.chartUid]);
         if (happening.kind === 'StatusLost') hasForgotten.add(happening.chart.metadata.uid);
         if (happening.kind !== 'Wrote' || happening.step.kind !== 'SetFinalizers') return undefined;
-        const { chart, step } = happening;
+        const { chart, step, cached = [] } = happening;
         if (!chart || step.finalizers.length > 0 || chart.spec.deletionPolicy === 'Orphan') return undefined;
         // Without its status a HelmChart may not know of its release, and leaving that is the safe mistake.
         if (world.crdDeletedAt || hasForgotten.has(chart.metadata.uid) || !chart.status?.release?.digest) return false;
+        if (succeeded.has(chart.metadata.uid) || successorAmong(cached, chart.metadata.name, chart.status.release))
+          return void world.reached.add('a release is left to a successor');
         const release = keyOf(chart.status.release);
         return world.releases.get(release)?.owner === keyOf(chart.metadata) && `${release} is still there`;
+      },
+    };
+  },
+
+  'data is deleted only by an approved plan that names it': () => {
+    /** The data that each plan names, by its Job's name and then by the id that status has given it. */
+    const byJob = new Map<string, string[]>();
+    const byId = new Map<string | undefined, string[] | undefined>();
+    /** By a Job's name and start, what the plan names that its HelmChart approved at that moment. */
+    const approved = new Map<string, string[] | undefined>();
+    return {
+      after(happening) {
+        if (happening.kind === 'DataDeleted') {
+          const { attempt, object } = happening;
+          const named = approved.get(attempt.jobName + attempt.startedAt);
+          return !named?.includes(object) && `${attempt.jobName} deletes ${object}`;
+        }
+        if (happening.kind === 'HelmEnded' && happening.report.kind === 'Planned') {
+          const named = happening.report.plan.changes.flatMap(({ destructive, object }) => (destructive ? object : []));
+          byJob.set(happening.run.attempt.jobName, named);
+        }
+        const shown = statusWrite(happening)?.status.plan;
+        if (shown && !byId.has(shown.id)) byId.set(shown.id, byJob.get(shown.jobName));
+        const { chart, attempt } = newAttempt(happening) ?? {};
+        const approval = chart?.metadata.annotations?.[ANNOTATION.approve];
+        if (attempt) approved.set(attempt.jobName + attempt.startedAt, byId.get(approval));
+        return undefined;
       },
     };
   },

@@ -70,6 +70,7 @@ const CORE: Bug[] = [
   ],
   ['an unread deletionPolicy', 'never an uninstall unasked', withSpec({ deletionPolicy: undefined })],
   ['an unread deletionProtection', 'never an uninstall unasked', withSpec({ deletionProtection: undefined })],
+  ['an unseen successor', 'never an uninstall unasked', withTurn({ successors: [] })],
   ['an unseen CRD deletion', 'never an uninstall unasked', (observed) => decide({ ...observed, goneWith: undefined })],
   [
     'a success that counts for any spec',
@@ -144,7 +145,7 @@ const ROLLBACK: Bug[] = [
 ];
 
 const CHECKS: Bug[] = [
-  ['a check that upgrades', 'a check makes no revision', withJob(/"action":"Check"/, '"force":true,"action":"Apply"')],
+  ['a check that upgrades', 'a check makes no revision', withJob(/"action":"Check"/, '"action":"Apply"')],
   [
     'a failed check that counts as a failed upgrade',
     'a check leaves an up-to-date chart Ready',
@@ -157,7 +158,7 @@ const CHECKS: Bug[] = [
 const TIMING: Bug[] = [
   [
     'an unread hold',
-    'nothing is applied under a hold',
+    'nothing is applied or uninstalled under a hold',
     withChart(({ metadata }) => {
       const annotations = Object.entries(metadata.annotations ?? {}).filter(([name]) => name !== ANNOTATION.hold);
       return { metadata: { ...metadata, annotations: Object.fromEntries(annotations) } };
@@ -172,7 +173,24 @@ const TIMING: Bug[] = [
       return observed.chart.status?.nextWindowAt ? { ...decision, wakeAt: undefined } : decision;
     },
   ],
-  ['a Job that is not told to stop', 'under Risky, no risk is run unapproved', withJob(/"mayRisk"/, '"unread"')],
+  [
+    'a Job that is not told to stop',
+    'under Risky, no risk is run unapproved',
+    withJob(/"approval":"Risky"/, '"approval":"Automatic"'),
+  ],
+];
+
+const DATA: Bug[] = [
+  [
+    'a run annotation that approves a plan',
+    'data is deleted only by an approved plan that names it',
+    withChart(({ metadata, status }) => {
+      if (!metadata.annotations?.[ANNOTATION.run] || !status?.plan) return {};
+      return {
+        metadata: { ...metadata, annotations: { ...metadata.annotations, [ANNOTATION.approve]: status.plan.id } },
+      };
+    }),
+  ],
 ];
 
 const ERRORS: Bug[] = [
@@ -206,6 +224,7 @@ describe.each([
   ['rollback', FAMILIES.rollback, ROLLBACK],
   ['holds, windows and risks', FAMILIES.timing, TIMING],
   ['checks', FAMILIES.checks, CHECKS],
+  ['data', FAMILIES.data, DATA],
 ])('a planted bug in %s', (_family, scenarios, bugs) => {
   it.each(bugs)(
     '%s breaks "%s"',

@@ -4,7 +4,7 @@ import type { Spec } from '../../src/api/spec/spec.js';
 import type { Command } from './commands.js';
 import { ERRORS, TARGETS } from './faults.js';
 import { ENDINGS } from './helm.js';
-import { CHARTS, KINDS, RANGE, WINDOWS } from './world.js';
+import { CHARTS, KINDS, RANGE, WINDOWS, WITHOUT_CLAIM } from './world.js';
 
 /** After its command, the controller and Kubernetes make up to `moves` moves, in an order that `order` seeds. */
 export type Beat = Command & { moves?: number; order?: number };
@@ -147,6 +147,12 @@ const following = { version: RANGE, interval };
 
 const withSecret = (name: string): Partial<Spec> => ({ valuesFrom: [{ kind: 'Secret', name }] });
 
+const planning = (version: string): Beat[] => [
+  { kind: 'Edit', chart: 'a', change: { version }, moves: 120 },
+  ...INSTALL,
+];
+const STALE_APPROVAL: Beat = { kind: 'Approve', chart: 'a', which: 1, moves: 120 };
+
 export const FAMILIES = {
   core,
   order: workflow(
@@ -181,6 +187,19 @@ export const FAMILIES = {
     ],
     [[], INSTALL, INSTALL],
   ),
+  data: workflow(
+    fc.constantFrom<Partial<Spec>[][]>([], [following], [{ approval: 'Risky' }], [{ approval: 'Manual' }]),
+    [
+      weigh(30, 'Edit', {
+        chart,
+        change: fc.constantFrom(...['1.0.0', WITHOUT_CLAIM[0]].map((version) => ({ version }))),
+      }),
+      weigh(8, 'AskForRun', { chart }),
+      weigh(8, 'Approve', { chart, which }),
+      weigh(8, 'Publish', { what: fc.constant('Version') }),
+    ],
+    [INSTALL, [...INSTALL, ...planning('2.0.0'), ...planning(WITHOUT_CLAIM[0]), STALE_APPROVAL]],
+  ),
   errors: workflow(
     fc
       .constantFrom<Partial<Spec>[]>({}, following, { approval: 'Manual' })
@@ -202,7 +221,7 @@ export const scenarios = fc.oneof(
     arbitrary,
     weight: [core, FAMILIES.errors].includes(arbitrary)
       ? 3
-      : [FAMILIES.order, FAMILIES.timing].includes(arbitrary)
+      : [FAMILIES.order, FAMILIES.timing, FAMILIES.data].includes(arbitrary)
         ? 2
         : 1,
   })),

@@ -6,12 +6,12 @@ import { isRisky } from './helm.js';
 import { isInWindow, type World } from './world.js';
 
 export const TIMING_INVARIANTS = {
-  'nothing is applied under a hold': (world) => ({
+  'nothing is applied or uninstalled under a hold': (world) => ({
     after(happening) {
       const { chart, attempt } = newAttempt(happening) ?? {};
       if (!chart?.metadata.annotations?.[ANNOTATION.hold] || !attempt) return undefined;
       if (attempt.action === 'Rollback') world.reached.add('a rollback under a hold');
-      return attempt.action === 'Apply' && `${attempt.jobName} starts`;
+      return ['Apply', 'Uninstall'].includes(attempt.action) && `${attempt.jobName} starts`;
     },
   }),
 

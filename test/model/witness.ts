@@ -2,7 +2,6 @@
 import type { HelmChart } from '../../src/api/chart.js';
 import type { Request } from '../../src/kube/transport.js';
 import type { Policy } from '../../src/reconcile/controller.js';
-import type { Observed } from '../../src/reconcile/decide/observed.js';
 import type { Decision, Step } from '../../src/reconcile/decide/step.js';
 import { attemptBegunBy } from './facts.js';
 import { CHARTS, NAMESPACE, note, type World } from './world.js';
@@ -11,6 +10,8 @@ interface Decided {
   decision: Decision;
   /** What the chart's Secret held when it was read for this decision. */
   secret?: string;
+  /** The HelmCharts as the cache had them then. */
+  cached?: HelmChart[];
 }
 
 export class Witness {
@@ -24,9 +25,10 @@ export class Witness {
     this.policy = {
       decide: (observed) => {
         const decision = decide(observed);
-        this.#announce(observed, decision);
+        const cached = CHARTS.flatMap((name) => observed.charts.get(`${NAMESPACE}/${name}`) ?? []);
+        this.#announce(observed.chart, cached, decision);
         const secret = observed.related.objects[0]?.data['values.yaml']?.toString();
-        return this.#record(observed.chart, { decision, secret });
+        return this.#record(observed.chart, { decision, secret, cached });
       },
       whenBlocked: (failed) => {
         world.reached.add(`an error at the stage ${failed.error.stage}`);
@@ -42,7 +44,7 @@ export class Witness {
   /** `serve`, made to report the write if there is one. */
   of(request: Request, serve: () => unknown): () => unknown {
     const world = this.#world;
-    for (const [name, { decision, secret }] of this.#latest) {
+    for (const [name, { decision, secret, cached }] of this.#latest) {
       const step = decision.steps.find((each) => isSentAs(each, name, request));
       if (!step) continue;
       return () => {
@@ -50,7 +52,7 @@ export class Witness {
         const answer = serve();
         if (step.kind !== 'CreateEvent') note(world, `${name}: ${describe(step)}`);
         if (chart && step.kind === 'SetStatus') world.secretInStatus.set(chart.metadata.uid, secret);
-        world.happenings.push({ kind: 'Wrote', step, decision, chart: chart && { ...chart, secret } });
+        world.happenings.push({ kind: 'Wrote', step, decision, cached, chart: chart && { ...chart, secret } });
         return answer;
       };
     }
@@ -64,10 +66,9 @@ export class Witness {
     return decided.decision;
   }
 
-  #announce({ chart, charts }: Observed, decision: Decision): void {
+  #announce(chart: HelmChart, cached: HelmChart[], decision: Decision): void {
     const attempt = attemptBegunBy(decision);
     if (!attempt) return;
-    const cached = CHARTS.flatMap((name) => charts.get(`${NAMESPACE}/${name}`) ?? []);
     const checking = cached
       .map(({ metadata }) => metadata.name)
       .filter((name) => {

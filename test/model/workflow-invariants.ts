@@ -53,7 +53,8 @@ export const WORKFLOW_INVARIANTS = {
       after(happening) {
         if (happening.kind === 'HelmEnded') {
           const { run, report, madeRevision } = happening;
-          if (report.plan) byJob.set(run.attempt.jobName, { ...run, chartDigest: report.plan.chartDigest });
+          if (report.kind === 'Planned')
+            byJob.set(run.attempt.jobName, { ...run, chartDigest: report.plan.chartDigest });
           const plan = approved.get(run.attempt.jobName + run.attempt.startedAt);
           const made = world.releases.get(keyOf(run.request.release))?.revisions.at(-1);
           if (!plan || !madeRevision || !made) return undefined;

@@ -1,6 +1,7 @@
 /** The cluster as plain data. Objects are replaced, never changed, so a watch event keeps what it saw. */
 import type { HelmChart } from '../../src/api/chart.js';
-import type { RunnerReport, RunnerRequest } from '../../src/api/runner.js';
+import type { RunnerOutcome } from '../../src/api/outcome.js';
+import type { RunnerRequest } from '../../src/api/runner.js';
 import type { Attempt } from '../../src/api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Pod, V1Secret } from '../../src/kube/types.js';
 import type { Decision, Step } from '../../src/reconcile/decide/step.js';
@@ -12,6 +13,9 @@ export const NAMESPACE = 'apps';
 export const CHARTS = ['a', 'b', 'c'];
 /** The one version range. It gives the newest 3.N.0. */
 export const RANGE = '3.x';
+/** These versions of the chart lack the claim that the others have. */
+export const WITHOUT_CLAIM = ['1.1.0', '3.2.0'] as const;
+export const hasClaim = ({ chartVersion }: Archive): boolean => !WITHOUT_CLAIM.some((each) => each === chartVersion);
 /** Open for the first minute of every four. */
 export const WINDOWS = [{ start: '*/4 * * * *', duration: 60 }];
 export const isInWindow = (time: number): boolean => time % 240_000 < 60_000;
@@ -57,7 +61,6 @@ export interface HelmRun {
   request: RunnerRequest;
   /** What the controller took this Job for. */
   attempt: Attempt;
-  args: string[];
   version: string;
   inputs: string;
   /** The end of its grace period, once its pod is deleted. */
@@ -67,9 +70,10 @@ export interface HelmRun {
 /** What the invariants get to hear of. */
 export type Happening =
   /** `chart` is as the API server held it just before the write, and its secret as the controller had read it. */
-  | { kind: 'Wrote'; step: Step; decision: Decision; chart?: Chart }
+  | { kind: 'Wrote'; step: Step; decision: Decision; chart?: Chart; cached?: HelmChart[] }
+  | { kind: 'DataDeleted'; attempt: Attempt; object: string }
   | { kind: 'HelmStarted'; run: HelmRun }
-  | { kind: 'HelmEnded'; run: HelmRun; report: RunnerReport; madeRevision: boolean }
+  | { kind: 'HelmEnded'; run: HelmRun; report: RunnerOutcome; madeRevision: boolean }
   /** A decision to create a Job, with the cached HelmCharts and the others whose checks hold a slot. */
   | { kind: 'Decided'; chart: HelmChart; attempt: Attempt; cached: HelmChart[]; checking: string[] }
   | { kind: 'PassFailed'; key: string; error: string }
