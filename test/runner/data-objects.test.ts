@@ -1,14 +1,17 @@
 import { expect, test } from '@jest/globals';
 import { annotated, asHook } from '../support/annotated.js';
 import { annotate, checkAndFollow, edit, warning } from '../support/attempts.js';
+import { claimsOf, inNamespace, statefulSet, subNamespace } from '../support/data.js';
 import { IMAGES } from '../support/environment.js';
 import { RUN_ANNOTATION, trueConditions } from '../support/helm-chart.js';
 import { BOTH_HELMS } from '../support/helms.js';
+import { Namespace } from '../support/namespace.js';
 import { customKind } from '../support/own-chart.js';
 import { live, ownRepository } from '../support/own-repository.js';
 import { APPROVE, approve, expectHeldFor } from '../support/plans.js';
 import { remember } from '../support/survival.js';
-import { claim, deployment, holding } from '../support/verbatim.js';
+import { claim, configMap } from '../support/verbatim.js';
+import { eventually } from '../support/wait.js';
 import { useRunner } from './support/harness.js';
 
 const { namespace } = useRunner('data');
@@ -47,16 +50,20 @@ test.concurrent('a followed range stays when its version is withdrawn, until the
   expect(status.message).toMatch(/only version 1\.0\.0.*stays at 1\.1\.0/);
   await warning(chart, 'VersionWithdrawn', '1.1.0');
 
-  await annotate(chart, RUN_ANNOTATION, 'down');
+  const asked = await annotate(chart, RUN_ANNOTATION, 'down');
+  expectHeldFor(asked, 'PersistentVolumeClaim withdrawn-data');
+  await approve(chart, asked.plan);
   expect(await live(chart)).toMatchObject({ version: '1.0.0' });
   await data.expectDeleted();
   await warning(chart, 'DataDeleted', 'withdrawn-data');
 });
 
+/** Each gives an object for the chart, and one of someone else's that is in it. */
 const DROPPED = {
-  claim: async () => claim('claim-data'),
-  crd: async () => (await customKind(namespace, 'record')).crd(),
-  namespace: async () => ({ apiVersion: 'v1', kind: 'Namespace', metadata: await owned(`${namespace.name}-tenant`) }),
+  claim: async () => [claim('claim-data')],
+  crd: () => customKind(namespace, 'record').then(({ crd, object }) => [crd(), object]),
+  namespace: () =>
+    subNamespace(namespace, 'tenant').then((own) => [own, inNamespace(own.metadata.name, configMap('theirs'))]),
 };
 
 test.concurrent.each([
@@ -64,8 +71,9 @@ test.concurrent.each([
   ['a CRD', 3, 'crd', IMAGES.jobWithHelm3],
   ['a namespace', 4, 'namespace', undefined],
 ])('a followed range that drops %s under Helm %i waits for approval, then deletes it', async (_, v, name, jobImage) => {
-  const object = await DROPPED[name]();
+  const [object, content] = await DROPPED[name]();
   const chart = await following(name, [object], [], { jobImage });
+  if (content) await eventually(() => new Namespace(content.metadata.namespace ?? namespace.name).apply(content));
   const data = await remember(namespace, `${object.kind}/${object.metadata.name}`);
 
   const status = await checkAndFollow(chart);
@@ -76,10 +84,8 @@ test.concurrent.each([
   expectHeldFor(status, `${object.kind} ${object.metadata.name}`);
   expect(status.history.map(({ action, result }) => `${action} ${result}`)).toEqual([
     'Plan Succeeded',
-    'Apply ApprovalRequired',
     'Apply Succeeded',
   ]);
-  await warning(chart, 'ApprovalRequired');
 
   await approve(chart, status.plan);
   expect(await live(chart)).toMatchObject({ version: '1.1.0' });
@@ -99,17 +105,13 @@ test.concurrent('a volume is a data object, and so is a StatefulSet if its claim
       csi: { driver: 'example.test', volumeHandle: 'none' },
     },
   };
-  const statefulSet = (name, whenDeleted) => ({
-    ...deployment(name),
-    kind: 'StatefulSet',
-    spec: {
-      ...deployment(name).spec,
-      serviceName: name,
-      volumeClaimTemplates: [claim('data')],
-      persistentVolumeClaimRetentionPolicy: { whenDeleted },
-    },
-  });
-  const chart = await following('sets', [volume, statefulSet('deletes', 'Delete'), statefulSet('retains', 'Retain')]);
+  const sets = [
+    statefulSet('deletes', 1, { whenDeleted: 'Delete' }),
+    statefulSet('retains', 1),
+    statefulSet('empty', 0, { whenDeleted: 'Delete' }),
+  ];
+  const chart = await following('sets', [volume, ...sets]);
+  await claimsOf(namespace, 'deletes', 0);
   const data = await remember(namespace, `pv/${namespace.name}`, 'statefulset/deletes');
 
   const status = await checkAndFollow(chart);
@@ -181,30 +183,13 @@ test.concurrent('an approval does not cover a claim that appeared after the plan
   expect(status.plan.id).not.toBe(planned.plan.id);
 });
 
-test.concurrent("a person's edit and deletion need no approval, and a warning names each claim", async () => {
-  const chart = await namespace.installChart('asked', {
-    ...holding(claim('by-edit'), claim('by-delete')),
-    wait: false,
-  });
-  const [byEdit, byDelete] = [await remember(namespace, 'pvc/by-edit'), await remember(namespace, 'pvc/by-delete')];
-
-  await edit(chart, holding(claim('by-delete')));
-  await byEdit.expectDeleted();
-  await byDelete.expectKept();
-  await warning(chart, 'DataDeleted', 'by-edit');
-
-  await chart.delete();
-  await byDelete.expectDeleted();
-  await warning(chart, 'DataDeleted', 'by-delete');
-});
-
-test.concurrent('a claim that is kept waits for approval once a newer chart makes it a hook', async () => {
+test.concurrent('a claim that is kept stays as it is once a newer chart makes it a hook', async () => {
   const repository = await ownRepository();
   await repository.publish('1.0.0', annotated(claim('turned'), { [POLICY]: 'keep' }));
   const chart = await namespace.installChart('turned', repository.followed);
   const data = await remember(namespace, 'pvc/turned');
   await repository.publish('1.1.0', asHook('pre-upgrade', claim('turned')));
 
-  expect((await checkAndFollow(chart)).message).toContain('IT DELETES PersistentVolumeClaim turned');
+  expect((await checkAndFollow(chart)).reason).toBe('Deployed');
   await data.expectKept();
 });

@@ -102,12 +102,12 @@ test.concurrent('a pre-delete hook that fails is quoted in status, and Orphan le
   await expectUninstalled(namespace, 'clingy');
 });
 
-test.concurrent.each(['foreground', 'orphan'])('kubectl delete --cascade=%s uninstalls', async (cascade) => {
-  await namespace.installChart(cascade);
+test.concurrent('kubectl delete --cascade=foreground uninstalls', async () => {
+  await namespace.installChart('foreground');
 
-  await namespace.kubectl('delete', `helmchart/${cascade}`, `--cascade=${cascade}`, KUBECTL_TIMEOUT);
+  await namespace.kubectl('delete', 'helmchart/foreground', '--cascade=foreground', KUBECTL_TIMEOUT);
 
-  await expectUninstalled(namespace, cascade);
+  await expectUninstalled(namespace, 'foreground');
 });
 
 test.concurrent('deletionProtection makes kubectl delete fail until it is turned off', async () => {

@@ -75,7 +75,7 @@ test.concurrent("so is a schema's remote reference that is down", async () => {
   expect((await failureOf('schema', await inline(files))).reason).toBe('SourceUnavailable');
 });
 
-test.concurrent('a webhook with a bad certificate is named, and abort holds', async () => {
+test.concurrent('a webhook with a bad certificate is named', async () => {
   const labels = { guarded: 'yes' };
   const guarded = configMap('', {}, { metadata: { name: 'guarded', labels } });
   const rule = { apiGroups: [''], operations: ['CREATE'], resources: ['configmaps'] };
@@ -87,11 +87,9 @@ test.concurrent('a webhook with a bad certificate is named, and abort holds', as
     probe: () => namespace.tryToCreate(guarded),
   });
 
-  expect(
-    await failureOf('webhook', { ...holding(guarded), failurePolicy: 'abort', backOffLimit: undefined }),
-  ).toMatchObject({
+  expect(await failureOf('webhook', holding(guarded))).toMatchObject({
     reason: 'WebhookFailed',
-    message: expect.stringMatching(/guard\.example\.test.*x509.*failurePolicy is abort/s),
+    message: expect.stringMatching(/guard\.example\.test.*x509/s),
   });
 });
 

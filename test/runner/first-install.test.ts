@@ -77,17 +77,23 @@ test.concurrent.each(BOTH_HELMS)(
 );
 
 test.concurrent.each([
-  ['a Secret', 'secret', valuesSecret('secret', 'generated once')],
-  ['a claim', 'pvc', claim('pvc')],
-])('a failed install is upgraded, with a warning, if an install hook would replace %s', async (_, name, object) => {
+  [
+    'a Secret is upgraded, with a warning',
+    valuesSecret('secret', 'generated once'),
+    'post-upgrade',
+    'InstallHooksSkipped',
+  ],
+  ['a claim is installed again, and leaves that', claim('pvc'), 'post-install', 'ObjectKept'],
+])('a failed install whose hook would replace %s', async (_, object, hookThatRuns, reason) => {
+  const { name } = object.metadata;
   const { chart, fix } = await failedInstall(name, [asHook('pre-install', object), ...traces(name)]);
   const data = await remember(namespace, `${object.kind}/${name}`);
 
   await fix();
 
   await data.expectKept();
-  expect(await hooksThatRan(name)).toEqual(['post-upgrade']);
-  await warning(chart, 'InstallHooksSkipped');
+  expect(await hooksThatRan(name)).toEqual([hookThatRuns]);
+  await warning(chart, reason);
 });
 
 test.concurrent('an install that Helm could not record fails although Helm exits 0, and is retried', async () => {

@@ -24,7 +24,7 @@ test.concurrent('a rollback passes over a failed revision that Helm has marked s
   const data = await remember(namespace, 'pvc/over');
   // The rollback fails on this.
   await namespace.kubectl('patch', 'configmap/over', '--patch={"immutable":true,"data":{"state":"sealed"}}');
-  await edit(chart, holding(state('failed'), failingHook('pre-upgrade', 'over')));
+  await edit(chart, holding(state('failed'), claim('over'), failingHook('pre-upgrade', 'over')));
   expect((await chart.revisions()).slice(1)).toEqual(['superseded', 'failed']);
   await namespace.kubectl('delete', 'configmap/over');
 
@@ -82,18 +82,20 @@ test.concurrent('when a followed version fails its test, only the test is retrie
   expect(await revisionNumbers('retested')).toEqual([1, 2]);
 });
 
-test.concurrent('when a followed version fails its test, reinstall replaces the claim only once', async () => {
+test.concurrent('when a followed version fails its test, reinstall acts only once, and leaves the claim', async () => {
   const chart = await followingToFailure('once', { failurePolicy: 'reinstall', backOffLimit: 1 });
+  const data = await remember(namespace, 'pvc/once');
   await makeCheckDue(chart);
   await chart.reaches('TestFailed');
-  const data = await remember(namespace, 'pvc/once');
+  const reinstalled = await remember(namespace, 'secret/sh.helm.release.v1.once.v1');
 
   const status = await rests(chart);
 
   expect(results(status)).toEqual(['TestFailed', 'TestFailed', 'Succeeded']);
   await data.expectKept();
   expect(await revisionNumbers('once')).toEqual([1]);
-  await warning(chart, 'DataDeleted', 'PersistentVolumeClaim');
+  await reinstalled.expectKept();
+  await warning(chart, 'ObjectKept', 'PersistentVolumeClaim');
 });
 
 test.concurrent('failing upgrades keep the last good revision, though a later one is deployed', async () => {
@@ -120,7 +122,7 @@ test.concurrent('a range that is changed back leaves the version that failed its
   expect(status).toMatchObject({ reason: 'Deployed', release: { chartVersion: '1.0.0' } });
 });
 
-test.concurrent('a requested rollback may delete a claim, and a value edit then keeps its version', async () => {
+test.concurrent('a requested rollback leaves a claim, and a value edit then keeps its version', async () => {
   const repository = await ownRepository();
   await repository.publish('1.0.0');
   const chart = await namespace.installChart('undone', repository.range);
@@ -128,12 +130,12 @@ test.concurrent('a requested rollback may delete a claim, and a value edit then 
   await annotate(chart, RUN_ANNOTATION, 'up');
   const data = await remember(namespace, 'pvc/undone-data');
   expect((await rollBack(chart, 1)).reason).toBe('RolledBack');
-  await data.expectDeleted();
 
   await edit(chart, { set: { colour: 'red' } });
 
   expect(await live(chart)).toEqual({ version: '1.0.0', colour: 'red' });
-  await warning(chart, 'DataDeleted', 'undone-data');
+  await data.expectKept();
+  await warning(chart, 'ObjectKept', 'undone-data');
 });
 
 test.concurrent('a rollback whose hook fails leaves no lock, so the next edit goes through at once', async () => {

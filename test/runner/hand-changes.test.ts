@@ -148,12 +148,13 @@ test.concurrent.each(BOTH_HELMS)(
   },
 );
 
-test.concurrent("installing a missing release again waits for approval if that replaces a hook's claim", async () => {
+test.concurrent("installing a missing release again leaves a hook's claim as it is", async () => {
   const objects = holding(configMap('rehooked'), asHook('pre-install', claim('rehooked')));
   const chart = await namespace.installChart('rehooked', { ...objects, ...CHECKED, ...CORRECT, wait: false });
   const data = await remember(namespace, 'pvc/rehooked');
   await namespace.helm('uninstall', 'rehooked');
 
-  expectHeldFor(await checkAndFollow(chart), 'PersistentVolumeClaim rehooked');
+  expect((await checkAndFollow(chart)).reason).toBe('Deployed');
+  await warning(chart, 'ObjectKept', 'PersistentVolumeClaim rehooked');
   await data.expectKept();
 });

@@ -1,7 +1,7 @@
 /** The runner reads a stored manifest itself. Seeded YAML, installed by Helm, shows that it finds what Helm has sent. */
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { bodyOf, objectsIn } from '../../job-image/src/objects/manifest.js';
+import { bodyOf, objectsIn } from '../../job-image/src/index.js';
 import { run } from '../support/command.js';
 import { packageChart } from '../support/own-chart.js';
 import { defineWidgets } from '../support/widgets.js';

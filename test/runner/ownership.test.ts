@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { IMAGES } from '../support/environment.js';
 import { trueConditions } from '../support/helm-chart.js';
+import { approve, planOf } from '../support/plans.js';
 import { expectUninstalled, expectUntouched, helmByHand, REFUSED_VALUES, revisionsOf } from '../support/releases.js';
 import { useRunner } from './support/harness.js';
 
@@ -107,14 +108,18 @@ test.concurrent('a release that was handed to a person and changed is upgraded w
   expect(await back.values()).toMatchObject({ colour: 'blue' });
 });
 
-test.concurrent('a hand-made release of the same chart is adopted, and its values are replaced', async () => {
-  await helmByHand(namespace, 'same', { values: 'size: large' });
+test.concurrent(
+  'a hand-made release of the same chart is adopted, and its values are replaced on approval',
+  async () => {
+    await helmByHand(namespace, 'same', { values: 'size: large' });
 
-  const chart = await namespace.installChart('same', { set: { colour: 'red' } });
+    const chart = await namespace.applyChart('same', { set: { colour: 'red' } });
+    await approve(chart, await planOf(chart));
 
-  expect(await chart.values()).toEqual({ colour: 'red', size: 'small' });
-  expect(await chart.revisions()).toEqual(['superseded', 'deployed']);
-});
+    expect(await chart.values()).toEqual({ colour: 'red', size: 'small' });
+    expect(await chart.revisions()).toEqual(['superseded', 'deployed']);
+  },
+);
 
 test.concurrent('a hand-made release of another chart is replaced only with takeOwnership', async () => {
   await helmByHand(namespace, 'different');
@@ -180,7 +185,7 @@ test.concurrent('overrideManagers is refused by an image with Helm 3, but works 
   expect(await chart.revisions()).toEqual(['deployed']);
 
   await chart.apply({ jobImage: undefined });
-  await chart.ready();
+  await approve(chart, await chart.reaches('AwaitingApproval').then(({ plan }) => plan));
   expect(await envOf('three')).toEqual(['MESSAGE']);
   expect((await namespace.get('deployment', 'three')).spec.template.metadata.labels).toEqual({ app: 'three' });
 });

@@ -100,13 +100,16 @@ test.concurrent('an approved Job that meets a new risk changes nothing, and make
   expect((await namespace.get('configmap', 'late')).data.text).toBe('second');
 });
 
-test.concurrent("Automatic holds no risk, and a conflict with the admin's default names it", async () => {
-  const chart = await namespace.installChart('plain', {
-    ...holding(claim('plain')),
-    wait: false,
-    approval: 'Automatic',
-  });
-  expect((await edit(chart, holding(configMap('plain')))).reason).toBe('Deployed');
-  await chart.apply({ approval: undefined, failurePolicy: 'reinstall', ...holding() });
-  expect((await chart.reaches('InvalidSpec')).message).toContain('DEFAULT_APPROVAL');
-});
+test.concurrent(
+  "Automatic holds no risk that is no loss, and a conflict with the admin's default names it",
+  async () => {
+    const chart = await namespace.installChart('plain', {
+      ...holding(statefulSet('plain', 0)),
+      wait: false,
+      approval: 'Automatic',
+    });
+    expect((await edit(chart, holding(configMap('plain')))).reason).toBe('Deployed');
+    await chart.apply({ approval: undefined, failurePolicy: 'reinstall', ...holding() });
+    expect((await chart.reaches('InvalidSpec')).message).toContain('DEFAULT_APPROVAL');
+  },
+);

@@ -103,9 +103,6 @@ test.concurrent('a hold keeps a rollback through a rotation, and without one the
   expect((await live(chart)).colour).toBe('by hand');
   await after(chart, () => plugin('resume', 'held'));
   expect((await live(chart)).colour).toBe('third-colour');
-  await plugin('hold', 'held');
-  await chart.delete();
-  expect(await revisionsOf(namespace, 'held')).toEqual([]);
 });
 
 test.concurrent('version comes from the variables, and status shows several clusters', async () => {

@@ -11,11 +11,11 @@ const withReason = (status) => {
   return { ...status, reason, message };
 };
 
-/** Whether no Job follows by itself. One may follow a check that finds a fault, or an upgrade that needs a plan. */
+/** Whether no Job follows by itself. One may follow a check that finds a fault. */
 function isAtRest(status) {
   const { action, outcome } =
     status.attempt.follows && status.attempt.outcome ? status.attempt.follows : status.attempt;
-  if (!outcome || outcome.reason === 'ApprovalRequired') return false;
+  if (!outcome) return false;
   if (['Succeeded', 'AwaitingApproval'].includes(status.status)) return true;
   return action !== 'Check' && trueConditions(status).includes('Stalled');
 }
