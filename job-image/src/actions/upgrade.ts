@@ -90,7 +90,11 @@ async function attempt(
   admission.guard.report();
   await log.tryTo("hand back other releases' objects", handBack(context, review.survey));
   const made = { record, adopted: adoptedIn(review) };
-  if (!error) return { kind: 'Deployed', revision: verified(await history.list(), number, marks), ...made };
+  if (!error) {
+    const revision = verified(await history.list(), number, marks);
+    history.remember({ revision, record });
+    return { kind: 'Deployed', revision, ...made };
+  }
 
   if (!(error instanceof Failure) || error.reason === 'JobInterrupted') throw error;
   const [latest] = (await log.tryTo('read the release', history.list())) ?? [];

@@ -3,6 +3,7 @@ import type { Log } from '../io/log.js';
 import { disownClaims } from '../objects/claims.js';
 import { Dependents } from '../objects/dependents.js';
 import { isServed, type Addressed, type Cluster, type Served } from '../objects/live.js';
+import { namesOf } from '../objects/manifest.js';
 import { isStatefulSet } from '../objects/stateful-sets.js';
 import { isVolume, judge, type Consent, type Step, type Verdict } from './rules.js';
 import { describeData, describeKept, type Kept } from './words.js';
@@ -81,6 +82,10 @@ export class Guard {
   mayLose(claims: Served<Addressed>[]): boolean {
     const { consent } = this.terms;
     return claims.every(({ id }) => consent === 'Purge' || consent?.has(id));
+  }
+
+  noteSizeKept(set: Addressed, claims: Addressed[]): void {
+    this.kept.set(set.id, { object: this.#known.get(set.id) ?? set, keptBecause: 'Scale', detail: namesOf(claims) });
   }
 
   noteLoss(claims: Served<Addressed>[]): void {

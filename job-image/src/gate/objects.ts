@@ -5,7 +5,7 @@ import type { Call } from '../io/endpoint.js';
 import { Failure } from '../io/failure.js';
 import { claimsLostByScaling } from '../objects/claims.js';
 import { addressOf, type Addressed, type Cluster, type Served } from '../objects/live.js';
-import { namesOf, type KubeObject } from '../objects/manifest.js';
+import type { KubeObject } from '../objects/manifest.js';
 import { RESOURCE_POLICY } from '../objects/ownership.js';
 import { deletesClaims, isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
 import type { Guard } from './guard.js';
@@ -73,7 +73,7 @@ export class ObjectRequests {
       if (reply.code < 300) this.#guard.noteLoss(lost);
       return reply;
     }
-    this.#guard.kept.set(object.id, { object, keptBecause: 'Scale', detail: namesOf(lost) });
+    this.#guard.noteSizeKept(object, lost);
     const body = JSON.parse(String(call.body)) as StatefulSet;
     const size = {
       replicas: Math.max(live.spec?.replicas ?? 1, live.status?.replicas ?? 0),

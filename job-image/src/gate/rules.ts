@@ -66,7 +66,7 @@ export function judge(holding: Holding, step: Step, consent: Consent): Verdict {
   const data = [object, ...dependents].filter((each) => isData(each, step));
   const keep = (keptBecause: KeptBecause, detail?: string): Verdict => ({ object, data, keptBecause, detail });
 
-  const protection = step.hooks.has(object.id) ? whyNotReplaced(object, step) : whyProtected(object, step);
+  const protection = step.hooks.has(object.id) ? whyNotReplaced(object, step, data) : whyProtected(object, step);
   if (protection) return keep(protection);
   const staying = dependents.find((each) => whyProtected(each, step)) ?? neededIn(object, step);
   if (staying) return keep('HoldsKept', `${staying.kind} ${staying.metadata.name}`);
@@ -112,13 +112,18 @@ function whyProtected(object: Existing, step: Step): KeptBecause | undefined {
 }
 
 /** Helm deletes whatever has a hook's name. What an earlier hook has left bears no release's name, only that it is one. */
-function whyNotReplaced(object: Existing, step: Step): KeptBecause | undefined {
+function whyNotReplaced(object: Existing, step: Step, data: Existing[]): KeptBecause | undefined {
   const { metadata } = object;
-  const { annotations = {} } = metadata;
-  if (isOwnedByAnother(step.release, metadata)) return 'OtherRelease';
-  if (isNamespace(object) && step.neededNamespaces.includes(metadata.name)) return 'Needed';
-  const isTaken = step.takesOwnership && annotations[RESOURCE_POLICY] !== 'keep';
-  return ownerOf(metadata) || HOOK in annotations || isTaken ? undefined : 'NoRelease';
+  const isKept = metadata.annotations?.[RESOURCE_POLICY] === 'keep';
+  const isOurs = ownerOf(metadata) ?? metadata.annotations?.[HOOK];
+  const checks: [KeptBecause, unknown][] = [
+    ['OtherRelease', isOwnedByAnother(step.release, metadata)],
+    ['Needed', isNamespace(object) && step.neededNamespaces.includes(metadata.name)],
+    ['NoRelease', !isOurs && (!step.takesOwnership || isKept)],
+    // Charts put this policy on hooks that they still mean to be replaced, so it counts only for data.
+    ['Policy', isKept && data.length > 0],
+  ];
+  return checks.find(([, holds]) => holds)?.[0];
 }
 
 /** An object of the new revision that would be in this namespace or of this CRD, even if it does not exist yet. */

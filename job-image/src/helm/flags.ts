@@ -44,7 +44,12 @@ export function testArguments({ release, timeoutSeconds }: RunnerRequest): strin
 }
 
 function installFlags(request: UpgradeRequest, method: Method): string[] {
-  const switches = flagsOf({ '--skip-crds': true, '--take-ownership': request.options.takeOwnership });
+  const switches = flagsOf({
+    '--skip-crds': true,
+    // Helm would download megabytes of schemas, only to learn that the API server validates objects itself.
+    '--disable-openapi-validation': true,
+    '--take-ownership': request.options.takeOwnership,
+  });
   return [...applyFlags(request, method), ...switches, labelsFlag(request.labels), ...renderFlags(request)];
 }
 

@@ -116,7 +116,9 @@ export class Dependents {
   async #ownedBy(owners: Set<string>, kind: Omit<KubeObject, 'metadata'>, namespace: string): Promise<Existing[]> {
     const resource = await this.#cluster.discovery.resourceOf(kind);
     if (!resource || (namespace && !resource.namespaced)) return [];
-    const candidates = await this.#list(resource, namespace);
+    // An account that may not list HelmCharts has not made any either.
+    const listed = this.#list(resource, namespace);
+    const candidates = (kind.kind === 'HelmChart' ? await listed.catch(unless(403)) : await listed) ?? [];
     const isOwned = await Promise.all(candidates.map((each) => this.#leadsTo(owners, each)));
     return candidates.filter((_, index) => isOwned[index]);
   }

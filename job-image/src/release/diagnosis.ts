@@ -28,7 +28,7 @@ export async function diagnose(context: ReleaseContext, failure: Failure, revisi
 }
 
 async function findCause(context: ReleaseContext, failure: Failure, revision: Revision): Promise<Failure | undefined> {
-  const { manifest = '', hooks = [] } = await context.history.read(revision);
+  const { manifest = '', hooks = [] } = await context.history.readAgain(revision);
   const hook = hooks.filter(isUnfinished).sort((a, b) => startOf(b) - startOf(a))[0];
   if (
     hook &&

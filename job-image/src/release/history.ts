@@ -29,7 +29,7 @@ export class History {
   readonly #name: string;
   /** Helm encodes the record in base64, and a Secret does so again. */
   readonly #encoding: 'base64' | 'utf8';
-  /** By the holder's UID and version. */
+  /** By the holder's UID. */
   readonly #records = new Map<string, Promise<ReleaseRecord>>();
 
   /** `driver` is Helm's: `secret` or `configmap`. */
@@ -51,11 +51,20 @@ export class History {
       .sort((a, b) => b.number - a.number);
   }
 
+  /** It is read once. Only `info` and the results of the hooks ever change. */
   read(revision: Revision): Promise<ReleaseRecord> {
-    const key = `${revision.metadata.uid} ${revision.metadata.resourceVersion}`;
-    const record = this.#records.get(key) ?? this.#get(revision).then((holder) => unpack(this.recordIn(holder)));
-    this.#records.set(key, record);
+    return this.#records.get(revision.metadata.uid) ?? this.readAgain(revision);
+  }
+
+  readAgain(revision: Revision): Promise<ReleaseRecord> {
+    const record = this.#get(revision).then((holder) => unpack(this.recordIn(holder)));
+    this.#records.set(revision.metadata.uid, record);
     return record;
+  }
+
+  /** For a record that the gate has seen on its way to the API server. */
+  remember({ revision, record }: Stored): void {
+    this.#records.set(revision.metadata.uid, Promise.resolve(record));
   }
 
   async open(revision: Revision): Promise<Stored> {

@@ -105,7 +105,7 @@ function portRemediation(draft: Draft, install: Field, upgrade: Field): void {
   );
   if (policy === 'reinstall')
     draft.warn(
-      'After a failed upgrade, `reinstall` uninstalls the release with its volumes, as Flux would.',
+      'After a failed upgrade, `reinstall` uninstalls the release as Flux would, but leaves its data.',
       remediation,
     );
   if (policy === 'retry' && upgrades.retries === 0)

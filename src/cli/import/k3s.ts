@@ -44,7 +44,5 @@ function portChart(draft: Draft, spec: Field): void {
   const defaults = { wait: false, createNamespace: false, backOffLimit: 1000, failurePolicy: 'reinstall' };
   for (const [key, value] of Object.entries(defaults)) if (!draft.has(key)) draft.set(key, value);
   if (!spec.get('failurePolicy').exists)
-    draft.warn(
-      "k3s's default, `reinstall`, uninstalls the release with its volumes after a failed upgrade. `retry` does not.",
-    );
+    draft.warn("k3s's default, `reinstall`, uninstalls the release after a failed upgrade. `retry` does not.");
 }

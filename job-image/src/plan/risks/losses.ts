@@ -44,7 +44,8 @@ function dataDeleted(loss: Loss): FoundRisk {
 /** A HelmChart that adopts a release may simply not know of the values that someone has given it. */
 function valuesDropped({ release, next }: Review, request: RunnerRequest, chartName: string): FoundRisk[] {
   const { state, holder, base } = release;
-  if (state !== 'Unmanaged' || bearsOurName(holder, request) || !base || next.isApproximate) return [];
+  const isAdoption = state === 'Unmanaged' && !bearsOurName(holder, request);
+  if (!isAdoption || base?.revision.status !== 'deployed' || next.isApproximate) return [];
   const { chart, config } = base.record;
   const details = chart.metadata.name === chartName ? droppedKeys(config ?? {}, next.config ?? {}, chart.values) : [];
   const message = `has values that this HelmChart lacks, and would lose them: ${firstOf(details)}`;
