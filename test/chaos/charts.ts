@@ -1,18 +1,21 @@
 /**
- * Takes each chart archive in a folder through an install, a check, a plan and an uninstall. NAME.yaml beside
+ * Takes each chart archive in a folder through an install, an upgrade, a check, a plan and an uninstall. NAME.yaml beside
  * NAME-VERSION.tgz gives its values. The charts' pods never start. See docs/testing.md.
  */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { basename, join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { annotate, CHECKED, checkOnce, rests } from '../support/attempts.js';
 import { kubectl, run } from '../support/command.js';
 import { Controller } from '../support/controller.js';
+import { IMAGES } from '../support/environment.js';
 import { condition, RUN_ANNOTATION } from '../support/helm-chart.js';
 import { Namespace, unique } from '../support/namespace.js';
 import { listen } from '../support/server.js';
 
-const [folder, pattern = ''] = process.argv.slice(2);
+const { positionals, values } = parseArgs({ allowPositionals: true, options: { helm3: { type: 'boolean' } } });
+const [folder, pattern = ''] = positionals;
 const archives = readdirSync(folder).filter((name) => name.endsWith('.tgz') && new RegExp(pattern).test(name));
 const home = new Namespace(unique('charts'));
 const server = createServer((request, response) => response.end(readFileSync(join(folder, basename(request.url)))));
@@ -28,6 +31,7 @@ async function tryChart(archive: string, name: string, target: Namespace) {
   const chart = await home.applyChart(name, {
     ...{ chart: `${url}/${archive}`, repo: undefined, valuesContent, targetNamespace: target.name },
     ...{ ...CHECKED, driftPolicy: 'Detect', wait: false, backOffLimit: 0, timeout: 60 },
+    jobImage: values.helm3 ? IMAGES.jobWithHelm3 : undefined,
   });
   const installed = await rests(chart);
   if (installed.reason !== 'Deployed') {
@@ -38,6 +42,7 @@ async function tryChart(archive: string, name: string, target: Namespace) {
     return { result: byHand ? 'FAILED' : 'skipped', notes: [installed.message] };
   }
 
+  const upgraded = await annotate(chart, RUN_ANNOTATION, 'upgrade');
   const drift = condition(await checkOnce(chart), 'Drifted');
   await chart.apply({ approval: 'Manual' });
   const { plan, message } = await annotate(chart, RUN_ANNOTATION, 'again');
@@ -48,6 +53,7 @@ async function tryChart(archive: string, name: string, target: Namespace) {
     '--selector=app.kubernetes.io/managed-by=Helm',
   );
   const faults = [
+    (upgraded.reason !== 'Deployed' || upgraded.release.revision !== 2) && upgraded.message,
     drift.reason !== 'NoDrift' && `${drift.reason}: ${drift.message}`,
     (!plan || plan.risks || plan.add + plan.remove > 0) && message,
     ...left
