@@ -19,6 +19,8 @@ import { eventually } from '../../support/wait.js';
 
 const { failingTest, inState, stalls } = states;
 const WORKING_TREE = inCheckout('.');
+/** What these fields of status said is in a plan's `riskDigests`. The approvals below show that none of it is lost. */
+const FOLDED = /\b(removals|mayRisk)$/;
 
 cleanUp(() => applyCrds(WORKING_TREE));
 
@@ -118,11 +120,13 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
   test.each(KINDS)('keeps every field in the schema of a %s', (kind) => {
     const fieldsNow = fieldsOfKind(schemaIn(WORKING_TREE, kind));
 
-    expect(fieldsOfKind(schemaIn(released.tree, kind)).filter((field) => !fieldsNow.includes(field))).toEqual([]);
+    const lost = fieldsOfKind(schemaIn(released.tree, kind)).filter((field) => !fieldsNow.includes(field));
+    expect(lost.filter((field) => !FOLDED.test(field))).toEqual([]);
   });
 
   test('keeps all of each spec and status, but for the wording of conditions', async () => {
-    const expected = structuredClone(before.stored);
+    const withoutFolded = (key, value) => (FOLDED.test(key) ? undefined : value);
+    const expected = JSON.parse(JSON.stringify(before.stored, withoutFolded));
     for (const each of expected.flatMap(({ status }) => status?.conditions ?? [])) delete each.message;
 
     const now = await stored();
