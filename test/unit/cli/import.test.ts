@@ -368,7 +368,7 @@ test("a k3s HelmChart keeps k3s's defaults, and its reading of `set`", () => {
   });
   expect([result.losses, result.warnings]).toEqual([
     [expect.stringContaining('jobImage')],
-    [expect.stringContaining('volumes')],
+    [expect.stringContaining('`reinstall`, uninstalls the release after a failed upgrade')],
   ]);
 });
 

@@ -136,6 +136,11 @@ test.each<[string, object, Partial<Step>, string]>([
   expect(fateOf(holding(secret), { hooks: new Set([secret.id]), needed: [secret], ...step })).toBe(fate);
 });
 
+test('a hook that holds data and has the keep policy is never replaced', () => {
+  const kept = existing(claim.kind, 'a', { annotations: { ...HOOK.annotations, ...KEEP.annotations } });
+  expect(fateOf(holding(kept), { hooks: new Set([kept.id]) }, 'Purge')).toBe('Policy');
+});
+
 test("a hook never replaces the Job's namespace", () => {
   const step = { hooks: new Set([namespace.id]), neededNamespaces: ['apps'] };
   expect(fateOf(holding(existing('Namespace', 'apps', HOOK)), step, 'Purge')).toBe('Needed');

@@ -49,6 +49,7 @@ test('an install over a failed one has no flag that only an upgrade knows', () =
     '--timeout=300s',
     '--wait',
     '--skip-crds',
+    '--disable-openapi-validation',
     expect.stringMatching(/^--labels=/),
   ]);
 });
