@@ -253,3 +253,70 @@ test.concurrent('an owner goes without approval if its claim has another owner t
 
   expect((await edit(chart, having(configMap('shared-2')))).reason).toBe('Deployed');
 });
+
+test.concurrent("an object that owns another of the release's, and so its claim, stays in an uninstall", async () => {
+  const chart = await namespace.installChart('chain', having(configMap('chain-top'), configMap('chain-middle')));
+  const { ownerReferences } = ownedBy(await namespace.get('configmap', 'chain-top'), {}).metadata;
+  await namespace.patch('configmap/chain-middle', { metadata: { ownerReferences } });
+  await namespace.apply(ownedBy(await namespace.get('configmap', 'chain-middle'), claim('chain')));
+  const data = await remember(namespace, 'configmap/chain-top', 'configmap/chain-middle', 'pvc/chain');
+
+  await chart.delete();
+
+  await data.expectKept();
+});
+
+test.concurrent(
+  "a claim whose owner the Job may not read does not hide another that the release's object owns",
+  async () => {
+    const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { name: 'tenant' } };
+    await namespace.apply({
+      ...rbac,
+      kind: 'RoleBinding',
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'admin' },
+      subjects: [{ kind: 'ServiceAccount', name: 'tenant' }],
+    });
+    await namespace.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'tenant' } });
+    const spec = { ...having(configMap('tenant')), serviceAccountName: 'tenant' };
+    const chart = await namespace.installChart('tenant', spec);
+    await namespace.apply(ownedBy(await namespace.get('clusterrole', 'admin'), claim('tenant-unrelated')));
+    await namespace.apply(ownedBy(await namespace.get('configmap', 'tenant'), claim('tenant-owned')));
+
+    expectHeldFor(await edit(chart, having()), 'ConfigMap tenant');
+  },
+);
+
+test.concurrent('an install that has failed more often than its history is long is uninstalled whole', async () => {
+  const failing = (text: string) =>
+    having(configMap('pruned', { text }), failingHook('post-install,post-upgrade', 'pruned'));
+  const chart = await namespace.applyChart('pruned', { ...failing('first'), maxHistory: 1, backOffLimit: 0 });
+  await rests(chart);
+  await edit(chart, failing('second'));
+  const created = await remember(namespace, 'configmap/pruned');
+  await edit(chart, failing('third'));
+  expect(await chart.revisions()).toEqual(['failed', 'failed']);
+
+  await chart.delete();
+
+  await created.expectDeleted();
+});
+
+test.concurrent('an uninstall leaves a CRD with objects although its conversion webhook has gone', async () => {
+  const kind = await customKind(namespace, 'converted');
+  const crd = kind.crd();
+  const [stored] = crd.spec.versions;
+  const webhook = {
+    conversionReviewVersions: ['v1'],
+    clientConfig: { service: { namespace: namespace.name, name: 'converter' } },
+  };
+  const versions = [{ ...stored, name: 'v1alpha1', storage: false }, stored];
+  const converted = withSpec(crd, { versions, conversion: { strategy: 'Webhook', webhook } });
+  const chart = await namespace.installChart('converted', having(converted));
+  await eventually(() => namespace.apply(kind.object));
+  const data = await remember(namespace, `crd/${kind.name}`);
+
+  await chart.delete();
+
+  await data.expectKept();
+  await warning(chart, 'DataLeft', `${kind.name} (with 1 object)`);
+});

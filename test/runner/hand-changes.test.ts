@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { asHook } from '../support/annotated.js';
-import { CHECKED, checkAndFollow, checkOnce, edit } from '../support/attempts.js';
+import { CHECKED, checkAndFollow, checkOnce, edit, warning } from '../support/attempts.js';
 import { IMAGES } from '../support/environment.js';
 import { condition } from '../support/helm-chart.js';
 import { BOTH_HELMS } from '../support/helms.js';

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { after, checkAndFollow, edit, rollBack } from '../support/attempts.js';
+import { statefulSet } from '../support/data.js';
 import { customKind } from '../support/own-chart.js';
 import { live, ownRepository } from '../support/own-repository.js';
 import { APPROVE, planOf } from '../support/plans.js';

@@ -155,6 +155,21 @@ test.concurrent('Purge leaves a claim that is marked to be kept, even one that a
   await Promise.all([marked.expectKept(), unmarked.expectDeleted()]);
 });
 
+test.concurrent(
+  'Purge leaves an object that only its manifest, or only the live object, marks to be kept',
+  async () => {
+    const objects = [annotated(claim('by-chart'), KEEP), configMap('by-hand')];
+    const chart = await namespace.installChart('either', { ...having(...objects), deletionPolicy: 'Purge' });
+    await namespace.patch('pvc/by-chart', { metadata: { annotations: { 'helm.sh/resource-policy': null } } });
+    await namespace.patch('configmap/by-hand', { metadata: { annotations: KEEP } });
+    const marked = await remember(namespace, 'pvc/by-chart', 'configmap/by-hand');
+
+    await chart.delete();
+
+    await marked.expectKept();
+  },
+);
+
 test.concurrent('custom resources go before the rest, so that their operator can still let them go', async () => {
   const kind = await customKind(namespace, 'finalized');
   await namespace.apply(kind.crd());

@@ -23,7 +23,7 @@ export interface Approach extends Method {
   /** Whether a failed install is run as an install again, so that its hooks run. */
   resumesInstall: boolean;
   /** Whether the chart's crds/ are known to need no write. */
-  hasCrds?: boolean;
+  crdsAreCurrent?: boolean;
 }
 
 export interface Admission {
@@ -90,7 +90,7 @@ export async function admit(
 
 /** What Helm has rendered may depend on the CRDs, so it renders again once they are in. */
 export async function startOverForCrds(context: UpgradeContext, release: Release, approach: Approach): Promise<void> {
-  if (!approach.hasCrds && (await pendingCrds(context, !isUpgrade(release, approach))).length > 0)
+  if (!approach.crdsAreCurrent && (await pendingCrds(context, !isUpgrade(release, approach))).length > 0)
     throw new StartOver(approach);
 }
 
@@ -101,7 +101,7 @@ export async function bringCrds(
   pendingBasis: Promise<Basis>,
   approach: Approach,
 ): Promise<Approach> {
-  const crds = approach.hasCrds ? [] : await pendingCrds(context, !isUpgrade(release, approach));
+  const crds = approach.crdsAreCurrent ? [] : await pendingCrds(context, !isUpgrade(release, approach));
   if (crds.length > 0 && release.base) {
     const [basis, asUpgrade] = [await pendingBasis, isUpgrade(release, approach)];
     const rendering = render(context, basis.amendments, { isUpgrade: asUpgrade, bringsCrds: true });
@@ -111,7 +111,7 @@ export async function bringCrds(
       await applyCrds(context, missing);
       return missing.length < crds.length
         ? bringCrds(context, release, pendingBasis, approach)
-        : { ...approach, hasCrds: true };
+        : { ...approach, crdsAreCurrent: true };
     }
     await checkRisks(
       context,
@@ -120,7 +120,7 @@ export async function bringCrds(
     );
   }
   await applyCrds(context, crds);
-  return { ...approach, hasCrds: true };
+  return { ...approach, crdsAreCurrent: true };
 }
 
 async function checkRisks(context: UpgradeContext, reviewed: Review, crds: PendingCrd[]): Promise<void> {

@@ -70,6 +70,7 @@ export async function rollBackTo(context: ReleaseContext, target: Revision, adop
     revisions,
     needsOwner: latest.status !== 'deployed',
     nextHooks: await locateHooks(context, to.record.hooks),
+    formerHooks: from.record.hooks,
     shippedCrds: storedCrdNames(to.record),
     adopted,
   });

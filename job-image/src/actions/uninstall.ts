@@ -2,6 +2,7 @@ import { keyOf } from '../../../src/api/key.js';
 import type { UninstallRequest } from '../../../src/api/runner.js';
 import { throughGate } from '../gate/gate.js';
 import { Guard, type Terms } from '../gate/guard.js';
+import { describeLeftData, isLeftData } from '../gate/left-data.js';
 import { uninstallArguments } from '../helm/flags.js';
 import { Failure } from '../io/failure.js';
 import { isServed, type Addressed } from '../objects/live.js';
@@ -11,7 +12,7 @@ import { diagnose } from '../release/diagnosis.js';
 import { successorOf } from '../release/ownership.js';
 import { checkNotLocked, mend, observe } from '../release/state.js';
 import type { Ending } from './ending.js';
-import { inventoryOf, isLeftData, reportLeftData, type Inventory, type Removal } from './inventory.js';
+import { inventoryOf, type Inventory, type Removal } from './inventory.js';
 
 export async function uninstall(context: ReleaseContext<UninstallRequest>): Promise<Ending> {
   const { history, log, request } = context;
@@ -66,7 +67,8 @@ export async function remove(context: ReleaseContext, removal: Removal): Promise
   }
   const held = await untilGone([...objects, ...otherData].filter(({ id }) => !guard.kept.has(id)));
   if (held.length > 0) throw new Failure(held.join('; '), 'UninstallIncomplete');
-  if (isForGood) reportLeftData(context, [...guard.kept.values()]);
+  const leftData = isForGood && describeLeftData([...guard.kept.values()]);
+  if (leftData) context.log.warn('DataLeft', ...leftData);
 
   for (const revision of (await history.list()).reverse()) await history.delete(revision);
   const [left] = await history.list();

@@ -5,7 +5,16 @@ import { Dependents } from '../objects/dependents.js';
 import { isServed, type Addressed, type Cluster, type Served } from '../objects/live.js';
 import { namesOf } from '../objects/manifest.js';
 import { isStatefulSet } from '../objects/stateful-sets.js';
-import { isVolume, judge, type Consent, type Step, type Verdict } from './rules.js';
+import {
+  isAnothers,
+  isVolume,
+  judge,
+  staysForItsDependents,
+  whyProtected,
+  type Consent,
+  type Step,
+  type Verdict,
+} from './rules.js';
 import { describeData, describeKept, type Kept } from './words.js';
 
 export interface Terms {
@@ -39,7 +48,11 @@ export class Guard {
     this.terms = terms;
     this.#cluster = cluster;
     this.#log = log;
-    this.#dependents = new Dependents(cluster);
+    this.#dependents = new Dependents(
+      cluster,
+      [...step.leaving.values()].map(({ uid }) => uid),
+      step.neededAndOwned ?? [],
+    );
     this.#known = new Map(terms.known?.map((object) => [object.id, object]));
   }
 
@@ -60,7 +73,7 @@ export class Guard {
   /** Deletes the object if the rule allows that. Returns false if it is left in place. */
   async remove(target: Served<Addressed>): Promise<boolean> {
     let verdict = await this.judge(target);
-    if (verdict && this.#staysForItsClaims(verdict)) {
+    if (verdict && this.terms.disownsClaims && isStatefulSet(target) && staysForItsDependents(verdict)) {
       await this.#log.tryTo('keep the claims of a StatefulSet', disownClaims(this.#cluster, target));
       this.noteWrite();
       verdict = await this.judge(target);
@@ -73,6 +86,14 @@ export class Guard {
     return true;
   }
 
+  /** For a hook that is written without being deleted first. Returns false if its name is someone else's. */
+  async mayOverwrite(hook: Served<Addressed>): Promise<boolean> {
+    const verdict = await this.judge(hook);
+    if (!verdict || !isAnothers(verdict)) return true;
+    this.kept.set(hook.id, verdict);
+    return false;
+  }
+
   /** Last to first, as Helm does, so that a namespace or a CRD comes after what is in it. */
   async removeAll(objects: Addressed[]): Promise<void> {
     for (const object of objects.filter(isServed).reverse()) await this.remove(object);
@@ -81,7 +102,7 @@ export class Guard {
   /** For a write that makes Kubernetes delete these claims. Returns whether it may go ahead. */
   mayLose(claims: Served<Addressed>[]): boolean {
     const { consent } = this.terms;
-    return claims.every(({ id }) => consent === 'Purge' || consent?.has(id));
+    return claims.every((claim) => !whyProtected(claim, this.step) && (consent === 'Purge' || consent?.has(claim.id)));
   }
 
   noteSizeKept(set: Addressed, claims: Addressed[]): void {
@@ -110,9 +131,5 @@ export class Guard {
     // Whoever has set that policy expects no less.
     const kept = [...this.kept.values()].filter((each) => each.keptBecause !== 'Policy' && !isToldElsewhere(each));
     if (kept.length > 0) this.#log.warn('ObjectKept', kept.map(describeKept).join(' '));
-  }
-
-  #staysForItsClaims({ object, keptBecause = 'Policy' }: Verdict): boolean {
-    return !!this.terms.disownsClaims && isStatefulSet(object) && ['Data', 'HoldsKept'].includes(keptBecause);
   }
 }

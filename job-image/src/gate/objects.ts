@@ -53,7 +53,7 @@ export class ObjectRequests {
       return statusReply(200);
     }
     // In place of creating the hook again, Helm is shown the one that was spared.
-    if (this.#spared.delete(object.id))
+    if (this.#spared.delete(object.id) || (isHook && !(await this.#guard.mayOverwrite(object))))
       return this.#upstream.pass({ ...call, method: 'GET', path: object.path, body: undefined });
 
     const isUpdate = isStatefulSet(object) && call.method !== 'POST';

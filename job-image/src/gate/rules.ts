@@ -13,10 +13,14 @@ export interface Step {
   leaving: Live;
   /** The objects and hooks of the revision that it makes. */
   needed: Addressed[];
+  /** Those of them that exist and have owners. */
+  neededAndOwned?: Existing[];
   /** The namespaces of the Job and of the release's records, for as long as those are needed. */
   neededNamespaces: string[];
   /** By id, the hooks that it runs. */
   hooks: ReadonlySet<string>;
+  /** By id, the hooks of the revision that it replaces. What those have left is no data. */
+  formerHooks?: ReadonlySet<string>;
   /** By id, the objects that stay for a reason which the objects themselves do not show. */
   protections: ReadonlyMap<string, KeptBecause>;
   /** For a stored revision that is not deployed. An object that it names may never have been the release's. */
@@ -74,6 +78,16 @@ export function judge(holding: Holding, step: Step, consent: Consent): Verdict {
   return data.length === 0 || isConsentedTo(object, data, consent) ? { object, data } : keep('Data');
 }
 
+/** Whether a hook's name is taken by an object that the release may not replace. */
+export function isAnothers({ keptBecause }: Verdict): boolean {
+  return keptBecause === 'NoRelease' || keptBecause === 'OtherRelease';
+}
+
+/** Whether it could go if it took nothing along. */
+export function staysForItsDependents({ keptBecause }: Verdict): boolean {
+  return keptBecause === 'Data' || keptBecause === 'HoldsKept';
+}
+
 /** A claim or a PersistentVolume. A pod's ephemeral claim is none, since it is made anew for each pod. */
 export function isVolume(object: Addressed): boolean {
   const { name, ownerReferences = [] } = object.metadata;
@@ -88,15 +102,15 @@ function isData(object: Existing, step: Step): boolean {
 
 /** Whether nothing is lost with this part of a namespace or a CRD, beyond what its owner or the release stands for. */
 function isIncidental(object: Existing, step: Step): boolean {
-  const { name, ownerReferences = [], annotations = {} } = object.metadata;
+  const { name, ownerReferences = [] } = object.metadata;
   const leavingUids = [...step.leaving.values()].map(({ uid }) => uid);
   const goesAnyway = step.leaving.has(object.id) || ownerReferences.some(({ uid }) => leavingUids.includes(uid));
-  const isHelms = HOOK in annotations || !!releaseRecordedBy(object);
+  const isHelms = !!step.formerHooks?.has(object.id) || !!releaseRecordedBy(object);
   return goesAnyway || isHelms || !!object.isOwnedThere || IN_EVERY_NAMESPACE.test(`${object.kind} ${name}`);
 }
 
 /** These hold whatever was approved. */
-function whyProtected(object: Existing, step: Step): KeptBecause | undefined {
+export function whyProtected(object: Existing, step: Step): KeptBecause | undefined {
   const { id, metadata } = object;
   const recorded = releaseRecordedBy(object);
   const isOurRecord = recorded === step.release.name && object.namespace === step.release.namespace;

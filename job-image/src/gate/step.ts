@@ -1,7 +1,7 @@
 /** Gathers what the rule on data needs to know of a step. */
 import { crdNamesIn } from '../chart/crds.js';
 import { droppedIn, type Survey } from '../objects/change.js';
-import type { Live, Located } from '../objects/live.js';
+import { isServed, type Live, type Located } from '../objects/live.js';
 import { isCrd, manifestOf } from '../objects/manifest.js';
 import { adoptedByFailures } from '../release/adoptions.js';
 import type { ReleaseContext } from '../release/context.js';
@@ -14,6 +14,8 @@ export interface Circumstances {
   needsOwner?: Step['needsOwner'];
   /** All the hooks of the revision that the step makes, whether it runs them or not. */
   nextHooks?: Located[];
+  /** The hooks of the revision that it replaces. */
+  formerHooks?: Hook[];
   /** The names of the CRDs that the chart has in crds/. */
   shippedCrds?: string[];
   /** By id, the objects that this Job has seen before the revision that it now undoes. */
@@ -24,6 +26,11 @@ export async function stepFor(context: ReleaseContext, survey: Survey, circumsta
   const { action, chart, release, options, defaultDeletionPolicy } = context.request;
   const { revisions, needsOwner, nextHooks = [], shippedCrds = [], adopted = [] } = circumstances;
   const dropped = droppedIn(survey);
+  const formerHooks = dropped.length > 0 ? await locateHooks(context, circumstances.formerHooks) : [];
+  const neededAndOwned = survey.rendered.filter(isServed).flatMap((object) => {
+    const metadata = survey.live.get(object.id);
+    return metadata?.ownerReferences ? { ...object, metadata } : [];
+  });
   const ids = new Set(dropped.map(({ id }) => id));
   const leaving: Live = new Map([...survey.live].filter(([id]) => ids.has(id)));
   const found = await adoptedByFailures(context, revisions, leaving);
@@ -32,6 +39,8 @@ export async function stepFor(context: ReleaseContext, survey: Survey, circumsta
     release,
     leaving,
     needed: [...survey.rendered, ...nextHooks],
+    neededAndOwned,
+    formerHooks: new Set(formerHooks.map(({ id }) => id)),
     neededNamespaces: [chart.namespace, ...(action === 'Uninstall' ? [] : [release.namespace])],
     hooks: new Set(survey.hooks.map(({ id }) => id)),
     protections: new Map([

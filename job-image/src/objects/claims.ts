@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { unless } from '../io/api-error.js';
 import type { Resource } from './discovery.js';
 import { addressOf, collectionOf, type Addressed, type Cluster, type Served } from './live.js';
-import { deletesClaims, isLostByScaling, ordinalOf, type StatefulSet } from './stateful-sets.js';
+import { deletesClaims, isClaimOf, isLostByScaling, type StatefulSet } from './stateful-sets.js';
 
 export const CLAIMS: Resource = {
   apiVersion: 'v1',
@@ -20,7 +20,7 @@ const CONTROLLER_WAIT_MS = 10_000;
 export async function claimsOf({ api }: Cluster, set: StatefulSet, namespace: string): Promise<Served<Addressed>[]> {
   if (!set.spec?.volumeClaimTemplates?.length) return [];
   return (await api.listMetadata(collectionOf(CLAIMS, namespace)))
-    .filter(({ name, deletionTimestamp }) => !deletionTimestamp && ordinalOf(set, name) !== undefined)
+    .filter((claim) => !claim.deletionTimestamp && isClaimOf(set, claim))
     .map((metadata) => addressOf(CLAIMS, metadata));
 }
 

@@ -1,9 +1,11 @@
 /** A StatefulSet's claims, and when Kubernetes deletes them. All of this is pure. */
+import type { Metadata } from '../io/api.js';
 import { isKind, type KubeObject } from './manifest.js';
 
 export interface StatefulSet extends KubeObject {
   spec?: {
     replicas?: number | null;
+    selector?: { matchLabels?: Record<string, string> | null } | null;
     ordinals?: { start?: number | null } | null;
     persistentVolumeClaimRetentionPolicy?: { whenDeleted?: string; whenScaled?: string } | null;
     volumeClaimTemplates?: { metadata?: { name?: string } }[] | null;
@@ -24,6 +26,16 @@ export function ordinalOf({ metadata, spec }: StatefulSet, claim: string): numbe
   const [, stem, ordinal] = /^(.*)-(\d+)$/.exec(claim) ?? [];
   const isOwn = spec?.volumeClaimTemplates?.some((each) => stem === `${each.metadata?.name}-${metadata.name}`);
   return isOwn ? Number(ordinal) : undefined;
+}
+
+/** A name is not enough, since a dated copy of a claim has one that fits. Kubernetes labels the claims that it makes. */
+export function isClaimOf(set: StatefulSet, { name, labels = {} }: Pick<Metadata, 'name' | 'labels'>): boolean {
+  const ordinal = ordinalOf(set, name);
+  const selected = Object.entries(set.spec?.selector?.matchLabels ?? {});
+  const isLabelled = selected.length > 0 && selected.every(([key, value]) => labels[key] === value);
+  return (
+    ordinal !== undefined && (isLabelled || has(set, Math.max(replicasOf(set), set.status?.replicas ?? 0), ordinal))
+  );
 }
 
 /** Whether Kubernetes deletes the claim once the live StatefulSet is made to be `wanted`. */

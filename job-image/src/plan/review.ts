@@ -1,13 +1,16 @@
 /** What an upgrade deletes and leaves, by the rule on data. A plan prints this, and every upgrade is held to it. */
 import { crdNamesIn } from '../chart/crds.js';
 import { Guard } from '../gate/guard.js';
-import { isVolume, type Consent, type Step, type Verdict } from '../gate/rules.js';
+import { isAnothers, isVolume, whyProtected, type Consent, type Step, type Verdict } from '../gate/rules.js';
 import { hooksRunBy, locateHooks, stepFor } from '../gate/step.js';
+import type { Kept } from '../gate/words.js';
 import { byId, droppedIn, isStanding, type Survey } from '../objects/change.js';
 import { claimsLostByScaling } from '../objects/claims.js';
 import { isServed, type Live, type Located } from '../objects/live.js';
-import { bodyOf, CRD, isCrd, nameOf } from '../objects/manifest.js';
+import { bodyOf, CRD, isCrd, nameOf, namesOf } from '../objects/manifest.js';
 import { afterUpgrade, isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
+import { tryApply } from '../objects/trial.js';
+import { methodFor } from '../release/method.js';
 import type { Amendment } from '../release/record.js';
 import { withServedApis } from '../release/removed-apis.js';
 import { amendmentsOf, type Release } from '../release/state.js';
@@ -35,7 +38,7 @@ export interface Review {
   /** What is deleted, and holds no data. */
   removed: Located[];
   losses: Loss[];
-  kept: Verdict[];
+  kept: Kept[];
   /** The objects of others that have the name of a hook. */
   inTheWay: Verdict[];
 }
@@ -62,18 +65,23 @@ export async function review(
     revisions: release.revisions,
     needsOwner: release.base?.revision.status !== 'deployed',
     nextHooks: await locateHooks(context, next.hooks),
+    formerHooks: release.base?.record.hooks,
     shippedCrds: dropped.some(isCrd) ? crdNamesIn((await context.source.fetch()).files) : [],
   });
   // Helm never deletes a hook that is a CRD.
   const hooks = survey.hooks.filter(({ id, kind }) => isStanding(survey.live, id) && kind !== CRD);
   const guard = new Guard(context, step);
   const judged = await Promise.all([...byId([...dropped, ...hooks]).values()].map((object) => guard.judge(object)));
-  const verdicts = judged.filter((each) => each !== undefined);
+  const lasting = byId(hooks.filter((hook) => !isDeletedInSuccess(hook)));
+  const verdicts = judged
+    .filter((each) => each !== undefined)
+    .filter((each) => !lasting.has(each.object.id) || isAnothers(each));
+  const scaling = await scalingOf(context, release, survey, step);
 
   const isHook = ({ object }: Verdict): boolean => step.hooks.has(object.id);
   // An install loses nothing by leaving what an earlier release has left.
   const isLoss = (each: Verdict): boolean => each.keptBecause === 'Data' && (isUpgrade || !isHook(each));
-  const isInTheWay = (each: Verdict): boolean => isHook(each) && /^(No|Other)Release$/.test(each.keptBecause ?? '');
+  const isInTheWay = (each: Verdict): boolean => isHook(each) && isAnothers(each);
   const deleted = new Set(verdicts.filter((each) => !each.keptBecause && !isHook(each)).map(({ object }) => object.id));
   return {
     release,
@@ -81,8 +89,8 @@ export async function review(
     survey,
     step,
     removed: dropped.filter(({ id }) => deleted.has(id)),
-    losses: [...verdicts.filter(isLoss), ...(await lossesByScaling(context, survey))],
-    kept: verdicts.filter((each) => each.keptBecause && !isLoss(each) && !isInTheWay(each)),
+    losses: [...verdicts.filter(isLoss), ...scaling.losses],
+    kept: [...verdicts.filter((each) => each.keptBecause && !isLoss(each) && !isInTheWay(each)), ...scaling.kept],
     inTheWay: verdicts.filter(isInTheWay),
   };
 }
@@ -106,15 +114,33 @@ async function surveyOf(context: UpgradeContext, basis: Basis, next: Rendered, i
   return { stored: basis.stored, rendered, hooks, live };
 }
 
-async function lossesByScaling({ api, cluster }: UpgradeContext, { stored, rendered, live }: Survey): Promise<Loss[]> {
-  const losses: Loss[] = [];
+/** Whether Helm deletes the hook in an upgrade that succeeds. Without a policy, it does so before it runs it. */
+function isDeletedInSuccess({ metadata }: Located): boolean {
+  return /^$|before-hook-creation|hook-succeeded/i.test(metadata.annotations?.['helm.sh/hook-delete-policy'] ?? '');
+}
+
+/** The claims that StatefulSets lose as they are scaled down. One that would lose a protected claim keeps its size. */
+async function scalingOf(
+  context: UpgradeContext,
+  { revisions }: Release,
+  { stored, rendered, live }: Survey,
+  step: Step,
+): Promise<Pick<Review, 'losses' | 'kept'>> {
+  const { api, cluster } = context;
+  const found: Pick<Review, 'losses' | 'kept'> = { losses: [], kept: [] };
   for (const object of [...byId(rendered.filter(isStatefulSet)).values()].filter(isServed)) {
     const set = live.has(object.id) && (await api.find<StatefulSet>(object.path));
     if (!set) continue;
     const former = byId(stored).get(object.id);
-    const wanted = afterUpgrade(set, former && bodyOf(former), bodyOf(object));
-    for (const claim of await claimsLostByScaling(cluster, set, wanted))
-      losses.push({ object: claim, data: [claim], scaledDown: nameOf(object) });
+    let claims = await claimsLostByScaling(cluster, set, afterUpgrade(set, former && bodyOf(former), bodyOf(object)));
+    // Server-side, a field that the chart drops stays if another manager has it. Only the API server can tell.
+    const isInDoubt = claims.length > 0 && (await methodFor(context, revisions[0])).isServerSide;
+    const { preview } = isInDoubt ? await tryApply(context, object, true) : {};
+    if (preview) claims = await claimsLostByScaling(cluster, preview.live, preview.wanted);
+
+    if (claims.some((claim) => whyProtected(claim, step)))
+      found.kept.push({ object, keptBecause: 'Scale', detail: namesOf(claims) });
+    else found.losses.push(...claims.map((claim) => ({ object: claim, data: [claim], scaledDown: nameOf(object) })));
   }
-  return losses;
+  return found;
 }

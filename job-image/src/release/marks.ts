@@ -35,6 +35,11 @@ export function isMarkedGood({ number, labels }: Revision): boolean {
   return labels[LABEL.good] === String(number);
 }
 
+/** Helm's status does not tell: a failed revision can become `superseded`, and one that fails its tests is `deployed`. */
+export function hasFailed(revision: Revision): boolean {
+  return revision.status === 'failed' || (isMarked(revision) && !isMarkedGood(revision));
+}
+
 /** Whether a runner that leaves marks made this very revision. */
 export function isMarked({ number, labels }: Revision): boolean {
   return labels[LABEL.revision] === `${number}.${signature(labels)}`;

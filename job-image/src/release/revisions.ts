@@ -3,7 +3,16 @@ import type { RollbackRequest, RunnerRequest, UpgradeRequest } from '../../../sr
 import { originOf, type Origin } from '../chart/origin.js';
 import { isOutside } from '../chart/versions.js';
 import type { Revision, Stored } from './history.js';
-import { answersRun, copiedSourceOf, hasInputsOf, isMarked, isMarkedGood, sourceOf, wasMadeByJob } from './marks.js';
+import {
+  answersRun,
+  copiedSourceOf,
+  hasFailed,
+  hasInputsOf,
+  isMarked,
+  isMarkedGood,
+  sourceOf,
+  wasMadeByJob,
+} from './marks.js';
 import { bearsOurName } from './ownership.js';
 
 /** The revision that Helm compares an upgrade with. Without one, it installs. */
@@ -95,7 +104,10 @@ export function sourceAfterRollback(target: Revision, chart: Origin, { source }:
 
 /** The oldest revisions beyond `maxHistory`. Helm would spare only the deployed one, which may have failed its tests. */
 export function prunable(revisions: Revision[], maxHistory: number): Revision[] {
-  const spared = [revisions[0], revisions.find(isDeployed), revisions.find(isMarkedGood)];
+  const lastGood = revisions.find(isMarkedGood);
+  // Its age tells which objects the failures since then have created, and which they have only found.
+  const firstFailure = revisions.findLast((each) => each.number > (lastGood?.number ?? 0) && hasFailed(each));
+  const spared = [revisions[0], revisions.find(isDeployed), lastGood, firstFailure];
   const surplus = maxHistory > 0 ? Math.max(revisions.length - maxHistory, 0) : 0;
   return revisions
     .filter((each) => !spared.includes(each))
