@@ -96,7 +96,10 @@ async function tryObject(context: UpgradeContext, object: Located, situation: Si
   // Client-side, Helm compares a custom resource with the stored manifest alone.
   const seesLive = isServerSide || isBuiltIn(object);
   const operations = trial.preview && seesLive ? changesIn(trial.preview) : [];
-  const changes = operations.length > 0 || (isRewritten && !(isExact && trial.preview));
+  // What an uninstall or a rollback has left is adopted as it is, so the dry run shows all that happens to it.
+  const found = live.get(object.id);
+  const isLeftover = !former && isOwnedBy(context.request.release, found) && !found?.isEdited;
+  const changes = operations.length > 0 || (isRewritten && !((isExact || isLeftover) && trial.preview));
   if (!changes) return { ...(isServerSide && trial), object };
   const edited = former && isRewritten ? await departuresFrom(context, former, isServerSide) : undefined;
   const fields = operations.filter((each) => !edited || isUnder(each, edited)).map(({ path }) => path);
