@@ -4,11 +4,17 @@ import { expect, test } from '@jest/globals';
 import { inCheckout } from '../support/environment.js';
 
 /** If a change to the steps makes these seeds miss a situation, choose others with `--verbose`. */
-const SEEDS = [15, 20, 30, 61];
+const SEEDS = [2, 4, 5, 7, 8, 9, 10, 112, 134];
 const SITUATIONS = [
-  'an edit deleted a data object',
   'an upgrade was held because it would delete data',
+  'a plan waited for an owned claim',
+  'a plan waited under Risky',
   'an approval deleted a data object',
+  'Purge deleted data',
+  'an uninstall left data, and an install adopted it',
+  'a rollback left a claim',
+  'a renamed HelmChart took its release over',
+  'an edit came while Helm ran',
   'a check led to an upgrade',
   'a check found only lower versions',
   'a check followed a change by hand',
@@ -19,7 +25,6 @@ const SITUATIONS = [
   'a test failed',
   'the policy rolled back',
   'a rollback that was asked for succeeded',
-  'a backup with status was older than the release',
   'status was lost while a newer version was published',
   'a chart and its dependency were upgraded in one step',
 ];

@@ -177,6 +177,25 @@ test.concurrent(
   },
 );
 
+test.concurrent('a request that the gate cannot judge stops the Job, and nothing more is written', async () => {
+  const gate = await startGate();
+  await namespace.apply(labelled('bystander'));
+  const bystander = await remember(namespace, 'configmap/bystander');
+  const objects = holding(gatedHook('stopped', 'pre-install', gate), configMap('stopped'));
+  const chart = await namespace.applyChart('stopped', objects);
+  await gate.reached();
+  const { server } = JSON.parse(readFileSync(variablesOfHelm('stopped').KUBECONFIG, 'utf8')).clusters[0].cluster;
+
+  const collection = `/api/v1/namespaces/${namespace.name}/configmaps`;
+  const response = await fetch(`${server}${collection}?labelSelector=fault%3Dbystander`, { method: 'DELETE' });
+  gate.open();
+
+  expect(response.status).toBe(403);
+  expect((await chart.reaches('Unsupported')).message).toContain(`cannot judge: DELETE ${collection}`);
+  await bystander.expectKept();
+  await expect(namespace.get('configmap', 'stopped')).rejects.toThrow('NotFound');
+});
+
 /** The environment of the Helm that this process has started for the release. */
 function variablesOfHelm(release: string) {
   const read = (pid: string, file: string) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
