@@ -43,6 +43,7 @@ test.each<[string, Holding, Partial<Step>?]>([
   ],
   ['a CRD with an object', holding(crd, content('Widget'))],
   ['a namespace with an object', holding(namespace, content('Secret'))],
+  ["a namespace with another release's hook", holding(namespace, content('Job', 'a', HOOK))],
   ["a namespace with the release's own claim", holding(namespace, content(claim.kind)), leaving(claim)],
   ['a HelmChart that purges', holding(existing('HelmChart', 'a', {}, { deletionPolicy: 'Purge' }))],
   [
@@ -83,7 +84,11 @@ test.each<[string, Holding, Partial<Step>?]>([
     leaving(set),
   ],
   ['a namespace with what is owned there', holding(namespace, content('Pod', 'a', {}, { isOwnedThere: true }))],
-  ["a namespace with hooks and the release's record", holding(namespace, content('Job', 'a', HOOK), record('web'))],
+  [
+    "a namespace with the release's hooks and record",
+    holding(namespace, content('Job', 'a', HOOK), record('web')),
+    { formerHooks: new Set([content('Job').id]) },
+  ],
   [
     'a HelmChart that does not purge',
     holding(existing('HelmChart', 'a', {}, { deletionPolicy: 'Uninstall' })),

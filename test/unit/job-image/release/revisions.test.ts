@@ -153,7 +153,7 @@ test.each([
   expect(prunable(history(text), max).map(({ number }) => number)).toEqual(numbers);
 });
 
-test('no history loses its newest, its deployed or its last good revision, and none keeps more than it must', () => {
+test('no history loses its newest, its deployed or its last good revision or the first failure since, or keeps more', () => {
   const words = fc.array(
     fc.constantFrom('failed:a1', 'superseded:a1', 'superseded:a1+', 'deployed:a1', 'deployed:a1+'),
   );
@@ -161,10 +161,10 @@ test('no history loses its newest, its deployed or its last good revision, and n
     const revisions = history(all.join(' '));
     const pruned = prunable(revisions, max).map(({ number }) => number - 1);
     const good = all.findLastIndex((word) => word.endsWith('+'));
-    for (const index of [all.length - 1, good, all.findLastIndex((word) => word.startsWith('deployed'))])
-      expect(pruned).not.toContain(index);
-    expect(all.length - pruned.length).toBeLessThanOrEqual(Math.max(max, 3));
-    expect(all.length - pruned.length).toBeGreaterThanOrEqual(Math.min(max, all.length));
+    const deployed = all.findLastIndex((word) => word.startsWith('deployed'));
+    const spared = new Set([all.length - 1, good, deployed, good + 1].filter((index) => index in all));
+    expect(pruned.filter((index) => spared.has(index))).toEqual([]);
+    expect(all.length - pruned.length).toBe(Math.max(Math.min(max, all.length), spared.size));
   });
   fc.assert(property, SEEDED);
 });
