@@ -12,7 +12,7 @@ const LAYERS = {
   'src/kube': ['api/', 'runtime/'],
   'src/redaction': [],
   'src/template': [],
-  'src/job': ['api/', 'kube/types', 'template/'],
+  'src/job': ['api/', 'kube/types', 'template/', 'workloads/'],
   'src/workloads': ['api/', 'kube/types'],
   'src/notify': ['api/', 'kube/', 'telemetry/'],
   'src/reconcile': ['api/', 'job/', 'kube/', 'notify/', 'redaction/', 'runtime/', 'telemetry/', 'workloads/'],
@@ -29,13 +29,13 @@ const LAYERS = {
 };
 
 /** The runner's folders. Each may import only those after it. */
-const RUNNER_FOLDERS = ['actions', 'plan', 'drift', 'gate', 'release', 'chart', 'objects', 'helm', 'io'];
+const RUNNER_FOLDERS = ['actions', 'plan', 'drift', 'rollout', 'gate', 'release', 'chart', 'objects', 'helm', 'io'];
 
 const CLIENT = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses the client.' };
 
 // Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
 const NOT_FOR_RUNNER = {
-  regex: '^(\\.\\./)+src/(?!api/|kube/types|redaction/)',
+  regex: '^(\\.\\./)+src/(?!api/|kube/types|redaction/|workloads/)',
   message: 'The runner may not import this.',
 };
 

@@ -387,8 +387,8 @@ spec:
                       additionalProperties:
                         type: string
                 timeout:
-                  description: "How long Helm waits for each step: whole seconds or a duration such as `10m`, at most 24h. Default: the
-                    controller's `HELM_TIMEOUT`."
+                  description: "How long each hook and the rollout may take: whole seconds or a duration such as `10m`, at most 24h.
+                    Default: the controller's `HELM_TIMEOUT`."
                   x-kubernetes-int-or-string: true
                   pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                   maxLength: 32
@@ -397,14 +397,52 @@ spec:
                   description: "Become Ready only once the workloads are healthy. Default: true."
                   type: boolean
                 waitStrategy:
-                  description: "How Helm 4 judges health. `legacy` is Helm 3's way, which ignores custom resources. Default: `watcher`."
+                  description: "`legacy` waits for no custom resource, unless `healthCheckExprs` has a rule for it. Default: `watcher`."
                   type: string
                   enum:
                     - watcher
                     - legacy
                 waitForJobs:
-                  description: "Also wait until the chart's Jobs have completed. Default: false."
+                  description: "Also wait until the chart's Jobs have completed. Default: true."
                   type: boolean
+                healthCheckExprs:
+                  description: "CEL rules that say when a custom resource is healthy. Default: its conditions tell."
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        minLength: 1
+                        maxLength: 320
+                        description: The API of the objects. Only its group counts.
+                      kind:
+                        description: "Their kind. Default: every kind of the group."
+                        type: string
+                        maxLength: 63
+                      inProgress:
+                        description: If this is true, the wait goes on. It is asked first.
+                        type: string
+                        maxLength: 1024
+                      failed:
+                        description: If this is true, the rollout has failed. It is asked second.
+                        type: string
+                        maxLength: 1024
+                      current:
+                        type: string
+                        maxLength: 1024
+                        description: If this is true, the object is healthy. Otherwise the wait goes on.
+                    required:
+                      - apiVersion
+                      - current
+                soak:
+                  description: "How long a new revision must stay healthy before it is good and the HelmChart is Ready: at most 1h.
+                    Default: no time."
+                  x-kubernetes-int-or-string: true
+                  pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                  maxLength: 32
+                  minimum: 1
                 disableHooks:
                   description: "Run none of the chart's hooks in an install, upgrade, rollback or uninstall. Default: false."
                   type: boolean
@@ -623,8 +661,8 @@ spec:
                       - name
                 approval:
                   description: "Which changes are planned, and wait until the `helm.kubedex.com/approve` annotation names the plan's id:
-                    all (`Manual`), those with a risk (`Risky`), or only those that would lose data (`Automatic`).
-                    Default: the controller's `DEFAULT_APPROVAL`."
+                    all (`Manual`), those with a risk (`Risky`), or only those that would lose data or recreate an
+                    object (`Automatic`). Default: the controller's `DEFAULT_APPROVAL`."
                   type: string
                   enum:
                     - Automatic
@@ -808,6 +846,12 @@ spec:
                       enum:
                         - Chart
                         - Release
+                    departure:
+                      description: Set while Helm's records show no release, or another newest revision.
+                      type: string
+                      enum:
+                        - Missing
+                        - Changed
                   required:
                     - name
                     - namespace
@@ -946,7 +990,7 @@ spec:
                                 - Failed
                                 - Cancelled
                                 - Lost
-                              description: A Cancelled Job was replaced before it started. A Lost one does not exist.
+                              description: A Cancelled Job was replaced before it started, or while it only waited. A Lost one does not exist.
                             reason:
                               description: Why it failed, in one word.
                               type: string
@@ -1008,7 +1052,7 @@ spec:
                             - Failed
                             - Cancelled
                             - Lost
-                          description: A Cancelled Job was replaced before it started. A Lost one does not exist.
+                          description: A Cancelled Job was replaced before it started, or while it only waited. A Lost one does not exist.
                         reason:
                           description: Why it failed, in one word.
                           type: string
@@ -1185,7 +1229,7 @@ spec:
                                     - Failed
                                     - Cancelled
                                     - Lost
-                                  description: A Cancelled Job was replaced before it started. A Lost one does not exist.
+                                  description: A Cancelled Job was replaced before it started, or while it only waited. A Lost one does not exist.
                                 reason:
                                   description: Why it failed, in one word.
                                   type: string
@@ -1247,7 +1291,7 @@ spec:
                                 - Failed
                                 - Cancelled
                                 - Lost
-                              description: A Cancelled Job was replaced before it started. A Lost one does not exist.
+                              description: A Cancelled Job was replaced before it started, or while it only waited. A Lost one does not exist.
                             reason:
                               description: Why it failed, in one word.
                               type: string
@@ -1416,8 +1460,8 @@ spec:
                         properties:
                           kind:
                             type: string
-                            description: "`DataDeleted`, `ValuesDropped`, `Refused`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`,
-                              `MajorVersion` or `Downgrade`."
+                            description: "`DataDeleted`, `ValuesDropped`, `Recreated`, `Refused`, `CrdNarrowed`, `StatefulSetReplaced`,
+                              `RightsWidened`, `MajorVersion` or `Downgrade`."
                           object:
                             type: string
                             description: Its kind and name.
@@ -1573,7 +1617,7 @@ spec:
                         description: The generation that the Job was made from.
                       result:
                         type: string
-                        description: "`Succeeded`, or the reason of the failure."
+                        description: "`Succeeded`, `Cancelled`, or the reason of the failure."
                       revision:
                         description: The revision that a success deployed.
                         type: integer

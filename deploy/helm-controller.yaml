@@ -188,8 +188,8 @@ spec:
               approval:
                 description: 'Which changes are planned, and wait until the `helm.kubedex.com/approve`
                   annotation names the plan''s id: all (`Manual`), those with a risk
-                  (`Risky`), or only those that would lose data (`Automatic`). Default:
-                  the controller''s `DEFAULT_APPROVAL`.'
+                  (`Risky`), or only those that would lose data or recreate an object
+                  (`Automatic`). Default: the controller''s `DEFAULT_APPROVAL`.'
                 enum:
                 - Automatic
                 - Risky
@@ -409,6 +409,41 @@ spec:
                 required:
                 - url
                 type: object
+              healthCheckExprs:
+                description: 'CEL rules that say when a custom resource is healthy.
+                  Default: its conditions tell.'
+                items:
+                  properties:
+                    apiVersion:
+                      description: The API of the objects. Only its group counts.
+                      maxLength: 320
+                      minLength: 1
+                      type: string
+                    current:
+                      description: If this is true, the object is healthy. Otherwise
+                        the wait goes on.
+                      maxLength: 1024
+                      type: string
+                    failed:
+                      description: If this is true, the rollout has failed. It is
+                        asked second.
+                      maxLength: 1024
+                      type: string
+                    inProgress:
+                      description: If this is true, the wait goes on. It is asked
+                        first.
+                      maxLength: 1024
+                      type: string
+                    kind:
+                      description: 'Their kind. Default: every kind of the group.'
+                      maxLength: 63
+                      type: string
+                  required:
+                  - apiVersion
+                  - current
+                  type: object
+                maxItems: 16
+                type: array
               helmVersion:
                 description: The Helm that the chart expects. The image decides; a
                   mismatch gives a Warning event.
@@ -707,6 +742,13 @@ spec:
                 description: 'Do not check the values against the chart''s schema.
                   Default: false.'
                 type: boolean
+              soak:
+                description: 'How long a new revision must stay healthy before it
+                  is good and the HelmChart is Ready: at most 1h. Default: no time.'
+                maxLength: 32
+                minimum: 1
+                pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                x-kubernetes-int-or-string: true
               takeOwnership:
                 description: 'Adopt objects that already exist, and a release of this
                   name that holds another chart. Default: false.'
@@ -722,8 +764,8 @@ spec:
                   follows `failurePolicy`. Default: false.'
                 type: boolean
               timeout:
-                description: 'How long Helm waits for each step: whole seconds or
-                  a duration such as `10m`, at most 24h. Default: the controller''s
+                description: 'How long each hook and the rollout may take: whole seconds
+                  or a duration such as `10m`, at most 24h. Default: the controller''s
                   `HELM_TIMEOUT`.'
                 maxLength: 32
                 minimum: 1
@@ -854,11 +896,11 @@ spec:
                 type: boolean
               waitForJobs:
                 description: 'Also wait until the chart''s Jobs have completed. Default:
-                  false.'
+                  true.'
                 type: boolean
               waitStrategy:
-                description: 'How Helm 4 judges health. `legacy` is Helm 3''s way,
-                  which ignores custom resources. Default: `watcher`.'
+                description: '`legacy` waits for no custom resource, unless `healthCheckExprs`
+                  has a rule for it. Default: `watcher`.'
                 enum:
                 - watcher
                 - legacy
@@ -1082,8 +1124,8 @@ spec:
                             description: Why it failed, in one word.
                             type: string
                           result:
-                            description: A Cancelled Job was replaced before it started.
-                              A Lost one does not exist.
+                            description: A Cancelled Job was replaced before it started,
+                              or while it only waited. A Lost one does not exist.
                             enum:
                             - Succeeded
                             - Failed
@@ -1181,7 +1223,8 @@ spec:
                                 type: string
                               result:
                                 description: A Cancelled Job was replaced before it
-                                  started. A Lost one does not exist.
+                                  started, or while it only waited. A Lost one does
+                                  not exist.
                                 enum:
                                 - Succeeded
                                 - Failed
@@ -1306,8 +1349,8 @@ spec:
                         description: Why it failed, in one word.
                         type: string
                       result:
-                        description: A Cancelled Job was replaced before it started.
-                          A Lost one does not exist.
+                        description: A Cancelled Job was replaced before it started,
+                          or while it only waited. A Lost one does not exist.
                         enum:
                         - Succeeded
                         - Failed
@@ -1404,8 +1447,8 @@ spec:
                             description: Why it failed, in one word.
                             type: string
                           result:
-                            description: A Cancelled Job was replaced before it started.
-                              A Lost one does not exist.
+                            description: A Cancelled Job was replaced before it started,
+                              or while it only waited. A Lost one does not exist.
                             enum:
                             - Succeeded
                             - Failed
@@ -1613,7 +1656,8 @@ spec:
                       description: The Job.
                       type: string
                     result:
-                      description: '`Succeeded`, or the reason of the failure.'
+                      description: '`Succeeded`, `Cancelled`, or the reason of the
+                        failure.'
                       type: string
                     revision:
                       description: The revision that a success deployed.
@@ -1787,8 +1831,8 @@ spec:
                     items:
                       properties:
                         kind:
-                          description: '`DataDeleted`, `ValuesDropped`, `Refused`,
-                            `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`,
+                          description: '`DataDeleted`, `ValuesDropped`, `Recreated`,
+                            `Refused`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`,
                             `MajorVersion` or `Downgrade`.'
                           type: string
                         message:
@@ -1833,6 +1877,13 @@ spec:
                     type: string
                   commit:
                     description: The Git commit that the deployed chart came from.
+                    type: string
+                  departure:
+                    description: Set while Helm's records show no release, or another
+                      newest revision.
+                    enum:
+                    - Missing
+                    - Changed
                     type: string
                   digest:
                     description: The digest of the inputs last deployed. Absent until
@@ -1992,7 +2043,10 @@ rules:
     verbs: [get, list, watch, create, delete]
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, watch]
+    verbs: [list, watch, patch]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
   - apiGroups: [""]
     resources: [configmaps, secrets]
     verbs: [get, list, watch, create, delete]

@@ -13,7 +13,7 @@ export function counts({ add, change, remove, relabel, keep }: Changes): string 
   return `${add} to add, ${change} to change${relabelled}, ${remove} to remove${keep ? `, ${keep} to leave in place` : ''}`;
 }
 
-/** Whether it deletes data or drops values, and so waits for approval whatever `approval` says. */
+/** Whether it deletes data, drops values or recreates an object, and so waits for approval whatever `approval` says. */
 export function hasLosses({ changes, risks = [] }: Changes): boolean {
   return changes.some(({ destructive }) => destructive) || risks.some(isLoss);
 }

@@ -57,13 +57,12 @@ export function commonFlags({ release, timeoutSeconds, options }: RunnerRequest)
   return flagsOf({
     '--namespace': release.namespace,
     '--timeout': `${timeoutSeconds}s`,
-    '--wait': options.wait !== false,
     '--no-hooks': options.disableHooks,
   });
 }
 
 export function waitsForJobs({ options }: RunnerRequest): boolean {
-  return !!options.waitForJobs && options.wait !== false;
+  return options.waitForJobs !== false && options.wait !== false;
 }
 
 export function labelsFlag(labels: Record<string, string>): string {

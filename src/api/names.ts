@@ -42,6 +42,8 @@ export const ANNOTATION = {
   chart: `${GROUP}/chart`,
   /** On Jobs and pods: the attempt that the Job carries out, as JSON. */
   attempt: `${GROUP}/attempt`,
+  /** On a Job's pod: it has a value once a newer change waits, so that the runner ends its wait or its soak. */
+  superseded: `${GROUP}/superseded`,
   /** In the Chart.yaml of a chart from Git: its commit, the tag that a range chose, and a digest of its files. */
   commit: `${GROUP}/commit`,
   tag: `${GROUP}/tag`,

@@ -49,6 +49,8 @@ export const outcomeSchema = z.discriminatedUnion('kind', [
   /** From a Plan, and from an Apply that a risk has stopped before its first write. */
   common.extend({ kind: z.literal('Planned'), plan }),
   common.extend({ kind: z.literal('Checked'), ...findings.shape }),
+  /** A newer change has ended the wait or the soak. The revision is not good, and yet nothing has failed. */
+  common.extend({ kind: z.literal('Superseded') }),
   /** The HelmChart has no release any more. */
   common.extend({ kind: z.literal('Uninstalled') }),
   /** A check that fails still has what it found. */

@@ -17,7 +17,7 @@ export const risk = z.object({
   kind: z
     .string()
     .describe(
-      '`DataDeleted`, `ValuesDropped`, `Refused`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`, `MajorVersion` or `Downgrade`.',
+      '`DataDeleted`, `ValuesDropped`, `Recreated`, `Refused`, `CrdNarrowed`, `StatefulSetReplaced`, `RightsWidened`, `MajorVersion` or `Downgrade`.',
     ),
   object: z.string().describe('Its kind and name.'),
   message: z.string().describe('What would happen to it.'),

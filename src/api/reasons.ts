@@ -48,7 +48,8 @@ export const FAILURE_REASONS = {
     retry: 'slowly',
   },
   ImmutableField: {
-    meaning: 'The upgrade changes a field that Kubernetes does not allow to change. Nothing was deleted.',
+    meaning:
+      'A field would change that Kubernetes does not allow to change, and the object cannot be recreated. Nothing was deleted.',
     remedy: 'Revert the change, or delete the object yourself and set the `helm.kubedex.com/run` annotation.',
     retry: 'slowly',
   },
@@ -162,8 +163,10 @@ export const FAILURE_REASONS = {
     retry: 'always',
   },
   WorkloadNotReady: {
-    meaning: 'The objects were applied, but were not healthy within the timeout.',
-    remedy: 'Fix the workload, or raise `timeout`. If it is a healthy custom resource, set `waitStrategy: legacy`.',
+    meaning:
+      'The objects were applied, but one has failed, was not healthy within the timeout, or did not stay so for the `soak`.',
+    remedy:
+      'Fix what is named. If it is only slow, raise `timeout`, and if it is a healthy custom resource, give it a rule in `healthCheckExprs`.',
   },
   OutOfMemory: {
     meaning: 'The kernel killed Helm for using too much memory.',

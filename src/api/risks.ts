@@ -5,8 +5,8 @@ import type { ProposedPlan, Risk } from './status.js';
 /** `details` are all that the message may name only a few of. An approval covers those and no others. */
 export type FoundRisk = Risk & { details?: string[] };
 
-/** These lose what no manifest can bring back, so they wait for approval whatever `approval` says. */
-const LOSSES = ['DataDeleted', 'ValuesDropped'];
+/** These lose data, or an object that is in service, so they wait for approval whatever `approval` says. */
+const LOSSES = ['DataDeleted', 'ValuesDropped', 'Recreated'];
 /** A plan has to fit a termination message, so more risks than this are approved only as a whole. */
 const MAX_NAMED = 32;
 /** In a list of digests, this stands for every risk that is no loss. */

@@ -21,7 +21,12 @@ export const FOLDER = {
   secrets: '/secrets',
   /** In memory, and empty at the start. */
   decrypted: '/decrypted',
+  /** What the kubelet shows of the pod itself. */
+  pod: '/pod',
 } as const;
+
+/** The file in `FOLDER.pod` that has the pod's `superseded` annotation. */
+export const SUPERSEDED_FILE = 'superseded';
 
 /** The environment variables that hold the login for a chart's source. */
 export const LOGIN = { username: 'REPO_USERNAME', password: 'REPO_PASSWORD' } as const;
@@ -38,6 +43,7 @@ export const RUNNER_OPTIONS = [
   'wait',
   'waitForJobs',
   'waitStrategy',
+  'healthCheckExprs',
   'disableHooks',
   'skipSchemaValidation',
   'maxHistory',
@@ -123,6 +129,8 @@ interface CommonRequest {
   /** Whether status says that this HelmChart has deployed the release, perhaps under another UID before a restore. */
   hasDeployed?: boolean;
   timeoutSeconds: number;
+  /** How long a new revision has to stay healthy before it is good. */
+  soakSeconds?: number;
   options: RunnerOptions;
   /** It tells whether a HelmChart among the release's objects would take its data along. */
   defaultDeletionPolicy: DeletionPolicy;
@@ -177,6 +185,11 @@ export interface UninstallRequest extends RecordRequest {
 }
 
 export type RunnerRequest = UpgradeRequest | RollbackRequest | UninstallRequest;
+
+/** Whether the runner may come to wait for a rollout, or to soak one. Only those end early for a newer change. */
+export function makesRevision({ action }: Pick<RunnerRequest, 'action'>): boolean {
+  return action === 'Apply' || action === 'Rollback';
+}
 
 export function rollsBack({ failurePolicy }: RunnerOptions): boolean {
   return failurePolicy === 'rollback' || failurePolicy === 'rollbackAndRetry';

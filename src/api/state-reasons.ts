@@ -64,12 +64,12 @@ export const STATE_REASONS = {
     remedy: 'To go on, remove the `helm.kubedex.com/hold` annotation.',
   },
   ReleaseMissing: {
-    meaning: 'A check has found no release. It was uninstalled, or its namespace was deleted.',
+    meaning: 'Helm has no record of the release. It was uninstalled, or its namespace was deleted.',
     remedy:
       'To install it again, set the `helm.kubedex.com/run` annotation. With `driftPolicy: Correct`, that happens at the next `interval`.',
   },
   ReleaseChanged: {
-    meaning: 'A check has found a revision that someone else made, as with `helm upgrade` or `helm rollback`.',
+    meaning: 'Someone else has made the newest revision, as with `helm upgrade` or `helm rollback`.',
     remedy:
       'To deploy the spec again, set the `helm.kubedex.com/run` annotation. With `driftPolicy: Correct`, that happens at the next `interval`.',
   },

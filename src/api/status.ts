@@ -17,6 +17,7 @@ const place = z.object({
 });
 
 export const outdated = z.enum(['Chart', 'Release']);
+export const releaseFinding = z.enum(['Missing', 'Changed']);
 
 const release = place.extend({
   revision: z.int().optional().describe('The deployed revision. A plain Helm image does not report it.'),
@@ -33,12 +34,15 @@ const release = place.extend({
   outdated: outdated
     .optional()
     .describe('Set when a check has found another chart, or a release to correct, until that is applied.'),
+  departure: releaseFinding
+    .optional()
+    .describe("Set while Helm's records show no release, or another newest revision."),
 });
 
 const outcome = z.object({
   result: z
     .enum(['Succeeded', 'Failed', 'Cancelled', 'Lost'])
-    .describe('A Cancelled Job was replaced before it started. A Lost one does not exist.'),
+    .describe('A Cancelled Job was replaced before it started, or while it only waited. A Lost one does not exist.'),
   reason: z.string().optional().describe('Why it failed, in one word.'),
   message: z.string().optional().describe('The cause of a failure, or a remark on a success.'),
   at: timestamp.describe('When the controller saw the result.'),
@@ -66,8 +70,6 @@ export const driftSchema = z.object({
     .optional()
     .describe('The first of the objects that could not be checked or repaired, each with the cause.'),
 });
-
-export const releaseFinding = z.enum(['Missing', 'Changed']);
 
 const check = z.object({
   at: timestamp.describe('When it ended.'),
@@ -146,7 +148,7 @@ const historyEntry = z.object({
   jobName: z.string().describe('The Job.'),
   action,
   generation: z.int().describe('The generation that the Job was made from.'),
-  result: z.string().describe('`Succeeded`, or the reason of the failure.'),
+  result: z.string().describe('`Succeeded`, `Cancelled`, or the reason of the failure.'),
   revision: z.int().optional().describe('The revision that a success deployed.'),
   chartVersion: z.string().optional().describe('The chart version that a success deployed.'),
   finishedAt: timestamp.describe('When the controller saw the result.'),

@@ -18,9 +18,9 @@ export function containerArguments(request: RunnerRequest, needsRunner = false):
   const { name } = request.release;
   switch (request.action) {
     case 'Uninstall':
-      return ['uninstall', name, ...commonFlags(request), '--ignore-not-found'];
+      return ['uninstall', name, ...releaseFlags(request), '--ignore-not-found'];
     case 'Rollback':
-      return ['rollback', name, String(request.revision), ...commonFlags(request), ...revisionFlags(request)];
+      return ['rollback', name, String(request.revision), ...releaseFlags(request), ...revisionFlags(request)];
     case 'Apply':
     case 'Plan':
     case 'Check': {
@@ -33,7 +33,7 @@ export function containerArguments(request: RunnerRequest, needsRunner = false):
 function upgradeFlags(request: UpgradeRequest, needsRunner: boolean): string[] {
   const { action, options } = request;
   return [
-    ...commonFlags(request),
+    ...releaseFlags(request),
     ...flagsOf({ '--create-namespace': request.createsNamespace }),
     // Without this, an upgrade with no values at all would keep the previous ones.
     '--reset-values',
@@ -49,6 +49,11 @@ function upgradeFlags(request: UpgradeRequest, needsRunner: boolean): string[] {
     ...(needsRunner ? [POST_RENDERER_FLAG] : []),
     ...valuesFlags(request),
   ];
+}
+
+/** A plain Helm has to do the waiting itself. */
+function releaseFlags(request: RunnerRequest): string[] {
+  return [...commonFlags(request), ...flagsOf({ '--wait': request.options.wait !== false })];
 }
 
 /** For the commands that make a revision. */

@@ -14,6 +14,7 @@ import { checkLimits } from './limits.js';
 import { chartLabel } from './names.js';
 import { patchInputs } from './patches.js';
 import { hasSecretValues, type Related } from './related.js';
+import { soakOf } from './rollout.js';
 import { fieldsRefusedByHelm, runnerOptions } from './runner-fields.js';
 import { fetchOf, followsSource, pinOf } from './source/fetch.js';
 import { proxyInputs } from './source/proxy.js';
@@ -80,6 +81,7 @@ export function upgradeCommand(
     ...base.request,
     location: fetch.location,
     source: identityOf(spec, source),
+    soakSeconds: action === 'Check' ? undefined : soakOf(spec),
     followsSource: followsSource(attempt, known),
     createsNamespace: attempt.release.namespace !== metadata.namespace && spec.createNamespace !== false,
     values: delivery.values,

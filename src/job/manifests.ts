@@ -1,7 +1,7 @@
 /** The Job of an attempt, and the ConfigMap and Secret that hold its files. */
 import type { HelmChart } from '../api/chart.js';
 import { ANNOTATION, API_VERSION, LABEL, SECRETS_VOLUME } from '../api/names.js';
-import { FOLDER, type RunnerRequest } from '../api/runner.js';
+import { FOLDER, makesRevision, SUPERSEDED_FILE, type RunnerRequest } from '../api/runner.js';
 import type { Attempt } from '../api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Secret } from '../kube/types.js';
 import type { Command } from './command.js';
@@ -11,6 +11,17 @@ import { chartLabel, filesName, secretName } from './names.js';
 import { podFor, type Mount } from './pod/pod.js';
 
 const MORE_HOOKS = 100;
+
+/** The kubelet keeps this file current, so the runner needs no right to read its own pod. */
+const OWN_POD: Mount = {
+  name: 'pod',
+  mountPath: FOLDER.pod,
+  source: {
+    downwardAPI: {
+      items: [{ path: SUPERSEDED_FILE, fieldRef: { fieldPath: `metadata.annotations['${ANNOTATION.superseded}']` } }],
+    },
+  },
+};
 
 export interface Manifests {
   job: V1Job;
@@ -35,12 +46,13 @@ export function manifestsFor(chart: HelmChart, attempt: Attempt, command: Comman
   if ('ageKeysFile' in command.request && command.request.ageKeysFile) {
     volumes.push({ name: 'decrypted', mountPath: FOLDER.decrypted, source: { emptyDir: { medium: 'Memory' } } });
   }
+  if (makesRevision(command.request)) volumes.push(OWN_POD);
 
   const marks = marksOf(chart, { [ANNOTATION.attempt]: JSON.stringify(attempt) });
   const pod = podFor(chart.spec, command, volumes, defaults);
   const metadata = {
     labels: { ...pod.metadata.labels, ...marks.labels },
-    annotations: { ...pod.metadata.annotations, ...marks.annotations },
+    annotations: { ...pod.metadata.annotations, ...marks.annotations, [ANNOTATION.superseded]: '' },
   };
   // Only the runner reports a revision.
   const hasRunner = command.image === defaults.jobImage || !!chart.status?.release?.revision;
@@ -85,11 +97,11 @@ function inBase64(entries: [string, string | Buffer][]): Record<string, string> 
  * Helm's timeout bounds each step (a hook before, the wait, a hook after), and the pod may start late.
  * The runner stops a Helm that makes no progress, so with it the deadline can leave room for many hooks.
  */
-function deadlineSeconds({ timeoutSeconds, options }: RunnerRequest, hasRunner: boolean): number {
+function deadlineSeconds({ timeoutSeconds, soakSeconds = 0, options }: RunnerRequest, hasRunner: boolean): number {
   const helmRuns =
     { retry: 1, abort: 1, rollback: 2, rollbackAndRetry: 2, reinstall: 3 }[options.failurePolicy ?? 'retry'] +
     Number(!!options.test);
-  return (3 * helmRuns + 1 + (hasRunner ? MORE_HOOKS : 0)) * timeoutSeconds + 180;
+  return (3 * helmRuns + 1 + (hasRunner ? MORE_HOOKS : 0)) * timeoutSeconds + 2 * soakSeconds + 180;
 }
 
 function ownedBy({ metadata }: HelmChart, name: string): V1ObjectMeta {

@@ -16,6 +16,7 @@ export function fieldsRefusedByHelm(spec: Spec, action: Attempt['action'], defau
     failurePolicy: spec.failurePolicy === 'rollbackAndRetry',
     cleanupOnFail: spec.cleanupOnFail,
     forceReplace: spec.forceReplace,
+    soak: action === 'Apply' && spec.soak,
     approval: action === 'Apply' && approvalOf(spec, defaults) !== 'Automatic',
   });
 }
@@ -25,6 +26,7 @@ export function fieldsSkippedByHelm(spec: Spec): string[] {
   return namesOfSet({
     failurePolicy: spec.failurePolicy === 'rollback' || spec.failurePolicy === 'reinstall',
     waitStrategy: spec.waitStrategy === 'legacy',
+    healthCheckExprs: spec.healthCheckExprs?.length,
     serverSide: (spec.serverSide ?? 'auto') !== 'auto',
     forceConflicts: spec.forceConflicts,
     overrideManagers: spec.overrideManagers?.length,

@@ -95,8 +95,9 @@ export class Resource<T> {
   }
 
   /** The lines of a pod's log. */
-  log({ namespace, name }: Ref, container: string, follow: boolean): AsyncGenerator<string> {
-    const request = { path: `${this.#path(namespace, name)}/log`, query: { container, follow: String(follow) } };
+  log({ namespace, name }: Ref, container: string, follow: boolean, maxBytes?: number): AsyncGenerator<string> {
+    const query = { container, follow: String(follow), limitBytes: maxBytes?.toString() };
+    const request = { path: `${this.#path(namespace, name)}/log`, query };
     const deadline = { resource: this.#plural, signal: this.#session.signal, timeoutMs: LOG_TIMEOUT_MS };
     return this.#transport.stream({ ...request, ...deadline }, String);
   }

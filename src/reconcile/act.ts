@@ -1,7 +1,7 @@
 /** Carries out a decision's steps. */
 import type { Logger } from 'pino';
 import type { HelmChart } from '../api/chart.js';
-import { API_VERSION, LABEL } from '../api/names.js';
+import { ANNOTATION, API_VERSION, LABEL } from '../api/names.js';
 import type { Notice } from '../api/notifications.js';
 import type { OwnedSummary } from '../job/read/summaries.js';
 import type { Cluster } from '../kube/cluster.js';
@@ -53,6 +53,8 @@ export async function act(seen: HelmChart, steps: Step[], context: Context): Pro
         return cluster.jobs
           .delete(step.job.metadata, 'Foreground')
           .catch(blockedAt('Cancel', `Job ${step.job.metadata.name} cannot start, and cannot be deleted`));
+      case 'EndWait':
+        return endWait(step.pod, context);
       case 'DeleteJob':
         return cluster.jobs.delete(step.job.metadata).catch(notDeleted('Job', step.job));
       case 'DeleteConfigMap':
@@ -85,6 +87,13 @@ async function create<T extends { metadata?: V1ObjectMeta }>(
     const mayHaveLanded = hasTimedOut || existing === UNKNOWN;
     throw new Blocked('Job', (cause as Error).message, { cause, mayHaveLanded });
   }
+}
+
+/** If this fails, the wait only takes its course, and the next pass tries again. */
+async function endWait({ metadata }: OwnedSummary, { cluster, log }: Context): Promise<void> {
+  await cluster.pods
+    .merge(metadata, { metadata: { uid: metadata.uid, annotations: { [ANNOTATION.superseded]: 'true' } } })
+    .catch((error: unknown) => log.warn({ error: String(error) }, 'the Job cannot be told of a newer change'));
 }
 
 /** Every event is also a log line, which outlives it and needs no namespace. */

@@ -22,6 +22,7 @@ import { gaugesOf } from './gauges.js';
 import { Cache } from './observe/cache.js';
 import { confirmInputs, needsLiveRead } from './observe/live-reads.js';
 import { observe } from './observe/observe.js';
+import { Reports } from './observe/reports.js';
 import { Watches, type Scope } from './observe/watches.js';
 import { Scheduler } from './scheduler.js';
 
@@ -59,6 +60,7 @@ export class Controller {
   readonly #cache: Cache;
   readonly #scheduler: Scheduler;
   readonly #watches: Watches;
+  readonly #reports: Reports;
   readonly #notifier: Notifier;
   #repeating: NodeJS.Timeout | undefined;
   /** When each chart that waits for a slot began to. */
@@ -81,6 +83,7 @@ export class Controller {
     const touch = (key: string): void => this.#queue.add(key, this.#isSynced ? PRIORITY.live : PRIORITY.listed);
     this.#cache = new Cache(touch);
     this.#watches = new Watches(this.#cache, options);
+    this.#reports = new Reports(this.#cache.pods, options, touch);
     this.#notifier = new Notifier(options);
     this.#scheduler = new Scheduler(this.#cache, options.config.maxConcurrentJobs, touch);
   }
@@ -95,7 +98,11 @@ export class Controller {
 
   snapshot(): Snapshot {
     return {
-      charts: this.#cache.charts.all().map((chart) => gaugesOf(chart, this.#options.config, Date.now())),
+      charts: this.#cache.charts
+        .all()
+        .map((chart) =>
+          gaugesOf({ chart, live: this.#cache.liveOf(chart), defaults: this.#options.config, now: Date.now() }),
+        ),
       watches: [...this.#watches.health].map(([source, isUp]) => ({ source, isUp })),
       queueDepth: this.#queue.depth,
       ...this.#scheduler.load,
@@ -145,7 +152,7 @@ export class Controller {
   async #reconcile(key: string, chart: HelmChart, pass: Pass): Promise<number | undefined> {
     const { cluster, config, policy = POLICY } = this.#options;
     const now = Date.now();
-    const facts = await observe(chart, this.#cache, cluster, now);
+    const facts = await observe(chart, { cache: this.#cache, cluster, reports: this.#reports }, now);
 
     // Nothing is awaited between asking for a turn and taking it.
     const turnFor = (release: Place): Turn => this.#scheduler.of(key, release);

@@ -1,10 +1,11 @@
 /** What the metrics say of one HelmChart. */
-import { conditionIn, currentCondition, isReady, type HelmChart } from '../api/chart.js';
-import type { Defaults } from '../job/defaults.js';
+import { conditionIn, currentCondition, isReady } from '../api/chart.js';
 import type { ChartGauges } from '../telemetry/metrics.js';
 import { isCheckOverdue } from './decide/checks.js';
+import type { Observed } from './decide/observed.js';
 
-export function gaugesOf(chart: HelmChart, defaults: Defaults, now: number): ChartGauges {
+export function gaugesOf(observed: Pick<Observed, 'chart' | 'live' | 'defaults' | 'now'>): ChartGauges {
+  const { chart, now } = observed;
   const { metadata, status = {} } = chart;
   const flag = (holds: unknown): 1 | undefined => (holds ? 1 : undefined);
   const measure = (type: string): number | undefined =>
@@ -21,7 +22,7 @@ export function gaugesOf(chart: HelmChart, defaults: Defaults, now: number): Cha
       healthy: measure('Healthy'),
       drifted: measure('Drifted'),
       check_failed: flag(chart.spec.interval && status.check?.error),
-      check_overdue: flag(isCheckOverdue({ chart, defaults, now }, status)),
+      check_overdue: flag(isCheckOverdue(observed, status)),
       awaiting_window: flag(reason === 'AwaitingWindow'),
       plan_age_seconds:
         reason === 'AwaitingApproval' ? Math.round((now - Date.parse(plannedAt ?? '')) / 1000) || 0 : undefined,

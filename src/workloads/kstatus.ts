@@ -28,8 +28,9 @@ export function standingOf(kind: WorkloadKind, workload: RawWorkload): Standing 
 const RULES = { Deployment: deployment, StatefulSet: statefulSet, DaemonSet: daemonSet };
 
 function deployment({ spec, status = {} }: V1Deployment): Standing {
-  const { replicas: wanted = 1, strategy = {} } = spec ?? {};
-  const { replicas = 0, updatedReplicas: updated = 0, availableReplicas: available = 0, conditions = [] } = status;
+  const { replicas: wanted = 1, strategy = {}, paused } = spec ?? {};
+  const { replicas = 0, updatedReplicas = 0, availableReplicas: available = 0, conditions = [] } = status;
+  const updated = paused ? wanted : updatedReplicas;
   const reasonOf = (type: string): string | undefined => conditions.find((each) => each.type === type)?.reason;
   const isRolledOut = [undefined, 'NewReplicaSetAvailable', 'DeploymentPaused'].includes(reasonOf('Progressing'));
   const hasFailed = reasonOf('Progressing') === 'ProgressDeadlineExceeded';

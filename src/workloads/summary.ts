@@ -18,6 +18,8 @@ export interface Workload {
   lack?: string;
   /** Set while the lack is that of an ordinary rollout, to when that last made progress. */
   rollingSince?: number;
+  /** Set if it should have pods, and none is available. */
+  isDown?: true;
   /** Changes with each new goal that its controller is given. */
   target: string;
   /** How many pods it had when all was last well. */
@@ -34,6 +36,9 @@ export interface HelmRecord {
   metadata: { namespace: string; name: string; resourceVersion: string };
   release: string;
   revision: number;
+  status: string;
+  /** Of the inputs that a Job has deployed, in this revision or in one whose labels it has copied. */
+  digest?: string;
   /** Whether a Job made this very revision. A person's Helm only copies the labels. */
   isMarked: boolean;
 }
@@ -42,13 +47,17 @@ export function nameOfWorkload({ kind, metadata }: Workload): string {
   return `${kind} ${metadata.namespace}/${metadata.name}`;
 }
 
+export function isDeployed({ status }: HelmRecord): boolean {
+  return status === 'deployed';
+}
+
 export function summarizeWorkload(
   kind: WorkloadKind,
   raw: RawWorkload,
   before: Workload | undefined,
   now: number,
 ): Workload {
-  const { namespace = '', name = '', generation, labels, annotations = {}, managedFields = [] } = raw.metadata ?? {};
+  const { namespace = '', name = '', generation, labels, annotations = {} } = raw.metadata ?? {};
   const { replicas, ...spec } = (raw.spec ?? {}) as { replicas?: number };
   const own = Object.entries(annotations).filter(([key]) => !BOOKKEEPING.test(key));
   const standing = standingOf(kind, raw);
@@ -57,22 +66,19 @@ export function summarizeWorkload(
     kind,
     release: `${annotations['meta.helm.sh/release-namespace']}/${annotations['meta.helm.sh/release-name']}`,
     lack: standing.lack,
+    isDown: (wanted > 0 && standing.available === 0) || undefined,
     target: `${generation} ${wanted}`,
     served: standing.lack ? (before?.served ?? 0) : wanted,
     content: short([spec, labels, own]),
     replicas,
-    helmWroteAt: managedFields
-      .flatMap(({ manager, time }) => (manager === 'helm' ? String(time) : []))
-      .sort()
-      .at(-1),
+    helmWroteAt: lastWriteOfHelm(raw.metadata),
   };
 
   const isNewTarget = before ? before.target !== summary.target : standing.isUpdating || isNew(raw, now);
-  const rollingSince = isOrdinary(standing, summary.served)
-    ? isNewTarget
-      ? now
-      : lastProgress(before, summary.lack, now)
-    : undefined;
+  const progressedAt = isNewTarget ? now : lastProgress(before, summary.lack, now);
+  // While no pod serves, a new size or template is no progress.
+  const since = before?.isDown && summary.isDown ? before.rollingSince : progressedAt;
+  const rollingSince = isOrdinary(standing, summary.served) ? since : undefined;
   const editor = before && editorOf(before, summary, raw.metadata ?? {});
   return {
     metadata: { namespace, name, resourceVersion: short([summary, rollingSince]) },
@@ -85,12 +91,22 @@ export function summarizeWorkload(
 export function summarizeRecord({ metadata = {} }: { metadata?: V1ObjectMeta }): HelmRecord {
   const { namespace = '', name = '', labels = {} } = metadata;
   const isMarked = parseInt(labels[LABEL.revision] ?? '') === Number(labels.version);
+  const { status = 'unknown', [LABEL.digest]: digest } = labels;
   return {
-    metadata: { namespace, name, resourceVersion: String(isMarked) },
+    metadata: { namespace, name, resourceVersion: `${status} ${isMarked} ${digest}` },
     release: `${namespace}/${labels.name}`,
     revision: Number(labels.version),
+    status,
+    digest,
     isMarked,
   };
+}
+
+function lastWriteOfHelm({ managedFields = [] }: V1ObjectMeta = {}): string | undefined {
+  return managedFields
+    .flatMap(({ manager, time }) => (manager === 'helm' ? String(time) : []))
+    .sort()
+    .at(-1);
 }
 
 /** Undefined unless a rollout was under way. */

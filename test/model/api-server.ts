@@ -2,7 +2,7 @@
 import type { HelmChart } from '../../src/api/chart.js';
 import { ApiError, type Request } from '../../src/kube/transport.js';
 import { deleteJob } from './kubernetes.js';
-import { all, newUid, put, remove, type Job, type Kind, type Objects, type World } from './world.js';
+import { all, newUid, put, remove, type Job, type Kind, type Objects, type Pod, type World } from './world.js';
 
 /** How long after its HelmCharts a CRD's deletion shows in discovery. */
 const DISCOVERY_LAG_MS = 400;
@@ -37,6 +37,10 @@ export function serve(world: World, request: Request): unknown {
 
   const object = kind && world.objects[kind].get(name);
   if (!kind || !object) throw refusal(404, `${name} not found`);
+  if (method === 'PATCH' && kind === 'pods')
+    return put(world, kind, object as Pod, {
+      annotations: { ...object.metadata.annotations, ...(body as Pod).metadata.annotations },
+    });
   if (method === 'PATCH') return patch(world, object as HelmChart, body as { path: string; value: never }[]);
   if (method === 'DELETE') destroy(world, kind, object, body as Deletion);
   return object;

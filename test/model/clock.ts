@@ -11,7 +11,7 @@ export async function withClock<T>(world: World, run: () => Promise<T>): Promise
   Date.now = () => world.now;
   Object.assign(globalThis, {
     setTimeout: (fire: () => void, ms: number): Timer => {
-      const timer = { at: world.now + ms, fire };
+      const timer = { at: world.now + ms, fire, unref: () => undefined };
       world.timers.add(timer);
       return timer;
     },

@@ -21,6 +21,7 @@ export type Command =
   | { kind: 'DeleteCrd' | 'FinishAll' }
   | { kind: 'DeleteJob' | 'EvictPod' | 'ForceDeletePod'; which: number }
   | { kind: 'EndHelm'; which: number; ending: Ending }
+  | { kind: 'Watch'; which: number; phase: 'Waiting' | 'Soaking' }
   | { kind: 'BlockPods' | 'RefuseCreates'; on: boolean }
   /** Without content, the Secret is deleted. */
   | { kind: 'PutSecret'; chart: string; content?: string }
@@ -76,6 +77,11 @@ export function execute(world: World, command: Exclude<Command, { kind: 'Crash' 
       return onOne(all(world, 'pods'), command.which, (pod) => deletePod(world, pod, true));
     case 'EndHelm':
       return onOne(world.helms, command.which, (run) => exit(world, run, command.ending));
+    case 'Watch':
+      return onOne(world.helms, command.which, (run) => {
+        const { action } = run.request;
+        if (action === 'Apply' || action === 'Rollback') run.phase = action === 'Apply' ? command.phase : 'Waiting';
+      });
     case 'BlockPods':
       return void (world.blocksPods = command.on);
     case 'RefuseCreates':

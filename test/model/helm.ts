@@ -13,7 +13,7 @@ import { all, fetchChart, hasClaim, inputsOf, note } from './world.js';
 import type { HelmRun, Pod, Release, Revision, World } from './world.js';
 
 export const ENDINGS = ['Succeeds', 'WorkloadNotReady', 'SourceUnavailable', 'ImmutableField', 'Killed'] as const;
-export type Ending = (typeof ENDINGS)[number];
+export type Ending = (typeof ENDINGS)[number] | 'Superseded';
 
 type WithoutProtocol<Outcome> = Outcome extends unknown ? Omit<Outcome, 'protocol'> : never;
 type Answer = WithoutProtocol<RunnerOutcome>;
@@ -30,7 +30,7 @@ export function startHelm(world: World, pod: Pod, valuesContent: string, secret:
   const { request } = JSON.parse(env(REQUEST_VARIABLE)) as Envelope;
   const version = env('VERSION');
   const inputs = inputsOf({ version, valuesContent }, secret);
-  const run = { pod, request, attempt: summarizePod(pod).attempt!, version, inputs };
+  const run = { pod, request, attempt: summarizePod(pod).attempt!, version, inputs, phase: 'Working' as const };
   note(world, `Helm starts in ${pod.metadata.name}: ${request.action} ${request.release.name} ${inputs}`);
   world.helms.push(run);
   world.happenings.push({ kind: 'HelmStarted', run });
@@ -50,6 +50,16 @@ export function endHelm(world: World, run: HelmRun, ending: Ending): { exitCode:
   if (ending === 'Killed') return { exitCode: 137 };
   return { exitCode: report.kind === 'Failed' ? 1 : 0, message: JSON.stringify(report) };
 }
+
+/** A soak that is ended leaves its revision deployed, and a wait leaves it failed. One that never began ends nothing. */
+const applyUnlessSuperseded: Action = (world, run, ending, held) => {
+  if (ending !== 'Superseded') return apply(world, run, ending, held);
+  const isSoaking = run.phase === 'Soaking' || !!currentOf(world, run.request, held);
+  const answer = apply(world, run, isSoaking ? 'Succeeds' : ending, held);
+  if (answer.kind === 'Planned' || (answer.kind === 'Failed' && answer.error.reason !== ending)) return answer;
+  world.reached.add(`a ${isSoaking ? 'soak' : 'wait'} is ended`);
+  return { kind: 'Superseded', owned: answer.owned, deployed: answer.deployed };
+};
 
 const apply: Action = (world, { request, version, inputs, attempt }, ending, held) => {
   if (hasOtherOwner(world, request, held)) return { owned: false, ...failure('ReleaseConflict') };
@@ -143,6 +153,7 @@ const rollback: Action<RollbackRequest> = (world, { request }, ending, held) => 
   if (!target) return failure('RevisionNotFound');
   if (!isOurs(request, held)) return failure('ReleaseConflict');
   addRevision(world, request, ending === 'Succeeds' ? { ...target, labels: undefined } : undefined);
+  if (ending === 'Superseded') return { kind: ending, ...describe(world, request) };
   return {
     ...describe(world, request),
     ...(ending === 'Succeeds' ? { kind: 'Applied' } : failure('WorkloadNotReady')),
@@ -163,9 +174,9 @@ const uninstall: Action<UninstallRequest> = (world, { request }, ending, held) =
   return { kind: 'Uninstalled', owned: false };
 };
 
-const ACTIONS = { Apply: apply, Plan: plan, Check: check, Rollback: rollback, Uninstall: uninstall };
+const ACTIONS = { Apply: applyUnlessSuperseded, Plan: plan, Check: check, Rollback: rollback, Uninstall: uninstall };
 
-function failure(reason: FailureReason | 'Killed'): Answer & { kind: 'Failed' } {
+function failure(reason: FailureReason | Ending): Answer & { kind: 'Failed' } {
   return { kind: 'Failed', error: { reason, message: 'it failed', mayHeal: reason === 'ImmutableField' } };
 }
 

@@ -15,6 +15,7 @@ import {
   successorAmong,
   type Invariant,
 } from './facts.js';
+import { ROLLOUT_INVARIANTS } from './rollout-invariants.js';
 import { TIMING_INVARIANTS } from './timing-invariants.js';
 import { WORKFLOW_INVARIANTS } from './workflow-invariants.js';
 import { allCharts, type World } from './world.js';
@@ -150,5 +151,6 @@ export const INVARIANTS = {
 
   ...WORKFLOW_INVARIANTS,
   ...TIMING_INVARIANTS,
+  ...ROLLOUT_INVARIANTS,
   ...ERROR_INVARIANTS,
 } satisfies Record<string, (world: World) => Invariant>;

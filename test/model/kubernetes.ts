@@ -1,5 +1,5 @@
 /** What Kubernetes does by itself: the Job controller, the garbage collector and the kubelet. */
-import { HELM_CONTAINER } from '../../src/api/names.js';
+import { ANNOTATION, HELM_CONTAINER } from '../../src/api/names.js';
 import { GRACE_SECONDS } from '../../src/job/pod/pod.js';
 import { endHelm, startHelm, type Ending } from './helm.js';
 import { all, contentOf, newUid, note, put, remove, timestamp } from './world.js';
@@ -12,6 +12,7 @@ export function chores(world: World): Move[] {
     ...(['configMaps', 'secrets'] as const).flatMap((kind) =>
       all(world, kind).map((file) => (hasOwner(world, 'charts', file) ? undefined : () => remove(world, kind, file))),
     ),
+    ...world.helms.filter((run) => isToGiveWay(world, run)).map((run) => () => exit(world, run, 'Superseded')),
     ...[...world.lateWrites].map((write) => () => world.lateWrites.delete(write) && write()),
   ].filter((move) => move !== undefined);
 }
@@ -43,6 +44,12 @@ export function tick(world: World, ms: number): void {
   if (ms >= 1000) world.lateWrites.clear();
   world.now += ms;
   for (const run of world.helms) if (world.now >= (run.killAt ?? Infinity)) exit(world, run, 'Killed');
+}
+
+function isToGiveWay(world: World, { pod, phase }: HelmRun): boolean {
+  return (
+    phase !== 'Working' && !!world.objects.pods.get(pod.metadata.name)?.metadata.annotations?.[ANNOTATION.superseded]
+  );
 }
 
 function jobChore(world: World, job: Job): Move | undefined {

@@ -1,5 +1,6 @@
 /** One life of the real controller. Each of its requests, watch events and timers waits until the model lets it happen. */
 import type { Logger } from 'pino';
+import { progressLine, type Phase } from '../../src/api/progress.js';
 import { connect } from '../../src/kube/cluster.js';
 import type { Request, Transport } from '../../src/kube/transport.js';
 import { Controller, type Policy } from '../../src/reconcile/controller.js';
@@ -35,6 +36,8 @@ export class Leader {
   #refusals = 0;
   /** By kind, what hands the watch its next event. */
   readonly #watchers = new Map<Kind, (event: object) => void>();
+  /** The logs that are being followed, each with the phase that it has shown last, and what hands it the next. */
+  readonly #logs = new Set<{ pod: string; shown: Phase; show: (phase?: Phase) => void }>();
 
   constructor(world: World, policy: Policy) {
     this.#world = world;
@@ -80,6 +83,10 @@ export class Leader {
     return [
       ...KINDS.filter((kind) => watches[kind].length > 0 && !lagging.has(kind)).map((kind) => () => deliver(kind)),
       ...this.#requests,
+      ...[...this.#logs].flatMap((log) => {
+        const phase = this.#world.helms.find(({ pod }) => pod.metadata.name === log.pod)?.phase;
+        return phase === log.shown ? [] : () => this.#logs.delete(log) && log.show(phase);
+      }),
       ...[...timers].filter(({ at }) => at <= now).map((timer) => () => timers.delete(timer) && timer.fire()),
     ];
   }
@@ -106,9 +113,18 @@ export class Leader {
     });
   }
 
-  async *#watch(request: Request): AsyncGenerator<object> {
-    const { kind } = targetOf(request);
+  async *#watch(request: Request): AsyncGenerator<object | string> {
+    const { kind, name = '' } = targetOf(request);
+    if (name.endsWith('/log')) return yield* this.#log(name.replace('/log', ''));
     for (;;) yield await new Promise<object>((resolve) => kind && this.#watchers.set(kind, resolve));
+  }
+
+  async *#log(pod: string): AsyncGenerator<string> {
+    for (let phase: Phase | undefined = 'Working'; phase;) {
+      yield progressLine('0123abcd', { phase, message: 'the rollout' });
+      const shown = phase;
+      phase = await new Promise<Phase | undefined>((show) => this.#logs.add({ pod, shown, show }));
+    }
   }
 
   #logger(): Logger {

@@ -32,6 +32,7 @@ const SITUATIONS = [
   ...['Automatic', 'Risky'].map((approval) => `an upgrade stops for data under ${approval}`),
   'DataDeleted',
   'a release is left to a successor',
+  ...['a wait is ended', 'a soak is ended', 'a soak gives up its slot'],
   'a stale approval',
   'an approved plan is applied',
   'an approved chart has changed',

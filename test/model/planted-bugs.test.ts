@@ -62,6 +62,15 @@ const withJob =
 type Bug = [string, Rule, Decide | Pick<Policy, 'whenBlocked'>];
 
 const CORE: Bug[] = [
+  [
+    'a wait that is ended for nothing',
+    'only a newer change ends a wait, and that is no failure',
+    (observed) => {
+      const decision = decide(observed);
+      const pods = observed.pods.filter(({ helm, isSuperseded }) => helm.kind === 'Running' && !isSuperseded);
+      return { ...decision, steps: [...decision.steps, ...pods.map((pod) => ({ kind: 'EndWait', pod }) as const)] };
+    },
+  ],
   ['a release that always seems free', 'never two Helm processes on a release', withTurn({ releaseIsFree: true })],
   [
     'no wait for a pod that was deleted by force',

@@ -47,6 +47,7 @@ function weigh(weight: number, kind: Command['kind'], fields: Record<string, fc.
 
 const BEATS = [
   weigh(24, 'EndHelm', { which, ending }),
+  weigh(14, 'Watch', { which, phase: fc.constantFrom('Waiting', 'Soaking') }),
   weigh(20, 'Tick', { ms: fc.constantFrom(100, 2000, 6000, 13_000, 20_000, 130_000) }),
   weigh(12, 'Edit', { chart, change: input }),
   weigh(12, 'Edit', { chart, change: setting }),
@@ -70,6 +71,7 @@ const BEATS = [
 const THEMES: Command['kind'][][] = [
   [],
   ['Lag', 'LoseStatus', 'Edit', 'EndHelm'],
+  ['Watch', 'Edit', 'Tick'],
   ['BlockPods', 'Edit', 'ForceDeletePod'],
   ['Delete', 'Create', 'EndHelm', 'Tick'],
   ['Crash', 'ForceDeletePod', 'DeleteJob', 'Lag'],

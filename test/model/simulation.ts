@@ -125,7 +125,10 @@ class Simulation {
       if (this.#leader.isMidDecision) world.reached.add('a crash in the middle of a decision');
       await this.#elect();
     } else {
-      await this.#make(() => execute(world, command));
+      await this.#make(() => {
+        execute(world, command);
+        world.happenings.push({ kind: 'Commanded' });
+      });
     }
     for (let left = moves, random = order; left > 0; left--) {
       const possible = this.#moves();

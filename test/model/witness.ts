@@ -4,7 +4,7 @@ import type { Request } from '../../src/kube/transport.js';
 import type { Policy } from '../../src/reconcile/controller.js';
 import type { Decision, Step } from '../../src/reconcile/decide/step.js';
 import { attemptBegunBy } from './facts.js';
-import { CHARTS, NAMESPACE, note, type World } from './world.js';
+import { CHARTS, NAMESPACE, note, type Pod, type World } from './world.js';
 
 interface Decided {
   decision: Decision;
@@ -27,6 +27,8 @@ export class Witness {
         const decision = decide(observed);
         const cached = CHARTS.flatMap((name) => observed.charts.get(`${NAMESPACE}/${name}`) ?? []);
         this.#announce(observed.chart, cached, decision);
+        if (observed.report?.phase === 'Soaking' && decision.claim?.kind === 'HoldRelease')
+          world.reached.add('a soak gives up its slot');
         const secret = observed.related.objects[0]?.data['values.yaml']?.toString();
         return this.#record(observed.chart, { decision, secret, cached });
       },
@@ -83,6 +85,7 @@ function isSentAs(step: Step, name: string, { method, body }: Request): boolean 
   const sent = body as { involvedObject?: { name: string }; preconditions?: { uid: string } } & { value: unknown }[];
   const [content] = Object.values(step).filter((value) => typeof value === 'object');
   if (step.kind === 'CreateEvent') return sent?.involvedObject?.name === name;
+  if (step.kind === 'EndWait') return method === 'PATCH' && (body as Pod).metadata?.uid === step.pod.metadata.uid;
   if (method === 'DELETE') return sent.preconditions?.uid === content.metadata?.uid;
   return method === 'PATCH' ? sent[1]?.value === content : sent === content;
 }

@@ -1,6 +1,7 @@
 /** The cluster as plain data. Objects are replaced, never changed, so a watch event keeps what it saw. */
 import type { HelmChart } from '../../src/api/chart.js';
 import type { RunnerOutcome } from '../../src/api/outcome.js';
+import type { Phase } from '../../src/api/progress.js';
 import type { RunnerRequest } from '../../src/api/runner.js';
 import type { Attempt } from '../../src/api/status.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Pod, V1Secret } from '../../src/kube/types.js';
@@ -63,6 +64,8 @@ export interface HelmRun {
   attempt: Attempt;
   version: string;
   inputs: string;
+  /** What it has last reported. Unless it is `Working`, it ends as soon as its pod says that it is superseded. */
+  phase: Phase;
   /** The end of its grace period, once its pod is deleted. */
   killAt?: number;
 }
@@ -77,7 +80,7 @@ export type Happening =
   /** A decision to create a Job, with the cached HelmCharts and the others whose checks hold a slot. */
   | { kind: 'Decided'; chart: HelmChart; attempt: Attempt; cached: HelmChart[]; checking: string[] }
   | { kind: 'PassFailed'; key: string; error: string }
-  | { kind: 'PodDeleted' | 'FaultsChanged' }
+  | { kind: 'PodDeleted' | 'FaultsChanged' | 'Commanded' }
   | { kind: 'StatusLost'; chart: HelmChart }
   | { kind: 'DeletedWithCrd'; chart: HelmChart };
 

@@ -50,8 +50,9 @@ test.concurrent('an uninstall leaves the passwords after a failed upgrade has tr
   const set = statefulSet('immutable', 1);
   const chart = await namespace.installChart('immutable', { ...having(set, secret('immutable')), backOffLimit: 0 });
   const data = [await claimsOf(namespace, 'immutable', 0), await remember(namespace, 'secret/immutable')];
-  const failed = await edit(chart, having(withSpec(set, { volumeClaimTemplates: [] }), secret('immutable')));
-  expect(failed.reason).toBe('ImmutableField');
+  const hook = failingHook('pre-upgrade', 'immutable');
+  await edit(chart, having(withSpec(set, { volumeClaimTemplates: [] }), secret('immutable'), hook));
+  expect(await chart.revisions()).toEqual(['deployed', 'failed']);
 
   await chart.delete();
 

@@ -41,6 +41,27 @@ test.concurrent('when a Secret that both use is rotated, the dependency is upgra
   }
 });
 
+test.concurrent('the last of a chain waits for the first, although those between have nothing to do', async () => {
+  const rotate = (edition) => namespace.apply(valuesSecret('ends', `edition: ${edition}`));
+  await rotate('first');
+  const ends = { ...source, values: { database: 'chain-0' }, valuesSecrets: [{ name: 'ends' }] };
+  const chain = [];
+  for (const [index, spec] of [ends, {}, {}, ends].entries())
+    chain.push(
+      await namespace.installChart(`chain-${index}`, {
+        ...spec,
+        dependsOn: chain.slice(-1).map(({ name }) => ({ name })),
+      }),
+    );
+
+  await chain[0].annotate('helm.kubedex.com/hold', 'frozen');
+  await rotate('second');
+  expect((await chain[3].reaches('DependencyNotReady')).message).toContain('chain-0');
+
+  await chain[0].annotate('helm.kubedex.com/hold', null);
+  await expectDatabaseFirst(chain[3], 2, 'second');
+});
+
 test.concurrent(
   'when one apply edits the dependent and then its dependency, the dependency is upgraded first',
   async () => {

@@ -26,11 +26,11 @@ test.concurrent('a crash-looping pod is named, with its exit code', async () => 
 
   // On a slow machine the pod may not have run by the first timeout.
   const status = await chart.until('name the exit code', (status) =>
-    condition(status, 'Ready').message.includes('exited with code 3'),
+    /not healthy within.*exited with code 3/.test(condition(status, 'Ready').message),
   );
   expect(condition(status, 'Ready')).toMatchObject({
     reason: 'WorkloadNotReady',
-    message: expect.stringMatching(`Deployment ${namespace.name}/crash: pod crash-\\S+, container main`),
+    message: expect.stringMatching(/Deployment crash: 0 of 1 pods are available: pod crash-\S+, container main/),
   });
   await chart.apply({ ignore: true });
   await namespace.kubectl('delete', 'deployment/crash');
@@ -51,26 +51,21 @@ test.concurrent.each(BOTH_HELMS)(
   },
 );
 
-test.concurrent('a custom resource that Helm 4 never accepts is named, and the legacy wait gets past it', async () => {
+test.concurrent('a custom resource that is never ready is named, and the legacy wait gets past it', async () => {
   const { widget } = await defineWidgets(namespace, 'idle');
   const idle = widget('v1', { status: { conditions: [{ type: 'Ready', status: 'False', reason: 'ScaledToZero' }] } });
   const chart = await namespace.applyChart('idle', { ...holding(idle), timeout: 3 });
 
-  // On a slow machine Helm may not have looked by the first timeout.
-  const status = await chart.until('name the resource', (status) =>
-    condition(status, 'Ready').message.includes(`Widget/${namespace.name}/idle`),
+  expect(condition(await chart.reaches('WorkloadNotReady'), 'Ready').message).toMatch(
+    /Widget idle: it is not Ready \(ScaledToZero\).*healthCheckExprs/s,
   );
-  expect(condition(status, 'Ready')).toMatchObject({
-    reason: 'WorkloadNotReady',
-    message: expect.stringContaining('waitStrategy: legacy'),
-  });
 
   await chart.apply({ waitStrategy: 'legacy', timeout: undefined });
   await chart.ready();
 });
 
 test.concurrent.each(BOTH_HELMS)(
-  'a change of an immutable field under Helm %i stalls and deletes nothing, and reverting heals it',
+  'a change of an immutable field under Helm %i writes nothing, and reverting heals it',
   async (v, jobImage) => {
     const name = `immutable-${v}`;
     const original = holding(claim(name), deployment(name));
@@ -78,14 +73,11 @@ test.concurrent.each(BOTH_HELMS)(
     const uid = await uidOf(namespace, 'pvc', name);
 
     await chart.apply(holding(claim(name), deployment(name, { app: 'renamed' })));
-    expect(await stalled(chart, { isRetriedSlowly: true })).toMatchObject({
-      reason: 'ImmutableField',
-      message: expect.stringContaining('spec.selector'),
-    });
+    expect((await chart.reaches('AwaitingApproval')).message).toContain('spec.selector');
 
     await chart.apply(original);
     await chart.ready();
-    expect(await chart.revisions()).toEqual(['superseded', 'failed', 'deployed']);
+    expect(await chart.revisions()).toEqual(['deployed']);
     expect(await uidOf(namespace, 'pvc', name)).toBe(uid);
   },
 );

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { expect, test } from '@jest/globals';
 import { applySecret } from '../support/access.js';
+import { asHook } from '../support/annotated.js';
 import { CHECKED, checkOnce, edit, rests } from '../support/attempts.js';
 import { packageEcho, sendFile } from '../support/chart-server.js';
 import { IMAGES } from '../support/environment.js';
@@ -41,8 +42,10 @@ test.concurrent('a chart that fails for want of an API heals once that is there'
 });
 
 test.concurrent('a slow retry adds no revision until the API server would take the change', async () => {
-  const chart = await namespace.installChart('slow', holding(deployment('slow')));
-  expect((await edit(chart, holding(deployment('slow', { app: 'other' })))).reason).toBe('ImmutableField');
+  const chart = await namespace.installChart('slow', { ...holding(claim('slow')), wait: false });
+  const changed = { ...claim('slow'), spec: { ...claim('slow').spec, accessModes: ['ReadOnlyMany'] } };
+  // With a hook that might clear the way, the upgrade is tried once.
+  expect((await edit(chart, holding(changed, asHook('pre-upgrade', configMap('slow'))))).reason).toBe('ImmutableField');
 
   await retryNow(chart);
   expect(condition(await chart.until('fail again', ({ failures }) => failures === 2), 'Ready').reason).toBe(
@@ -50,7 +53,7 @@ test.concurrent('a slow retry adds no revision until the API server would take t
   );
   expect(await chart.revisions()).toEqual(['deployed', 'failed']);
 
-  await namespace.kubectl('delete', 'deployment/slow');
+  await namespace.kubectl('delete', 'pvc/slow');
   await retryNow(chart);
   await chart.ready();
 });

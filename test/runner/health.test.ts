@@ -75,9 +75,11 @@ test.concurrent.each(['StatefulSet', 'DaemonSet'])(
     const name = kind.toLowerCase();
     const holds = (text: string) => ({ ...holding(idling(kind, name, text)), targetNamespace: elsewhere.name });
     const chart = await namespace.installChart(name, holds('first'));
-    const well = await reaches(chart, 'Healthy', 'WorkloadsAvailable');
+    await reaches(chart, 'Healthy', 'WorkloadsAvailable');
     await edit(chart, holds('second'));
-    expect((await reaches(chart, 'Healthy', 'WorkloadsAvailable')).lastTransitionTime).toBe(well.lastTransitionTime);
+    await reaches(chart, 'Healthy', 'WorkloadsAvailable');
+    const ofChart = ({ involvedObject }) => involvedObject.kind === 'HelmChart' && involvedObject.name === name;
+    expect(namespace.events.seen.filter(ofChart).filter(({ type }) => type === 'Warning')).toEqual([]);
 
     const selector = `--selector=app=${name}`;
     await elsewhere.kubectl('set', 'image', 'pods', selector, `main=${IMAGES.missing}`);

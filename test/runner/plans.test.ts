@@ -46,37 +46,28 @@ test.concurrent.each(BOTH_HELMS)(
   'with Helm %i, a plan foresees a refusal, and the next has the true changes',
   async (major, jobImage) => {
     const name = `half${major}`;
-    const database = (password, storage, ...more) => {
-      const { spec } = claim('');
-      const volumeClaimTemplates = [
-        { metadata: { name: 'data' }, spec: { ...spec, resources: { requests: { storage } } } },
-      ];
-      return holding(
+    const database = (password, replicas, ...more) =>
+      holding(
         { apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData: { password } },
-        {
-          ...deployment(name),
-          kind: 'StatefulSet',
-          spec: { ...deployment(name).spec, serviceName: name, volumeClaimTemplates },
-        },
+        { ...deployment(name), spec: { ...deployment(name).spec, replicas } },
         ...more,
       );
-    };
     const { chart, plan } = await planChange(
       name,
-      { ...database('old', '1Mi'), jobImage },
-      database('new', '2Mi', claim(name)),
+      { ...database('old', 0), jobImage, backOffLimit: 0 },
+      database('new', -1, claim(name)),
     );
     expect(plan.risks).toEqual([
-      { kind: 'Refused', object: `StatefulSet ${name}`, message: expect.stringContaining('Forbidden') },
+      { kind: 'Refused', object: `Deployment ${name}`, message: expect.stringContaining('spec.replicas') },
     ]);
-    expect(plan.message).toContain(`IT WILL FAIL: the API server refuses StatefulSet ${name}`);
+    expect(plan.message).toContain(`IT WILL FAIL: the API server refuses Deployment ${name}`);
 
     expect(await after(chart, () => chart.annotate(APPROVE, plan.id))).toMatchObject({
-      reason: 'ImmutableField',
+      reason: 'HelmFailed',
       message: expect.stringContaining('partly applied'),
     });
 
-    await chart.apply(database('old', '1Mi'));
+    await chart.apply(database('old', 0));
     const revert = await planOf(chart, plan);
     expect([listed(revert), revert.kept]).toEqual([[`Change Secret ${name}`], [`PersistentVolumeClaim ${name}`]]);
     expect(revert.log).toContain('+  password: (hidden, changed)');

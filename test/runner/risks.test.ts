@@ -5,7 +5,7 @@ import { customKind } from '../support/own-chart.js';
 import { live, ownRepository } from '../support/own-repository.js';
 import { APPROVE, planOf } from '../support/plans.js';
 import { revisionsOf } from '../support/releases.js';
-import { claim, configMap, deployment, deploymentWith, holding } from '../support/verbatim.js';
+import { claim, configMap, deployment, deploymentWith, holding, refused } from '../support/verbatim.js';
 import { useRunner } from './support/harness.js';
 
 const { namespace } = useRunner('risks', { defaultApproval: 'Risky' });
@@ -64,7 +64,7 @@ test.concurrent('a plan names each kind of risk, and what will restart', async (
   wide.spec.versions.push({ ...wide.spec.versions[0], name: 'v2', storage: false });
   const set = (name: string) => ({ ...deployment(name), kind: 'StatefulSet' });
   await repository.publish('1.0.0', wide, claim('all'), set('old'), deployment('all'), deployment('fixed'));
-  const changed = [deploymentWith('all', { args: ['new'] }), deployment('fixed', { app: 'other' })];
+  const changed = [deploymentWith('all', { args: ['new'] }), deployment('fixed', { app: 'other' }), refused('all')];
   await repository.publish('2.0.0', narrow, set('new'), ...changed, role('all', 'get'));
   await repository.publish('0.9.0', wide, claim('all'), set('old'), deployment('all'), deployment('fixed'));
   const chart = await namespace.installChart('all', repository.range);
@@ -74,6 +74,7 @@ test.concurrent('a plan names each kind of risk, and what will restart', async (
     'CrdNarrowed',
     'DataDeleted',
     'MajorVersion',
+    'Recreated',
     'Refused',
     'RightsWidened',
     'StatefulSetReplaced',
@@ -92,7 +93,7 @@ test.concurrent('an approved Job that meets a new risk changes nothing, and make
   await namespace.patch('configmap/late', { immutable: true });
 
   const second = await approved(chart, first);
-  expect([second.reason, kindsIn(second)]).toEqual(['AwaitingApproval', ['Refused']]);
+  expect([second.reason, kindsIn(second)]).toEqual(['AwaitingApproval', ['Recreated']]);
   expect(second.plan.id).not.toBe(first.plan.id);
   expect((await namespace.get('configmap', 'late-other')).data.text).toBe('first');
 

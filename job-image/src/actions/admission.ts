@@ -1,22 +1,27 @@
 /** The review of an upgrade, while the gate holds Helm's first write. Nothing is written unless it passes. */
 import { failureInfo } from '../../../src/api/reasons.js';
+import { isApproved } from '../../../src/api/risks.js';
 import { applyCrds, pendingCrds, type PendingCrd } from '../chart/crds.js';
 import { Guard } from '../gate/guard.js';
-import { locateHooks } from '../gate/step.js';
+import { hideSecretsOf, locateHooks } from '../gate/step.js';
 import type { Method } from '../helm/flags.js';
 import { unless } from '../io/api-error.js';
 import { Failure, failureOf, reasonOf } from '../io/failure.js';
 import { nameOf } from '../objects/manifest.js';
 import { firstRefusal } from '../objects/trial.js';
 import type { UpgradeContext } from '../plan/context.js';
-import { proposalIfHeld, type Proposal } from '../plan/proposal.js';
+import { outlineOf } from '../plan/outline.js';
+import { proposalIfHeld, triesAnyway, type Proposal } from '../plan/proposal.js';
 import { render } from '../plan/render.js';
 import { consentTo, describeInTheWay, review, type Basis, type Review } from '../plan/review.js';
+import { recreated } from '../plan/risks/losses.js';
 import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
-import { methodFor, mustPassOverJobs } from '../release/method.js';
+import { methodFor } from '../release/method.js';
 import { makeWay, overrideManagers } from '../release/others.js';
 import type { ReleaseRecord } from '../release/record.js';
 import { mend, type Release } from '../release/state.js';
+import type { Recreation } from '../rollout/recreation.js';
+import { Rollout } from '../rollout/rollout.js';
 
 /** How Helm is run. Only the rendered chart can show that it has to be otherwise. */
 export interface Approach extends Method {
@@ -30,6 +35,8 @@ export interface Admission {
   record: ReleaseRecord;
   review: Review;
   guard: Guard;
+  rollout: Rollout;
+  recreations: Recreation[];
 }
 
 /** The upgrade has a risk that nobody has approved. */
@@ -59,9 +66,9 @@ export async function admit(
   context: UpgradeContext,
   { release, basis, record, approach }: { release: Release; basis: Basis; record: ReleaseRecord; approach: Approach },
 ): Promise<Admission> {
-  const { helm, request, source } = context;
+  const { helm, log, request, source } = context;
   const { isServerSide, resumesInstall } = approach;
-  await source.fetch();
+  const chart = await source.fetch();
   await startOverForCrds(context, release, approach);
   const reviewed = await review(context, { release, basis, next: record, isUpgrade: isUpgrade(release, approach) });
   const { survey, step, losses } = reviewed;
@@ -72,20 +79,32 @@ export async function admit(
     throw new StartOver({ ...approach, resumesInstall: false });
   }
   await checkRisks(context, reviewed, []);
-  if (!approach.passesOverJobs && mustPassOverJobs(context, survey.rendered))
-    throw new StartOver({ ...approach, passesOverJobs: true });
+  const recreations = allowedRecreations(context, reviewed);
+  const updated = survey.rendered.filter(({ id }) => !recreations.some(({ object }) => object.id === id));
   // A slow retry must not add a failed revision, and run the hooks, every time.
   const lasts = (refusal: Failure): boolean => failureInfo(reasonOf(refusal)).retry === 'slowly';
-  const repeated = request.triesFirst && (await firstRefusal(context, survey.rendered, isServerSide, lasts));
+  const repeated = request.triesFirst && (await firstRefusal(context, updated, isServerSide, lasts));
   if (repeated) throw repeated;
   if (helm.stopping.aborted) throw new Failure('stopped before Helm had written anything', 'JobInterrupted');
 
+  log.info(outlineOf(reviewed, `${chart.name} ${chart.version}`).join('\n'));
+  hideSecretsOf(context, record, release.base?.record);
   if (request.createsNamespace && !release.base) await createNamespace(context);
   await mend(context, release);
   await makeWay(context, survey, isServerSide);
   await overrideManagers(context, record.manifest);
-  const guard = new Guard(context, step, { consent: consentTo(losses), known: [...survey.stored, ...survey.hooks] });
-  return { record, review: reviewed, guard };
+  const isProven = release.base?.revision.status === 'deployed';
+  const rollout = await Rollout.begin(context, { survey, step, recreations, isServerSide, isProven });
+  const terms = { consent: consentTo(losses), known: [...survey.stored, ...survey.hooks], escort: rollout };
+  return { record, review: reviewed, guard: new Guard(context, step, terms), rollout, recreations };
+}
+
+/** For a review that has passed. Unless the upgrade tries anyway, that took an approval of each. */
+function allowedRecreations(context: UpgradeContext, reviewed: Review): Recreation[] {
+  const { riskDigests } = context.request.approved ?? {};
+  return reviewed.immutables.recreations.filter(
+    (each) => each.hasFinished || !triesAnyway(context, reviewed) || isApproved(recreated(each), riskDigests),
+  );
 }
 
 /** What Helm has rendered may depend on the CRDs, so it renders again once they are in. */
@@ -128,6 +147,8 @@ async function checkRisks(context: UpgradeContext, reviewed: Review, crds: Pendi
   if (occupied) throw new Failure(`${nameOf(occupied.object)}: ${describeInTheWay(occupied)}`, 'ObjectExists');
   const proposal = await proposalIfHeld(context, reviewed, crds);
   if (proposal) throw new Held(proposal);
+  const [impasse] = triesAnyway(context, reviewed) ? [] : reviewed.immutables.impasses;
+  if (impasse) throw impasse;
 }
 
 /** An account that may not look for the namespace may still work in it. */

@@ -3,7 +3,7 @@ import type { Presentation } from '../plan/present.js';
 
 /** How an action has ended. One that throws has ended as `Failed`, with nothing but its cause. */
 export type Ending =
-  | { kind: 'Applied' | 'Unchanged' | 'Uninstalled' }
+  | { kind: 'Applied' | 'Unchanged' | 'Superseded' | 'Uninstalled' }
   | { kind: 'Planned'; presentation: Presentation }
   | ({ kind: 'Checked' } & Findings & Standing)
   | ({ kind: 'Failed'; cause: Error; rolledBack?: boolean } & Findings & Standing);

@@ -1,12 +1,13 @@
 /** Carries out one request, from its first read to its outcome. */
+import { keyOf } from '../../../src/api/key.js';
 import type { OutcomeOf, RunnerOutcome, Standing } from '../../../src/api/outcome.js';
 import { failureInfo } from '../../../src/api/reasons.js';
-import { FOLDER, PROTOCOL, type RunnerRequest } from '../../../src/api/runner.js';
+import { FOLDER, makesRevision, PROTOCOL, type RunnerRequest } from '../../../src/api/runner.js';
 import { contentDigestOf, templatesMention, type ChartFiles } from '../chart/archive.js';
 import type { Chart } from '../chart/means.js';
 import { patienceSeconds, watchProgress } from '../helm/watchdog.js';
 import { isWrite } from '../io/endpoint.js';
-import { reasonOf } from '../io/failure.js';
+import { reasonOf, Superseded } from '../io/failure.js';
 import { Scratch } from '../io/scratch.js';
 import type { Presentation } from '../plan/present.js';
 import type { ReleaseContext } from '../release/context.js';
@@ -42,12 +43,17 @@ export async function execute(request: RunnerRequest, given: World): Promise<Exe
   };
   const context = releaseContextOf(request, world);
   const { history, log } = context;
+  if (makesRevision(request)) log.report('Working', `Release ${keyOf(request.release)}`);
   const progress = async (): Promise<string> => (await history.list())[0]?.metadata.resourceVersion ?? '';
-  const watchdog = watchProgress(patienceSeconds(request.timeoutSeconds), progress, (why) => stalled.abort(why));
+  const watchdog = watchProgress(
+    patienceSeconds(request.timeoutSeconds) + (request.soakSeconds ?? 0),
+    progress,
+    (why) => stalled.abort(why),
+  );
 
   const { ending, chart } = await act(context, world);
   clearInterval(watchdog);
-  const reportsRelease = ending.kind === 'Unchanged' || request.action === 'Apply' || request.action === 'Rollback';
+  const reportsRelease = ending.kind === 'Unchanged' || makesRevision(request);
   const standing = reportsRelease && ending.kind !== 'Planned' ? await settle(context, hasWritten) : { owned: false };
   const common = {
     protocol: PROTOCOL,
@@ -70,7 +76,11 @@ export async function execute(request: RunnerRequest, given: World): Promise<Exe
 /** Also returns the chart, if it was fetched. */
 async function act(context: ReleaseContext, world: World): Promise<{ ending: Ending; chart?: Chart }> {
   const { log, request } = context;
-  const failed = (cause: Error): Ending => ({ kind: 'Failed', cause });
+  const failed = (cause: Error): Ending => {
+    if (!(cause instanceof Superseded)) return { kind: 'Failed', cause };
+    log.info('A newer change is waiting, so the rollout is not watched to its end.');
+    return { kind: 'Superseded' };
+  };
   let scratch: Scratch | undefined;
   try {
     await log.hideSecretsIn((world.root ?? '') + FOLDER.secrets);

@@ -1,4 +1,4 @@
-/** What follows an upgrade that left a failed revision, or that failed its tests. */
+/** What follows an upgrade that left a failed revision, or that failed its tests or its soak. */
 import { LABEL } from '../../../src/api/names.js';
 import { failureInfo } from '../../../src/api/reasons.js';
 import { rollsBack, type RunnerRequest } from '../../../src/api/runner.js';
@@ -13,7 +13,7 @@ import { cleanUpAfter } from './cleanup.js';
 import type { Ending } from './ending.js';
 import { publish } from './plan.js';
 import { rollBackTo } from './rollback.js';
-import { test } from './test.js';
+import { prove } from './prove.js';
 import { remove } from './uninstall.js';
 import { upgrade, type Made } from './upgrade.js';
 
@@ -37,16 +37,17 @@ export async function followFailurePolicy(
   return { kind: 'Failed', cause };
 }
 
-async function rollBack(
+export async function rollBack(
   context: UpgradeContext,
   cause: Failure,
-  { adopted }: Made,
+  made: Made,
   target: Revision,
   { revisions }: Release,
 ): Promise<Ending> {
   const { history, log, request } = context;
+  log.report('Working', `Rolling back to revision ${target.number}, as failurePolicy asks.`);
   const error = await failureOf(
-    rollBackTo(context, target, adopted).then((copy) =>
+    rollBackTo(context, target, made).then((copy) =>
       log.tryTo('label the rollback', history.label(copy, labelsOfCopy(request, copy, target, revisions))),
     ),
   );
@@ -73,6 +74,6 @@ async function reinstall(context: UpgradeContext, cause: Failure, { adopted }: M
   await remove(context, { shippedCrds: crdNamesIn((await context.source.fetch()).files), adopted });
   const result = await upgrade(context, ABSENT);
   if (result.kind === 'Held') return publish(context, result.proposal);
-  const failure = result.kind === 'Failed' ? result.failure : await test(context, result);
+  const failure = result.kind === 'Failed' ? result.failure : await prove(context, result);
   return failure ? { kind: 'Failed', cause: failure } : { kind: 'Applied' };
 }

@@ -12,8 +12,8 @@ export async function plan(context: UpgradeContext): Promise<Ending> {
   const { log, request } = context;
   const release = await prepare(context);
   const { current, state } = release;
-  // A revision that has yet to pass its tests is not done with.
-  if (current && state === 'InSync' && (!request.options.test || isMarkedGood(current))) {
+  // A revision that has yet to pass its tests or its soak is not done with.
+  if (current && state === 'InSync' && (!(request.options.test || request.soakSeconds) || isMarkedGood(current))) {
     log.info(`Revision ${current.number} was made from these inputs: nothing to approve.`);
     return { kind: 'Unchanged' };
   }

@@ -3,7 +3,7 @@ import type { RollbackRequest } from '../../../src/api/runner.js';
 import { originOf } from '../chart/origin.js';
 import { throughGate } from '../gate/gate.js';
 import { Guard } from '../gate/guard.js';
-import { hooksRunBy, locateHooks, stepFor, storedCrdNames } from '../gate/step.js';
+import { hideSecretsOf, hooksRunBy, locateHooks, stepFor, storedCrdNames } from '../gate/step.js';
 import { rollbackArguments } from '../helm/flags.js';
 import { Failure } from '../io/failure.js';
 import { byId, type Survey } from '../objects/change.js';
@@ -11,16 +11,21 @@ import type { Located } from '../objects/live.js';
 import { manifestOf } from '../objects/manifest.js';
 import { HOOK, isOwnedBy } from '../objects/ownership.js';
 import type { ReleaseContext } from '../release/context.js';
+import { closeRevision } from '../release/closing.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
 import { goodMark, isMarkedGood, marksFor } from '../release/marks.js';
-import { methodFor, mustPassOverJobs } from '../release/method.js';
+import { methodFor } from '../release/method.js';
 import { handBack, makeWay } from '../release/others.js';
 import { withServedApis } from '../release/removed-apis.js';
 import { sourceAfterRollback } from '../release/revisions.js';
 import { checkNotLocked, mend, observe } from '../release/state.js';
+import { appliedManifest } from '../release/unsettled.js';
 import { nextNumber, verified } from '../release/verify.js';
+import { findImmutables } from '../rollout/recreation.js';
+import { Rollout } from '../rollout/rollout.js';
 import type { Ending } from './ending.js';
+import type { Made } from './upgrade.js';
 
 /** A rollback that the user asked for. */
 export async function rollback(context: ReleaseContext<RollbackRequest>): Promise<Ending> {
@@ -56,13 +61,17 @@ export async function rollback(context: ReleaseContext<RollbackRequest>): Promis
 }
 
 /** Returns the revision that it makes. Helm compares the target with the newest revision, even one that failed. */
-export async function rollBackTo(context: ReleaseContext, target: Revision, adopted: string[] = []): Promise<Revision> {
+export async function rollBackTo(
+  context: ReleaseContext,
+  target: Revision,
+  { adopted, recreated = [] }: Partial<Made> = {},
+): Promise<Revision> {
   const { cluster, helm, history, log, request } = context;
   const revisions = await history.list();
   const [latest = target] = revisions;
   const [from, to] = [await history.open(latest), await history.open(target)];
   const rendered = await withServedApis(context, to, { needsAll: true });
-  const stored = latest.number === target.number ? rendered : await withServedApis(context, from);
+  const stored = latest.number === target.number ? rendered : await appliedManifest(context, from, revisions);
   const hooks = await hooksRunBy(context, to.record, 'rollback');
   const live = await cluster.lookUp([...stored.objects, ...rendered.objects]);
   const survey = { stored: stored.objects, rendered: rendered.objects, hooks, live };
@@ -74,7 +83,13 @@ export async function rollBackTo(context: ReleaseContext, target: Revision, adop
     shippedCrds: storedCrdNames(to.record),
     adopted,
   });
-  const guard = new Guard(context, step, { known: [...stored.objects, ...hooks] });
+  const method = await methodFor(context, latest);
+  const { isServerSide } = method;
+  // The approval to recreate an object also covers the way back, if that same upgrade fails.
+  const recreations = (await findImmutables(context, survey, step, isServerSide)).recreations.filter(
+    ({ object, hasFinished }) => hasFinished || recreated.includes(object.id),
+  );
+  hideSecretsOf(context, from.record, to.record);
 
   // Helm 3 fails on an object that exists although the newest revision lacks it.
   const left = manifestOf(leftBehind(context, survey).map(({ yaml }) => yaml));
@@ -85,18 +100,19 @@ export async function rollBackTo(context: ReleaseContext, target: Revision, adop
     },
     { name: target.metadata.name, manifest: rendered.manifest },
   ].filter(({ manifest }) => manifest !== undefined);
-  const method = { ...(await methodFor(context, latest)), passesOverJobs: mustPassOverJobs(context, rendered.objects) };
   const args = rollbackArguments(request, target.number, method);
   const number = nextNumber(revisions);
+  const rollout = await Rollout.begin(context, { survey, step, recreations, isServerSide, isProven: true });
+  const guard = new Guard(context, step, { known: [...stored.objects, ...hooks], escort: rollout });
   try {
-    await makeWay(context, survey, method.isServerSide);
-    await throughGate(context, { amendments: () => amendments, guard }, (env) => helm.run(args, { env }));
+    await makeWay(context, survey, isServerSide);
+    await throughGate(context, { amendments: () => amendments, guard }, (options) => helm.run(args, options));
     return verified(await history.list(), number);
   } catch (error) {
-    const isInterrupted = error instanceof Failure && error.reason === 'JobInterrupted';
-    if (!isInterrupted) await log.tryTo('clear the lock', closeRollback(context, number));
+    await log.tryTo('mark the revision as failed', closeRevision(context, number, error as Error));
     throw error;
   } finally {
+    rollout.end();
     guard.report();
     await log.tryTo("hand back other releases' objects", handBack(context, survey));
   }
@@ -108,11 +124,4 @@ function leftBehind({ request }: ReleaseContext, { stored, rendered, live }: Sur
   const isLeft = (id: string): boolean =>
     isOwnedBy(request.release, live.get(id)) || !!live.get(id)?.annotations?.[HOOK];
   return [...byId(rendered).values()].filter(({ id }) => !known.has(id) && isLeft(id));
-}
-
-/** Helm leaves a rollback pending if its hook fails. That has its target's labels, so no later Job would know it for ours. */
-async function closeRollback({ history }: ReleaseContext, number: number): Promise<void> {
-  const [latest] = await history.list();
-  if (latest?.number === number && latest.status === 'pending-rollback')
-    await history.markFailed(latest, 'Rollback failed');
 }

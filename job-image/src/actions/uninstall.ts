@@ -3,7 +3,9 @@ import type { UninstallRequest } from '../../../src/api/runner.js';
 import { throughGate } from '../gate/gate.js';
 import { Guard, type Terms } from '../gate/guard.js';
 import { describeLeftData, isLeftData } from '../gate/left-data.js';
+import { hideSecretsOf } from '../gate/step.js';
 import { uninstallArguments } from '../helm/flags.js';
+import type { Options } from '../helm/process.js';
 import { Failure } from '../io/failure.js';
 import { isServed, type Addressed } from '../objects/live.js';
 import { isBuiltIn } from '../objects/manifest.js';
@@ -51,6 +53,7 @@ export async function remove(context: ReleaseContext, removal: Removal): Promise
   const revisions = await history.list();
   const [latest] = revisions;
   if (!latest) return;
+  hideSecretsOf(context, await history.read(latest));
   const inventory = await inventoryOf(context, latest, revisions, removal);
   const { amendments, objects, otherData, step } = inventory;
   const untilGone = waiterFor(context);
@@ -58,7 +61,7 @@ export async function remove(context: ReleaseContext, removal: Removal): Promise
 
   const isForGood = request.action === 'Uninstall';
   try {
-    const run = (env: NodeJS.ProcessEnv): Promise<void> => helm.run(uninstallArguments(request), { env });
+    const run = (options: Options): Promise<void> => helm.run(uninstallArguments(request), options);
     if (latest.status !== 'uninstalled') await throughGate(context, { amendments: () => amendments, guard }, run);
     // Helm knows only the newest revision, and nothing of the claims that StatefulSets and hooks have made.
     await guard.removeAll([...otherData, ...objects].filter(({ id }) => !guard.deleted.has(id)));

@@ -11,6 +11,7 @@ import type { Proposal } from '../plan/proposal.js';
 import { basisOf, type Basis, type Review } from '../plan/review.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Revision } from '../release/history.js';
+import { closeRevision } from '../release/closing.js';
 import { marksFor, patchedMark } from '../release/marks.js';
 import { handBack } from '../release/others.js';
 import type { ReleaseRecord } from '../release/record.js';
@@ -28,11 +29,12 @@ import {
   type Approach,
 } from './admission.js';
 
-/** `adopted` has the ids of the objects that the revision has taken over. */
+/** `adopted` has the ids of the objects that the revision has taken over, and `recreated` those that it has replaced. */
 export interface Made {
   revision: Revision;
   record: ReleaseRecord;
   adopted: string[];
+  recreated: string[];
 }
 
 /** `Failed` has left a failed revision. A failure that adds none leaves the release untouched, and so is thrown. */
@@ -79,17 +81,19 @@ async function attempt(
     return admission.guard;
   };
   const amendments = async (): Promise<Basis['amendments']> => (await basis).amendments;
-  const error = await throughGate(context, { amendments, guard }, (env) =>
-    helm.run(args, { env: { ...env, ...downloads }, postRenderer, expectsError: () => !admission }),
+  const error = await throughGate(context, { amendments, guard }, ({ env, signal }) =>
+    helm.run(args, { env: { ...env, ...downloads }, signal, postRenderer, expectsError: () => !admission }),
   ).catch((cause: Error) => cause);
   if (!admission) return failBeforeReview(context, release, approach, error ?? undefined);
 
-  const { record, review } = admission;
+  const { record, review, rollout, recreations } = admission;
+  rollout.end();
+  if (error) await log.tryTo('mark the revision as failed', closeRevision(context, number, error));
   // An install knows of no earlier manifest, and so leaves what the chart has dropped since the failed one.
   if (approach.resumesInstall && !error) await admission.guard.removeAll(droppedIn(review.survey));
   admission.guard.report();
   await log.tryTo("hand back other releases' objects", handBack(context, review.survey));
-  const made = { record, adopted: adoptedIn(review) };
+  const made = { record, adopted: adoptedIn(review), recreated: recreations.map(({ object }) => object.id) };
   if (!error) {
     const revision = verified(await history.list(), number, marks);
     history.remember({ revision, record });

@@ -1,5 +1,6 @@
 /** Turns what the caller has into the means that the actions work with. */
-import { FOLDER, type RunnerRequest, type UpgradeRequest } from '../../../src/api/runner.js';
+import { statSync } from 'node:fs';
+import { FOLDER, SUPERSEDED_FILE, type RunnerRequest, type UpgradeRequest } from '../../../src/api/runner.js';
 import { postRendererOf } from '../chart/patches/post-render.js';
 import { Source } from '../chart/source.js';
 import { readOnly } from '../gate/gate.js';
@@ -35,7 +36,7 @@ export function releaseContextOf<Request extends RunnerRequest>(
   request: Request,
   world: World,
 ): ReleaseContext<Request> {
-  const { env, endpoint, output, signal } = world;
+  const { env, root = '', endpoint, output, signal } = world;
   const { driver = 'secret' } = request.options;
   const log = new Log(output);
   log.hide((request.secretVariables ?? []).map((name) => env[name] ?? ''));
@@ -48,6 +49,7 @@ export function releaseContextOf<Request extends RunnerRequest>(
     cluster: new Cluster(api, request.release.namespace),
     history: new History(api, request.release, driver),
     helm: new Helm({ ...Object.fromEntries(inherited), HELM_DRIVER: driver }, log, signal),
+    isSuperseded: () => !!statSync(`${root}${FOLDER.pod}/${SUPERSEDED_FILE}`, { throwIfNoEntry: false })?.size,
   };
 }
 

@@ -9,9 +9,9 @@ import { ignoredPaths } from '../objects/ignored.js';
 import { isUnder, type Operation } from '../objects/json-patch.js';
 import { isServed, type Located, type Served } from '../objects/live.js';
 import { nameOf, namesOf, objectsIn, type KubeObject, type ManifestObject } from '../objects/manifest.js';
-import { isOwnedByAnother, stamped } from '../objects/ownership.js';
-import { changesIn, isMergeFault, overlaid, patched, previewOf, type Preview } from '../objects/preview.js';
-import { repair, untilServed } from '../objects/repair.js';
+import { isOwnedByAnother } from '../objects/ownership.js';
+import { changesIn, mayBeMergeFault, overlaid, patched, previewOf, type Preview } from '../objects/preview.js';
+import { createAgain, repair } from '../objects/repair.js';
 import { isStatefulSet } from '../objects/stateful-sets.js';
 import type { ReleaseContext } from '../release/context.js';
 import type { Stored } from '../release/history.js';
@@ -146,19 +146,14 @@ async function compare(context: Context, object: Served, isServerSide: boolean):
   );
   // A finished Job is often removed on purpose, and creating it again would run it again.
   if (object.kind === 'Job' && (!preview || preview.live.metadata.deletionTimestamp)) return undefined;
-  if (!preview) return { how: 'deleted', repair: () => recreate(context, object, isServerSide) };
+  if (!preview)
+    return { how: 'deleted', repair: () => createAgain(context.cluster, object, context.request, isServerSide) };
   if (preview.live.metadata.deletionTimestamp)
     return { how: 'being deleted', repair: () => Promise.reject(new Error('it is created again once it has gone')) };
 
   const operations = driftIn(preview, ignoredPaths(driftIgnore, object), overrideManagers);
   if (operations.length === 0) return undefined;
   return { how: fieldsIn(operations), repair: () => repairFields(context, object, preview, operations) };
-}
-
-async function recreate({ api, cluster, request }: Context, object: Served, isServerSide: boolean): Promise<void> {
-  const body = stamped(object, request.release);
-  await (isServerSide ? api.apply(object.path, JSON.stringify(body)) : api.create(object.path, body));
-  await untilServed(cluster, object, request.timeoutSeconds);
 }
 
 /** Returns whether a StatefulSet keeps its size, since it would lose claims. */
@@ -181,7 +176,7 @@ async function asCharted({ api, request }: Context, object: Served, live: KubeOb
   const applied = await api
     .apply<KubeObject>(object.path, object.yaml, { manager: PROBE_MANAGER, dryRun: true })
     .catch((error: unknown) => {
-      if (!isMergeFault(error)) throw error;
+      if (!mayBeMergeFault(error)) throw error;
       return overlaid(api, object, live);
     });
   const { overrideManagers = [] } = request.options;

@@ -1,7 +1,7 @@
 /** Which of the changes that an apply would make are drift. All of this is pure. */
-import { managersOf } from '../objects/fields.js';
+import { isController } from '../objects/fields.js';
 import { isUnder, type Operation } from '../objects/json-patch.js';
-import { isEmpty } from '../objects/overlay.js';
+import { isFilledIn } from '../objects/kept-fields.js';
 import { STAMPS } from '../objects/ownership.js';
 import { changesIn, type Preview } from '../objects/preview.js';
 
@@ -10,15 +10,13 @@ const MAX_FIELDS = 5;
 /** `overridden` are the managers that the spec gives no say. */
 export function driftIn(preview: Preview, ignored: string[], overridden: string[]): Operation[] {
   const { live } = preview;
-  const isController = (manager: string): boolean => !/^(kubectl|helm$)/.test(manager) && !overridden.includes(manager);
   const isAutoscaled = live.metadata.managedFields?.some(
-    ({ subresource, manager }) => subresource === 'scale' && isController(manager),
+    ({ subresource, manager }) => subresource === 'scale' && isController(manager, overridden),
   );
   const allowed = [...ignored, ...STAMPS, ...(isAutoscaled ? ['/spec/replicas'] : [])];
-  // Such as the rules of an aggregated ClusterRole, or a webhook's caBundle.
-  const isFilledIn = ({ path, value }: Operation): boolean =>
-    isEmpty(value) && managersOf(live, path).some(isController);
-  return changesIn(preview).filter((operation) => !isUnder(operation, allowed) && !isFilledIn(operation));
+  return changesIn(preview).filter(
+    (operation) => !isUnder(operation, allowed) && !isFilledIn(live, operation, overridden),
+  );
 }
 
 /** Names the fields, and never their values. */

@@ -6,6 +6,7 @@ import { withScratchFolder } from '../io/scratch.js';
 import type { ReleaseContext } from '../release/context.js';
 import { unpack, type Amendment, type PackedRecord, type ReleaseRecord } from '../release/record.js';
 import { Guard } from './guard.js';
+import { HookLogs } from './hook-logs.js';
 import { ObjectRequests, unreadable } from './objects.js';
 import { recordIn, withAmendments, withStoredManifest } from './records.js';
 import { openRelay, type Reply } from './relay.js';
@@ -22,11 +23,11 @@ export interface Passage {
   guard?: Guard | ((record: ReleaseRecord) => Promise<Guard>);
 }
 
-/** `helm` runs Helm with these variables. If the gate has stopped it, this throws the cause in place of Helm's error. */
+/** `helm` runs Helm with these options. If the gate has stopped it, this throws the cause in place of Helm's error. */
 export async function throughGate<T>(
   context: ReleaseContext,
   passage: Passage,
-  helm: (env: NodeJS.ProcessEnv) => Promise<T>,
+  helm: (options: { env: NodeJS.ProcessEnv; signal: AbortSignal }) => Promise<T>,
 ): Promise<T> {
   const gate = new Gate(context, passage);
   const relay = await openRelay((call) => gate.handle(call));
@@ -38,8 +39,10 @@ export async function throughGate<T>(
   // Helm quotes the address in some errors.
   context.log.hide([new URL(relay.url).pathname.slice(1)]);
   return withScratchFolder([['kubeconfig', JSON.stringify(kubeconfig)]], async (folder) => {
-    const [result] = await Promise.allSettled([helm({ KUBECONFIG: `${folder}/kubeconfig`, KUBECACHEDIR: folder })]);
+    const env = { KUBECONFIG: `${folder}/kubeconfig`, KUBECACHEDIR: folder };
+    const [result] = await Promise.allSettled([helm({ env, signal: gate.ending.signal })]);
     await relay.close();
+    await gate.hookLogs.finish();
     // Helm may have added kinds, or removed some.
     if (passage.guard) context.cluster.discovery.forget();
     if (gate.stoppedBy) throw gate.stoppedBy;
@@ -57,19 +60,24 @@ class Gate {
   readonly upstream: Upstream;
   /** Once this is set, nothing more is written. */
   stoppedBy: Error | undefined;
+  /** Kills a Helm that is stopped after its review. It could only fail at each next step, and say so at length. */
+  readonly ending = new AbortController();
+  readonly hookLogs: HookLogs;
   readonly #context: ReleaseContext;
   readonly #passage: Passage;
   /** Absent until the review has passed. */
   #objects: ObjectRequests | undefined;
-  /** An install over an uninstalled release updates the old record before it creates the new one. */
+  /** The name of the record that Helm has created. */
+  #created: string | undefined;
+  /** Updates of older records. They wait for the review, and then for the rollout, so that a failure supersedes nothing. */
   readonly #deferred: Call[] = [];
 
   constructor(context: ReleaseContext, passage: Passage) {
     this.#context = context;
     this.#passage = passage;
     this.upstream = new Upstream(context.api.endpoint);
-    if (passage.guard instanceof Guard)
-      this.#objects = new ObjectRequests(context.cluster, this.upstream, passage.guard);
+    this.hookLogs = new HookLogs(context.api, context.log.pods);
+    if (passage.guard instanceof Guard) this.#admit(passage.guard);
   }
 
   async handle(call: Call): Promise<Reply> {
@@ -79,6 +87,7 @@ class Gate {
     } catch (error) {
       if (error instanceof ApiError && error !== this.stoppedBy) return this.upstream.refuse(call, error);
       this.stoppedBy ??= error as Error;
+      if (this.#created) this.ending.abort();
       return statusReply(403, 'The runner has stopped Helm');
     }
   }
@@ -96,6 +105,7 @@ class Gate {
     const { history } = this.#context;
     if (this.stoppedBy) throw this.stoppedBy;
     if (!target || !this.#passage.guard) throw unreadable(call);
+    await this.hookLogs.finish();
     const mayBeRecord = this.#isHolder(call) && (target.name ? history.holds(target.name) : call.method === 'POST');
     const record = mayBeRecord && ['POST', 'PUT'].includes(call.method) ? recordIn(history, call) : undefined;
     if (record) return call.method === 'POST' ? this.#create(call, record) : this.#update(call, record);
@@ -112,10 +122,19 @@ class Gate {
     }
     if (typeof guard === 'function') {
       const admitted = await guard(unpack(record)).catch((error: Error) => Promise.reject((this.stoppedBy = error)));
-      this.#objects = new ObjectRequests(this.#context.cluster, this.upstream, admitted);
-      for (const update of this.#deferred.splice(0)) await this.#context.api.send({ ...update, signal: call.signal });
+      this.#admit(admitted);
+      await this.#sendDeferred();
     }
+    this.#created = record.name;
     return this.upstream.pass(call);
+  }
+
+  #admit(guard: Guard): void {
+    this.#objects = new ObjectRequests(this.#context.cluster, this.upstream, guard, this.hookLogs);
+  }
+
+  async #sendDeferred(): Promise<void> {
+    for (const update of this.#deferred.splice(0)) await this.#context.api.send(update);
   }
 
   async #update(call: Call, record: PackedRecord): Promise<Reply> {
@@ -123,7 +142,13 @@ class Gate {
       ({ name, manifest }) => name === record.name && manifest !== undefined,
     );
     const update = isAmended ? await withStoredManifest(this.#context.history, call, record) : call;
-    if (this.#objects) return this.upstream.pass(update);
+    const objects = this.#objects;
+    if (objects && (record.name === this.#created || !objects.awaitsRollout)) {
+      const { status } = record.labels;
+      if (status !== 'failed') await objects.holdIfApplied(status === 'deployed');
+      await this.#sendDeferred();
+      return this.upstream.pass(update);
+    }
     this.#deferred.push(update);
     return { code: 200, headers: { 'content-type': call.headers['content-type'] }, body: call.body ?? '' };
   }

@@ -1,12 +1,15 @@
 /** Carries out the rule on data for one step. Every deletion goes through here, whether Helm or the runner wants it. */
 import type { Log } from '../io/log.js';
 import { disownClaims } from '../objects/claims.js';
-import { Dependents } from '../objects/dependents.js';
+import { Dependents, type Holding } from '../objects/dependents.js';
 import { isServed, type Addressed, type Cluster, type Served } from '../objects/live.js';
 import { namesOf } from '../objects/manifest.js';
 import { isStatefulSet } from '../objects/stateful-sets.js';
+import type { Escort } from './escort.js';
 import {
   isAnothers,
+  whyNotRecreated,
+  type KeptBecause,
   isVolume,
   judge,
   staysForItsDependents,
@@ -22,6 +25,8 @@ export interface Terms {
   consent?: Consent;
   /** The objects as their manifests name them, for messages. */
   known?: Addressed[];
+  /** For a step that makes a revision. */
+  escort?: Escort;
   /** For an uninstall: a StatefulSet goes, and its claims stay. */
   disownsClaims?: boolean;
   /** It is awaited before Helm's first deletion of an object that is no hook, and may refuse it by throwing. */
@@ -58,16 +63,15 @@ export class Guard {
 
   /** Undefined if the object is gone, or on its way. */
   async judge(target: Addressed): Promise<Verdict | undefined> {
-    if (!isServed(target)) return undefined;
-    const live = await this.#cluster.api.findMetadata(target.path);
-    if (!live || live.deletionTimestamp) return undefined;
-    // Messages and approvals name an object as its manifest does, which may be without a namespace.
-    const { apiVersion, kind, id, namespace, path } = target;
-    const metadata = { ...live, namespace: (this.#known.get(id) ?? target).metadata.namespace };
-    const holding = await this.#dependents.of({ apiVersion, kind, id, namespace, path, metadata });
-    if (holding.unseen && !holding.isContainer)
-      this.#log.warn('DataNotChecked', `The Job cannot see whether what it deletes owns data: ${holding.unseen}`);
-    return judge(holding, this.step, this.#created.has(id) ? 'Purge' : (this.terms.consent ?? new Map()));
+    const holding = await this.#holdingOf(target);
+    return (
+      holding && judge(holding, this.step, this.#created.has(target.id) ? 'Purge' : (this.terms.consent ?? new Map()))
+    );
+  }
+
+  async whyNotRecreated(target: Addressed, leavesDependents: boolean): Promise<KeptBecause | undefined> {
+    const holding = await this.#holdingOf(target);
+    return holding && whyNotRecreated(holding, this.step, leavesDependents);
   }
 
   /** Deletes the object if the rule allows that. Returns false if it is left in place. */
@@ -131,5 +135,18 @@ export class Guard {
     // Whoever has set that policy expects no less.
     const kept = [...this.kept.values()].filter((each) => each.keptBecause !== 'Policy' && !isToldElsewhere(each));
     if (kept.length > 0) this.#log.warn('ObjectKept', kept.map(describeKept).join(' '));
+  }
+
+  async #holdingOf(target: Addressed): Promise<Holding | undefined> {
+    if (!isServed(target)) return undefined;
+    const live = await this.#cluster.api.findMetadata(target.path);
+    if (!live || live.deletionTimestamp) return undefined;
+    // Messages and approvals name an object as its manifest does, which may be without a namespace.
+    const { apiVersion, kind, id, namespace, path } = target;
+    const metadata = { ...live, namespace: (this.#known.get(id) ?? target).metadata.namespace };
+    const holding = await this.#dependents.of({ apiVersion, kind, id, namespace, path, metadata });
+    if (holding.unseen && !holding.isContainer)
+      this.#log.warn('DataNotChecked', `The Job cannot see whether what it deletes owns data: ${holding.unseen}`);
+    return holding;
   }
 }

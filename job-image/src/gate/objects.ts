@@ -9,6 +9,7 @@ import type { KubeObject } from '../objects/manifest.js';
 import { RESOURCE_POLICY } from '../objects/ownership.js';
 import { deletesClaims, isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
 import type { Guard } from './guard.js';
+import type { HookLogs } from './hook-logs.js';
 import type { Reply } from './relay.js';
 import { withQuery, type Target } from './target.js';
 import { statusReply, type Upstream } from './upstream.js';
@@ -21,9 +22,16 @@ export class ObjectRequests {
   readonly #spared = new Map<string, Target>();
   /** The objects that leave the manifest to become hooks. Helm would delete them again after it has run them. */
   readonly #turnedIntoHooks: Set<string>;
+  readonly #hookLogs: HookLogs;
+  /** The ids of the manifest's objects that Helm has yet to turn to. */
+  readonly #unapplied: Set<string>;
+  #hasBegunToApply = false;
   #deleting: Promise<void> | undefined;
+  #rollout: Promise<void> | undefined;
 
-  constructor(cluster: Cluster, upstream: Upstream, guard: Guard) {
+  constructor(cluster: Cluster, upstream: Upstream, guard: Guard, hookLogs: HookLogs) {
+    this.#hookLogs = hookLogs;
+    this.#unapplied = new Set(guard.terms.escort?.objects);
     this.#cluster = cluster;
     this.#upstream = upstream;
     this.#guard = guard;
@@ -31,7 +39,18 @@ export class ObjectRequests {
     this.#turnedIntoHooks = new Set(needed.map(({ id }) => id).filter((id) => leaving.has(id)));
   }
 
+  /** Whether Helm is held before it may count the revision as deployed, and has yet to be let go. */
+  get awaitsRollout(): boolean {
+    return !!this.#guard.terms.escort && !this.#rollout;
+  }
+
+  /** For a step that Helm takes only after the last object, or before the first. It `isLast` if no other can follow. */
+  async holdIfApplied(isLast = false): Promise<void> {
+    if (this.#hasBegunToApply || isLast) await (this.#rollout ??= this.#guard.terms.escort?.afterApplying());
+  }
+
   async read(call: Call, target: Target): Promise<Reply> {
+    if (target.name && this.#unapplied.size > 0) await this.#turnTo(await this.#identify(target, target.name));
     if (this.#spared.size + this.#turnedIntoHooks.size === 0) return this.#upstream.pass(call);
     if (!target.name) return this.#upstream.pass(this.#withoutSpared(call, target));
     const { id } = await this.#identify(target, target.name);
@@ -46,20 +65,37 @@ export class ObjectRequests {
     const object = await this.#identify(target, name);
     const isHook = step.hooks.has(object.id);
     if (isHook) await terms.beforeHook?.();
+    await this.#turnTo(object);
 
-    if (call.method === 'DELETE') {
-      if (!isHook) await (this.#deleting ??= terms.beforeDeleting?.());
-      if (!(await this.#guard.remove(object)) && isHook) this.#spared.set(object.id, target);
-      return statusReply(200);
-    }
+    if (call.method === 'DELETE') return this.#delete(object, target, isHook);
     // In place of creating the hook again, Helm is shown the one that was spared.
     if (this.#spared.delete(object.id) || (isHook && !(await this.#guard.mayOverwrite(object))))
       return this.#upstream.pass({ ...call, method: 'GET', path: object.path, body: undefined });
 
-    const isUpdate = isStatefulSet(object) && call.method !== 'POST';
-    const reply = await (isUpdate ? this.#updateStatefulSet(call, object) : this.#upstream.pass(call));
+    const reply = await (call.method === 'POST' ? this.#upstream.pass(call) : this.#update(call, object));
     this.#guard.noteWrite(reply.code === 201 ? object.id : undefined);
+    if (isHook && reply.code === 201) await this.#hookLogs.follow(object);
     return reply;
+  }
+
+  async #delete(object: Served<Addressed>, target: Target, isHook: boolean): Promise<Reply> {
+    await (isHook ? this.holdIfApplied() : (this.#deleting ??= this.#guard.terms.beforeDeleting?.()));
+    if (!(await this.#guard.remove(object)) && isHook) this.#spared.set(object.id, target);
+    return statusReply(200);
+  }
+
+  /** An object that is also a hook says nothing of how far Helm has come. */
+  async #turnTo(object: Served<Addressed>): Promise<void> {
+    if (this.#guard.step.hooks.has(object.id) || !this.#unapplied.has(object.id)) return;
+    this.#hasBegunToApply = true;
+    await this.#guard.terms.escort?.beforeApplying(object);
+    this.#unapplied.delete(object.id);
+  }
+
+  #update(call: Call, object: Served<Addressed>): Promise<Reply> {
+    const send = (each: Call): Promise<Reply> =>
+      isStatefulSet(object) ? this.#updateStatefulSet(each, object) : this.#upstream.pass(each);
+    return this.#guard.terms.escort?.update(object, call, send) ?? send(call);
   }
 
   /** One that would lose claims by being scaled down gets the rest of the change, and keeps its size. */

@@ -37,7 +37,6 @@ export const KEPT_BECAUSE = {
   Adopted: 'it was there before the revision that failed',
   ShippedCrd: 'the chart has it in crds/',
   Passwords: 'it may have the password of data that stays',
-  FailedRevision: 'only a failed revision had it',
   HoldsKept: 'it holds an object that has to stay',
   Unseen: 'the Job cannot see whether it holds data',
   Scale: 'scaling it down would delete claims',
@@ -76,6 +75,18 @@ export function judge(holding: Holding, step: Step, consent: Consent): Verdict {
   if (staying) return keep('HoldsKept', `${staying.kind} ${staying.metadata.name}`);
   if (unseen && isContainer) return keep('Unseen', unseen);
   return data.length === 0 || isConsentedTo(object, data, consent) ? { object, data } : keep('Data');
+}
+
+/** Why an object may not be deleted in order to be created again. If it `leavesDependents`, none of them goes along. */
+export function whyNotRecreated(holding: Holding, step: Step, leavesDependents: boolean): KeptBecause | undefined {
+  const { object, isContainer } = holding;
+  const dependents = leavesDependents ? [] : holding.dependents;
+  const checks: [KeptBecause, unknown][] = [
+    ['OtherRelease', isOwnedByAnother(step.release, object.metadata)],
+    ['Data', isContainer || [object, ...dependents].some((each) => isData(each, step))],
+    ['HoldsKept', dependents.some((each) => whyProtected(each, step))],
+  ];
+  return checks.find(([, holds]) => holds)?.[0];
 }
 
 /** Whether a hook's name is taken by an object that the release may not replace. */

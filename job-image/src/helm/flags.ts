@@ -1,13 +1,11 @@
 /** The commands that the runner gives Helm. All of this is pure. */
-import { commonFlags, flagsOf, labelsFlag, valuesFlags, waitsForJobs } from '../../../src/api/helm-arguments.js';
+import { commonFlags, flagsOf, labelsFlag, valuesFlags } from '../../../src/api/helm-arguments.js';
 import type { RunnerRequest, UpgradeRequest } from '../../../src/api/runner.js';
 
 /** What the runner has decided about one run of Helm. */
 export interface Method {
   isVersion4: boolean;
   isServerSide: boolean;
-  /** Whether Helm 4 has to wait as Helm 3 does, since the chart has a Job that deletes itself. */
-  passesOverJobs?: boolean;
 }
 
 /** The runner prunes, so that Helm neither writes before the review nor removes the last good revision. */
@@ -35,8 +33,7 @@ export function rollbackArguments(request: RunnerRequest, revision: number, meth
 
 /** The runner waits for the objects to go, and only then deletes the records. */
 export function uninstallArguments(request: RunnerRequest): string[] {
-  const flags = commonFlags({ ...request, options: { ...request.options, wait: false } });
-  return ['uninstall', request.release.name, ...flags, '--keep-history'];
+  return ['uninstall', request.release.name, ...commonFlags(request), '--keep-history'];
 }
 
 export function testArguments({ release, timeoutSeconds }: RunnerRequest): string[] {
@@ -57,13 +54,9 @@ function renderFlags(request: UpgradeRequest): string[] {
   return [...flagsOf({ '--skip-schema-validation': request.options.skipSchemaValidation }), ...valuesFlags(request)];
 }
 
+/** There is no `--wait`, since the runner watches the rollout itself. */
 function applyFlags(request: RunnerRequest, method: Method): string[] {
-  const isLegacy = method.isVersion4 && (request.options.waitStrategy === 'legacy' || method.passesOverJobs);
-  return [
-    ...commonFlags(request).map((flag) => (isLegacy && flag === '--wait' ? '--wait=legacy' : flag)),
-    ...flagsOf({ '--wait-for-jobs': waitsForJobs(request) && !method.passesOverJobs }),
-    ...methodFlags(request, method),
-  ];
+  return [...commonFlags(request), ...methodFlags(request, method)];
 }
 
 /** Never `auto`, since `--force-conflicts` is an error when that resolves to client-side. */

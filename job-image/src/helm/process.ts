@@ -15,6 +15,8 @@ export interface Options {
   postRenderer?: PostRenderer;
   /** While this is true, Helm's error may be the runner's own doing, and stays out of the log. */
   expectsError?: () => boolean;
+  /** Kills Helm when it is aborted. */
+  signal?: AbortSignal;
   /** Is given each line of Helm's standard error. */
   onRemark?: (line: string) => void;
 }
@@ -57,6 +59,7 @@ export class Helm {
     const child = spawn('helm', args, { stdio: ['ignore', 'pipe', 'pipe'], env: { ...this.#env, ...env } });
     const stop = (): boolean => child.kill('SIGTERM');
     this.stopping.addEventListener('abort', stop);
+    options.signal?.addEventListener('abort', () => child.kill('SIGKILL'));
 
     const error = new ErrorReader();
     createInterface({ input: child.stderr }).on('line', (line) => {

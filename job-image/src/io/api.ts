@@ -79,16 +79,24 @@ export class Api {
   }
 
   async listMetadata(path: string): Promise<Metadata[]> {
-    type Page = { metadata: { continue?: string }; items: { metadata: Metadata }[] | null };
     const headers = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json' };
     const all: Metadata[] = [];
-    for (let next: string | undefined = ''; next !== undefined;) {
-      const query = `${path.includes('?') ? '&' : '?'}limit=${PAGE_SIZE}&continue=${encodeURIComponent(next)}`;
-      const page = JSON.parse(await this.#call('GET', path + query, headers)) as Page;
-      for (const { metadata } of page.items ?? []) all.push({ ...metadata, managedFields: undefined });
-      next = page.metadata.continue || undefined;
-    }
+    for await (const { items } of this.pages<{ metadata: Metadata }>(path, { headers }))
+      for (const { metadata } of items) all.push({ ...metadata, managedFields: undefined });
     return all;
+  }
+
+  async *pages<T>(
+    path: string,
+    { headers = {}, pageSize = PAGE_SIZE }: { headers?: Record<string, string>; pageSize?: number },
+  ): AsyncGenerator<{ items: T[]; version: string }> {
+    type Page = { metadata: { continue?: string; resourceVersion: string }; items: T[] | null };
+    for (let next: string | undefined = ''; next !== undefined;) {
+      const query = `${path.includes('?') ? '&' : '?'}limit=${pageSize}&continue=${encodeURIComponent(next)}`;
+      const { items, metadata } = JSON.parse(await this.#call('GET', path + query, headers)) as Page;
+      yield { items: items ?? [], version: metadata.resourceVersion };
+      next = metadata.continue || undefined;
+    }
   }
 
   /** A server-side apply. The API server reads the YAML just as Helm does. */
@@ -114,8 +122,8 @@ export class Api {
   }
 
   /** With a `uid`, an object that has taken its place is left alone. */
-  async delete(path: string, uid?: string): Promise<void> {
-    const options = JSON.stringify({ propagationPolicy: 'Background', preconditions: { uid } });
+  async delete(path: string, uid?: string, propagationPolicy: 'Background' | 'Orphan' = 'Background'): Promise<void> {
+    const options = JSON.stringify({ propagationPolicy, preconditions: { uid } });
     await this.#call('DELETE', path, { 'Content-Type': 'application/json' }, options).catch((error: unknown) => {
       const isAnother = error instanceof ApiError && error.code === 409 && error.message.includes('UID');
       if (!isAnother) unless(404)(error);

@@ -12,6 +12,13 @@ export class Failure extends Error {
   }
 }
 
+/** A newer change waits, and so the rollout is not watched to its end. That is no failure. */
+export class Superseded extends Error {
+  constructor() {
+    super('Superseded by a newer change');
+  }
+}
+
 export function reasonOf(error: Error, step: Step = 'apply'): FailureReason {
   return ((error instanceof Failure || error instanceof ApiError) && error.reason) || classify(error.message, step);
 }

@@ -1,6 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { progressLine, type Phase } from '../../../src/api/progress.js';
 import { Redactor } from '../../../src/redaction/redactor.js';
+import { PodOutput } from './pod-output.js';
 
 export interface Warning {
   reason: string;
@@ -10,6 +13,10 @@ export interface Warning {
 /** All that leaves the container passes through here. */
 export class Log {
   readonly #redactor = new Redactor();
+  /** It also gets the content of the release's Secrets, which would blank too much of the runner's own words. */
+  readonly #podRedactor = new Redactor();
+  readonly pods = new PodOutput(this.#podRedactor, (text) => this.info(text));
+  readonly #tag = randomBytes(4).toString('hex');
   readonly #console: Pick<Console, 'log' | 'error'>;
   readonly #warnings: Warning[] = [];
 
@@ -19,6 +26,7 @@ export class Log {
 
   hide(secrets: string[]): void {
     this.#redactor.hide(secrets);
+    this.#podRedactor.hide(secrets);
   }
 
   async hideSecretsIn(folder: string): Promise<void> {
@@ -27,13 +35,13 @@ export class Log {
     const { secretsIn } = await import('../../../src/redaction/secrets.js');
     // The kubelet keeps its own bookkeeping in names that start with two dots.
     for (const name of readdirSync(folder).filter((name) => !name.startsWith('..'))) {
-      this.#redactor.hide(secretsIn(name, readFileSync(join(folder, name))));
+      this.hide(secretsIn(name, readFileSync(join(folder, name))));
     }
   }
 
   async hideValues(values: object): Promise<void> {
     const { secretsIn } = await import('../../../src/redaction/secrets.js');
-    this.#redactor.hide(secretsIn('values.json', JSON.stringify(values)));
+    this.hide(secretsIn('values.json', JSON.stringify(values)));
   }
 
   redact(text: string): string {
@@ -46,6 +54,11 @@ export class Log {
 
   error(text: string): void {
     this.#console.error(this.#redactor.redact(text));
+  }
+
+  /** For the controller too, which reads it while the Job runs. */
+  report(phase: Phase, message: string): void {
+    this.#console.log(progressLine(this.#tag, { phase, message: this.redact(message) }));
   }
 
   /** For what the user should also hear of as an event. `brief` is for a message that would not fit in one. */

@@ -15,6 +15,11 @@ export function isEdited({ managedFields = [] }: Metadata): boolean {
   return managedFields.filter(isOutsider).some(({ fieldsV1 = {} }) => Object.keys(fieldsV1).some(isContent));
 }
 
+/** Whether a manager is neither a person's kubectl nor Helm. The spec gives the `overridden` ones no say. */
+export function isController(manager: string, overridden: string[]): boolean {
+  return !/^(kubectl|helm$)/.test(manager) && !overridden.includes(manager);
+}
+
 /** The managers of the value at a JSON Pointer, or of the list or map that it is an inseparable part of. */
 export function managersOf(object: KubeObject, pointer: string): string[] {
   const holds = (set: FieldSet, value: unknown, [key, ...rest]: string[]): boolean => {

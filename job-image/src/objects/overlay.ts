@@ -4,9 +4,6 @@
  */
 import { isContainer, own } from './json-patch.js';
 
-/** The API server's words for an object that has two things where it may have one. */
-export const CLASH = /Duplicate value|must be unique|may not (be specified|specify more than)/;
-
 /**
  * What the chart sets, and whatever else is live. Items of a list go by their names.
  * At the `whole` paths, which are written as the API server writes fields, the chart's value stands alone.

@@ -1,14 +1,12 @@
 /** What a write would make of an object. The API server answers that in a dry run, with its defaults and units. */
-import { ApiError, isRefusal } from '../io/api-error.js';
+import { isRefusal, type ApiError } from '../io/api-error.js';
 import type { Api } from '../io/api.js';
 import { differences, type Operation } from './json-patch.js';
 import type { Served } from './live.js';
 import { bodyOf, type KubeObject } from './manifest.js';
-import { CLASH, holderOf, overlay } from './overlay.js';
+import { holderOf, overlay } from './overlay.js';
 
 const MAX_TRIES = 5;
-/** Server-side apply cannot read a list with one key twice, or a field that the schema lacks. */
-const UNTYPED = /failed to create typed (patch|live) object/;
 /** The API server counts the changes of a DaemonSet's template there, also in a dry run. */
 const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
 
@@ -46,21 +44,24 @@ export function contentOf(object: KubeObject): KubeObject {
   return JSON.parse(JSON.stringify(content)) as KubeObject;
 }
 
-/** Whether an apply was refused for the way that it merges, so that another kind of write may be accepted. */
-export function isMergeFault(error: unknown): error is ApiError {
-  return (
-    error instanceof ApiError && (UNTYPED.test(error.message) || (error.code === 422 && CLASH.test(error.message)))
-  );
+/** Whether an apply may have been refused for the way that it merges. Only another kind of write can tell. */
+export function mayBeMergeFault(error: unknown): error is ApiError {
+  return isRefusal(error) && error.reason === 'HelmFailed';
 }
 
-/** A dry run of putting the chart's fields back, for an object that cannot be applied. */
-export async function overlaid(api: Api, object: Served, live: KubeObject): Promise<KubeObject> {
+/** A dry run of putting the chart's fields back, for an object that cannot be applied. Around the `disputed` fields, only the chart counts. */
+export async function overlaid(
+  api: Api,
+  object: Served,
+  live: KubeObject,
+  disputed: string[] = [],
+): Promise<KubeObject> {
   const chart = { ...bodyOf(object), metadata: { ...object.metadata, namespace: undefined } };
   const tryWith = (whole: string[]): Promise<KubeObject> =>
     patched(api, object.path, { live, wanted: overlay(live, chart, whole) as KubeObject });
-  return tryWith([]).catch((error: unknown) => {
+  return tryWith(disputed.map(holderOf)).catch((error: unknown) => {
     if (!isRefusal(error) || error.fields.length === 0) throw error;
-    return tryWith(error.fields.map(holderOf));
+    return tryWith([...disputed, ...error.fields].map(holderOf));
   });
 }
 

@@ -1,5 +1,6 @@
 /** Writes to the release's objects without Helm, in such a way that Helm can go on managing them. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunnerRequest } from '../../../src/api/runner.js';
 import { ApiError } from '../io/api-error.js';
 import type { Api } from '../io/api.js';
 import { Failure } from '../io/failure.js';
@@ -7,6 +8,7 @@ import { handedToHelm, HELM } from './fields.js';
 import type { Operation } from './json-patch.js';
 import type { Cluster, Found, Served } from './live.js';
 import { isCrd, nameOf, type KubeObject } from './manifest.js';
+import { stamped } from './ownership.js';
 
 const MAX_TRIES = 5;
 const POLL_MS = 100;
@@ -22,6 +24,18 @@ export async function repair(api: Api, path: string, live: KubeObject, operation
   // A patch has an entry of its own, which would keep a field alive after the chart has dropped it.
   const helms = object.metadata.managedFields?.filter(({ manager }) => manager === HELM) ?? [];
   if (helms.length > 1) await handOver(api, { path, object }, [HELM]);
+}
+
+/** Creates an object of the manifest that is missing, as Helm would have. */
+export async function createAgain(
+  cluster: Cluster,
+  object: Served,
+  request: RunnerRequest,
+  isServerSide: boolean,
+): Promise<void> {
+  const body = stamped(object, request.release);
+  await (isServerSide ? cluster.api.apply(object.path, JSON.stringify(body)) : cluster.api.create(object.path, body));
+  await untilServed(cluster, object, request.timeoutSeconds);
 }
 
 /** Makes the managers' fields those of Helm's apply. Returns whether they had any. */

@@ -9,7 +9,7 @@ import { isServed, type Located, type Served } from './live.js';
 import { bodyOf, nameOf, type KubeObject } from './manifest.js';
 import { scopeOf } from './overlay.js';
 import { stamped, STAMPS } from './ownership.js';
-import { changesIn, isMergeFault, overlaid, previewOf, type Preview } from './preview.js';
+import { changesIn, mayBeMergeFault, overlaid, previewOf, type Preview } from './preview.js';
 
 interface Context {
   api: Api;
@@ -20,6 +20,8 @@ export interface Trial {
   /** If the object exists, and the write is accepted. */
   preview?: Preview;
   refusal?: Failure;
+  /** The fields that the refusal names. */
+  fields?: string[];
   /** What has to be put back first, since an edit by hand is in Helm's way. */
   clearing?: Operation[];
 }
@@ -36,7 +38,7 @@ export async function tryApply(context: Context, object: Served, isServerSide: b
     return { preview };
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    const otherwise = isMergeFault(error) && (await tryWithoutApply(context, object));
+    const otherwise = mayBeMergeFault(error) && (await tryWithoutApply(context, object, error));
     return otherwise ? afterMergeFault(error, otherwise, { isServerSide, force }) : refused(error);
   }
 }
@@ -67,14 +69,16 @@ export async function firstRefusal(
 }
 
 function refused(error: ApiError): Trial {
-  return { refusal: inStep('apply', error) };
+  return { refusal: inStep('apply', error), fields: error.fields };
 }
 
 /** Undefined if the API server refuses the object that way too. */
-async function tryWithoutApply({ api }: Context, object: Served): Promise<Trial | undefined> {
+async function tryWithoutApply({ api }: Context, object: Served, { fields }: ApiError): Promise<Trial | undefined> {
   try {
     const preview = await previewOf(api, object.path, (live) => overlaid(api, object, live));
     if (!preview) await api.create(object.path, bodyOf(object), { dryRun: true });
+    // What is live must not cover up a fault of the chart's own, such as a field that it lacks.
+    else if (fields.length > 0) await overlaid(api, object, preview.live, fields);
     return { preview };
   } catch (error) {
     if (isRefusal(error)) return undefined;

@@ -3,10 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { amountIn, type Kept } from '../gate/words.js';
 import { byId, differs, type Survey } from '../objects/change.js';
 import { isUnder } from '../objects/json-patch.js';
-import { isServed, type Located } from '../objects/live.js';
+import { keptPaths, mayKeepFields } from '../objects/kept-fields.js';
+import { isServed, type LiveMetadata, type Located } from '../objects/live.js';
 import { CRD, bodyOf, groupOf, isBuiltIn, nameOf, type KubeObject } from '../objects/manifest.js';
 import { isOwnedBy } from '../objects/ownership.js';
 import { changesIn } from '../objects/preview.js';
+import { droppedKeys } from '../objects/secrets.js';
 import { tryApply, tryHook, type Trial } from '../objects/trial.js';
 import type { UpgradeContext } from './context.js';
 import type { Difference } from './difference.js';
@@ -22,8 +24,6 @@ export interface Forecast {
 
 export interface Situation extends Survey {
   review: Review;
-  /** The objects of the revisions that have failed since the stored one, oldest first. */
-  failed: Located[];
   /** The hooks that are worth comparing, of the stored revision and of the next. */
   allHooks: { before: Located[]; after: Located[] };
   crds: Difference[];
@@ -55,7 +55,7 @@ export async function forecast(context: UpgradeContext, situation: Situation): P
   const untried = doubtful.filter((each) => !each.refusal || dependsOn(differences, each, context));
   return {
     differences,
-    kept: [...review.kept, ...leftBehind(context, situation)],
+    kept: review.kept,
     refused: [
       ...review.inTheWay.map((each) => ({ object: nameOf(each.object), message: describeInTheWay(each) })),
       ...doubtful
@@ -66,10 +66,10 @@ export async function forecast(context: UpgradeContext, situation: Situation): P
   };
 }
 
-function worthTrying({ stored, rendered, failed, live, skipsUnchanged }: Situation): Located[] {
+function worthTrying({ stored, rendered, live, skipsUnchanged }: Situation): Located[] {
   const former = byId(stored);
   const isUnchanged = ({ id, yaml }: Located): boolean =>
-    former.get(id)?.yaml === yaml && live.get(id)?.isEdited === false && failed.length === 0;
+    former.get(id)?.yaml === yaml && live.get(id)?.isEdited === false;
   return [...byId(rendered).values()].filter((object) => !skipsUnchanged || !isUnchanged(object));
 }
 
@@ -87,38 +87,36 @@ function removalOf(loss: Loss, { stored, hooks }: Situation): Difference {
 }
 
 async function tryObject(context: UpgradeContext, object: Located, situation: Situation): Promise<Tried> {
-  const { live, isServerSide, isExact } = situation;
+  const { stored, rendered, live, review, isServerSide, isExact } = situation;
+  const former = stored.findLast(({ id }) => id === object.id);
+  const sides = (): Difference => ({ action: 'Change', before: former && bodyOf(former), after: bodyOf(object) });
+  if (review.immutables.recreations.some((each) => each.object.id === object.id))
+    return { object, difference: sides() };
+
   const trial = isServed(object) ? await tryApply(context, object, isServerSide) : {};
   if (!live.has(object.id)) return { ...trial, object, difference: { action: 'Add', after: bodyOf(object) } };
 
-  const former = await formerOf(context, object, situation);
   const isRewritten = !former || differs(former, object);
   // Client-side, Helm compares a custom resource with the stored manifest alone.
   const seesLive = isServerSide || isBuiltIn(object);
-  const operations = trial.preview && seesLive ? changesIn(trial.preview) : [];
-  // What an uninstall or a rollback has left is adopted as it is, so the dry run shows all that happens to it.
-  const found = live.get(object.id);
-  const isLeftover = !former && isOwnedBy(context.request.release, found) && !found?.isEdited;
-  const changes = operations.length > 0 || (isRewritten && !((isExact || isLeftover) && trial.preview));
+  const preview = seesLive ? trial.preview : undefined;
+  const kept =
+    preview && mayKeepFields(context, object, live) ? await keptPaths(context, object, rendered, preview) : [];
+  const operations = [
+    ...(preview ? changesIn(preview) : []).filter((each) => !isUnder(each, kept)),
+    ...droppedKeys(former, object).map((key) => ({ op: 'remove', path: `/data/${key}` }) as const),
+  ];
+  const showsAll = isExact || (!former && isLeftover(context, live.get(object.id)));
+  const changes = operations.length > 0 || (isRewritten && !(showsAll && trial.preview));
   if (!changes) return { ...(isServerSide && trial), object };
   const edited = former && isRewritten ? await departuresFrom(context, former, isServerSide) : undefined;
   const fields = operations.filter((each) => !edited || isUnder(each, edited)).map(({ path }) => path);
-  return {
-    ...trial,
-    object,
-    difference: { action: 'Change', before: former && bodyOf(former), after: bodyOf(object), fields },
-  };
+  return { ...trial, object, difference: { ...sides(), fields } };
 }
 
-/** The manifest that the live object was made from. After a failed upgrade, that may be the failed revision's. */
-async function formerOf(
-  context: UpgradeContext,
-  { id }: Located,
-  { stored, failed, isServerSide }: Situation,
-): Promise<Located | undefined> {
-  const [deployed, attempted] = [stored, failed].map((objects) => objects.findLast((each) => each.id === id));
-  if (!attempted || !deployed || !isServed(attempted) || !differs(deployed, attempted)) return deployed ?? attempted;
-  return (await departuresFrom(context, attempted, isServerSide))?.length === 0 ? attempted : deployed;
+/** What an uninstall or a rollback has left is adopted as it is, so a dry run shows all that happens to it. */
+function isLeftover({ request }: UpgradeContext, found: LiveMetadata | undefined): boolean {
+  return isOwnedBy(request.release, found) && !found?.isEdited;
 }
 
 /** The fields in which the live object is not as this manifest has it. Undefined if the API server would not say. */
@@ -153,12 +151,4 @@ function dependsOn(differences: Difference[], { object, refusal }: Tried, { requ
   const definesKind = ({ after }: Difference): boolean =>
     after?.kind === CRD && after.metadata.name.replace(/^[^.]*\./, '') === groupOf(object);
   return missing.some((name) => coming.includes(name)) || differences.some(definesKind);
-}
-
-/** Helm compares with the deployed revision, and so does not know what only a failed one has made. */
-function leftBehind({ request }: UpgradeContext, { stored, rendered, failed, live }: Situation): Kept[] {
-  const known = byId([...stored, ...rendered]);
-  return [...byId(failed).values()]
-    .filter(({ id }) => !known.has(id) && isOwnedBy(request.release, live.get(id)))
-    .map((object) => ({ object, keptBecause: 'FailedRevision' }));
 }

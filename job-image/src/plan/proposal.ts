@@ -3,7 +3,7 @@ import { isApproved, isLoss, riskDigestsOf, type FoundRisk } from '../../../src/
 import type { PendingCrd } from '../chart/crds.js';
 import { locateHooks } from '../gate/step.js';
 import type { Located } from '../objects/live.js';
-import { bodyOf, manifestOf } from '../objects/manifest.js';
+import { bodyOf } from '../objects/manifest.js';
 import { contentOf } from '../objects/preview.js';
 import type { Stored } from '../release/history.js';
 import { methodFor } from '../release/method.js';
@@ -41,7 +41,7 @@ export async function propose(
       'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
     );
   const failed = await Promise.all(failedSinceBase(revisions).map((revision) => history.open(revision)));
-  const expected = await forecast(context, { ...(await situationOf(context, review, failed, crds)), skipsUnchanged });
+  const expected = await forecast(context, { ...(await situationOf(context, review, crds)), skipsUnchanged });
   const chart = await source.fetch();
   const risks = [...lossRisksOf(review, request, chart.name), ...risksOf(expected, base?.record.chart.metadata, chart)];
   const holding = onlyLossesHold(context, review) ? risks.filter(isLoss) : risks;
@@ -58,11 +58,21 @@ export async function proposalIfHeld(
   const { riskDigests } = request.approved ?? {};
   const areApproved = (risks: FoundRisk[]): boolean => risks.every((risk) => isApproved(risk, riskDigests));
   const holding = onlyLossesHold(context, review)
-    ? lossRisksOf(review, request, (await source.fetch()).name)
+    ? lossRisksOf(review, request, (await source.fetch()).name).filter(
+        ({ kind }) => kind !== 'Recreated' || !triesAnyway(context, review),
+      )
     : (await propose(context, review, crds, { skipsUnchanged: true })).holding;
   if (areApproved(holding)) return undefined;
   const proposal = await propose(context, review, crds);
   return riskDigestsOf(proposal.risks) === riskDigests ? undefined : proposal;
+}
+
+/**
+ * Whether an upgrade goes ahead although it changes an immutable field. A hook gets one try at clearing the way, and
+ * `failurePolicy: reinstall` is the user's own answer to such a failure.
+ */
+export function triesAnyway({ request }: UpgradeContext, { hookMayClearTheWay }: Review): boolean {
+  return (hookMayClearTheWay && !request.triesFirst) || request.options.failurePolicy === 'reinstall';
 }
 
 /** An install that has only failed is still a first install, which `Risky` lets pass. But it may have data by now. */
@@ -71,13 +81,8 @@ function onlyLossesHold({ request }: UpgradeContext, { release }: Review): boole
   return request.approval === 'Automatic' || (isFirst && !request.approved);
 }
 
-async function situationOf(
-  context: UpgradeContext,
-  review: Review,
-  failed: Stored[],
-  crds: PendingCrd[],
-): Promise<Situation> {
-  const { cluster, request } = context;
+async function situationOf(context: UpgradeContext, review: Review, crds: PendingCrd[]): Promise<Situation> {
+  const { request } = context;
   const { test, disableHooks, overrideManagers } = request.options;
   const { release, survey, next } = review;
   const { base, revisions } = release;
@@ -90,13 +95,10 @@ async function situationOf(
       hooks?.filter(({ events = [] }) => events.some(runs)),
     );
 
-  const attempted = await cluster.objectsIn(manifestOf(failed.toReversed().map(({ record }) => record.manifest ?? '')));
   const { isServerSide } = await methodFor(context, revisions[0]);
   return {
     ...survey,
-    live: new Map([...survey.live, ...(await cluster.lookUp(attempted))]),
     review,
-    failed: attempted,
     allHooks: { before: await hooksIn(base?.record.hooks), after: await hooksIn(next.hooks) },
     crds: crds.map(differenceOf),
     isServerSide,

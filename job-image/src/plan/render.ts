@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { kubeVersionFlag } from '../chart/crds.js';
 import { originOf } from '../chart/origin.js';
+import { isStoredAs } from '../chart/stored.js';
 import { throughGate } from '../gate/gate.js';
 import { templateArguments, upgradeArguments } from '../helm/flags.js';
 import { jsonIn } from '../helm/output.js';
@@ -22,8 +23,8 @@ async function dryRun(context: UpgradeContext, amendments: Amendment[]): Promise
     '--dry-run=server',
     '--output=json',
   ];
-  const output = throughGate(context, { amendments: () => amendments }, (env) =>
-    helm.read(args, { env, postRenderer }),
+  const output = throughGate(context, { amendments: () => amendments }, (options) =>
+    helm.read(args, { ...options, postRenderer }),
   );
   return jsonIn(await during('render', output)) as ReleaseRecord;
 }
@@ -33,6 +34,8 @@ export async function sourceGives(context: UpgradeContext, chart: ReleaseRecord[
   const [given, stored] = [await context.source.fetch(), originOf(chart.metadata)];
   if (given.commit) return given.commit === stored.commit || given.content === stored.content;
   if (given.version !== stored.version) return false;
+  // A chart may refuse to render as an upgrade, as for want of a password that it has generated.
+  if (isStoredAs(given.files, chart)) return true;
   try {
     return isSameChart((await dryRun(context, [])).chart, chart);
   } catch (error) {

@@ -6,20 +6,25 @@ import { hooksRunBy, locateHooks, stepFor } from '../gate/step.js';
 import type { Kept } from '../gate/words.js';
 import { byId, droppedIn, isStanding, type Survey } from '../objects/change.js';
 import { claimsLostByScaling } from '../objects/claims.js';
-import { isServed, type Live, type Located } from '../objects/live.js';
+import { keptPaths, withKeptValues } from '../objects/kept-fields.js';
+import { isServed, type Addressed, type Live, type Located, type Served } from '../objects/live.js';
 import { bodyOf, CRD, isCrd, nameOf, namesOf } from '../objects/manifest.js';
+import { HOOK } from '../objects/ownership.js';
 import { afterUpgrade, isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
 import { tryApply } from '../objects/trial.js';
 import { methodFor } from '../release/method.js';
 import type { Amendment } from '../release/record.js';
-import { withServedApis } from '../release/removed-apis.js';
 import { amendmentsOf, type Release } from '../release/state.js';
+import { appliedManifest } from '../release/unsettled.js';
+import { findImmutables, type Immutables } from '../rollout/recreation.js';
 import type { UpgradeContext } from './context.js';
 import type { Rendered } from './render.js';
 
 /** The revision that Helm compares with. It can be looked at while Helm renders. */
 export interface Basis {
   stored: Located[];
+  /** The ids of those that only a failed revision has had. */
+  leftovers: ReadonlySet<string>;
   amendments: Amendment[];
   live: Promise<Live>;
 }
@@ -41,18 +46,25 @@ export interface Review {
   kept: Kept[];
   /** The objects of others that have the name of a hook. */
   inTheWay: Verdict[];
+  immutables: Immutables;
+  /** Whether a hook runs before the objects are applied, and may delete one that cannot be changed. */
+  hookMayClearTheWay: boolean;
 }
 
 export async function basisOf(context: UpgradeContext, release: Release): Promise<Basis> {
   const { base } = release;
-  const { objects: stored, manifest } = base
-    ? await withServedApis(context, base)
-    : { objects: [], manifest: undefined };
+  const {
+    objects: stored,
+    manifest,
+    leftovers,
+  } = base
+    ? await appliedManifest(context, base, release.revisions)
+    : { objects: [], manifest: undefined, leftovers: new Set<string>() };
   const served = base && manifest !== undefined ? [{ name: base.revision.metadata.name, manifest }] : [];
   const live = context.cluster.lookUp(stored);
   // Nobody awaits it if Helm fails first.
   live.catch(() => undefined);
-  return { stored, amendments: [...amendmentsOf(release), ...served], live };
+  return { stored, leftovers, amendments: [...amendmentsOf(release), ...served], live };
 }
 
 export async function review(
@@ -76,11 +88,14 @@ export async function review(
   const verdicts = judged
     .filter((each) => each !== undefined)
     .filter((each) => !lasting.has(each.object.id) || isAnothers(each));
-  const scaling = await scalingOf(context, release, survey, step);
+  const { isServerSide } = await methodFor(context, release.revisions[0]);
+  const scaling = await scalingOf(context, survey, step, isServerSide);
+  const immutables = await findImmutables(context, survey, step, isServerSide);
 
   const isHook = ({ object }: Verdict): boolean => step.hooks.has(object.id);
-  // An install loses nothing by leaving what an earlier release has left.
-  const isLoss = (each: Verdict): boolean => each.keptBecause === 'Data' && (isUpgrade || !isHook(each));
+  // Nobody is asked about the data that an earlier release or a failed revision has left. It stays.
+  const isLoss = (each: Verdict): boolean =>
+    each.keptBecause === 'Data' && (isHook(each) ? isUpgrade : !basis.leftovers.has(each.object.id));
   const isInTheWay = (each: Verdict): boolean => isHook(each) && isAnothers(each);
   const deleted = new Set(verdicts.filter((each) => !each.keptBecause && !isHook(each)).map(({ object }) => object.id));
   return {
@@ -92,6 +107,8 @@ export async function review(
     losses: [...verdicts.filter(isLoss), ...scaling.losses],
     kept: [...verdicts.filter((each) => each.keptBecause && !isLoss(each) && !isInTheWay(each)), ...scaling.kept],
     inTheWay: verdicts.filter(isInTheWay),
+    immutables,
+    hookMayClearTheWay: survey.hooks.some((hook) => runsFirst(hook, isUpgrade)),
   };
 }
 
@@ -114,6 +131,11 @@ async function surveyOf(context: UpgradeContext, basis: Basis, next: Rendered, i
   return { stored: basis.stored, rendered, hooks, live };
 }
 
+function runsFirst({ kind, metadata }: Located, isUpgrade: boolean): boolean {
+  const events = metadata.annotations?.[HOOK]?.toLowerCase() ?? '';
+  return ['Job', 'Pod'].includes(kind) && events.includes(isUpgrade ? 'pre-upgrade' : 'pre-install');
+}
+
 /** Whether Helm deletes the hook in an upgrade that succeeds. Without a policy, it does so before it runs it. */
 function isDeletedInSuccess({ metadata }: Located): boolean {
   return /^$|before-hook-creation|hook-succeeded/i.test(metadata.annotations?.['helm.sh/hook-delete-policy'] ?? '');
@@ -122,9 +144,9 @@ function isDeletedInSuccess({ metadata }: Located): boolean {
 /** The claims that StatefulSets lose as they are scaled down. One that would lose a protected claim keeps its size. */
 async function scalingOf(
   context: UpgradeContext,
-  { revisions }: Release,
   { stored, rendered, live }: Survey,
   step: Step,
+  isServerSide: boolean,
 ): Promise<Pick<Review, 'losses' | 'kept'>> {
   const { api, cluster } = context;
   const found: Pick<Review, 'losses' | 'kept'> = { losses: [], kept: [] };
@@ -132,11 +154,15 @@ async function scalingOf(
     const set = live.has(object.id) && (await api.find<StatefulSet>(object.path));
     if (!set) continue;
     const former = byId(stored).get(object.id);
-    let claims = await claimsLostByScaling(cluster, set, afterUpgrade(set, former && bodyOf(former), bodyOf(object)));
+    const lostBy = async (wanted: StatefulSet): Promise<Served<Addressed>[]> => {
+      const lost = await claimsLostByScaling(cluster, set, wanted);
+      const kept = lost.length > 0 ? await keptPaths(context, object, rendered, { live: set, wanted }) : [];
+      return kept.length > 0 ? claimsLostByScaling(cluster, set, withKeptValues(wanted, set, kept)) : lost;
+    };
+    let claims = await lostBy(afterUpgrade(set, former && bodyOf(former), bodyOf(object)));
     // Server-side, a field that the chart drops stays if another manager has it. Only the API server can tell.
-    const isInDoubt = claims.length > 0 && (await methodFor(context, revisions[0])).isServerSide;
-    const { preview } = isInDoubt ? await tryApply(context, object, true) : {};
-    if (preview) claims = await claimsLostByScaling(cluster, preview.live, preview.wanted);
+    const { preview } = claims.length > 0 && isServerSide ? await tryApply(context, object, true) : {};
+    if (preview) claims = await lostBy(preview.wanted);
 
     if (claims.some((claim) => whyProtected(claim, step)))
       found.kept.push({ object, keptBecause: 'Scale', detail: namesOf(claims) });

@@ -13,4 +13,6 @@ export interface ReleaseContext<Request = RunnerRequest> {
   readonly history: History;
   readonly helm: Helm;
   readonly log: Log;
+  /** Whether the controller has said that a newer change waits. */
+  readonly isSuperseded: () => boolean;
 }

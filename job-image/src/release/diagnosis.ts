@@ -1,6 +1,7 @@
-/** Helm says that it timed out or that a hook failed. This finds the pod behind that, and what is wrong with it. */
+/** Helm says that a hook failed, or that an object was refused. This finds the pod or the method behind that. */
 import { classify } from '../../../src/api/helm-errors.js';
-import type { V1ContainerStatus, V1Pod } from '../../../src/kube/types.js';
+import type { V1Pod } from '../../../src/kube/types.js';
+import { failingContainer, problemOfPod } from '../../../src/workloads/pods.js';
 import { Failure, inStep } from '../io/failure.js';
 import { nameOf, type KubeObject } from '../objects/manifest.js';
 import { firstRefusal } from '../objects/trial.js';
@@ -8,15 +9,11 @@ import type { ReleaseContext } from './context.js';
 import type { Revision } from './history.js';
 import type { Hook } from './record.js';
 
-const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'Pod', 'PersistentVolumeClaim'];
-const APPLY_FAILED = /server-side apply failed|failed to create typed patch object/;
 const HOOK_FAILED = /failed (pre|post)-|hooks? failed|Hook .* failed/;
-const MAX_FINDINGS = 3;
 const LOG_LINES = 10;
 
 interface Workload extends KubeObject {
   spec?: { selector?: { matchLabels?: Record<string, string> } };
-  status?: { phase?: string; conditions?: { type: string; status: string; message?: string }[] };
 }
 
 /** The failure with its reason, and with its root cause added if one can be found. */
@@ -28,7 +25,7 @@ export async function diagnose(context: ReleaseContext, failure: Failure, revisi
 }
 
 async function findCause(context: ReleaseContext, failure: Failure, revision: Revision): Promise<Failure | undefined> {
-  const { manifest = '', hooks = [] } = await context.history.readAgain(revision);
+  const { manifest = '', hooks = [], apply_method } = await context.history.readAgain(revision);
   const hook = hooks.filter(isUnfinished).sort((a, b) => startOf(b) - startOf(a))[0];
   if (
     hook &&
@@ -39,17 +36,8 @@ async function findCause(context: ReleaseContext, failure: Failure, revision: Re
       failure.reason ?? 'HookFailed',
     );
   }
-  if (failure.reason) return undefined;
-  const reason = classify(failure.message, 'apply');
-  if (reason === 'HelmFailed' && APPLY_FAILED.test(failure.message)) return onlyServerSide(context, manifest);
-  if (reason !== 'WorkloadNotReady') return undefined;
-  const findings: string[] = [];
-  for (const workload of await workloadsIn(context, manifest)) {
-    const problem = findings.length < MAX_FINDINGS && problemOfWorkload(workload, await podsOf(context, workload));
-    if (problem) findings.push(`${nameOf(workload)}: ${problem}`);
-  }
-  // Named here, or the controller would take a pod's last words for Helm's.
-  return findings.length > 0 ? new Failure([...findings, failure.message].join('\n'), 'WorkloadNotReady') : undefined;
+  const isUnexplained = !failure.reason && classify(failure.message, 'apply') === 'HelmFailed';
+  return isUnexplained && apply_method === 'ssa' ? onlyServerSide(context, manifest) : undefined;
 }
 
 async function onlyServerSide(context: ReleaseContext, manifest: string): Promise<Failure | undefined> {
@@ -61,29 +49,30 @@ const isUnfinished = ({ last_run }: Hook): boolean => last_run?.phase === 'Faile
 const startOf = ({ last_run }: Hook): number => Date.parse(last_run?.started_at ?? '');
 
 async function hookFindings(context: ReleaseContext, hook: Hook): Promise<string[]> {
-  const [workload] = await workloadsIn(context, hook.manifest);
+  const [{ object: workload } = {}] = await context.cluster.read<Workload>(hook.manifest, ({ kind }) =>
+    ['Job', 'Pod'].includes(kind),
+  );
   if (!workload) return [];
+  const output = context.log.pods;
+  await output.prepare();
   const pods = await podsOf(context, workload);
-  const findings = [`Hook ${nameOf(workload)}: ${problemOfWorkload(workload, pods) ?? 'it did not finish'}`];
+  const findings = [
+    `Hook ${nameOf(workload)}: ${output.quote(pods.map(problemOfPod).find(Boolean) ?? 'it did not finish')}`,
+  ];
   const [pod] = pods;
   const container = pod && (failingContainer(pod) ?? pod.status?.containerStatuses?.[0]);
   if (!pod || !container || (container.state?.waiting && container.restartCount === 0)) return findings;
   const query = `container=${container.name}&tailLines=${LOG_LINES}&limitBytes=100000`;
   const path = `/api/v1/namespaces/${workload.metadata.namespace}/pods/${pod.metadata?.name}/log?${query}`;
   const log = (await context.log.tryTo("read the hook's log", context.api.getText(path)))?.trim();
-  return log ? [...findings, 'Its last lines:', log] : findings;
-}
-
-async function workloadsIn({ cluster }: ReleaseContext, manifest: string): Promise<Workload[]> {
-  const found = await cluster.read<Workload>(manifest, ({ kind }) => WORKLOADS.includes(kind));
-  return found.map(({ object }) => object);
+  return log ? [...findings, 'Its last lines:', ...log.split('\n').map((line) => output.quote(line))] : findings;
 }
 
 /** Newest first. */
 async function podsOf({ api }: ReleaseContext, workload: Workload): Promise<V1Pod[]> {
   if (workload.kind === 'Pod') return [workload as unknown as V1Pod];
   const labels = Object.entries(workload.spec?.selector?.matchLabels ?? {});
-  if (labels.length === 0 || workload.kind === 'PersistentVolumeClaim') return [];
+  if (labels.length === 0) return [];
   const selector = encodeURIComponent(labels.map((label) => label.join('=')).join(','));
   const { items } = await api.get<{ items: V1Pod[] }>(
     `/api/v1/namespaces/${workload.metadata.namespace}/pods?labelSelector=${selector}`,
@@ -92,31 +81,4 @@ async function podsOf({ api }: ReleaseContext, workload: Workload): Promise<V1Po
   return items
     .filter((pod) => !pod.metadata?.deletionTimestamp)
     .sort((a, b) => createdAt(b).localeCompare(createdAt(a)));
-}
-
-function problemOfWorkload({ kind, status }: Workload, pods: V1Pod[]): string | undefined {
-  if (kind === 'PersistentVolumeClaim') return status?.phase === 'Bound' ? undefined : `it is ${status?.phase}`;
-  const refusal = status?.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True');
-  return refusal?.message ?? pods.map(problemOfPod).find(Boolean);
-}
-
-export function problemOfPod(pod: V1Pod): string | undefined {
-  const unscheduled = pod.status?.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
-  if (unscheduled) return `pod ${pod.metadata?.name} cannot be scheduled: ${unscheduled.message}`;
-  const container = failingContainer(pod);
-  if (!container) return undefined;
-  const { waiting, terminated = container.lastState?.terminated } = container.state ?? {};
-  const facts = [
-    waiting && `is in ${waiting.reason}${terminated || !waiting.message ? '' : ` (${waiting.message})`}`,
-    terminated &&
-      `exited with code ${terminated.exitCode} (${[terminated.reason, terminated.message].filter(Boolean).join(': ')})`,
-    container.restartCount > 0 &&
-      `has restarted ${container.restartCount > 1 ? `${container.restartCount} times` : 'once'}`,
-  ].filter(Boolean);
-  return `pod ${pod.metadata?.name}, container ${container.name} ${facts.join(', ') || 'is running but not ready'}`;
-}
-
-function failingContainer({ status }: V1Pod): V1ContainerStatus | undefined {
-  if (status?.phase === 'Succeeded') return undefined;
-  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].find(({ ready }) => !ready);
 }

@@ -1,15 +1,12 @@
-/** How this image's Helm applies and waits. */
+/** How this image's Helm applies. */
 import type { Method } from '../helm/flags.js';
 import { Failure } from '../io/failure.js';
-import { bodyOf, type KubeObject, type ManifestObject } from '../objects/manifest.js';
 import type { ReleaseContext } from './context.js';
 import type { Revision } from './history.js';
 
-type Job = KubeObject & { spec?: { ttlSecondsAfterFinished?: number | null } };
-
 /** Throws if this Helm cannot do what the spec asks, and warns if it will do it another way. */
 export function checkSupport({ helm, log, request }: ReleaseContext): void {
-  const { overrideManagers = [], serverSide, waitStrategy, helmVersion } = request.options;
+  const { overrideManagers = [], serverSide, helmVersion } = request.options;
   if (overrideManagers.length > 0 && (!helm.isVersion4 || String(serverSide) === 'false')) {
     const why = helm.isVersion4 ? 'serverSide is false' : 'this image has Helm 3';
     throw new Failure(`overrideManagers needs the server-side apply of Helm 4, but ${why}`, 'Unsupported');
@@ -20,9 +17,8 @@ export function checkSupport({ helm, log, request }: ReleaseContext): void {
       'Unsupported',
       `helmVersion is ${helmVersion}, but this image has Helm ${actual}. Set jobImage to choose.`,
     );
-  if (helm.isVersion4) return;
-  if (String(serverSide) === 'true') log.warn('Unsupported', 'serverSide has no effect: this image has Helm 3.');
-  if (waitStrategy === 'watcher') log.warn('Unsupported', 'waitStrategy has no effect: this image has Helm 3.');
+  if (!helm.isVersion4 && String(serverSide) === 'true')
+    log.warn('Unsupported', 'serverSide has no effect: this image has Helm 3.');
 }
 
 /** With `serverSide: auto`, a release keeps the method of its newest revision. */
@@ -36,15 +32,4 @@ export async function methodFor({ helm, history, request }: ReleaseContext, late
     ? (await history.read(latest)).apply_method === 'ssa'
     : String(serverSide) !== 'false';
   return { isVersion4, isServerSide };
-}
-
-/** Helm 4's wait never ends if a Job has deleted itself before the rest is ready. The legacy wait passes over Jobs. */
-export function mustPassOverJobs({ helm, log, request }: ReleaseContext, objects: ManifestObject[]): boolean {
-  const { wait = true, waitStrategy, waitForJobs } = request.options;
-  const mayVanish = (object: ManifestObject): boolean =>
-    object.kind === 'Job' && (bodyOf<Job>(object).spec?.ttlSecondsAfterFinished ?? Infinity) < request.timeoutSeconds;
-  if (!helm.isVersion4 || !wait || waitStrategy || !objects.some(mayVanish)) return false;
-  if (waitForJobs)
-    log.warn('Unsupported', 'waitForJobs has no effect, since Helm cannot wait for a Job that deletes itself.');
-  return true;
 }

@@ -27,6 +27,13 @@ export function failedSinceBase(revisions: Revision[]): Revision[] {
   return base ? revisions.filter(({ number }) => number > base.number) : [];
 }
 
+/** If the newest revision has failed: it and those before it, back to the last one that was applied in full. */
+export function unsettledIn(revisions: Revision[]): Revision[] {
+  if (revisions[0]?.status !== 'failed') return [];
+  const settled = revisions.find(isDeployed) ?? revisions.find(({ status }) => status !== 'failed');
+  return revisions.filter(({ number, status }) => number >= (settled?.number ?? 0) && status !== 'uninstalled');
+}
+
 /** The newest revision, if a Job made it from these inputs. This is why a restore or a rename costs no revision. */
 export function currentOf(revisions: Revision[], request: RunnerRequest): Revision | undefined {
   const [latest] = revisions;
@@ -46,11 +53,11 @@ export function lastGoodOf(
   return revisions.find((each) => isMarkedGood(each) || (each === base?.revision && seemsGood(base, request)));
 }
 
-function seemsGood({ revision, record }: Stored, { options }: RunnerRequest): boolean {
+function seemsGood({ revision, record }: Stored, { options, soakSeconds }: RunnerRequest): boolean {
   const tests = (record.hooks ?? []).filter(({ events }) => events?.includes('test'));
   const hasFailedTest = tests.some(({ last_run }) => last_run?.phase && last_run.phase !== 'Succeeded');
-  // The runner that marked it would have marked it good too, had the tests passed.
-  const awaitsTests = isMarked(revision) && !!options.test;
+  // The runner that marked it would have marked it good too, had the tests and the soak passed.
+  const awaitsTests = isMarked(revision) && !!(options.test || soakSeconds);
   return isDeployed(revision) && !hasFailedTest && !awaitsTests;
 }
 

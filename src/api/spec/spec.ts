@@ -19,11 +19,21 @@ const release = {
   createNamespace: z.boolean().optional().describe('Create `targetNamespace` if it is missing. Default: true.'),
 };
 
+const expression = z.string().max(1024);
+
+const healthRule = z.object({
+  apiVersion: z.string().min(1).max(320).describe('The API of the objects. Only its group counts.'),
+  kind: z.string().max(63).optional().describe('Their kind. Default: every kind of the group.'),
+  inProgress: expression.optional().describe('If this is true, the wait goes on. It is asked first.'),
+  failed: expression.optional().describe('If this is true, the rollout has failed. It is asked second.'),
+  current: expression.describe('If this is true, the object is healthy. Otherwise the wait goes on.'),
+});
+
 const run = {
   timeout: duration
     .optional()
     .describe(
-      'How long Helm waits for each step: whole seconds or a duration such as `10m`, at most 24h. ' +
+      'How long each hook and the rollout may take: whole seconds or a duration such as `10m`, at most 24h. ' +
         "Default: the controller's `HELM_TIMEOUT`.",
     ),
   wait: z.boolean().optional().describe('Become Ready only once the workloads are healthy. Default: true.'),
@@ -31,9 +41,19 @@ const run = {
     .enum(['watcher', 'legacy'])
     .optional()
     .describe(
-      "How Helm 4 judges health. `legacy` is Helm 3's way, which ignores custom resources. Default: `watcher`.",
+      '`legacy` waits for no custom resource, unless `healthCheckExprs` has a rule for it. Default: `watcher`.',
     ),
-  waitForJobs: z.boolean().optional().describe("Also wait until the chart's Jobs have completed. Default: false."),
+  waitForJobs: z.boolean().optional().describe("Also wait until the chart's Jobs have completed. Default: true."),
+  healthCheckExprs: z
+    .array(healthRule)
+    .max(16)
+    .optional()
+    .describe('CEL rules that say when a custom resource is healthy. Default: its conditions tell.'),
+  soak: duration
+    .optional()
+    .describe(
+      'How long a new revision must stay healthy before it is good and the HelmChart is Ready: at most 1h. Default: no time.',
+    ),
   disableHooks: z
     .boolean()
     .optional()

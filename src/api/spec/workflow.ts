@@ -50,7 +50,7 @@ export const workflowFields = {
     .optional()
     .describe(
       "Which changes are planned, and wait until the `helm.kubedex.com/approve` annotation names the plan's id: " +
-        'all (`Manual`), those with a risk (`Risky`), or only those that would lose data ' +
+        'all (`Manual`), those with a risk (`Risky`), or only those that would lose data or recreate an object ' +
         "(`Automatic`). Default: the controller's `DEFAULT_APPROVAL`.",
     ),
   windows: z

@@ -26,7 +26,6 @@ export function portSync(draft: Draft, application: Field, helm: Field): void {
   draft.set('crdPolicy', helm.get('skipCrds').flag() ? 'Skip' : 'Update', helm.get('skipCrds'));
   draft.set('skipSchemaValidation', helm.get('skipSchemaValidation').flag() || undefined);
   helm.get('skipTests').skip();
-  draft.set('waitForJobs', true);
 
   // It leaves no release, so the first install has to adopt the objects.
   draft.set('takeOwnership', true);

@@ -77,6 +77,12 @@ export class Draft {
     return this.#spec.has(key);
   }
 
+  /** The text of a field that has been set. */
+  textOf(...path: string[]): string {
+    const node = this.#spec.getIn(path, true);
+    return isScalar(node) ? String(node.value) : '';
+  }
+
   lose(field: Field, why: string): void {
     this.remarks.push(loss(field, why));
   }

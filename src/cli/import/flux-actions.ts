@@ -27,7 +27,8 @@ export function portActions(draft: Draft, spec: Field): void {
   const waits = !common(draft, spec, 'disableWait');
   const waitsForJobs = !common(draft, spec, 'disableWaitForJobs');
   draft.set('wait', waits && undefined, spec.get('upgrade.disableWait'));
-  draft.set('waitForJobs', (waits && waitsForJobs) || undefined);
+  draft.set('waitForJobs', !waits || waitsForJobs ? undefined : false, spec.get('upgrade.disableWaitForJobs'));
+  draft.copy('healthCheckExprs', spec.get('healthCheckExprs'));
   draft.set('waitStrategy', spec.get('waitStrategy.name').text() === 'legacy' ? 'legacy' : undefined);
   draft.set('disableHooks', common(draft, spec, 'disableHooks') || undefined, spec.get('upgrade.disableHooks'));
   draft.set('skipSchemaValidation', common(draft, spec, 'disableSchemaValidation') || undefined);

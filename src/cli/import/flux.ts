@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { DURATION, parseDuration } from '../../api/duration.js';
 import { MAX_RELEASE_NAME } from '../../api/spec/spec.js';
+import { EXACT_VERSION } from '../../api/version.js';
 import type { Field } from '../input/field.js';
 import { Draft } from './draft.js';
 import { portActions } from './flux-actions.js';
@@ -17,7 +18,9 @@ export function fromFlux(release: Field, sources: Sources): Draft {
   const spec = release.get('spec');
   portSource(draft, release, sources);
   portPlace(draft, release);
-  portInterval(draft, spec.get('interval'));
+  const needsChecks = !isPinned(draft) || (spec.get('driftDetection.mode').peek() ?? '') in DRIFT_POLICIES;
+  if (needsChecks) portInterval(draft, spec.get('interval'));
+  else spec.get('interval').skip();
   draft.set('dependsOn', spec.get('dependsOn').items().map(referenceOf), spec.get('dependsOn'));
   draft.copy('serviceAccountName', spec.get('serviceAccountName'));
   if (spec.get('suspend').flag() !== false) draft.copy('ignore', spec.get('suspend'));
@@ -74,6 +77,13 @@ function copyOfRecord(release: string, from: string, to: string): string {
 function shortened(name: string): string {
   if (name.length <= MAX_RELEASE_NAME || name.includes('${')) return name;
   return `${name.slice(0, 40)}-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
+}
+
+/** Whether the source names one version, digest or commit. */
+function isPinned(draft: Draft): boolean {
+  const [chart, version] = [draft.textOf('chart'), draft.textOf('version')];
+  if (draft.has('git')) return /^[0-9a-f]{40}$/.test(draft.textOf('git', 'ref'));
+  return EXACT_VERSION.test(version) || (chart + version).includes('sha256:');
 }
 
 function portInterval(draft: Draft, interval: Field): void {

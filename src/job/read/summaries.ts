@@ -3,6 +3,7 @@ import { ANNOTATION, HELM_CONTAINER, LABEL, SECRETS_VOLUME } from '../../api/nam
 import { REQUEST_VARIABLE } from '../../api/runner.js';
 import { attemptSchema, type Attempt } from '../../api/status.js';
 import type { CoreV1Event, V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../../kube/types.js';
+import { STARTING } from '../../workloads/pods.js';
 import { parseJson } from '../json.js';
 
 export interface OwnedSummary {
@@ -36,12 +37,11 @@ export interface PodSummary extends OwnedSummary {
   /** What ended the pod from outside, such as an eviction. */
   disruption?: string;
   hasRunningSidecar: boolean;
+  /** Whether it has been told that a newer change waits. */
+  isSuperseded?: boolean;
   /** The Secret that the controller made for it. */
   secret?: string;
 }
-
-/** Reasons for which a container waits when nothing is wrong. */
-const STARTING = ['ContainerCreating', 'PodInitializing'];
 
 /** The events that tell why a Job has no pod, or why a pod has no container. No status says that. */
 const BLOCKING_EVENTS = /^(Failed(Create|Mount|AttachVolume|MapVolume|CreatePodSandBox)|NetworkNotReady)$/;
@@ -91,6 +91,7 @@ export function summarizePod(pod: V1Pod): PodSummary {
     ...summarizeOwned(pod),
     attempt: attemptOn(pod.metadata),
     helm: helmProcess(pod),
+    isSuperseded: !!pod.metadata?.annotations?.[ANNOTATION.superseded] || undefined,
     secret: pod.spec?.volumes?.find(({ name }) => name === SECRETS_VOLUME)?.secret?.secretName,
     disruption: message ?? disruption?.message ?? (pod.metadata?.deletionTimestamp && 'its pod was deleted'),
     hasRunningSidecar: containerStatuses.some(({ name, state }) => name !== HELM_CONTAINER && !state?.terminated),

@@ -1,12 +1,13 @@
 /** Which check a HelmChart at rest gets, and when. */
 import { mainAttempt } from '../../api/actions.js';
-import { holdOn } from '../../api/chart.js';
+import { holdOn, looksForDrift } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { FetchedChart, StatusRecord } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
 import { digest } from '../../job/digest.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { mayMove, parseSource } from '../../job/source/source.js';
+import { departureIn, knowsRecord } from './departure.js';
 import { nextInSeries } from './edits.js';
 import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
@@ -21,9 +22,10 @@ const LEEWAY_MS = 60_000;
 
 /** Undefined if the chart has no `interval`, or no check could tell anything in this state. */
 export function checkGoal(observed: Observed, state: AtRest, record: StatusRecord): Goal | undefined {
-  const { chart, defaults } = observed;
+  const { chart } = observed;
   const follows = mainAttempt(record.attempt);
   if (!follows || !periodOf(observed) || chart.metadata.deletionTimestamp) return undefined;
+  if (!mayFindAnything(observed, record)) return undefined;
   const applied = orInvalid(() => applyGoal(observed, { ...record, attempt: follows }));
   if (applied instanceof InvalidInput) return undefined;
   // One that runs early leaves the chart and the release to the next that is due, and does not put that off.
@@ -33,8 +35,7 @@ export function checkGoal(observed: Observed, state: AtRest, record: StatusRecor
   if (state.kind === 'Deployed') return { ...wanted, action: 'Check', base: inputsOf(wanted) };
 
   if (!leavesReleaseAlone(state) || keyOf(follows.release) !== keyOf(wanted.release)) return undefined;
-  const isFollowed = orInvalid(() => mayMove(parseSource(chart.spec, defaults.stableRepoUrl))) === true;
-  const awaits = isFollowed && !isEarly ? awaitedChart(state, record) : undefined;
+  const awaits = sourceMayMove(observed) && !isEarly ? awaitedChart(state, record) : undefined;
   if (!awaits && !record.release?.digest) return undefined;
   return { ...wanted, action: 'Check', base: appliedBy(chart, follows), follows, awaits };
 }
@@ -58,9 +59,10 @@ function intervalStart({ attempt }: StatusRecord): number {
 }
 
 /** Whether a check should have ended long ago. */
-export function isCheckOverdue(observed: Clock & Pick<Observed, 'now'>, record: StatusRecord): boolean {
+export function isCheckOverdue(observed: Clock & Pick<Observed, 'now' | 'live'>, record: StatusRecord): boolean {
   const { attempt, release } = record;
   if (!attempt || !release?.digest || !periodOf(observed) || observed.chart.status?.status === 'Ignored') return false;
+  if (!mayFindAnything(observed, record)) return false;
   const startedAt = attempt.action === 'Check' ? Date.parse(attempt.startedAt) : Infinity;
   return observed.now > (attempt.outcome ? checkDueAt(observed, record) : startedAt) + 5 * LEEWAY_MS;
 }
@@ -69,6 +71,17 @@ export function isCheckOverdue(observed: Clock & Pick<Observed, 'now'>, record: 
 export function checkStaleAt(observed: Clock, { check }: StatusRecord): number | undefined {
   const period = periodOf(observed);
   return check && period && Date.parse(check.at) + 2 * period + LEEWAY_MS;
+}
+
+/** False if the watch on Helm's records already tells all that a check could. */
+function mayFindAnything(observed: Clock & Pick<Observed, 'live'>, record: StatusRecord): boolean {
+  const { chart, live } = observed;
+  const isVouchedFor = !!live?.records && knowsRecord(chart, record) && !departureIn(record) && !record.check?.error;
+  return !isVouchedFor || looksForDrift(chart.spec) || sourceMayMove(observed);
+}
+
+function sourceMayMove({ chart, defaults }: Clock): boolean {
+  return orInvalid(() => mayMove(parseSource(chart.spec, defaults.stableRepoUrl))) === true;
 }
 
 function periodOf({ chart, defaults }: Clock): number | undefined {

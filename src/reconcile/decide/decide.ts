@@ -8,10 +8,11 @@ import { isStoredAs } from '../../job/json.js';
 import { manifestsFor, type Manifests } from '../../job/manifests.js';
 import { checkStaleAt } from './checks.js';
 import { cleanupOf } from './cleanup.js';
+import { withDeparture } from './departure.js';
 import { noticedBy } from './edits.js';
 import { lingering, stateOf } from './next-job.js';
 import type { Observed } from './observed.js';
-import { progressOf, type Progress } from './progress.js';
+import { carries, progressOf, type Progress } from './progress.js';
 import type { AtRest, AtWork, State } from './state.js';
 import { eventsOfProgress, eventsOfState, eventsOfWatching, releaseLeft } from './status/events.js';
 import { healthOf } from './status/health.js';
@@ -32,7 +33,7 @@ export function decide(seen: Observed): Decision {
 
   const progress = progressOf(observed);
   const recorded = recordProgress(observed, progress);
-  const record = { ...recorded, noticed: noticedBy(observed, recorded) };
+  const record = { ...recorded, release: withDeparture(observed, recorded), noticed: noticedBy(observed, recorded) };
   const ended = progress.kind === 'Ended' ? record.attempt : undefined;
   const state = stateOf(observed, progress, record);
   const decision =
@@ -87,8 +88,15 @@ function atWork(observed: Observed, state: AtWork, record: StatusRecord): Work {
       const { steps } = cleanupOf(observed, recordAfter(state, record, now), manifests);
       return { after: creationOf(manifests), cleanup: steps, claim: hold, wakeAt: nextPoll(attempt, now) };
     }
-    case 'Running':
-      return { claim: hold, wakeAt: state.hasStarted ? now + POLL_MS.max : nextPoll(attempt, now) };
+    case 'Running': {
+      const untold = observed.pods.filter(carries(attempt)).filter(({ isSuperseded }) => !isSuperseded);
+      return {
+        after: state.isOvertaken ? untold.map((pod) => ({ kind: 'EndWait', pod })) : [],
+        // No Helm runs during a soak, and it may last an hour.
+        claim: state.report?.phase === 'Soaking' ? claimOf('HoldRelease', attempt) : hold,
+        wakeAt: earliest([state.until, state.hasStarted ? now + POLL_MS.max : nextPoll(attempt, now)]),
+      };
+    }
     case 'Blocked':
       return { claim: claimOf('Park', attempt), wakeAt: nextPoll(attempt, now) };
     case 'Superseded':

@@ -5,11 +5,13 @@ import type { StatusRecord } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
 import { referenceDigests } from '../../job/inputs.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
+import { checkHealthRules, soakOf } from '../../job/rollout.js';
 import { whyIgnored } from '../../job/values/templates.js';
 import { nextOpening } from '../../job/windows.js';
 import { byApproval } from './approval.js';
 import { causeOf } from './cause.js';
 import { whenDeleted } from './deletion.js';
+import { departureIn } from './departure.js';
 import { unmetDependency } from './dependencies.js';
 import { appliedBy, applyGoal, inputsOf, recordedGoal, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
@@ -36,11 +38,19 @@ function whenWanted(observed: Observed, record: StatusRecord): Intent {
 
   const conflict = conflictOf(observed, record, goal);
   const isDeployed = !conflict && isApplied(chart, goal, record);
-  if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !record.check?.release };
+  if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !departureIn(record) };
   if (conflict) return conflict;
-  const times = orInvalid(() => [intervalOf(chart.spec, observed.defaults), nextOpening(chart.spec, observed.now)]);
-  if (times instanceof InvalidInput) return invalid(times);
+  const mistake = orInvalid(() => checkSettings(observed));
+  if (mistake instanceof InvalidInput) return invalid(mistake);
   return isDeployed ? whenDeployed(observed) : whenChanged(observed, record, goal);
+}
+
+/** An edit of these starts no Job, so a mistake in them would otherwise show only at the next upgrade. */
+function checkSettings({ chart: { spec }, defaults, now }: Observed): void {
+  intervalOf(spec, defaults);
+  nextOpening(spec, now);
+  soakOf(spec);
+  checkHealthRules(spec);
 }
 
 function whenChanged(observed: Observed, record: StatusRecord, wanted: Goal): Intent {

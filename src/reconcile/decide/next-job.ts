@@ -1,6 +1,7 @@
 /** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
 import { ACTIONS, mainAttempt } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
+import { makesRevision } from '../../api/runner.js';
 import type { Attempt, StatusRecord } from '../../api/status.js';
 import { commandFor } from '../../job/command.js';
 import { imageFor, timeoutOf } from '../../job/defaults.js';
@@ -34,9 +35,17 @@ export function stateOf(observed: Observed, progress: Progress, record: StatusRe
   switch (progress.kind) {
     case 'Starting':
     case 'Running': {
-      // Interrupting Helm could leave the release half changed, so a newer spec waits its turn.
+      // Interrupting Helm could leave the release half changed, so a newer change ends only a wait or a soak.
       const { attempt, kind } = progress;
-      return { kind: 'Running', attempt, hasStarted: kind === 'Running', beside: besideOf(attempt, wanted) };
+      return {
+        kind: 'Running',
+        attempt,
+        hasStarted: kind === 'Running',
+        beside: besideOf(attempt, wanted),
+        report: observed.report,
+        isOvertaken: makesRevision(attempt) && overtakes(observed, record, wanted, attempt),
+        until: 'until' in wanted ? wanted.until : undefined,
+      };
     }
     case 'Blocked':
       return {
@@ -105,6 +114,14 @@ function afterLastAttempt(observed: Observed, record: StatusRecord): Wanted {
   const retry = retryOf(observed.chart.spec, action, outcome, record.failures);
   if (!retry.at || observed.now < retry.at) return { kind: 'Failed', job, retry, until: retry.at };
   return again(retry.isSlow ? job : undefined);
+}
+
+/** A change that has to wait, as for a hold, does not: the rollout would be given up with nothing to take its place. */
+function overtakes(observed: Observed, record: StatusRecord, wanted: Wanted, attempt: Attempt): boolean {
+  if (wanted.kind !== 'Run') return wanted.kind === 'Finished';
+  // Whether it would be planned first does not change what is asked for.
+  const goal: Goal = wanted.goal.action === 'Plan' ? { ...wanted.goal, action: 'Apply' } : wanted.goal;
+  return !isSameRequest(attempt, goal) && !deferralOf(observed, record, goal);
 }
 
 /** The state that status shows while this Job is under way, if the Job is no news. */

@@ -1,4 +1,5 @@
 import type { HelmChart } from '../../api/chart.js';
+import type { ProgressReport } from '../../api/progress.js';
 import type { WorkloadKind } from '../../api/runner.js';
 import type { Noticed, Place } from '../../api/status.js';
 import type { Defaults } from '../../job/defaults.js';
@@ -29,6 +30,8 @@ export interface Observed {
     /** When the controller first saw the chart's present inputs. */
     changedAt: number;
   };
+  /** What the runner that is at work has last said of its progress. */
+  report?: ProgressReport;
   /** What the events of a Job or pod say keeps it from starting. */
   startWarning?: string;
   /** What is being deleted around the HelmChart. Looked up only once the HelmChart itself is. */
@@ -46,8 +49,10 @@ export interface Live {
   workloads: Workload[];
   /** Those of `status.release.workloads` that do not exist. */
   gone: string[];
-  /** Its deployed revisions, of which there is at most one for long. Absent if they cannot be seen. */
+  /** Its deployed and failed revisions. Absent if they cannot be seen. */
   records?: HelmRecord[];
+  /** All its revisions, from the API server. They are read only if those above are not what status has. */
+  confirmedRecords?: HelmRecord[];
   /** The latest change that someone else has made. */
   noticed?: Noticed;
 }

@@ -1,4 +1,5 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
+import { makesRevision } from '../../api/runner.js';
 import type { Attempt } from '../../api/status.js';
 import { resultOf, type Result } from '../../job/read/result.js';
 import type { JobSummary, PodSummary } from '../../job/read/summaries.js';
@@ -79,13 +80,13 @@ function mayRunHelm({ helm, deletedAt = Infinity }: PodSummary, { now }: Seen): 
   return (helm.kind === 'NotStarted' || helm.kind === 'Running') && now < deletedAt + LOCKED_OUT_MS;
 }
 
-/** Whether the Job's success is all there is to know. A runner may have ended an Apply in a plan, and a plain Helm not. */
+/** Whether the Job's success is all there is to know. A runner may have ended in a plan or given way, and a plain Helm not. */
 function isDoneAtExit({ action }: Attempt, { chart, jobs }: Seen): boolean {
   const { digest, revision } = chart.status?.release ?? {};
   const images = new Set(jobs.map(({ image }) => image));
   // Only the runner reports a revision.
   const hasPlainHelm = !!digest && !revision && jobs.length > 1 && images.size === 1;
-  return action === 'Rollback' || action === 'Uninstall' || (action === 'Apply' && hasPlainHelm);
+  return action === 'Uninstall' || (makesRevision({ action }) && hasPlainHelm);
 }
 
 /** The container's exit shows seconds before the Job's condition does, and says more. */

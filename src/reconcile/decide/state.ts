@@ -1,4 +1,5 @@
 /** The situations that a HelmChart can be in. */
+import type { ProgressReport } from '../../api/progress.js';
 import type { Reason } from '../../api/state-reasons.js';
 import type { Attempt, FailedJob, ProposedPlan } from '../../api/status.js';
 import type { Command } from '../../job/command.js';
@@ -43,7 +44,8 @@ export type AtRest = {
 /** A check or a slow retry runs `beside` another state, which status goes on showing. */
 export type AtWork = { attempt: Attempt; beside?: AtRest } & (
   | { kind: 'Due'; command: Command; isRetry: boolean }
-  | { kind: 'Running'; hasStarted: boolean }
+  /** It `isOvertaken` once something else is to be done. That may come about by itself at `until`. */
+  | { kind: 'Running'; hasStarted: boolean; report?: ProgressReport; isOvertaken?: boolean; until?: number }
   | { kind: 'Blocked'; job: JobSummary; cause: string }
   /** A blocked Job that is no longer what we would create, or that is in another chart's way. */
   | { kind: 'Superseded'; job: JobSummary; cause: string }

@@ -21,6 +21,7 @@ export type Step =
   | { kind: 'CreateSecret'; secret: V1Secret }
   | { kind: 'CreateJob'; job: Manifests['job'] }
   | { kind: 'CancelJob' | 'DeleteJob'; job: OwnedSummary }
+  | { kind: 'EndWait'; pod: OwnedSummary }
   | { kind: 'DeleteConfigMap'; configMap: OwnedSummary }
   | { kind: 'DeleteSecret'; secret: OwnedSummary }
   | { kind: 'Notify'; notice: Notice }

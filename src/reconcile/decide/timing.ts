@@ -2,6 +2,8 @@
 import { holdOn } from '../../api/chart.js';
 import type { StatusRecord } from '../../api/status.js';
 import { nextOpening } from '../../job/windows.js';
+import { isDeployed } from '../../workloads/summary.js';
+import { departureIn } from './departure.js';
 import { isRestored, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import type { Deferred } from './state.js';
@@ -23,7 +25,8 @@ export function isUnexamined({ chart }: Observed, { attempt, release }: StatusRe
   return !release || isRestored(chart, attempt);
 }
 
-function replacesNothing({ live }: Observed, { release, plan, check }: StatusRecord): boolean {
-  if (release) return !release.digest || check?.release === 'Missing';
-  return plan ? !plan.replaces : live?.records?.length === 0;
+function replacesNothing({ live }: Observed, record: StatusRecord): boolean {
+  const { release, plan } = record;
+  if (release) return !release.digest || departureIn(record) === 'Missing';
+  return plan ? !plan.replaces : live?.records?.some(isDeployed) === false;
 }

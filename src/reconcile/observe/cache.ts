@@ -93,12 +93,16 @@ export class Cache {
       mayHaveRunningPredecessor: this.#cutShort.has(key),
       configMaps: ours(this.configMaps),
       secrets: ours(this.secrets),
-      live: this.releases.of(chart, chart.status?.release ?? placeOf(chart)),
+      live: this.liveOf(chart),
       charts: {
         get: (other) => this.charts.get(other),
         dependentsOf: (other) => this.charts.group(dependentsOf(other)),
       },
     };
+  }
+
+  liveOf(chart: HelmChart): Observed['live'] {
+    return this.releases.of(chart, chart.status?.release ?? placeOf(chart));
   }
 
   /** Since when the chart has had these inputs, as far as this leader has seen. */

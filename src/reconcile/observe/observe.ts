@@ -2,6 +2,7 @@
 import { dependenciesOf, isReady, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { LABEL } from '../../api/names.js';
+import { makesRevision } from '../../api/runner.js';
 import { chartLabel } from '../../job/names.js';
 import {
   blockingEventIn,
@@ -11,29 +12,62 @@ import {
   type PodSummary,
 } from '../../job/read/summaries.js';
 import type { Cluster } from '../../kube/cluster.js';
+import { summarizeRecord } from '../../workloads/summary.js';
 import { blockedAt } from '../blocked-error.js';
+import { departureOf } from '../decide/departure.js';
 import { currentInputs, isBehind } from '../decide/goal.js';
 import type { Observed } from '../decide/observed.js';
 import { carries, latestAttempt } from '../decide/progress.js';
 import { awaitedJob, mayBeStale, isSlowToStart, withJob, type Runs } from '../decide/stale-cache.js';
 import type { Cache } from './cache.js';
+import type { Reports } from './reports.js';
 import { readRelated, withRedactedExits } from './secrets.js';
 
 type Facts = Omit<Observed, 'now' | 'defaults' | 'turnFor'>;
 
 /** Throws Blocked if a read fails. */
-export async function observe(chart: HelmChart, cache: Cache, cluster: Cluster, now: number): Promise<Facts> {
+export async function observe(
+  chart: HelmChart,
+  { cache, cluster, reports }: { cache: Cache; cluster: Cluster; reports: Reports },
+  now: number,
+): Promise<Facts> {
   const unread = blockedAt('Observe', "The HelmChart's Jobs cannot be read");
   const cached = await withAwaitedJob(cache.factsAbout(chart), cluster, now).catch(unread);
   const facts = { ...cached, ...(mayBeStale(cached, now) && (await readLive(chart, cluster, now).catch(unread))) };
   const related = await readRelated(chart, cache, cluster);
+  const rolling = rollingOut(facts);
   return {
     ...facts,
+    report: rolling && reports.of(rolling),
+    live: await withConfirmedRecords(facts, cluster).catch(blockedAt('Observe', "Helm's records cannot be read")),
     pods: await withRedactedExits(facts, cluster),
     related,
     dependencies: await dependenciesBehind({ chart, related }, cache, cluster, now),
     goneWith: await goneWith(chart, cluster).catch(blockedAt('Observe', 'It is unknown what else is being deleted')),
   };
+}
+
+/** The pod in which a revision is being made. */
+function rollingOut(facts: Runs): PodSummary | undefined {
+  const attempt = latestAttempt(facts);
+  if (!attempt || attempt.outcome || !makesRevision(attempt)) return undefined;
+  return facts.pods.filter(carries(attempt)).find(({ helm }) => helm.kind === 'Running');
+}
+
+/** The watch may be late with our own Job's revision, and Ready must not turn False for that. */
+async function withConfirmedRecords(
+  { chart, live }: Pick<Facts, 'chart' | 'live'>,
+  cluster: Cluster,
+): Promise<Facts['live']> {
+  const { spec, status = {} } = chart;
+  if (!live?.records || !status.release || !departureOf(chart, status, live.records)) return live;
+  const holders = spec.driver === 'configmap' ? cluster.configMaps : cluster.secrets;
+  const source = holders.metadataSource(status.release.namespace, {
+    labelSelector: `owner=helm,name=${status.release.name}`,
+  });
+  const confirmedRecords = [];
+  for await (const { items } of source.list()) confirmedRecords.push(...items.map(summarizeRecord));
+  return { ...live, confirmedRecords };
 }
 
 /** Their inputs are read after the chart's own, so a Secret that both use is at least as new here as it was there. */
@@ -51,9 +85,14 @@ async function dependenciesBehind(
   if (attempt?.outcome && !release?.outdated && !isBehind(chart, related)) return undefined;
 
   const behind = [];
-  for (const other of keys.flatMap((key) => cache.charts.get(key) ?? [])) {
-    if (!isReady(other) || isBehind(other, await readRelated(other, cache, cluster)))
-      behind.push(keyOf(other.metadata));
+  // A Set visits the entries that are added while it is iterated, and so goes on to what they depend on.
+  const needed = new Set(keys);
+  for (const key of needed) {
+    const other = cache.charts.get(key);
+    if (!other || key === keyOf(chart.metadata)) continue;
+    if ((keys.includes(key) && !isReady(other)) || isBehind(other, await readRelated(other, cache, cluster)))
+      behind.push(key);
+    else for (const next of dependenciesOf(other)) needed.add(next);
   }
   return { behind, changedAt };
 }

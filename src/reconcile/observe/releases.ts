@@ -5,7 +5,7 @@ import { keyOf } from '../../api/key.js';
 import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner.js';
 import type { Noticed } from '../../api/status.js';
 import { Store } from '../../runtime/store.js';
-import { nameOfWorkload, type HelmRecord, type Workload } from '../../workloads/summary.js';
+import { isDeployed, nameOfWorkload, type HelmRecord, type Workload } from '../../workloads/summary.js';
 import type { Live, Sight } from '../decide/observed.js';
 
 export type Driver = 'secret' | 'configmap';
@@ -77,11 +77,11 @@ export class Releases {
     }
   }
 
-  #onRecord({ release, revision, isMarked }: HelmRecord, isCurrent: boolean): void {
-    const isLast = Object.values(this.records).every((store) => store.group(release).length === 0);
+  #onRecord({ release, revision, status, isMarked }: HelmRecord, isCurrent: boolean): void {
+    const isLast = !Object.values(this.records).some((store) => store.group(release).some(isDeployed));
     for (const chart of this.#concerned(release)) {
       const known = chart.status?.release?.revision ?? Infinity;
-      if (isChanging(chart)) continue;
+      if (isChanging(chart) || status !== 'deployed') continue;
       if (isCurrent && revision > known && !isMarked)
         this.#notice(release, `Someone else has made revision ${revision}`, true);
       if (isLast && revision >= known) this.#notice(release, `Revision ${revision} is no longer deployed`);

@@ -98,7 +98,7 @@ export class Watches {
     const { records } = this.#cache.releases;
     const ofDriver = (driver: Driver, namespace: string): Promise<void> => {
       const holders = driver === 'secret' ? cluster.secrets : cluster.configMaps;
-      const source = holders.metadataSource(namespace, { labelSelector: 'owner=helm,status=deployed' });
+      const source = holders.metadataSource(namespace, { labelSelector: 'owner=helm,status in (deployed,failed)' });
       const named = { ...source, name: `${source.name}?owner=helm` };
       return this.#informIfAllowed(driver, {
         namespace,

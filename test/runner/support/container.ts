@@ -51,6 +51,16 @@ export async function containerOf({ metadata, spec }: V1Pod, root: string): Prom
   };
 }
 
+/** Writes the files of the downward API. The kubelet does so again whenever the pod changes. */
+export function showPod({ metadata, spec }: V1Pod, root: string) {
+  for (const { name, mountPath } of spec.containers[0].volumeMounts) {
+    for (const { path, fieldRef } of spec.volumes.find((each) => each.name === name).downwardAPI?.items ?? []) {
+      mkdirSync(join(root, mountPath), { recursive: true });
+      writeFileSync(join(root, mountPath, path), metadata.annotations[fieldRef.fieldPath.split("'")[1]] ?? '');
+    }
+  }
+}
+
 /** Puts the image's Helm and plugins under `root`, and returns the image's variables. */
 function installImage(image: string, root: string) {
   const { program, version } = HELM_IN[image];

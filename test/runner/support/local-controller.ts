@@ -35,6 +35,13 @@ export class LocalController {
     const cluster = connect(new Transport(adminKubeConfig(), () => undefined), { signal });
     const create = cluster.jobs.create.bind(cluster.jobs);
     cluster.jobs.create = (namespace, job, query) => create(namespace, keptFromNode(job as V1Job), query);
+    const readLog = cluster.pods.log.bind(cluster.pods);
+    cluster.pods.log = (ref, ...options) => {
+      const run = this.node.runs.find(
+        ({ pod: { metadata } }) => metadata.namespace === ref.namespace && metadata.name === ref.name,
+      );
+      return run ? this.node.follow(run) : readLog(ref, ...options);
+    };
     const config = this.config();
     const log = pino({ level: config.logLevel, base: undefined }, { write: (line) => void (this.output += line) });
     const metrics = new Metrics();

@@ -2,6 +2,7 @@
  * Stands in for the scheduler and the kubelet, which are what a Job costs. The Job and its pod are objects in the API
  * server as ever, but the pod is never given to a node: its runner is called here, and its status is written from here.
  */
+import { EventEmitter, once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,7 +10,7 @@ import type { V1ContainerState, V1Job, V1Pod } from '@kubernetes/client-node';
 import { patch, unlessMissing } from '../../support/api.js';
 import { CHART_LABEL } from '../../support/helm-chart.js';
 import { Watch } from '../../support/watch.js';
-import { containerOf, HELM_IN, type Exit } from './container.js';
+import { containerOf, HELM_IN, showPod, type Exit } from './container.js';
 import { runRunner } from './execute.js';
 
 /** No scheduler has this name. */
@@ -20,6 +21,8 @@ export interface PodRun {
   jobName: string;
   /** What the runner has printed so far. */
   log: string;
+  /** The folder that stands for the container's `/`, for as long as that runs. */
+  root?: string;
   /** Does what SIGTERM does to the container. */
   abort(): void;
   /** Resolves once the pod's status shows the exit. */
@@ -41,6 +44,7 @@ export class LocalNode {
   readonly runs: PodRun[] = [];
   /** The faults of this class itself, which no test may pass over. */
   readonly errors: Error[] = [];
+  private readonly output = new EventEmitter().setMaxListeners(0);
   private readonly watches: Watch<V1Pod>[];
 
   constructor(namespaces: string[]) {
@@ -54,6 +58,17 @@ export class LocalNode {
     return this.runs.findLast((run) => run.pod.metadata.namespace === namespace && run.jobName === jobName);
   }
 
+  /** The lines of a running pod's log, as the kubelet would serve them. */
+  async *follow(run: PodRun) {
+    for (let sent = 0; ;) {
+      const lines = run.log.split('\n').slice(sent, -1);
+      sent += lines.length;
+      if (lines.length > 0) yield* lines;
+      else if (run.root) await once(this.output, run.pod.metadata.uid);
+      else return;
+    }
+  }
+
   async stop() {
     for (const watch of this.watches) watch.stop();
     for (const run of this.runs) run.abort();
@@ -63,6 +78,7 @@ export class LocalNode {
   private see(type: string, pod: V1Pod) {
     const known = this.runs.find((run) => run.pod.metadata.uid === pod.metadata.uid);
     if (type === 'DELETED' || pod.metadata.deletionTimestamp) return known?.abort();
+    if (known?.root) showPod(pod, known.root);
     if (known || pod.status.phase !== 'Pending') return;
     const stopping = new AbortController();
     const run = { pod, jobName: pod.metadata.labels['job-name'], log: '', abort: () => stopping.abort() } as PodRun;
@@ -72,16 +88,23 @@ export class LocalNode {
 
   private async run(run: PodRun, signal: AbortSignal) {
     const root = mkdtempSync(join(tmpdir(), 'pod-'));
+    const print = (line: string) => {
+      run.log += `${line}\n`;
+      this.output.emit(run.pod.metadata.uid);
+    };
     let exit: Exit;
     try {
+      showPod(run.pod, (run.root = root));
       const container = await containerOf(run.pod, root);
       await report(run.pod, 'Running', { running: {} });
-      exit = await runRunner(container, signal, (line) => (run.log += `${line}\n`));
+      exit = await runRunner(container, signal, print);
     } catch (error) {
       // The files and the account of a pod that is being deleted may be gone before it has started.
       if (!signal.aborted && error.code !== 404) this.errors.push(error);
       exit = { code: 128, message: `The container could not be run: ${error.stack}` };
     }
+    run.root = undefined;
+    this.output.emit(run.pod.metadata.uid);
     rmSync(root, { recursive: true, force: true });
     const [phase, reason] = exit.code === 0 ? ['Succeeded', 'Completed'] : ['Failed', 'Error'];
     const terminated = { exitCode: exit.code, message: exit.message, reason, finishedAt: new Date() };

@@ -45,7 +45,6 @@ test("a HelmRelease that sets nothing gets Flux's defaults", () => {
     chart: 'nginx',
     repo: REPO,
     interval: '10m',
-    waitForJobs: true,
     failurePolicy: 'abort',
     maxHistory: 5,
     takeOwnership: true,

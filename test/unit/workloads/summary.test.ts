@@ -115,6 +115,20 @@ test.each<[string, string, number[], object, string]>([
   expect(follow(kind, workload(kind, pods, options)).map(verdictOf)).toEqual([verdict]);
 });
 
+test('while no pod serves, a new size does not give a rollout more time', () => {
+  const down = (generation: number, wanted: number) => workload('StatefulSet', [1, 1, 0], { generation, wanted });
+  const first = summarizeWorkload(
+    'StatefulSet',
+    down(3, 1),
+    summarizeWorkload('StatefulSet', workload('StatefulSet', [1, 1, 1], { wanted: 1 }), undefined, START),
+    START,
+  );
+  expect(summarizeWorkload('StatefulSet', down(4, 2), first, START + 60_000)).toMatchObject({
+    isDown: true,
+    rollingSince: START,
+  });
+});
+
 const scaler = (manager: string) => ({ manager, subresource: 'scale' });
 
 test.each<[string, object, string | undefined]>([

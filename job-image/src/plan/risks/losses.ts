@@ -8,12 +8,29 @@ import { amountIn } from '../../gate/words.js';
 import { isContainer, own } from '../../objects/json-patch.js';
 import { nameOf } from '../../objects/manifest.js';
 import { bearsOurName } from '../../release/ownership.js';
+import type { Recreation } from '../../rollout/recreation.js';
 import type { Loss, Review } from '../review.js';
 
 const MAX_DETAILS = 4;
 
 export function lossRisksOf(review: Review, request: RunnerRequest, chartName: string): FoundRisk[] {
-  return [...valuesDropped(review, request, chartName), ...review.losses.map(dataDeleted)];
+  const recreations = review.immutables.recreations.filter(({ hasFinished }) => !hasFinished);
+  return [
+    ...valuesDropped(review, request, chartName),
+    ...review.losses.map(dataDeleted),
+    ...recreations.map(recreated),
+  ];
+}
+
+export function recreated({ object, fields, keepsPods, expansions }: Recreation): FoundRisk {
+  const sizes = expansions.map(({ claim, size }) => `${claim.metadata.name} to ${size}`);
+  const message = [
+    `is deleted and created again, since ${fields.join(', ') || 'a field'} cannot be changed`,
+    keepsPods && 'Its pods are left running',
+    sizes.length > 0 && `Its claims are expanded: ${firstOf(sizes)}`,
+  ];
+  const details = [...fields, ...(keepsPods ? ['keeps pods'] : []), ...sizes];
+  return { kind: 'Recreated', object: nameOf(object), message: message.filter(Boolean).join('. '), details };
 }
 
 /** As in "a, b, c, d, and 2 more". */

@@ -28,6 +28,10 @@ function outcomeEvents(progress: Progress, record: StatusRecord): Event[] {
   if (findingsIn(report).drift?.count) warnings.push(warning(checkedForDrift(record)));
   const outcome = record.attempt?.outcome;
   if (outcome?.result === 'Failed') return [...warnings, warning(failure({ ...attempt, outcome }))];
+  if (outcome?.result === 'Cancelled') {
+    const message = `Job ${attempt.jobName} has ended early: ${outcome.message}.`;
+    return [...warnings, { type: 'Normal', reason: 'Superseded', message }];
+  }
   const success =
     attempt.action === 'Apply' ? { reason: 'Deployed', message: deployed(record) } : uninstalledBy(progress);
   return success ? [...warnings, { type: 'Normal', ...success }] : warnings;
@@ -41,7 +45,8 @@ export function eventsOfWatching({ chart }: Observed, status: Status): Event[] {
   if (health?.status === 'False' && before?.status !== 'False') events.push(warning(health));
   if (health?.status === 'True' && before?.status === 'False')
     events.push({ type: 'Normal', reason: 'Healthy', message: 'The workloads are available again.' });
-  if (status.noticed && drift?.status === 'True' && earlier?.status !== 'True') events.push(warning(drift));
+  const isFromWatch = status.noticed ?? status.release?.departure;
+  if (isFromWatch && drift?.status === 'True' && earlier?.status !== 'True') events.push(warning(drift));
   return events;
 }
 

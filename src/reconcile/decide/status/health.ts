@@ -3,7 +3,7 @@ import { ACTIONS } from '../../../api/actions.js';
 import { conditionIn, placeOf } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
 import type { StatusRecord } from '../../../api/status.js';
-import { nameOfWorkload } from '../../../workloads/summary.js';
+import { isDeployed, nameOfWorkload, type Workload } from '../../../workloads/summary.js';
 import type { Live, Observed } from '../observed.js';
 import type { Verdict } from './messages.js';
 
@@ -28,7 +28,7 @@ export function healthOf({ chart, live, now }: Observed, record: StatusRecord): 
   if (live.release !== keyOf(release) || live.sights.some(({ sight }) => sight === 'Pending'))
     return { verdict: before };
 
-  const { gone, until } = goneFrom(live, record, now);
+  const { gone, until, isInDoubt } = goneFrom(live, record, now);
   const lacking = live.workloads.filter(({ lack }) => lack);
   const rolling = lacking.filter(({ rollingSince = -Infinity }) => now < rollingSince + ROLLOUT_MS);
   const times = [...rolling.map(({ rollingSince = 0 }) => rollingSince + ROLLOUT_MS), ...(until ? [until] : [])];
@@ -45,26 +45,38 @@ export function healthOf({ chart, live, now }: Observed, record: StatusRecord): 
   if (faults.length > 0) return as('False', 'WorkloadUnavailable', faults);
   const blindness = whyBlind(live, release.namespace);
   if (blindness) return as('Unknown', 'NotWatched', [blindness]);
-  const rollouts = rolling.map((each) => `${nameOfWorkload(each)} is rolling out`);
-  if (rollouts.length > 0) return as(before?.status === 'True' ? 'True' : 'Unknown', 'RollingOut', rollouts);
+  if (isInDoubt && before?.status === 'False') return { verdict: before, until };
+  if (rolling.length > 0) return as(statusDuring(rolling, before), 'RollingOut', rolling.map(describeRollout));
   if (until) return { verdict: before, until };
   return as('True', live.workloads.length > 0 ? 'WorkloadsAvailable' : 'NoWorkloads', []);
 }
 
-/** Status lists the workloads of its own revision, which may no longer be the one that is live. */
+/** A release stays healthy through a rollout only while each workload has a pod that serves. */
+function statusDuring(rolling: Workload[], before: Verdict | undefined): Verdict['status'] {
+  return before?.status === 'True' && !rolling.some(({ isDown }) => isDown) ? 'True' : 'Unknown';
+}
+
+function describeRollout(workload: Workload): string {
+  return `${nameOfWorkload(workload)} is rolling out${workload.isDown ? ', and has no pod available' : ''}`;
+}
+
+/**
+ * Status lists the workloads of its own revision, which may no longer be the one that is live. One that is absent
+ * `isInDoubt` while a Job may be about to create it, or to drop it from the release.
+ */
 function goneFrom(
   { gone, records = [], workloads }: Live,
   { attempt, release }: StatusRecord,
   now: number,
-): { gone: string[]; until?: number } {
+): { gone: string[]; until?: number; isInDoubt?: boolean } {
   const isChanging = !!attempt && ACTIONS[attempt.action].changesRelease;
-  const isReplaced = records.some(({ revision }) => revision > (release?.revision ?? 0));
-  if ((isChanging && !attempt.outcome) || isReplaced) return { gone: [] };
-  const until = isChanging ? Date.parse(attempt.outcome?.at ?? '') + WATCH_LAG_MS : 0;
   const names = workloads.map(nameOfWorkload);
   const absent = (release?.workloads ?? []).filter((name) => !names.includes(name));
+  if (isChanging && !attempt.outcome) return { gone: [], isInDoubt: absent.length > 0 };
+  if (records.filter(isDeployed).some(({ revision }) => revision > (release?.revision ?? 0))) return { gone: [] };
+  const until = isChanging ? Date.parse(attempt.outcome?.at ?? '') + WATCH_LAG_MS : 0;
   return now < until && absent.length > 0
-    ? { gone: [], until }
+    ? { gone: [], until, isInDoubt: true }
     : { gone: gone.filter((name) => absent.includes(name)) };
 }
 

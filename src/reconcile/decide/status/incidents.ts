@@ -2,8 +2,10 @@
  * What people are told. Status remembers each incident that has been announced, and is written before anything is sent,
  * so neither a retry nor a restart announces one again.
  */
+import { mainAttempt } from '../../../api/actions.js';
 import { conditionIn, type HelmChart } from '../../../api/chart.js';
 import { INCIDENTS, type IncidentKind, type Notice } from '../../../api/notifications.js';
+import { makesRevision } from '../../../api/runner.js';
 import type { Attempt, Condition, Incident, Status } from '../../../api/status.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
@@ -22,6 +24,10 @@ interface Rule {
 
 const isFailed = (status: Status): boolean => conditionIn(status, 'Failed')?.status === 'True';
 
+/** Whether the pods of a rollout that has failed are still there. People have been told of those. */
+const hasFailedRollout = (status: Status): boolean =>
+  conditionIn(status, 'Failed')?.reason === 'WorkloadNotReady' && !mainAttempt(status.attempt)?.outcome?.rolledBack;
+
 const RULES: Record<IncidentKind, Rule> = {
   failed: {
     type: 'Ready',
@@ -37,8 +43,8 @@ const RULES: Record<IncidentKind, Rule> = {
   },
   unhealthy: {
     type: 'Healthy',
-    // Those pods are what the failure is about.
-    begins: ({ status }, whole) => status === 'False' && conditionIn(whole, 'Failed')?.reason !== 'WorkloadNotReady',
+    begins: ({ status, reason }, whole) =>
+      status === 'False' && !(reason === 'WorkloadUnavailable' && hasFailedRollout(whole)),
     ends: ({ status }) => status === 'True',
   },
   drifted: {
@@ -131,7 +137,7 @@ function goodNews(status: Status, over: Incident[], deployment: Attempt | undefi
 
 /** A Job that finds nothing to do, as after a restore, has deployed nothing, unless a Job whose result was lost has. */
 function deployedBy({ attempt, result: { failure, report } }: Ended, before: Status | undefined): Attempt | undefined {
-  if (failure || (attempt.action !== 'Apply' && attempt.action !== 'Rollback')) return undefined;
+  if (failure || !makesRevision(attempt) || report?.kind === 'Superseded') return undefined;
   const isUnheardOf = !!before?.release && before.release.revision !== report?.deployed?.revision;
   return report?.kind !== 'Unchanged' || isUnheardOf ? attempt : undefined;
 }

@@ -6,6 +6,7 @@ import { ANNOTATION, enableCommand } from '../../../api/names.js';
 import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
 import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
 import type { Attempt, Condition, FailedJob, ReleaseFinding, StatusRecord } from '../../../api/status.js';
+import { departureIn } from '../departure.js';
 import { isContested } from '../edits.js';
 import type { AwaitingApproval } from '../state.js';
 
@@ -56,25 +57,32 @@ export function cannotStart({ jobName, action }: Attempt, cause: string | undefi
   return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}${remedy}`;
 }
 
-export function planned({ plan }: AwaitingApproval, { metadata }: HelmChart, { check }: StatusRecord): string {
-  const undoes = check?.release === 'Changed' ? ' It undoes a revision that someone else made.' : '';
+export function planned({ plan }: AwaitingApproval, { metadata }: HelmChart, record: StatusRecord): string {
+  const undoes = departureIn(record) === 'Changed' ? ' It undoes a revision that someone else made.' : '';
   const command = `kubectl annotate --overwrite helmchart ${metadata.name} -n ${metadata.namespace} ${ANNOTATION.approve}=${plan.id}`;
   return `${headline(plan)}${undoes} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
 }
 
 export function departed(finding: ReleaseFinding, { release }: StatusRecord): { reason: Reason; message: string } {
+  return explained(`Release${finding}`, describeDeparture(finding, release));
+}
+
+function describeDeparture(finding: ReleaseFinding, release: StatusRecord['release']): string {
   const name = release && keyOf(release);
   return finding === 'Missing'
-    ? explained('ReleaseMissing', `A check has found that release ${name} does not exist`)
-    : explained(
-        'ReleaseChanged',
-        `A check has found that the newest revision of release ${name} was not made from this spec`,
-      );
+    ? `Release ${name} does not exist`
+    : `The newest revision of release ${name} was not made from this spec`;
 }
 
 /** What the Drifted condition says. A change that has been noticed puts the last check's result in doubt. */
 export function drifted(record: StatusRecord, isStale = false): Verdict {
-  const { noticed } = record;
+  const { noticed, release, check } = record;
+  if (release?.departure && !check?.release && !noticed?.isRelease)
+    return {
+      status: 'True',
+      reason: 'DriftDetected',
+      message: sentences(describeDeparture(release.departure, release)),
+    };
   const checked = checkedForDrift(record, isStale);
   if (!noticed) return checked;
   const said = (status: Verdict['status'], reason: string, outlook: string): Verdict => ({

@@ -26,6 +26,8 @@ const NEEDS_RUNNER: Result['failure'] = {
 
 const WITHOUT_RUNNER = ['nothing protects the data from Helm', 'the revision and chart version are unknown'];
 
+const SUPERSEDED = 'its rollout was not watched to the end, since a newer change was waiting';
+
 type Ended = Attempt & { outcome: Outcome };
 
 export function recordIn(chart: HelmChart): StatusRecord {
@@ -112,6 +114,15 @@ function recordEnd(
     report || attempt.action !== 'Apply'
       ? []
       : fieldsSkippedByHelm(chart.spec).map((field) => `${field} had no effect`);
+  if (report?.kind === 'Superseded') {
+    const outcome = {
+      result: 'Cancelled',
+      message: SUPERSEDED,
+      partlyApplied: report.partlyApplied,
+      at: iso(now),
+    } as const;
+    return close({ ...record, ...afterFailure(record, attempt, result) }, { ...attempt, outcome });
+  }
   if (!failure) {
     const message = report ? undefined : noReport([...WITHOUT_RUNNER, ...skipped]);
     const ended: Ended = { ...attempt, outcome: { result: 'Succeeded', message, at: iso(now) } };
@@ -220,7 +231,9 @@ function close(record: StatusRecord, attempt: Ended, report?: Result['report']):
   return {
     ...record,
     attempt: { ...attempt, repeats: undefined },
-    failures: succeeded ? undefined : failures + 1,
+    failures: { Succeeded: undefined, Failed: failures + 1, Cancelled: record.failures, Lost: record.failures }[
+      outcome.result
+    ],
     history: [entry, ...history].slice(0, HISTORY_LENGTH),
   };
 }

@@ -1,9 +1,11 @@
 /** Says a state in the words of status. */
 import { mainAttempt } from '../../../api/actions.js';
 import { conditionIn, holdOn, looksForDrift, type HelmChart } from '../../../api/chart.js';
+import type { ProgressReport } from '../../../api/progress.js';
 import type { Reason } from '../../../api/state-reasons.js';
 import type { Attempt, Condition, Status, StatusRecord } from '../../../api/status.js';
 import { checkStaleAt } from '../checks.js';
+import { departureIn } from '../departure.js';
 import type { Observed } from '../observed.js';
 import type { AtRest, AtWork } from '../state.js';
 import type { Health } from './health.js';
@@ -45,15 +47,16 @@ export function summarize(state: AtRest | AtWork, record: StatusRecord, chart: H
 }
 
 /** Whether status has the Drifted condition. */
-export function showsDrift(chart: HelmChart, { check }: StatusRecord): boolean {
-  return looksForDrift(chart.spec) || !!check?.release;
+export function showsDrift(chart: HelmChart, record: StatusRecord): boolean {
+  return looksForDrift(chart.spec) || !!departureIn(record);
 }
 
 function summarizeWork(state: AtWork, record: StatusRecord): Summary {
   switch (state.kind) {
     case 'Due':
-    case 'Running':
       return running(state.attempt, record);
+    case 'Running':
+      return running(state.attempt, record, state.report);
     case 'Blocked':
     case 'Withdrawn': {
       const message = cannotStart(state.attempt, state.cause);
@@ -178,10 +181,11 @@ export function statusOf(
   };
 }
 
-/** For a chart whose spec has been applied. It is Ready unless a check has found the release to be something else. */
+/** For a chart whose spec has been applied. It is Ready unless the release has been found to be something else. */
 function ready(record: StatusRecord, remark: string | undefined): Summary {
-  const { error, warning, release } = record.check ?? {};
-  if (release) return { word: 'Failed', ready: 'False', activity: 'Stalled', ...departed(release, record) };
+  const { error, warning } = record.check ?? {};
+  const departure = departureIn(record);
+  if (departure) return { word: 'Failed', ready: 'False', activity: 'Stalled', ...departed(departure, record) };
   const ofCheck = error ? `The last check failed: ${error}` : warning;
   return {
     word: 'Succeeded',
@@ -192,8 +196,9 @@ function ready(record: StatusRecord, remark: string | undefined): Summary {
   };
 }
 
-function running(attempt: Attempt, { failures }: StatusRecord): Summary {
-  const message = `Job ${attempt.jobName} is ${doing(attempt)}${failures ? `, attempt ${failures + 1}` : ''}`;
+function running(attempt: Attempt, { failures }: StatusRecord, report?: ProgressReport): Summary {
+  const job = `Job ${attempt.jobName} is ${doing(attempt)}${failures ? `, attempt ${failures + 1}` : ''}`;
+  const message = report && report.phase !== 'Working' ? `${job}. ${report.phase}: ${report.message}` : job;
   const common = { ready: 'Unknown', activity: 'Reconciling', message } as const;
   return attempt.action === 'Uninstall'
     ? { ...common, word: 'Uninstalling', reason: 'Uninstalling' }

@@ -102,8 +102,8 @@ test("any value in job.env survives the kubelet's expansion", () => {
 
 test("the admin's volumes are added to the controller's", () => {
   const { pod, helm } = made({}, { volumes: [{ name: 'ca' }], volumeMounts: [{ name: 'ca', mountPath: '/ca' }] });
-  expect(pod.volumes).toMatchObject([{ name: 'tmp' }, { name: 'ca' }]);
-  expect(helm.volumeMounts).toMatchObject([{ mountPath: '/tmp' }, { mountPath: '/ca' }]);
+  expect(pod.volumes).toMatchObject([{ name: 'tmp' }, { name: 'pod' }, { name: 'ca' }]);
+  expect(helm.volumeMounts).toMatchObject([{ mountPath: '/tmp' }, { mountPath: '/pod' }, { mountPath: '/ca' }]);
 });
 
 test.each([

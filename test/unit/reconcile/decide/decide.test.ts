@@ -95,8 +95,16 @@ situations('a new HelmChart', [
 
 situations('a Job under way', [
   ['needs no writes, and keeps its slot', running, { ...nothing, slot: 'Hold' }],
-  ['is not interrupted by an edit', [...running, newValue], { writes: ['SetStatus'], word: 'Running' }],
-  ['is not interrupted by a deletion', [...running, ...deleted], { writes: ['SetStatus'], finalizers: [FINALIZER] }],
+  [
+    'is told of an edit, and not stopped',
+    [...running, newValue],
+    { writes: ['SetStatus', 'EndWait'], word: 'Running' },
+  ],
+  [
+    'is told of a deletion, and not stopped',
+    [...running, ...deleted],
+    { writes: ['SetStatus', 'EndWait'], finalizers: [FINALIZER] },
+  ],
   [
     'is followed by the newest spec only',
     [...running, newValue, pass, edit({ set: { replicas: 3 } }), pod(success)],

@@ -4,7 +4,11 @@ import { droppedKeys, lossRisksOf } from '../../../../../job-image/src/plan/risk
 import { aRequest, existing, history, stored } from '../../builders.js';
 
 const risksIn = (review: object, chartName = 'app') =>
-  lossRisksOf({ release: {}, next: {}, losses: [], ...review } as Review, aRequest(), chartName);
+  lossRisksOf(
+    { release: {}, next: {}, losses: [], immutables: { recreations: [] }, ...review } as Review,
+    aRequest(),
+    chartName,
+  );
 const [a, b] = ['a', 'b'].map((name) => existing('PersistentVolumeClaim', name));
 
 test.each([
