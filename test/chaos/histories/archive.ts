@@ -1,8 +1,8 @@
 /** Packs a chart in memory, since a `helm package` for each version would cost more than the Jobs do. */
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
-import { FAULTS, type Member } from './family.js';
-import { claim, crd, HISTORY_LABEL, holder, statefulSet, type Owner } from './parts.js';
+import { FAULTS, POD_FAULTS, type Member } from './family.js';
+import { claim, crd, HISTORY_LABEL, holder, server, statefulSet, type Owner } from './parts.js';
 
 const BLOCK = 512;
 
@@ -23,13 +23,20 @@ export function filesOf(owner: Owner, chart: string, version: string, member: Me
       metadata: { name: '{{ .Release.Name }}', labels },
       data: { version, message: '{{ .Values.message }}', token: '{{ .Values.token }}', note: 'chart' },
     }),
-    'templates/scratch.yaml': when('.Values.scratch', JSON.stringify(claim(owner, 'scratch'))),
+    'templates/scratch.yaml': when('.Values.scratch', JSON.stringify(claim(owner, 'scratch', member))),
   };
   const add = (folder: string, name: string, part: { metadata: object }) => {
     const annotations = name === member.hook ? { 'helm.sh/hook': 'pre-install,pre-upgrade' } : undefined;
     files[`${folder}/${name}.yaml`] = JSON.stringify({ ...part, metadata: { ...part.metadata, annotations } });
   };
-  for (const name of member.claims) add('templates', name, claim(owner, name));
+  for (const name of member.claims) add('templates', name, claim(owner, name, member));
+  for (const fault of member.hasServer ? POD_FAULTS : [])
+    files[`templates/${fault}.yaml`] = when(`eq .Values.fault "${fault}"`, JSON.stringify(server(owner, fault)));
+  if (member.hasServer)
+    files['templates/server.yaml'] = when(
+      `not (list "${POD_FAULTS.join('" "')}" | has .Values.fault)`,
+      JSON.stringify(server(owner, 'none')),
+    );
   for (const name of member.holders) add('templates', name, holder(owner, name));
   for (const [name, folder] of Object.entries(member.crds)) add(folder, name, crd(owner, name));
   if (member.set) add('templates', member.set.name, statefulSet(owner, member.set));

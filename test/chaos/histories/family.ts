@@ -10,7 +10,9 @@ export const FAULTS = {
   'rollback-hook': 'pre-rollback',
   test: 'test',
 };
-export type Fault = keyof typeof FAULTS | 'none';
+/** The server's pod crashes, or never starts. */
+export const POD_FAULTS = ['crash', 'no-image'] as const;
+export type Fault = keyof typeof FAULTS | (typeof POD_FAULTS)[number] | 'none';
 
 export interface Values {
   message: string;
@@ -44,13 +46,15 @@ export interface Member {
   set?: StatefulSet;
   /** The claim or the keeper that is a hook in this version. */
   hook?: string;
+  /** Whether it has a Deployment with a real pod, and so is waited for. */
+  hasServer?: boolean;
   fault: Fault;
 }
 
 export type Family = Record<string, Member>;
 
 /** Few families have CRDs or a Namespace, because each of those costs the control plane more than a Job does. */
-export function familyOf(dice: Dice): Family {
+export function familyOf(dice: Dice, mayHaveServer: boolean): Family {
   const holders = [...(dice.chance(0.3) ? [KEEPER] : []), ...(dice.chance(0.2) ? [ANNEX] : [])] as Member['holders'];
   const [hasCrds, hasSets, hasHooks] = [0.35, 0.4, 0.3].map((probability) => dice.chance(probability));
   let member: Member = {
@@ -72,6 +76,8 @@ export function familyOf(dice: Dice): Family {
     if (hasHooks && dice.chance(0.5)) member.hook = member.holders.includes(KEEPER) ? KEEPER : member.claims[0];
     family[version] = member;
   }
+  // A StatefulSet's pods never run here, so no wait would end.
+  if (mayHaveServer && !hasSets && dice.chance(0.35)) for (const each of Object.values(family)) each.hasServer = true;
   return family;
 }
 
@@ -117,11 +123,13 @@ export function rendered({ claims, crds, holders, set, hook }: Member, { scratch
 export function failureOf(member: Member, values: Values, isTested: boolean) {
   const faults = [member.fault, values.fault];
   if (faults.includes('pre-hook') || faults.includes('post-hook')) return 'hook';
+  if (POD_FAULTS.some((each) => each === values.fault)) return 'rollout';
   return isTested && faults.includes('test') ? 'test' : undefined;
 }
 
-export function describeMember({ claims, crds, holders, set, hook, fault }: Member) {
+export function describeMember({ claims, crds, holders, set, hook, hasServer, fault }: Member) {
   return [
+    ...(hasServer ? ['a server'] : []),
     `claims ${claims.join(' ')}`,
     ...Object.entries(crds).map(([name, folder]) => `CRD ${name} in ${folder}/`),
     ...holders,

@@ -55,7 +55,12 @@ function readyIsTrue({ world, taken, after, upgrades, isReady, isExcused }: Scen
     (name) => !after.objects.some(({ part }) => part === name),
   );
   const failure = failureOf(member, values, world.policies.fields.test);
-  return [...missing.map((name) => `${name} is missing`), ...(failure ? [`its ${failure} cannot have passed`] : [])];
+  const isServed = !after.pods || isDeepStrictEqual(after.pods, [{ message: values.message, isReady: true }]);
+  return [
+    ...missing.map((name) => `${name} is missing`),
+    ...(failure ? [`its ${failure} cannot have passed`] : []),
+    ...(isServed || upgrades.length === 0 ? [] : [`its pods are ${JSON.stringify(after.pods)}`]),
+  ];
 }
 
 function faultsOf({ revisions: [newest], settings }: Release, versions: string[], values: Values, note = 'chart') {
@@ -151,6 +156,8 @@ function planCameTrue({ world, taken: { plan }, after, made, isReady }: Scene) {
   const uncompared = [
     ...[...world.snapshot.objects, ...after.objects].filter(({ part }) => hook && part === hook),
     ...world.snapshot.data.filter(({ holder }) => holder),
+    // The invariant on Ready looks at its pods.
+    { name: `Deployment ${world.name}-server` },
   ].map(({ name }) => name);
   const happened = [...new Set([...before.keys(), ...now.keys()])]
     .filter((name) => before.get(name) !== now.get(name) && !uncompared.includes(name))

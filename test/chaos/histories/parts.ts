@@ -1,6 +1,7 @@
 /** The objects of a history's chart that hold data, or come to hold it. */
 import { IMAGES } from '../../support/environment.js';
-import { ANNEX, type Member, type StatefulSet } from './family.js';
+import { NO_IMAGE, workload } from '../../support/workloads.js';
+import { ANNEX, type Fault, type Member, type StatefulSet } from './family.js';
 
 /** On every object of a history. Its value differs between runs, because some objects have no namespace. */
 export const HISTORY_LABEL = 'example.test/history';
@@ -12,6 +13,9 @@ export const DATA_LABEL = 'example.test/data';
 export const HOLDER_LABEL = 'example.test/holder';
 
 export const CLAIM_SPEC = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Mi' } } };
+
+/** Its claims count as healthy while no pod uses them. */
+export const IDLE_CLASS = 'histories';
 
 export interface Owner {
   name: string;
@@ -27,9 +31,22 @@ export const labelsOfHeldClaim = (owner: Owner, part: string) => ({
   [HOLDER_LABEL]: part,
 });
 
-export function claim(owner: Owner, name: string) {
+export function claim(owner: Owner, name: string, { hasServer }: Member) {
   const metadata = { name: `${owner.name}-${name}`, labels: { ...labelsOf(owner, name), [DATA_LABEL]: 'true' } };
-  return { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata, spec: CLAIM_SPEC };
+  return {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata,
+    spec: { ...CLAIM_SPEC, ...(hasServer && { storageClassName: IDLE_CLASS }) },
+  };
+}
+
+/** Each message gets a pod of its own. One that cannot become ready soon passes its deadline. */
+export function server(owner: Owner, fault: Fault) {
+  const container = { crash: { command: ['/missing'] }, 'no-image': NO_IMAGE }[fault];
+  const spec = container && { progressDeadlineSeconds: 3 };
+  const object = workload('Deployment', `${owner.name}-server`, { container, spec, text: '{{ .Values.message }}' });
+  return { ...object, metadata: { ...object.metadata, labels: { [HISTORY_LABEL]: owner.id } } };
 }
 
 export function holder(owner: Owner, name: Member['holders'][number]) {

@@ -77,6 +77,12 @@ const OF_RESULTS: Record<string, (scene: Scene) => unknown> = {
     Object.entries(family[snapshot.revisions[0]?.version]?.crds ?? {}).some(
       ([name, folder]) => folder === 'templates' && family[upgrade?.version]?.crds[name] === 'crds',
     ),
+  'a pod started, and the chart became Ready': ({ after, isReady, upgrades }) =>
+    isReady && after.pods && upgrades.length > 0,
+  'a pod crashed': ({ upgrades }) => upgrades.some(({ values }) => values.fault === 'crash'),
+  'a pod never started': ({ upgrades }) => upgrades.some(({ values }) => values.fault === 'no-image'),
+  'an edit ended a wait': ({ taken, chart }) =>
+    taken.cause === 'edit' && chart.status.history?.[1]?.result === 'Cancelled',
   'a hook failed': ({ upgrades }) => upgrades.some(({ hasFailed }) => hasFailed),
   'a test failed': ({ upgrades }) => upgrades.some(({ testFailed }) => testFailed),
   'a failure was retried': ({ taken, chart }) => taken.cause && chart.status.failures > 1,

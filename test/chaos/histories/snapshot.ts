@@ -45,11 +45,14 @@ export interface Snapshot extends Release {
   /** The data objects that have existed at any time, and are gone. */
   gone: DataObject[];
   dependency?: Release;
+  /** Of each pod of the server that is not on its way out: the message that it is for, and whether it is ready. */
+  pods?: { message: string; isReady: boolean }[];
 }
 
 export async function snapshotOf(world: World): Promise<Snapshot> {
   const { stage, id, name, dependency } = world;
   const claimsSeen = [...stage.claimsSeen.values()].filter(({ labels }) => labels[HISTORY_LABEL] === id);
+  const pods = world.hasServer ? await stage.list('pods', `app=${name}-server`) : undefined;
   const live = await objectsAtRest(world);
   const guests = await world.guests.count();
   const claims = live.map(({ body }) => body.metadata).filter(({ labels }) => labels[DATA_LABEL]);
@@ -66,6 +69,12 @@ export async function snapshotOf(world: World): Promise<Snapshot> {
     objects: live.filter((each) => each.part || each.name === `ConfigMap ${name}`),
     data: [...claims.map(claimOf), ...guests.present],
     gone: [...goneClaims.map(claimOf), ...guests.gone],
+    pods: pods
+      ?.filter(({ metadata }) => !metadata.deletionTimestamp)
+      .map(({ metadata, status }) => ({
+        message: metadata.labels.text,
+        isReady: !!status.conditions?.some((each) => each.type === 'Ready' && each.status === 'True'),
+      })),
     dependency: dependency && (await releaseOf(dependency)),
   };
 }

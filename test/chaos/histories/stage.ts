@@ -12,7 +12,7 @@ import { Namespace, unique } from '../../support/namespace.js';
 import { createRunnerAccount } from '../../support/runner-account.js';
 import { listen } from '../../support/server.js';
 import { startController, type RunningController, type Subject } from './controller.js';
-import { DATA_LABEL } from './parts.js';
+import { DATA_LABEL, IDLE_CLASS } from './parts.js';
 import type { Repository } from './repository.js';
 
 /** The controller sees only the HelmCharts with this label, so a restore can write status before it looks. */
@@ -26,6 +26,8 @@ const COLLECTIONS = {
   secrets: 'v1',
   persistentvolumeclaims: 'v1',
   namespaces: 'v1',
+  pods: 'v1',
+  deployments: 'apps/v1',
   statefulsets: 'apps/v1',
   customresourcedefinitions: 'apiextensions.k8s.io/v1',
 };
@@ -72,6 +74,13 @@ export class Stage {
     const { namespace, subject } = this;
     await namespace.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace.name } });
     await createRunnerAccount(namespace);
+    const idle = { provisioner: 'example.test/none', volumeBindingMode: 'WaitForFirstConsumer' };
+    await namespace.apply({
+      apiVersion: 'storage.k8s.io/v1',
+      kind: 'StorageClass',
+      metadata: { name: IDLE_CLASS },
+      ...idle,
+    });
     this.host = await listen(
       createServer((request, response) => {
         const [, name, ...path] = request.url.split('/');

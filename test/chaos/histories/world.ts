@@ -21,6 +21,7 @@ export interface Wish {
 const PASSING = ['JobBlocked', 'ControllerBlocked', 'DependencyNotReady', 'DependencyMissing'];
 
 const DELETED_AT_THE_END = [
+  'deployments',
   'statefulsets',
   'persistentvolumeclaims',
   'customresourcedefinitions',
@@ -74,7 +75,7 @@ export class World {
     this.chartName = this.name;
     this.id = `${this.name}-${stage.namespace.name}`;
     this.dice = new Dice(seed, 'steps');
-    this.family = familyOf(new Dice(seed, 'family'));
+    this.family = familyOf(new Dice(seed, 'family'), stage.subject.knowsPurge);
     this.policies = policiesOf(new Dice(seed, 'policies'), stage.subject.knowsPurge);
     this.guests = new Guests(this, new Dice(seed, 'guests'));
     this.repository = new Repository(this, 'app', this.family);
@@ -112,6 +113,10 @@ export class World {
 
   get looksForDrift() {
     return (this.policies.fields.driftPolicy ?? 'Ignore') !== 'Ignore';
+  }
+
+  get hasServer() {
+    return !!this.family['1.0.0'].hasServer;
   }
 
   get jobCount() {
@@ -249,8 +254,8 @@ export class World {
     const spec = {
       chart: stage.repositories.get(release).chart,
       repo: `http://${stage.host}/${release}`,
-      // The claims are never bound.
-      wait: false,
+      // Without a server, the claims have no class, and are never bound.
+      wait: this.hasServer,
       ...(this.token && { valuesSecrets: [{ name: `${this.name}-values` }] }),
       ...fields,
     };

@@ -51,7 +51,14 @@ async function edit(world: World, wish: Wish, meanwhile?: () => Promise<unknown>
 /** Always with a new message, and without the fault that the last values had. */
 export function nextValues(world: World): Values {
   const { dice, wish, policies } = world;
-  const fault = dice.weighted({ none: 12, 'pre-hook': 1, 'post-hook': 1, test: policies.fields.test ? 6 : 0 });
+  const ofPods = world.hasServer && { crash: 3, 'no-image': 3 };
+  const fault = dice.weighted({
+    none: 12,
+    'pre-hook': 1,
+    'post-hook': 1,
+    test: policies.fields.test ? 6 : 0,
+    ...ofPods,
+  });
   return { message: world.fresh('edit'), scratch: wish.values.scratch !== dice.chance(0.35), fault };
 }
 

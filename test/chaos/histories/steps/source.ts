@@ -58,7 +58,9 @@ export async function letIntervalPass(world: World) {
     attempt: { outcome: { at } },
     ...(world.chart.status.check && { check: { at } }),
   });
-  await world.rest(written, { afterJob: true });
+  // The controller runs no check that could find nothing.
+  const mayFindNothing = semver.valid(world.wish.version) && !world.policies.isInGit && !world.looksForDrift;
+  await (mayFindNothing ? world.restAfterLook() : world.rest(written, { afterJob: true }));
 }
 
 export const check: Step = {
