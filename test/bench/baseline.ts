@@ -24,7 +24,7 @@ export class Baseline {
   }
 
   /** Installs the release or, if it exists, upgrades it with new values. Waits for the Job to be Complete. */
-  async deploy(release: string) {
+  async deploy(release: string, values?: string) {
     const { cluster, timeline } = this.stage;
     const { revision, run } = this.stage.next(release);
     const metadata = { name: `${release}-run-${revision}`, annotations: { [RUN_ANNOTATION]: run } };
@@ -42,7 +42,7 @@ export class Baseline {
     };
 
     timeline.mark(run, 'asked');
-    await cluster.configMaps.create(NAMESPACE, { metadata, data: { 'values.yaml': valuesFor(revision) } });
+    await cluster.configMaps.create(NAMESPACE, { metadata, data: { 'values.yaml': values ?? valuesFor(revision) } });
     await cluster.jobs.create(NAMESPACE, {
       metadata,
       spec: { backoffLimit: 0, template: { metadata: { annotations: metadata.annotations }, spec } },

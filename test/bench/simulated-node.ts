@@ -1,5 +1,6 @@
 /** A node with no kubelet. Kubernetes makes and schedules each Job's pod as usual, and this reports its success. */
 import type { V1Pod } from '@kubernetes/client-node';
+import { PROTOCOL } from '../../src/api/runner.js';
 import type { Controller } from './controller.js';
 import { NAMESPACE, type Stage } from './stage.js';
 
@@ -30,10 +31,27 @@ export async function sendJobsToSimulatedNode(stage: Stage, controller: Controll
     if (pod.spec.nodeName !== NODE || finished.has(uid)) return;
     finished.add(uid);
     const path = `/api/v1/namespaces/${NAMESPACE}/pods/${name}/status`;
-    void transport.json({ method: 'PATCH', path, headers: MERGE, body: { status: successOf(pod) } });
+    void record(stage, pod).then(() =>
+      transport.json({ method: 'PATCH', path, headers: MERGE, body: { status: successOf(pod) } }),
+    );
   };
   const job = { nodeSelector: { [KEY]: 'true' }, tolerations: [{ operator: 'Exists' }] };
   await controller.setEnv('JOB_DEFAULTS', JSON.stringify(job));
+}
+
+/** The controller looks only at the labels of Helm's record, so one empty Secret serves for all of a release's revisions. */
+function record({ cluster }: Stage, { metadata }: V1Pod) {
+  const { generation, release, digest } = JSON.parse(metadata.annotations['helm.kubedex.com/attempt']);
+  const name = `sh.helm.release.v1.${release.name}`;
+  const labels = {
+    owner: 'helm',
+    name: release.name,
+    status: 'deployed',
+    version: String(generation),
+    'helm.kubedex.com/digest': digest,
+  };
+  const secret = { apiVersion: 'v1', kind: 'Secret', type: 'helm.sh/release.v1', metadata: { name, labels } };
+  return cluster.secrets.apply({ namespace: NAMESPACE, name }, secret);
 }
 
 function successOf({ metadata, spec }: V1Pod) {
@@ -41,8 +59,8 @@ function successOf({ metadata, spec }: V1Pod) {
   const { generation, release } = JSON.parse(metadata.annotations['helm.kubedex.com/attempt']);
   const workloads = [`Deployment ${NAMESPACE}/${release.name}`];
   const report = {
-    runner: 1,
-    reviews: true,
+    protocol: PROTOCOL,
+    kind: 'Applied',
     owned: true,
     deployed: { revision: generation, chartVersion: '0.1.0', workloads },
   };

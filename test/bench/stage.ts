@@ -22,6 +22,8 @@ export class Stage {
   readonly timeline = new Timeline();
   /** Hears of each pod that is added or changed. */
   onPod?: (pod: V1Pod) => void;
+  /** The runs whose bare Job is meant to fail. */
+  readonly mayFail = new Set<string>();
   private readonly revisions = new Map<string, number>();
 
   private constructor(private readonly namespace: string) {}
@@ -77,8 +79,8 @@ export class Stage {
     });
     await follow(cluster.jobs.source(namespace), (job) => {
       const has = (wanted: string) => job.status?.conditions?.some(({ type }) => type === wanted);
-      if (has('Failed')) throw new Error(`Job ${job.metadata.name} failed`);
-      timeline.mark(runCarriedBy(job), has('Complete') ? 'complete' : 'job');
+      if (has('Failed') && !this.mayFail.has(runCarriedBy(job))) throw new Error(`Job ${job.metadata.name} failed`);
+      timeline.mark(runCarriedBy(job), has('Complete') || has('Failed') ? 'complete' : 'job');
     });
     await follow(cluster.pods.source(namespace, { labelSelector: 'job-name' }), (pod) => {
       if (pod.status.containerStatuses?.[0]?.state?.terminated) timeline.mark(runCarriedBy(pod), 'exit');

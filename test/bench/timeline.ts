@@ -6,6 +6,8 @@ export type Moment =
   /** The HelmChart's new generation shows in a watch. */
   | 'seen'
   | 'job'
+  /** The last pod of its workloads is ready. */
+  | 'available'
   /** Helm has recorded the revision as deployed. */
   | 'deployed'
   /** The container's exit shows in its pod's status. */
