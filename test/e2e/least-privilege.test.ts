@@ -11,6 +11,7 @@ import { useNamespace } from '../support/sandbox.js';
 import { together, valuesConfigMap, valuesSecret } from '../support/values-objects.js';
 import { holding } from '../support/verbatim.js';
 import { eventually } from '../support/wait.js';
+import { saysMeanwhile, workload } from '../support/workloads.js';
 
 const home = useNamespace('roles', { 'pod-security.kubernetes.io/enforce': 'restricted' });
 const granted = useNamespace('granted');
@@ -71,7 +72,7 @@ describe("with the runner's rights in that namespace", () => {
 
 describe('after that work', () => {
   test('the controller has used each right in its Roles, and has been denied none', async () => {
-    await provokeRareRequests();
+    await Promise.all([provokeRareRequests(), endAWait()]);
     const roles = await home.list('roles', '--selector=app.kubernetes.io/name=helm-controller');
     const rights = rightsIn(roles.flatMap(({ rules }) => rules));
     expect(rights).toContain('create batch/jobs');
@@ -89,6 +90,13 @@ describe('after that work', () => {
     expect(rights.filter((right) => right.includes(RBAC) || right.includes('*'))).toEqual([]);
   });
 });
+
+async function endAWait() {
+  const chart = await applyOnce(home, 'waiting', holding(workload('Deployment', 'waiting')));
+  // The namespace refuses the pod.
+  await saysMeanwhile(chart, /violates PodSecurity/);
+  await chart.delete();
+}
 
 /** A Job that cannot start, with values from a template, a Secret and a ConfigMap, is replaced by one whose name is taken. */
 async function provokeRareRequests() {

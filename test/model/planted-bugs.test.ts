@@ -238,9 +238,11 @@ describe.each([
   it.each(bugs)(
     '%s breaks "%s"',
     async (_bug, rule, buggy) => {
+      // Many bugs also keep the world from coming to rest, which is slow to see and proves nothing of another rule.
+      const maxMoves = rule === 'always convergence to the last spec' ? undefined : 300;
       const holds = fc.asyncProperty(scenarios, async (scenario) => {
         try {
-          await simulate(scenario, typeof buggy === 'function' ? { decide: buggy } : buggy);
+          await simulate(scenario, typeof buggy === 'function' ? { decide: buggy } : buggy, maxMoves);
           return true;
         } catch (error) {
           if (!(error instanceof Violation)) throw error;

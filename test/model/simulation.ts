@@ -32,10 +32,10 @@ const QUIET_MS = 320_000;
 const STUCK_MS = 45_000;
 const MAX_SETTLING_MOVES = 6000;
 
-export async function simulate(scenario: Scenario, bugs: Partial<Policy> = {}): Promise<World> {
+export async function simulate(scenario: Scenario, bugs: Partial<Policy> = {}, maxMoves?: number): Promise<World> {
   const world = newWorld(scenario.maxJobs);
   try {
-    await withClock(world, () => new Simulation(world, { decide, whenBlocked, ...bugs }).run(scenario));
+    await withClock(world, () => new Simulation(world, { decide, whenBlocked, ...bugs }, maxMoves).run(scenario));
   } catch (error) {
     if (!(error instanceof Excluded)) throw error;
     world.reached.add('an exclusion').add(error.message);
@@ -61,10 +61,12 @@ class Simulation {
   readonly #policy: Policy;
   readonly #invariants: [Rule, Invariant][];
   readonly #exclusions: { name: string; applies: (happening: Happening) => boolean }[];
+  readonly #maxSettlingMoves: number;
   #leader!: Leader;
   #writes = 0;
 
-  constructor(world: World, policy: Policy) {
+  constructor(world: World, policy: Policy, maxSettlingMoves = MAX_SETTLING_MOVES) {
+    this.#maxSettlingMoves = maxSettlingMoves;
     this.#world = world;
     this.#policy = policy;
     this.#invariants = Object.entries(INVARIANTS).map(([rule, make]) => [rule as Rule, make(world)]);
@@ -143,7 +145,7 @@ class Simulation {
   async #settle(endFor = (changedAt: number) => changedAt + QUIET_MS): Promise<void> {
     const world = this.#world;
     let changedAt = world.now;
-    for (let count = 0; count < MAX_SETTLING_MOVES; count++) {
+    for (let count = 0; count < this.#maxSettlingMoves; count++) {
       const writes = this.#writes;
       const possible = this.#moves();
       const run = world.helms.find(({ killAt }) => !killAt);

@@ -1,6 +1,6 @@
 /** The rule on data, where an object is reached in a less usual way: through an owner, a hook or a StatefulSet. */
 import { expect, test } from '@jest/globals';
-import { annotated, asHook, failingHook } from '../support/annotated.js';
+import { annotated, asHook, failingHook, failingPodHook } from '../support/annotated.js';
 import { annotate, edit, rests, rollBack, warning } from '../support/attempts.js';
 import { claimsOf, expectGone, having, KEEP, ownedBy, recordVersions, secret, statefulSet } from '../support/data.js';
 import { IMAGES } from '../support/environment.js';
@@ -50,7 +50,7 @@ test.concurrent('an uninstall leaves the passwords after a failed upgrade has tr
   const set = statefulSet('immutable', 1);
   const chart = await namespace.installChart('immutable', { ...having(set, secret('immutable')), backOffLimit: 0 });
   const data = [await claimsOf(namespace, 'immutable', 0), await remember(namespace, 'secret/immutable')];
-  const hook = failingHook('pre-upgrade', 'immutable');
+  const hook = failingPodHook('pre-upgrade', 'immutable');
   await edit(chart, having(withSpec(set, { volumeClaimTemplates: [] }), secret('immutable'), hook));
   expect(await chart.revisions()).toEqual(['deployed', 'failed']);
 

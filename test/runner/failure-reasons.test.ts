@@ -14,6 +14,7 @@ import { gone, revisionsOf, startDeleting } from '../support/releases.js';
 import { listen } from '../support/server.js';
 import { claim, configMap, deployment, deploymentWith, holding, refused } from '../support/verbatim.js';
 import { addBrokenWebhook } from '../support/webhook.js';
+import { job } from '../support/workloads.js';
 import { NO_EARLY_CHECKS, useRunner } from './support/harness.js';
 
 const { namespace } = useRunner('reasons', NO_EARLY_CHECKS);
@@ -45,7 +46,8 @@ test.concurrent('a slow retry adds no revision until the API server would take t
   const chart = await namespace.installChart('slow', { ...holding(claim('slow')), wait: false });
   const changed = { ...claim('slow'), spec: { ...claim('slow').spec, accessModes: ['ReadOnlyMany'] } };
   // With a hook that might clear the way, the upgrade is tried once.
-  expect((await edit(chart, holding(changed, asHook('pre-upgrade', configMap('slow'))))).reason).toBe('ImmutableField');
+  const hook = asHook('pre-upgrade', job('slow', ''));
+  expect((await edit(chart, holding(changed, hook))).reason).toBe('ImmutableField');
 
   await retryNow(chart);
   expect(condition(await chart.until('fail again', ({ failures }) => failures === 2), 'Ready').reason).toBe(
@@ -108,13 +110,13 @@ test.concurrent('a Job that deletes itself does not fail the wait for a slow Dep
     },
   };
   const containers = [{ name: 'main', image: IMAGES.job, command: ['node', '--version'] }];
-  const job = {
+  const fleeting = {
     apiVersion: 'batch/v1',
     kind: 'Job',
     metadata: { name: 'fleeting' },
     spec: { ttlSecondsAfterFinished: 0, template: { spec: { restartPolicy: 'Never', containers } } },
   };
-  const chart = await namespace.applyChart('ttl', { ...holding(slow, job), backOffLimit: 0, timeout: 120 });
+  const chart = await namespace.applyChart('ttl', { ...holding(slow, fleeting), backOffLimit: 0, timeout: 120 });
 
   await namespace.jobs.find(
     ({ metadata }) => metadata.name === 'fleeting',

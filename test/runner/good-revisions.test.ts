@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { failingHook } from '../support/annotated.js';
+import { failingHook, failingPodHook } from '../support/annotated.js';
 import { annotate, checkAndFollow, edit, makeCheckDue, rests, rollBack, warning } from '../support/attempts.js';
 import { RUN_ANNOTATION } from '../support/helm-chart.js';
 import { live, ownRepository } from '../support/own-repository.js';
@@ -24,7 +24,7 @@ test.concurrent('a rollback passes over a failed revision that Helm has marked s
   const data = await remember(namespace, 'pvc/over');
   // The rollback fails on this.
   await namespace.kubectl('patch', 'configmap/over', '--patch={"immutable":true,"data":{"state":"sealed"}}');
-  await edit(chart, holding(state('failed'), claim('over'), failingHook('pre-upgrade', 'over')));
+  await edit(chart, holding(state('failed'), claim('over'), failingPodHook('pre-upgrade', 'over')));
   expect((await chart.revisions()).slice(1)).toEqual(['superseded', 'failed']);
   await namespace.kubectl('delete', 'configmap/over');
 
