@@ -50,7 +50,7 @@ export const FAILURE_REASONS = {
   ImmutableField: {
     meaning:
       'A field would change that Kubernetes does not allow to change, and the object cannot be recreated. Nothing was deleted.',
-    remedy: 'Revert the change, or delete the object yourself and set the `helm.kubedex.com/run` annotation.',
+    remedy: 'Revert the change, or delete the object yourself and ask for the upgrade or the rollback again.',
     retry: 'slowly',
   },
   FieldConflict: {
@@ -165,8 +165,7 @@ export const FAILURE_REASONS = {
   WorkloadNotReady: {
     meaning:
       'The objects were applied, but one has failed, was not healthy within the timeout, or did not stay so for the `soak`.',
-    remedy:
-      'Fix what is named. If it is only slow, raise `timeout`, and if it is a healthy custom resource, give it a rule in `healthCheckExprs`.',
+    remedy: "Fix what is named. The Job's log has the warnings, and the last lines of each crash.",
   },
   OutOfMemory: {
     meaning: 'The kernel killed Helm for using too much memory.',

@@ -52,7 +52,7 @@ function deployment({ spec, status = {} }: V1Deployment): Standing {
 
 function statefulSet({ spec, status }: V1StatefulSet): Standing {
   const { replicas: wanted = 1, updateStrategy: { type, rollingUpdate = {} } = {} } = spec ?? {};
-  const { replicas = 0, readyReplicas: available = 0, updatedReplicas = 0 } = status ?? {};
+  const { replicas = 0, availableReplicas: available = 0, updatedReplicas = 0 } = status ?? {};
   // Those that its strategy leaves as they are count as up to date.
   const updated = type === 'OnDelete' ? wanted : updatedReplicas + (rollingUpdate.partition ?? 0);
   return {
@@ -86,7 +86,10 @@ function lackOf({
 }: Record<'wanted' | 'available' | 'updated' | 'replicas', number>): string | undefined {
   if (available < wanted) return `${available} of ${wanted} pods are available`;
   if (updated < wanted) return `${updated} of ${wanted} pods are up to date`;
-  return replicas > wanted ? `${replicas - wanted} old pods have yet to go` : undefined;
+  if (replicas <= wanted) return undefined;
+  return replicas > updated
+    ? 'its new pods have yet to replace the old ones'
+    : `it has ${replicas} pods, and is to have ${wanted}`;
 }
 
 /** A number or a percentage. It is rounded up and is at least one, since to call a rollout a fault is the worse mistake. */

@@ -2,7 +2,7 @@
 import { mainAttempt } from '../../src/api/actions.js';
 import { placeOf, type HelmChart } from '../../src/api/chart.js';
 import { ANNOTATION } from '../../src/api/names.js';
-import { allDependents, isReady, notApplied, reasonOf, revisionOf, rivalsOwning, unreadyDependency } from './facts.js';
+import { allDependents, isReady, notApplied, reasonOf, revisionOf, rivalsOwning } from './facts.js';
 import type { Verdict } from './facts.js';
 import { all, fetchChart, type World } from './world.js';
 
@@ -35,7 +35,9 @@ function dependencyReason(chart: HelmChart, charts: HelmChart[]): string | undef
   if (allDependents(chart, charts).some(({ metadata }) => metadata === chart.metadata)) return 'DependencyCycle';
   const names = charts.map(({ metadata }) => metadata.name);
   if (chart.spec.dependsOn?.some(({ name }) => !names.includes(name))) return 'DependencyMissing';
-  return unreadyDependency(chart, charts) && 'DependencyNotReady';
+  // It also waits for what its dependencies depend on.
+  const needs = (other: HelmChart) => allDependents(other, charts).some(({ metadata }) => metadata === chart.metadata);
+  return charts.some((other) => needs(other) && !isReady(other)) ? 'DependencyNotReady' : undefined;
 }
 
 function mayGiveUp(chart: HelmChart): boolean {

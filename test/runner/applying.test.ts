@@ -85,7 +85,8 @@ test.concurrent.each(BOTH_HELMS)(
     await namespace.apply(autoscaler(outside));
 
     for (const text of ['second', 'third']) {
-      await edit(chart, having(...all(undefined, text), autoscaler(own)));
+      // A template renders an unset value as null.
+      await edit(chart, having(...all(undefined, text).with(0, sized(own, null, text)), autoscaler(own)));
       expect(await Promise.all([own, outside, kept, plain].map(replicasOf))).toEqual([2, 2, 2, 1]);
     }
   },

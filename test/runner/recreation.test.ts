@@ -1,7 +1,7 @@
 /** An upgrade that changes an immutable field writes nothing until it is known how that can end well. */
 import { expect, test } from '@jest/globals';
 import { edit } from '../support/attempts.js';
-import { claimsOf, having, recordVersions, statefulSet } from '../support/data.js';
+import { claimsOf, having, recordVersions, secret, statefulSet } from '../support/data.js';
 import { BOTH_HELMS } from '../support/helms.js';
 import { customKind } from '../support/own-chart.js';
 import { approve, planOf } from '../support/plans.js';
@@ -171,4 +171,51 @@ test.concurrent('a hook that may clear the way gets one try, and then there is a
 
   await approve(chart, plan);
   expect(await chart.revisions()).toEqual(['superseded', 'failed', 'deployed']);
+});
+
+test.concurrent.each(BOTH_HELMS)(
+  'under Helm %i, taking an immutable field out needs a plan too',
+  async (v, jobImage) => {
+    const name = `dropped-${v}`;
+    const set = statefulSet(name, 0);
+    const holds = (has: boolean) =>
+      having(
+        { ...set, spec: { ...set.spec, podManagementPolicy: has ? 'Parallel' : undefined } },
+        { ...secret(name), immutable: true, stringData: { stays: 'a', ...(has && { goes: 'b' }) } },
+        { ...service(name), spec: { ...service(name).spec, clusterIP: has ? 'None' : undefined } },
+      );
+    const chart = await namespace.installChart(name, { ...holds(true), jobImage });
+
+    await chart.apply(holds(false));
+    const plan = await planOf(chart);
+
+    expect(risksOf(plan)).toEqual(['Secret', 'Service', 'StatefulSet'].map((kind) => `Recreated ${kind} ${name}`));
+    await approve(chart, plan);
+    expect((await namespace.get('service', name)).spec.clusterIP).not.toBe('None');
+  },
+);
+
+test.concurrent('a finished Job that owns a claim is not recreated', async () => {
+  const chart = await namespace.installChart('owner', holding(job('owner', '1')));
+  const ownerReferences = [
+    { apiVersion: 'batch/v1', kind: 'Job', name: 'owner', uid: await uidOf(namespace, 'job', 'owner') },
+  ];
+  await namespace.apply({ ...claim('owned'), metadata: { name: 'owned', ownerReferences } });
+  const data = await remember(namespace, 'pvc/owned', 'job/owner');
+
+  expect((await edit(chart, holding(job('owner', '2')))).message).toContain('It is not recreated, since it holds data');
+
+  await data.expectKept();
+});
+
+test.concurrent('a rollback that an immutable field would stop halfway writes nothing', async () => {
+  const holds = (step: string) => holding(configMap('halfway', { step }), deployment('halfway', { app: step }));
+  const chart = await namespace.installChart('halfway', holds('first'));
+  await chart.apply(holds('second'));
+  await approve(chart, await planOf(chart));
+
+  await chart.annotate('helm.kubedex.com/rollback', '1');
+
+  expect((await chart.reaches('ImmutableField')).message).toContain('so nothing is rolled back');
+  expect([await chart.revisions(), await stepOf('halfway')]).toEqual([['superseded', 'deployed'], 'second']);
 });

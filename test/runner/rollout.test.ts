@@ -271,7 +271,7 @@ test.concurrent(
 
     expect([reason, message]).toEqual([
       'WorkloadNotReady',
-      expect.stringContaining('within 3 seconds: Deployment blind: '),
+      expect.stringContaining('of 3 seconds: Deployment blind: '),
     ]);
     expect(message).not.toContain('ErrImageNeverPull');
   },

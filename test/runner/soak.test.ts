@@ -2,8 +2,9 @@ import { expect, test } from '@jest/globals';
 import { edit, rests } from '../support/attempts.js';
 import { startGate } from '../support/gate.js';
 import { condition } from '../support/helm-chart.js';
+import { revisionsOf } from '../support/releases.js';
 import { holding } from '../support/verbatim.js';
-import { closed, openPod, running, saysMeanwhile, workload } from '../support/workloads.js';
+import { closed, NO_IMAGE, openPod, running, saysMeanwhile, workload } from '../support/workloads.js';
 import { useRunner } from './support/harness.js';
 
 const { namespace } = useRunner('soak', { maxConcurrentJobs: 1 });
@@ -70,4 +71,29 @@ test.concurrent('a soak whose Job is killed starts again, and a loss of health s
 
   expect((await rests(chart)).message).toMatch(/0 of 1 pods are available.*Rolled back to revision 1/s);
   expect((await edit(chart, { ...holding(), soak: undefined })).reason).toBe('Deployed');
+});
+
+test.concurrent.each([
+  ['rollback', ['1'], 'ReleaseChanged'],
+  ['uninstall', [], 'ReleaseMissing'],
+])('helm %s by hand during a soak is reported, and not undone', async (command, args, reason) => {
+  const name = `by-hand-${command}`;
+  const chart = await namespace.installChart(name, { ...holding(), failurePolicy: 'rollback' });
+  await chart.apply({ ...holding(workload('Deployment', name)), soak: '1h' });
+  await saysMeanwhile(chart, /Soaking/);
+
+  await namespace.helm(command, name, ...args);
+
+  expect((await chart.reaches(reason)).history.map(({ result }) => result)).toEqual(['Succeeded', 'Succeeded']);
+  expect(await revisionsOf(namespace, name)).toHaveLength(command === 'rollback' ? 3 : 0);
+});
+
+test.concurrent('a soak does not pass while a rollout that began during it is stuck', async () => {
+  const chart = await namespace.applyChart('stuck', { ...holding(workload('Deployment', 'stuck')), soak: 10 });
+  await saysMeanwhile(chart, /Soaking/);
+
+  await namespace.kubectl('set', 'image', 'deployment/stuck', `main=${NO_IMAGE.image}`);
+
+  await saysMeanwhile(chart, /Waiting: Deployment stuck: .*ErrImageNeverPull/);
+  expect(await isGood('stuck', 1)).toBe(false);
 });

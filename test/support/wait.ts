@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
 /** Generous, because a loaded machine is slow; yet well short of Helm's timeout, which must never end a wait. */
-const PATIENCE_SECONDS = 180;
+const PATIENCE_SECONDS = Number(process.env.TEST_PATIENCE_SECONDS ?? 180);
 
 export const KUBECTL_TIMEOUT = `--timeout=${PATIENCE_SECONDS}s`;
 

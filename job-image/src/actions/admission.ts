@@ -3,7 +3,7 @@ import { failureInfo } from '../../../src/api/reasons.js';
 import { isApproved } from '../../../src/api/risks.js';
 import { applyCrds, pendingCrds, type PendingCrd } from '../chart/crds.js';
 import { Guard } from '../gate/guard.js';
-import { hideSecretsOf, locateHooks } from '../gate/step.js';
+import { locateHooks } from '../gate/step.js';
 import type { Method } from '../helm/flags.js';
 import { unless } from '../io/api-error.js';
 import { Failure, failureOf, reasonOf } from '../io/failure.js';
@@ -18,6 +18,7 @@ import { recreated } from '../plan/risks/losses.js';
 import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
 import { methodFor } from '../release/method.js';
 import { makeWay, overrideManagers } from '../release/others.js';
+import { hideSecretsOf } from '../release/pod-secrets.js';
 import type { ReleaseRecord } from '../release/record.js';
 import { mend, type Release } from '../release/state.js';
 import type { Recreation } from '../rollout/recreation.js';
@@ -88,7 +89,7 @@ export async function admit(
   if (helm.stopping.aborted) throw new Failure('stopped before Helm had written anything', 'JobInterrupted');
 
   log.info(outlineOf(reviewed, `${chart.name} ${chart.version}`).join('\n'));
-  hideSecretsOf(context, record, release.base?.record);
+  hideSecretsOf(context, record, release.revisions);
   if (request.createsNamespace && !release.base) await createNamespace(context);
   await mend(context, release);
   await makeWay(context, survey, isServerSide);

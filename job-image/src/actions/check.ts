@@ -42,7 +42,7 @@ async function checkAtSpec(context: UpgradeContext, revisions: Revision[]): Prom
   const own = revisions.find((each) => isOurs(each, request) && wasMadeFrom(each, revisions, request));
   const wanted = own && (await history.open(own));
   const found =
-    wanted && isEquivalent(await history.open(latest), wanted)
+    wanted && standing.owned && isEquivalent(await history.open(latest), wanted)
       ? await lookForDrift(context, latest)
       : departure(context, 'Changed', `revision ${latest.number} was not made from this HelmChart's spec`);
   const moved =

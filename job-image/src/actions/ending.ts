@@ -3,7 +3,8 @@ import type { Presentation } from '../plan/present.js';
 
 /** How an action has ended. One that throws has ended as `Failed`, with nothing but its cause. */
 export type Ending =
-  | { kind: 'Applied' | 'Unchanged' | 'Superseded' | 'Uninstalled' }
+  | ({ kind: 'Applied' } & Standing)
+  | { kind: 'Unchanged' | 'Superseded' | 'Uninstalled' }
   | { kind: 'Planned'; presentation: Presentation }
   | ({ kind: 'Checked' } & Findings & Standing)
   | ({ kind: 'Failed'; cause: Error; rolledBack?: boolean } & Findings & Standing);

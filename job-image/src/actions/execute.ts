@@ -7,7 +7,7 @@ import { contentDigestOf, templatesMention, type ChartFiles } from '../chart/arc
 import type { Chart } from '../chart/means.js';
 import { patienceSeconds, watchProgress } from '../helm/watchdog.js';
 import { isWrite } from '../io/endpoint.js';
-import { reasonOf, Superseded } from '../io/failure.js';
+import { Displaced, reasonOf, Superseded } from '../io/failure.js';
 import { Scratch } from '../io/scratch.js';
 import type { Presentation } from '../plan/present.js';
 import type { ReleaseContext } from '../release/context.js';
@@ -77,6 +77,10 @@ export async function execute(request: RunnerRequest, given: World): Promise<Exe
 async function act(context: ReleaseContext, world: World): Promise<{ ending: Ending; chart?: Chart }> {
   const { log, request } = context;
   const failed = (cause: Error): Ending => {
+    if (cause instanceof Displaced) {
+      log.info(cause.message);
+      return { kind: 'Applied', owned: true, deployed: cause.deployed };
+    }
     if (!(cause instanceof Superseded)) return { kind: 'Failed', cause };
     log.info('A newer change is waiting, so the rollout is not watched to its end.');
     return { kind: 'Superseded' };

@@ -1,25 +1,35 @@
 /** What a deployed revision has to pass before it is good. */
 import { throughGate } from '../gate/gate.js';
 import { Guard } from '../gate/guard.js';
-import { hideSecretsOf, hooksRunBy, stepFor } from '../gate/step.js';
+import { hooksRunBy, stepFor } from '../gate/step.js';
 import { testArguments } from '../helm/flags.js';
-import { Failure, failureOf } from '../io/failure.js';
+import { Displaced, Failure, failureOf } from '../io/failure.js';
 import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Stored } from '../release/history.js';
 import { goodMark } from '../release/marks.js';
+import { hideSecretsOf } from '../release/pod-secrets.js';
+import { describeDeployed } from '../release/standing.js';
 import { soak } from '../rollout/soak.js';
 
 /** Runs the chart's tests and the soak, as far as the spec asks for them, and marks the revision good unless one fails. */
 export async function prove(context: ReleaseContext, { revision, record }: Stored): Promise<Failure | undefined> {
   const { history, request } = context;
   const { options, soakSeconds } = request;
-  if (options.test || soakSeconds) hideSecretsOf(context, record);
+  if (options.test || soakSeconds) hideSecretsOf(context, record, []);
   const failure =
     (options.test ? await test(context, { revision, record }) : undefined) ??
     (soakSeconds ? await failureOf(soak(context, record.manifest, soakSeconds)) : undefined);
+  if (options.test || soakSeconds) await checkStillNewest(context, { revision, record });
   if (!failure) await history.label(revision, goodMark(revision));
   return failure;
+}
+
+/** Helm's lock is free while a revision is tested or soaks. What a person has done meanwhile is not undone. */
+async function checkStillNewest(context: ReleaseContext, proven: Stored): Promise<void> {
+  const [newest] = await context.history.list();
+  if (newest?.metadata.uid === proven.revision.metadata.uid && newest.status === 'deployed') return;
+  throw new Displaced(describeDeployed(context, proven));
 }
 
 async function test(context: ReleaseContext, tested: Stored): Promise<Failure | undefined> {

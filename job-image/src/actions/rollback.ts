@@ -3,12 +3,12 @@ import type { RollbackRequest } from '../../../src/api/runner.js';
 import { originOf } from '../chart/origin.js';
 import { throughGate } from '../gate/gate.js';
 import { Guard } from '../gate/guard.js';
-import { hideSecretsOf, hooksRunBy, locateHooks, stepFor, storedCrdNames } from '../gate/step.js';
+import { hooksRunBy, locateHooks, stepFor, storedCrdNames } from '../gate/step.js';
 import { rollbackArguments } from '../helm/flags.js';
 import { Failure } from '../io/failure.js';
 import { byId, type Survey } from '../objects/change.js';
 import type { Located } from '../objects/live.js';
-import { manifestOf } from '../objects/manifest.js';
+import { manifestOf, nameOf } from '../objects/manifest.js';
 import { HOOK, isOwnedBy } from '../objects/ownership.js';
 import type { ReleaseContext } from '../release/context.js';
 import { closeRevision } from '../release/closing.js';
@@ -17,12 +17,13 @@ import type { Revision } from '../release/history.js';
 import { goodMark, isMarkedGood, marksFor } from '../release/marks.js';
 import { methodFor } from '../release/method.js';
 import { handBack, makeWay } from '../release/others.js';
+import { hideSecretsOf } from '../release/pod-secrets.js';
 import { withServedApis } from '../release/removed-apis.js';
 import { sourceAfterRollback } from '../release/revisions.js';
 import { checkNotLocked, mend, observe } from '../release/state.js';
 import { appliedManifest } from '../release/unsettled.js';
 import { nextNumber, verified } from '../release/verify.js';
-import { findImmutables } from '../rollout/recreation.js';
+import { findImmutables, type Immutables } from '../rollout/recreation.js';
 import { Rollout } from '../rollout/rollout.js';
 import type { Ending } from './ending.js';
 import type { Made } from './upgrade.js';
@@ -86,10 +87,13 @@ export async function rollBackTo(
   const method = await methodFor(context, latest);
   const { isServerSide } = method;
   // The approval to recreate an object also covers the way back, if that same upgrade fails.
-  const recreations = (await findImmutables(context, survey, step, isServerSide)).recreations.filter(
+  const immutables = await findImmutables(context, survey, step, isServerSide);
+  const recreations = immutables.recreations.filter(
     ({ object, hasFinished }) => hasFinished || recreated.includes(object.id),
   );
-  hideSecretsOf(context, from.record, to.record);
+  // After a failed upgrade, the release is half changed already, and whatever can go back should.
+  if (request.action === 'Rollback' && !hooks.some(runsPod)) refuseIfImmutable(immutables);
+  hideSecretsOf(context, to.record, revisions);
 
   // Helm 3 fails on an object that exists although the newest revision lacks it.
   const left = manifestOf(leftBehind(context, survey).map(({ yaml }) => yaml));
@@ -116,6 +120,20 @@ export async function rollBackTo(
     guard.report();
     await log.tryTo("hand back other releases' objects", handBack(context, survey));
   }
+}
+
+/** Nobody can approve a rollback's risks, so it recreates nothing that is in service. */
+function refuseIfImmutable({ impasses: [impasse], recreations }: Immutables): void {
+  const refused = recreations.find(({ hasFinished }) => !hasFinished);
+  if (impasse) throw impasse;
+  if (!refused) return;
+  const cause = `${refused.fields.join(', ') || 'a field'} cannot be changed, so nothing is rolled back`;
+  throw new Failure(`${nameOf(refused.object)}: ${cause}`, 'ImmutableField');
+}
+
+/** Such a hook may delete an object that cannot be changed. */
+function runsPod({ kind, metadata }: Located): boolean {
+  return ['Job', 'Pod'].includes(kind) && !!metadata.annotations?.[HOOK]?.includes('pre-rollback');
 }
 
 /** The target's objects that a later revision has left in place, or has turned into hooks. */

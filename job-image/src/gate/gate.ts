@@ -76,7 +76,7 @@ class Gate {
     this.#context = context;
     this.#passage = passage;
     this.upstream = new Upstream(context.api.endpoint);
-    this.hookLogs = new HookLogs(context.api, context.log.pods);
+    this.hookLogs = new HookLogs(context.api, context.log);
     if (passage.guard instanceof Guard) this.#admit(passage.guard);
   }
 

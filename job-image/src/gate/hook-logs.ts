@@ -1,11 +1,11 @@
-/** Copies the logs of the hooks that Helm runs into the Job's log, as they come. */
+/** Copies the logs of the hooks that Helm runs into the Job's log as they come, and reports a hook that is in trouble. */
 import type { V1Pod } from '../../../src/kube/types.js';
-import { containersOf } from '../../../src/workloads/pods.js';
+import { containersOf, isInTrouble, problemOfPod } from '../../../src/workloads/pods.js';
 import type { Api, Metadata } from '../io/api.js';
-import type { PodOutput } from '../io/pod-output.js';
+import type { Log } from '../io/log.js';
 import { Watch } from '../io/watch.js';
 import type { Addressed, Served } from '../objects/live.js';
-import { isKind } from '../objects/manifest.js';
+import { isKind, nameOf } from '../objects/manifest.js';
 
 /** A hook that has timed out never ends its log. */
 const LAST_LINES_MS = 2000;
@@ -14,13 +14,13 @@ type Pod = V1Pod & { metadata: Metadata };
 
 export class HookLogs {
   readonly #api: Api;
-  readonly #output: PodOutput;
+  readonly #log: Log;
   /** Each reads what is left of one hook's logs, and then stops following it. */
   readonly #endings: (() => Promise<void>)[] = [];
 
-  constructor(api: Api, output: PodOutput) {
+  constructor(api: Api, log: Log) {
     this.#api = api;
-    this.#output = output;
+    this.#log = log;
   }
 
   /** For a hook that has just been created. */
@@ -29,15 +29,21 @@ export class HookLogs {
     if (!isJob && !isKind(hook, '', 'Pod')) return;
     // The pods of the Job that it has replaced may still be there.
     const { uid } = (isJob && (await this.#api.findMetadata(hook.path).catch(() => undefined))) || {};
-    await this.#output.prepare();
+    const output = this.#log.pods;
+    await output.prepare();
     const { namespace } = hook;
     const ending = new AbortController();
     const copies = new Map<string, Promise<void>>();
-    const copyLogs = (pod: Pod): void => {
+    let reported: string | undefined;
+    const onChange = (pod: Pod): void => {
+      const problem = isInTrouble(pod) ? problemOfPod(pod) : undefined;
+      if (problem && problem !== reported)
+        this.#log.report('Waiting', `The hook ${nameOf(hook)}: ${output.quote(problem)}`);
+      reported = problem ?? reported;
       for (const { name, state, restartCount } of containersOf(pod)) {
         const key = [pod.metadata.uid, name, restartCount].join();
         if (copies.has(key) || !(state?.running ?? state?.terminated)) continue;
-        const copy = this.#output.copyLog(
+        const copy = output.copyLog(
           this.#api,
           { namespace, pod: pod.metadata.name, name },
           'follow=true',
@@ -53,7 +59,7 @@ export class HookLogs {
       ? { labelSelector: `batch.kubernetes.io/controller-uid=${uid}` }
       : { fieldSelector: `metadata.name=${hook.metadata.name}` };
     const path = `/api/v1/namespaces/${namespace}/pods`;
-    const pods = new Watch<Pod>(this.#api, { path, selectors, keep: (pod) => pod, onChange: copyLogs }, ending.signal);
+    const pods = new Watch<Pod>(this.#api, { path, selectors, keep: (pod) => pod, onChange }, ending.signal);
 
     this.#endings.push(async () => {
       await pods.started;
@@ -62,6 +68,7 @@ export class HookLogs {
       await Promise.all(copies.values());
       clearTimeout(patience);
       ending.abort();
+      if (reported) this.#log.report('Working', `Helm is done with the hook ${nameOf(hook)}.`);
     });
   }
 

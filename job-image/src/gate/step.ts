@@ -2,8 +2,7 @@
 import { crdNamesIn } from '../chart/crds.js';
 import { droppedIn, type Survey } from '../objects/change.js';
 import { isServed, type Live, type Located } from '../objects/live.js';
-import { isCrd, manifestOf, objectsIn } from '../objects/manifest.js';
-import { secretFilesIn } from '../objects/secrets.js';
+import { isCrd, manifestOf } from '../objects/manifest.js';
 import { adoptedByFailures } from '../release/adoptions.js';
 import type { ReleaseContext } from '../release/context.js';
 import type { Revision } from '../release/history.js';
@@ -56,19 +55,6 @@ export async function stepFor(context: ReleaseContext, survey: Survey, circumsta
 
 export function locateHooks({ cluster }: ReleaseContext, hooks: Hook[] = []): Promise<Located[]> {
   return cluster.objectsIn(manifestOf(hooks.map(({ manifest }) => manifest)));
-}
-
-/** Keeps what these revisions' Secrets hold out of all that is quoted from pods. */
-export function hideSecretsOf(
-  { log }: ReleaseContext,
-  ...records: (Pick<ReleaseRecord, 'manifest' | 'hooks'> | undefined)[]
-): void {
-  const manifests = records.flatMap((each) => [
-    each?.manifest ?? '',
-    ...(each?.hooks ?? []).map(({ manifest }) => manifest),
-  ]);
-  for (const manifest of manifests.filter((each) => each.includes('Secret')))
-    log.pods.hideLater(() => secretFilesIn(objectsIn(manifest)));
 }
 
 /** The hooks that this kind of step runs. `disableHooks` does not stop the tests. */

@@ -1,4 +1,5 @@
 import { classify, type Step } from '../../../src/api/helm-errors.js';
+import type { DeployedRevision } from '../../../src/api/outcome.js';
 import type { FailureReason } from '../../../src/api/reasons.js';
 import { ApiError } from './api-error.js';
 
@@ -16,6 +17,16 @@ export class Failure extends Error {
 export class Superseded extends Error {
   constructor() {
     super('Superseded by a newer change');
+  }
+}
+
+/** Someone has run Helm by hand since the Job deployed this revision. The controller sees that in Helm's records. */
+export class Displaced extends Error {
+  readonly deployed: DeployedRevision;
+
+  constructor(deployed: DeployedRevision) {
+    super(`Someone else has changed the release since revision ${deployed.revision} was deployed.`);
+    this.deployed = deployed;
   }
 }
 

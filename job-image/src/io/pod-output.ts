@@ -19,7 +19,7 @@ export interface Container {
 export class PodOutput {
   readonly #redactor: Redactor;
   readonly #print: (text: string) => void;
-  readonly #unread: (() => SecretFile[])[] = [];
+  readonly #sources: (() => Promise<SecretFile[]>)[] = [];
   #lines = 0;
 
   /** `redactor` has the Job's own secrets, and is given the release's too. */
@@ -28,17 +28,17 @@ export class PodOutput {
     this.#print = print;
   }
 
-  /** A pod may print whatever the release's Secrets hold. They are read only if a pod has anything to say. */
-  hideLater(files: () => SecretFile[]): void {
-    this.#unread.push(files);
+  /** A pod may print whatever its Secrets hold. A source gives what is new, whenever a pod may have something to say. */
+  hideLater(source: () => Promise<SecretFile[]>): void {
+    this.#sources.push(source);
   }
 
   /** It has to be awaited before any of the methods below is called. */
   async prepare(): Promise<void> {
-    if (this.#unread.length === 0) return;
+    const files = (await Promise.all(this.#sources.map((source) => source()))).flat();
+    if (files.length === 0) return;
     const { secretsIn } = await import('../../../src/redaction/secrets.js');
-    for (const [name, content] of this.#unread.splice(0).flatMap((files) => files()))
-      this.#redactor.hide([content.toString(), ...secretsIn(name, content)]);
+    for (const [name, content] of files) this.#redactor.hide([content.toString(), ...secretsIn(name, content)]);
   }
 
   /** It is cut only after it is redacted, since half a secret would not be found. */

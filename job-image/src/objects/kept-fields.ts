@@ -24,7 +24,7 @@ type Autoscaler = KubeObject & { spec?: { scaleTargetRef?: { kind?: string; name
 /** False for most objects, which then need no dry run. */
 export function mayKeepFields({ request }: Context, object: Located, live: Live): boolean {
   const isScalable = isWorkload(object) ? object.kind !== 'DaemonSet' : !isBuiltIn(object);
-  const leavesSizeOpen = (): boolean => isScalable && valueAt(bodyOf(object), {}, stepsOf(REPLICAS)) === undefined;
+  const leavesSizeOpen = (): boolean => isScalable && valueAt(bodyOf(object), {}, stepsOf(REPLICAS)) == null;
   const isEdited = live.get(object.id)?.isEdited;
   return live.has(object.id) && (isEdited || keptOnUpgrade(request.options, object).length > 0 || leavesSizeOpen());
 }
@@ -41,8 +41,7 @@ export async function keptPaths(
   const changes = changesIn(preview);
   const charted = changes.length > 0 ? withStringDataAsData(bodyOf(object)) : {};
   const inChart = (path: string): unknown => valueAt(charted, live, stepsOf(path));
-  const isDropped = (path: string): boolean =>
-    inChart(path) === undefined && changes.some((each) => isUnder(each, [path]));
+  const isDropped = (path: string): boolean => inChart(path) == null && changes.some((each) => isUnder(each, [path]));
   const filledIn = changes.filter(
     (each) => isFilledIn(live, each, options.overrideManagers) && inChart(each.path) !== undefined,
   );

@@ -1,6 +1,7 @@
 /** The entries of the Secrets in a manifest. All of this is pure. */
 import type { SecretFile } from '../io/pod-output.js';
-import { bodyOf, isKind, type KubeObject, type ManifestObject } from './manifest.js';
+import { isContainer } from './json-patch.js';
+import { bodyOf, isCrd, isKind, type KubeObject, type ManifestObject } from './manifest.js';
 
 type Entries = Record<string, unknown> | null;
 
@@ -13,13 +14,24 @@ export function isSecret(object: KubeObject): boolean {
   return isKind(object, '', 'Secret');
 }
 
-export function secretFilesIn(objects: ManifestObject[]): SecretFile[] {
-  const filesOf = (entries: Entries | undefined, encoding: BufferEncoding): SecretFile[] =>
+export function filesOf({ data, stringData }: Secret): SecretFile[] {
+  const decoded = (entries: Entries | undefined, encoding: BufferEncoding): SecretFile[] =>
     Object.entries(entries ?? {}).map(([name, text]) => [name, Buffer.from(String(text), encoding)]);
-  return objects
-    .filter(isSecret)
-    .map((object) => bodyOf<Secret>(object))
-    .flatMap(({ data, stringData }) => [...filesOf(data, 'base64'), ...filesOf(stringData, 'utf8')]);
+  return [...decoded(data, 'base64'), ...decoded(stringData, 'utf8')];
+}
+
+/** The names of the Secrets that the object's pods get, as variables or as files. */
+export function secretsUsedBy(object: ManifestObject): string[] {
+  const namesIn = (value: unknown): unknown[] =>
+    Object.entries(isContainer(value) ? value : {}).flatMap(([key, inner]) =>
+      ['secretKeyRef', 'secretRef', 'secret'].includes(key) && isContainer(inner)
+        ? (inner.name ?? inner.secretName)
+        : namesIn(inner),
+    );
+  const mayUseAny = !isCrd(object) && object.yaml.includes('containers') && object.yaml.includes('secret');
+  return mayUseAny
+    ? (namesIn(bodyOf(object)).filter((name) => typeof name === 'string' && /^[\w.-]+$/.test(name)) as string[])
+    : [];
 }
 
 /** The API server moves `stringData` into `data`, where no kind of apply knows that it has to remove a key again. */

@@ -4,17 +4,20 @@ import { isRefusal, type ApiError } from '../io/api-error.js';
 import type { Api } from '../io/api.js';
 import { Failure, inStep } from '../io/failure.js';
 import { isEdited } from './fields.js';
-import { isUnder, type Operation } from './json-patch.js';
+import { differences, isUnder, type Operation } from './json-patch.js';
 import { isServed, type Located, type Served } from './live.js';
-import { bodyOf, nameOf, type KubeObject } from './manifest.js';
+import { bodyOf, isKind, nameOf, type KubeObject } from './manifest.js';
 import { scopeOf } from './overlay.js';
 import { stamped, STAMPS } from './ownership.js';
 import { changesIn, mayBeMergeFault, overlaid, previewOf, type Preview } from './preview.js';
+import { droppedKeys } from './secrets.js';
 
 interface Context {
   api: Api;
   request: RunnerRequest;
 }
+
+type Service = KubeObject & { spec?: { clusterIP?: string | null; type?: string } | null };
 
 export interface Trial {
   /** If the object exists, and the write is accepted. */
@@ -41,6 +44,36 @@ export async function tryApply(context: Context, object: Served, isServerSide: b
     const otherwise = mayBeMergeFault(error) && (await tryWithoutApply(context, object, error));
     return otherwise ? afterMergeFault(error, otherwise, { isServerSide, force }) : refused(error);
   }
+}
+
+/** Tries taking out what the chart has dropped, which an apply leaves unless an apply has set it. It finds only immutable fields. */
+export async function tryRemovals({ api }: Context, before: Located, object: Served): Promise<Trial> {
+  const [former, next] = [bodyOf<Service>(before), bodyOf<Service>(object)];
+  // The API server takes this one without a word, and leaves the Service headless.
+  if (isKind(object, '', 'Service') && former.spec?.clusterIP === 'None' && !next.spec?.clusterIP) {
+    const live = await api.find<Service>(object.path);
+    const refusal = new Failure('a headless Service cannot be given an address', 'ImmutableField');
+    if (live?.spec?.clusterIP === 'None' && next.spec?.type !== 'ExternalName')
+      return { refusal, fields: ['spec.clusterIP'] };
+  }
+  const removed = differences(former, next).filter(
+    ({ op, path }) => op === 'remove' && !/^\/metadata|^\/stringData|\/\d+(\/|$)/.test(path),
+  );
+  const paths = [...removed.map(({ path }) => path), ...droppedKeys(before, object).map((key) => `/data/${key}`)];
+  if (paths.length === 0) return {};
+  return api
+    .patch(
+      object.path,
+      paths.map((path) => ({ op: 'remove', path })),
+      { dryRun: true },
+    )
+    .then(
+      () => ({}),
+      (error: unknown) => {
+        if (!isRefusal(error)) throw error;
+        return error.reason === 'ImmutableField' ? refused(error) : {};
+      },
+    );
 }
 
 /** Helm deletes a hook before it creates it, so one that exists is in no one's way. */

@@ -1,34 +1,38 @@
 /** How the release stands once an action is over, for status. */
 import { DEFAULT_MAX_HISTORY } from '../../../src/api/helm-arguments.js';
-import type { Standing } from '../../../src/api/outcome.js';
+import { type DeployedRevision, type Standing } from '../../../src/api/outcome.js';
 import { originOf } from '../chart/origin.js';
 import { isWorkload, objectsIn } from '../objects/manifest.js';
 import type { ReleaseContext } from './context.js';
-import type { Revision } from './history.js';
+import { type Revision, type Stored } from './history.js';
 import { isMarkedGood } from './marks.js';
 import { isOurs, owningRevision } from './ownership.js';
 import { prunable } from './revisions.js';
 
-export async function standingOf({ request, history, log }: ReleaseContext, revisions: Revision[]): Promise<Standing> {
+export async function standingOf(context: ReleaseContext, revisions: Revision[]): Promise<Standing> {
+  const { request, history } = context;
   const revision = owningRevision(revisions);
   const standing = { owned: isOurs(revision, request), partlyApplied: revisions[0]?.status === 'failed' || undefined };
   if (!standing.owned || revision?.status !== 'deployed') return standing;
-  const { chart, manifest = '' } = await history.read(revision);
+  const previousRevision = revisions.slice(1).find(isMarkedGood)?.number;
+  return { ...standing, deployed: { ...describeDeployed(context, await history.open(revision)), previousRevision } };
+}
+
+export function describeDeployed({ request, log }: ReleaseContext, { revision, record }: Stored): DeployedRevision {
+  const { chart, manifest = '' } = record;
   const { version: chartVersion, commit } = originOf(chart.metadata);
   const workloads = objectsIn(manifest)
     .filter(isWorkload)
     .map(({ kind, metadata }) => `${kind} ${metadata.namespace || request.release.namespace}/${metadata.name}`)
     // A name that has a secret in it is left out.
     .filter((name) => log.redact(name) === name);
-  const deployed = {
+  return {
     revision: revision.number,
     chartVersion,
     appVersion: chart.metadata.appVersion,
     commit,
-    previousRevision: revisions.slice(1).find(isMarkedGood)?.number,
     workloads: workloads.length > 0 ? workloads : undefined,
   };
-  return { ...standing, deployed };
 }
 
 /** Deletes the revisions beyond `maxHistory`, and returns the others. */

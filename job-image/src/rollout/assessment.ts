@@ -52,12 +52,13 @@ export class Assessment {
       : health;
   }
 
-  /** Whether the failure may be that of the spec before this one. A Deployment keeps its own until it makes progress. */
+  /** Whether the failure may be older than this revision, whose fix may be in another object and need time to work. */
   #mayBeInherited(object: Served, { metadata, status }: Tracked): boolean {
     const before = this.#before.get(object.id);
-    const isChanged = before?.uid === metadata.uid && before.generation !== metadata.generation;
+    if (before?.uid !== metadata.uid || this.#seenSound.has(object.id)) return false;
+    // A Deployment keeps its failure until it makes progress, whatever its spec.
     const saysWhichSpec = status?.observedGeneration !== undefined && !isKind(object, 'apps', 'Deployment');
-    return isChanged && !saysWhichSpec && !this.#seenSound.has(object.id);
+    return !saysWhichSpec || before.generation === metadata.generation;
   }
 
   /** If a pod of the release uses the claim, the wait for that pod covers it. */

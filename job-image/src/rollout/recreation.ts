@@ -11,7 +11,7 @@ import { isServed, type Located, type Served } from '../objects/live.js';
 import { bodyOf, isBuiltIn, isCrd, isKind, isWorkload, nameOf, type KubeObject } from '../objects/manifest.js';
 import { isOwnedBy } from '../objects/ownership.js';
 import { isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
-import { tryApply } from '../objects/trial.js';
+import { tryApply, tryRemovals } from '../objects/trial.js';
 import type { ReleaseContext } from '../release/context.js';
 import { expand, expansionsFor, type Expansion } from './expansion.js';
 import { isJob } from './subjects.js';
@@ -51,10 +51,13 @@ export async function findImmutables(
       const before = former.get(object.id);
       const finished = runsToAnEnd(object) ? await finishedOne(context, object) : undefined;
       const common = { object, uid: survey.live.get(object.id)?.uid ?? '', expansions: [] };
-      if (finished && runsAgain(context, finished, before, object)) return { ...common, fields: [], hasFinished: true };
+      if (finished && runsAgain(context, finished, before, object)) {
+        const again = await plan(context, step, { ...common, fields: [], hasFinished: true });
+        if (typeof again !== 'string') return again;
+      }
       const isAsStored = !triesAll && !survey.live.get(object.id)?.isEdited;
       const refusal = mayBeImmutable(isAsStored ? before : undefined, object)
-        ? await immutableChange(context, object, isServerSide)
+        ? await immutableChange(context, { before, object }, isServerSide)
         : undefined;
       if (!refusal) return [];
       const recreation = { ...common, fields: refusal.fields, hasFinished: !!finished };
@@ -117,10 +120,11 @@ function mayBeImmutable(before: Located | undefined, after: Located): boolean {
 /** A change is also of an immutable field if it is refused, whatever the words, and the same object could be created. */
 async function immutableChange(
   context: ReleaseContext,
-  object: Served,
+  { before, object }: { before?: Located; object: Served },
   isServerSide: boolean,
 ): Promise<{ fields: string[]; message: string; isCreatable: boolean } | undefined> {
-  const { refusal, fields = [] } = await tryApply(context, object, isServerSide);
+  const trial = await tryApply(context, object, isServerSide);
+  const { refusal, fields = [] } = before && !trial.refusal ? await tryRemovals(context, before, object) : trial;
   // Client-side, the dry run only comes near to the patch that Helm makes for a built-in kind.
   const isExact = isServerSide || !isBuiltIn(object);
   const isCertain = refusal?.reason === 'ImmutableField';

@@ -3,7 +3,7 @@ import type { Escort } from '../gate/escort.js';
 import type { Reply } from '../gate/relay.js';
 import type { Step } from '../gate/rules.js';
 import { withQuery } from '../gate/target.js';
-import { isRefusal } from '../io/api-error.js';
+import { isRefusal, unless } from '../io/api-error.js';
 import type { Call } from '../io/endpoint.js';
 import { byId, type Survey } from '../objects/change.js';
 import { keptPaths, mayKeepFields, withKeptValues } from '../objects/kept-fields.js';
@@ -69,11 +69,12 @@ export class Rollout implements Escort {
     // Helm sends a JSON Patch only to take over the fields that it has applied client-side.
     if (!object || call.headers['content-type']?.includes('json-patch')) return send(call);
     const keepsFields = mayKeepFields(this.#context, object, this.#course.survey.live);
-    const reply = await send(keepsFields ? await this.#withKeptValues(object, path, call) : call);
-    const dropped = reply.code === 200 ? droppedKeys(this.#manifests.stored.get(id), object) : [];
+    const dropped = droppedKeys(this.#manifests.stored.get(id), object);
     if (dropped.length > 0)
-      await this.#context.api.merge(path, { data: Object.fromEntries(dropped.map((key) => [key, null])) });
-    return reply;
+      await this.#context.api
+        .merge(path, { data: Object.fromEntries(dropped.map((key) => [key, null])) })
+        .catch(unless(404));
+    return send(keepsFields ? await this.#withKeptValues(object, path, call) : call);
   }
 
   async afterApplying(): Promise<void> {

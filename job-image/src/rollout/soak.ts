@@ -32,9 +32,11 @@ export async function soak(context: ReleaseContext, manifest: string | undefined
       const faults = (await Promise.all(objects.map(faultOf))).filter(({ lack }) => lack);
       if (faults.length > 0) throw await observer.failure('The rollout did not stay healthy', faults);
     }
+    // Someone may have begun another rollout, which was no fault so far.
+    await untilHealthy(context, observer, objects);
   } finally {
     observer.tracker.stop();
-    log.report('Working', 'The soak is over.');
+    log.report('Working', 'The soak has ended.');
   }
 }
 
@@ -62,8 +64,9 @@ function faultFinder(observer: Observer, objects: Served[]): (object: Served) =>
     if (isFault(finding)) return finding;
     const restarted = pods.of(object).find((pod) => restartsOf(pod) > (restarts.get(pod.metadata.uid) ?? 0));
     // The cause names a pod that is still not ready.
-    const lack =
-      restarted && (problemOfPod(restarted) ? 'a pod has restarted' : `pod ${restarted.metadata.name} has restarted`);
-    return { object, lack };
+    if (!restarted || problemOfPod(restarted)) return { object, lack: restarted && 'a pod has restarted' };
+    const exit = containersOf(restarted).find(({ lastState }) => lastState?.terminated)?.lastState?.terminated;
+    const how = exit ? `, after an exit with code ${exit.exitCode} (${exit.reason})` : '';
+    return { object, lack: `pod ${restarted.metadata.name} has restarted${how}` };
   };
 }

@@ -1,5 +1,5 @@
 /** A StatefulSet waits for ever for a pod that cannot become ready, even once its template has been put right. */
-import { isInTrouble, isPodOf, isPodReady } from '../../../src/workloads/pods.js';
+import { failingContainer, isInTrouble, isPodOf, isPodReady } from '../../../src/workloads/pods.js';
 import { Guard } from '../gate/guard.js';
 import type { Step } from '../gate/rules.js';
 import { unless } from '../io/api-error.js';
@@ -31,10 +31,16 @@ export function stuckPods({ spec = {}, status = {}, ...set }: RollingSet, pods: 
     const place = Number(/\d+$/.exec(name)?.[0]) - start;
     const isToBeUpdated = type !== 'OnDelete' && place >= (rollingUpdate?.partition ?? 0) && place < replicas;
     const revision = labels['controller-revision-hash'];
-    const isAbandoned = revision !== status.currentRevision || !isProven || isInTrouble(pod);
+    const isAbandoned = revision !== status.currentRevision || !isProven || isHopeless(pod);
     const isStuck = revision !== status.updateRevision && isAbandoned && !isPodReady(pod);
     return isPodOf(pod, set) && !deletionTimestamp && isToBeUpdated && isStuck;
   });
+}
+
+/** One that runs again after a crash or two may be a database in recovery. */
+function isHopeless(pod: Pod): boolean {
+  const { state, restartCount = 0 } = failingContainer(pod) ?? {};
+  return isInTrouble(pod) && (!state?.running || restartCount > 2);
 }
 
 export class StuckPods {

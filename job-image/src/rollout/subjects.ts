@@ -39,7 +39,9 @@ export async function judgeFor(options: RunnerOptions): Promise<Judge> {
         const program = programOf(text);
         programs.set(text, program);
         const evaluate = (): unknown => program({ ...self, self });
-        if (runInNewContext('evaluate()', { evaluate }, { timeout: MAX_EVALUATION_MS }) === true) return VERDICTS[name];
+        const result: unknown = runInNewContext('evaluate()', { evaluate }, { timeout: MAX_EVALUATION_MS });
+        if (result === true) return VERDICTS[name];
+        if (result !== false) return { lack: `${FIELD} ${name} gives something other than true or false` };
       } catch (error) {
         const { code, message } = error as NodeJS.ErrnoException;
         if (code === 'ERR_SCRIPT_EXECUTION_TIMEOUT')

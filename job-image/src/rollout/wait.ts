@@ -36,7 +36,10 @@ export async function untilHealthy(
     if (lacking.some(({ hasFailed }) => hasFailed)) throw await observer.failure('The rollout has failed', lacking);
     if (isOver || tracker.error?.code === 403) {
       observer.checkCanSee();
-      throw await observer.failure(`The rollout was not healthy within ${request.timeoutSeconds} seconds`, lacking);
+      throw await observer.failure(
+        `The rollout was not healthy within its timeout of ${request.timeoutSeconds} seconds`,
+        lacking,
+      );
     }
     if (Date.now() >= startedAt + QUIET_MS) {
       await pods.start();

@@ -10,7 +10,7 @@ function workload(kind: string, pods: number[], { generation = 2, wanted = 3, sp
   const [replicas, updated, available] = pods;
   const counts = {
     Deployment: { replicas, updatedReplicas: updated, availableReplicas: available },
-    StatefulSet: { replicas, updatedReplicas: updated, readyReplicas: available },
+    StatefulSet: { replicas, updatedReplicas: updated, readyReplicas: replicas, availableReplicas: available },
     DaemonSet: {
       desiredNumberScheduled: wanted,
       currentNumberScheduled: replicas,
