@@ -1,10 +1,10 @@
 /** How the release stands once an action is over, for status. */
 import { DEFAULT_MAX_HISTORY } from '../../../src/api/helm-arguments.js';
-import { type DeployedRevision, type Standing } from '../../../src/api/outcome.js';
+import type { DeployedRevision, Standing } from '../../../src/api/outcome.js';
 import { originOf } from '../chart/origin.js';
 import { isWorkload, objectsIn } from '../objects/manifest.js';
 import type { ReleaseContext } from './context.js';
-import { type Revision, type Stored } from './history.js';
+import type { Revision, Stored } from './history.js';
 import { isMarkedGood } from './marks.js';
 import { isOurs, owningRevision } from './ownership.js';
 import { prunable } from './revisions.js';
