@@ -199,7 +199,8 @@ spec:
                   description: "Create `targetNamespace` if it is missing. Default: true."
                   type: boolean
                 valuesFiles:
-                  description: Paths of values files in the chart, lowest first, below all other values.
+                  description: Paths of values files from the chart's folder, lowest first, below all other values. In Git, they may be
+                    anywhere in the repository.
                   maxItems: 32
                   type: array
                   items:
@@ -734,8 +735,9 @@ spec:
                       - rule: "!has(self.keepOnUpgrade) || !self.keepOnUpgrade || (has(self.paths) && size(self.paths) > 0)"
                         message: keepOnUpgrade needs paths
                 crdPolicy:
-                  description: The chart's crds/ are created at install (`Create`, default), also applied before each upgrade, or skipped.
-                    None is ever deleted.
+                  description: Unset, missing CRDs of the chart's crds/ are created, and an upgrade updates those that only this release
+                    has written. `Create` writes only at install, `Update` writes all, and `Skip` none. None is ever
+                    deleted.
                   type: string
                   enum:
                     - Create
@@ -894,7 +896,7 @@ spec:
                       description: The digest of the inputs that the Job applies.
                       type: string
                     sourceDigest:
-                      description: The digest of `chart`, `repo`, `version`, `git` and `run`.
+                      description: The digest of the source, and of a `run` that asks for the latest.
                       type: string
                     accessDigest:
                       description: Changes with the credentials, keys and overlay, so that fixing those retries at once.
@@ -933,11 +935,12 @@ spec:
                       description: "For a Check ahead of its `interval`: when that interval began."
                       type: string
                       format: date-time
-                    references:
-                      description: "For a Rollback: the objects that give values, each with a digest. A change of one ends the rollback."
-                      type: array
-                      items:
-                        type: string
+                    specDigest:
+                      description: "For a Rollback: the digest of the spec that it holds against."
+                      type: string
+                    readsNulls:
+                      description: Whether the nulls in kubectl's last-applied annotation count.
+                      type: boolean
                     approved:
                       description: The plan that it applies.
                       type: object
@@ -1133,7 +1136,7 @@ spec:
                           description: The digest of the inputs that the Job applies.
                           type: string
                         sourceDigest:
-                          description: The digest of `chart`, `repo`, `version`, `git` and `run`.
+                          description: The digest of the source, and of a `run` that asks for the latest.
                           type: string
                         accessDigest:
                           description: Changes with the credentials, keys and overlay, so that fixing those retries at once.
@@ -1172,11 +1175,12 @@ spec:
                           description: "For a Check ahead of its `interval`: when that interval began."
                           type: string
                           format: date-time
-                        references:
-                          description: "For a Rollback: the objects that give values, each with a digest. A change of one ends the rollback."
-                          type: array
-                          items:
-                            type: string
+                        specDigest:
+                          description: "For a Rollback: the digest of the spec that it holds against."
+                          type: string
+                        readsNulls:
+                          description: Whether the nulls in kubectl's last-applied annotation count.
+                          type: boolean
                         approved:
                           description: The plan that it applies.
                           type: object

@@ -1,11 +1,26 @@
 # Generated from charts/helm-controller by `npm run generate`.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: helm-system
 ---
 # Source: helm-controller/templates/rbac.yaml
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: helm-controller
-  namespace: "default"
+  namespace: "helm-system"
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: helm-controller/templates/runner.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: helm-runner
+  namespace: "helm-system"
   labels:
     app.kubernetes.io/name: helm-controller
     app.kubernetes.io/instance: "helm-controller"
@@ -254,8 +269,10 @@ spec:
                     type: object
                 type: object
               crdPolicy:
-                description: The chart's crds/ are created at install (`Create`, default),
-                  also applied before each upgrade, or skipped. None is ever deleted.
+                description: Unset, missing CRDs of the chart's crds/ are created,
+                  and an upgrade updates those that only this release has written.
+                  `Create` writes only at install, `Update` writes all, and `Skip`
+                  none. None is ever deleted.
                 enum:
                 - Create
                 - Update
@@ -782,8 +799,9 @@ spec:
                   file.
                 type: string
               valuesFiles:
-                description: Paths of values files in the chart, lowest first, below
-                  all other values.
+                description: Paths of values files from the chart's folder, lowest
+                  first, below all other values. In Git, they may be anywhere in the
+                  repository.
                 items:
                   maxLength: 1024
                   type: string
@@ -1159,12 +1177,10 @@ spec:
                         description: Whether the upgrade is planned first, since it
                           had a risk or waits for a window.
                         type: boolean
-                      references:
-                        description: 'For a Rollback: the objects that give values,
-                          each with a digest. A change of one ends the rollback.'
-                        items:
-                          type: string
-                        type: array
+                      readsNulls:
+                        description: Whether the nulls in kubectl's last-applied annotation
+                          count.
+                        type: boolean
                       release:
                         description: The release that the Job works on.
                         properties:
@@ -1273,8 +1289,12 @@ spec:
                           seen.
                         type: string
                       sourceDigest:
-                        description: The digest of `chart`, `repo`, `version`, `git`
-                          and `run`.
+                        description: The digest of the source, and of a `run` that
+                          asks for the latest.
+                        type: string
+                      specDigest:
+                        description: 'For a Rollback: the digest of the spec that
+                          it holds against.'
                         type: string
                       startedAt:
                         description: When the attempt began.
@@ -1384,12 +1404,10 @@ spec:
                     description: Whether the upgrade is planned first, since it had
                       a risk or waits for a window.
                     type: boolean
-                  references:
-                    description: 'For a Rollback: the objects that give values, each
-                      with a digest. A change of one ends the rollback.'
-                    items:
-                      type: string
-                    type: array
+                  readsNulls:
+                    description: Whether the nulls in kubectl's last-applied annotation
+                      count.
+                    type: boolean
                   release:
                     description: The release that the Job works on.
                     properties:
@@ -1496,8 +1514,12 @@ spec:
                       seen.
                     type: string
                   sourceDigest:
-                    description: The digest of `chart`, `repo`, `version`, `git` and
-                      `run`.
+                    description: The digest of the source, and of a `run` that asks
+                      for the latest.
+                    type: string
+                  specDigest:
+                    description: 'For a Rollback: the digest of the spec that it holds
+                      against.'
                     type: string
                   startedAt:
                     description: When the attempt began.
@@ -1942,6 +1964,47 @@ spec:
       status: {}
 
 ---
+# Source: helm-controller/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: helm-controller:helm-system
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [helm.kubedex.com]
+    resources: [helmcharts]
+    verbs: [list, watch, patch]
+  - apiGroups: [helm.kubedex.com]
+    resources: [helmcharts/status]
+    verbs: [patch]
+  - apiGroups: [helm.kubedex.com]
+    resources: [helmchartconfigs]
+    verbs: [get, list, watch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch, patch]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [configmaps, secrets]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list, create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [localsubjectaccessreviews]
+    verbs: [create]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets]
+    verbs: [list, watch]
+---
 # Source: helm-controller/templates/user-roles.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -1973,12 +2036,31 @@ rules:
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 
 ---
+# Source: helm-controller/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: helm-controller:helm-system
+  labels:
+    app.kubernetes.io/name: helm-controller
+    app.kubernetes.io/instance: "helm-controller"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: helm-controller:helm-system
+subjects:
+  - kind: ServiceAccount
+    name: helm-controller
+    namespace: "helm-system"
+
+---
 # Source: helm-controller/templates/runner.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   # The role is in the name because a binding's roleRef cannot be changed.
-  name: helm-runner:default:cluster-admin
+  name: helm-runner:helm-system:cluster-admin
   labels:
     app.kubernetes.io/name: helm-controller
     app.kubernetes.io/instance: "helm-controller"
@@ -1990,8 +2072,7 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: helm-runner
-    namespace: "default"
-
+    namespace: "helm-system"
 ---
 # Source: helm-controller/templates/own-rbac.yaml
 # What the controller needs in its own namespace, whether or not it watches that one.
@@ -1999,7 +2080,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: helm-controller-own
-  namespace: "default"
+  namespace: "helm-system"
   labels:
     app.kubernetes.io/name: helm-controller
     app.kubernetes.io/instance: "helm-controller"
@@ -2018,51 +2099,12 @@ rules:
     resourceNames: [helm-controller-variables]
     verbs: [get, list, watch]
 ---
-# Source: helm-controller/templates/rbac.yaml
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: helm-controller
-  namespace: "default"
-  labels:
-    app.kubernetes.io/name: helm-controller
-    app.kubernetes.io/instance: "helm-controller"
-    app.kubernetes.io/version: "0.1.0"
-rules:
-  - apiGroups: [helm.kubedex.com]
-    resources: [helmcharts]
-    verbs: [list, watch, patch]
-  - apiGroups: [helm.kubedex.com]
-    resources: [helmcharts/status]
-    verbs: [patch]
-  - apiGroups: [helm.kubedex.com]
-    resources: [helmchartconfigs]
-    verbs: [get, list, watch]
-  - apiGroups: [batch]
-    resources: [jobs]
-    verbs: [get, list, watch, create, delete]
-  - apiGroups: [""]
-    resources: [pods]
-    verbs: [list, watch, patch]
-  - apiGroups: [""]
-    resources: [pods/log]
-    verbs: [get]
-  - apiGroups: [""]
-    resources: [configmaps, secrets]
-    verbs: [get, list, watch, create, delete]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [list, create]
-  - apiGroups: [apps]
-    resources: [deployments, statefulsets, daemonsets]
-    verbs: [list, watch]
----
 # Source: helm-controller/templates/own-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: helm-controller-own
-  namespace: "default"
+  namespace: "helm-system"
   labels:
     app.kubernetes.io/name: helm-controller
     app.kubernetes.io/instance: "helm-controller"
@@ -2074,14 +2116,15 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: helm-controller
-    namespace: "default"
+    namespace: "helm-system"
 
 ---
-# Source: helm-controller/templates/rbac.yaml
+# Source: helm-controller/templates/runner.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: helm-controller
+  # The role is in the name because a binding's roleRef cannot be changed.
+  name: helm-runner:default:admin
   namespace: "default"
   labels:
     app.kubernetes.io/name: helm-controller
@@ -2089,11 +2132,11 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: helm-controller
+  kind: ClusterRole
+  name: admin
 subjects:
   - kind: ServiceAccount
-    name: helm-controller
+    name: helm-runner
     namespace: "default"
 
 ---
@@ -2102,7 +2145,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: helm-controller
-  namespace: "default"
+  namespace: "helm-system"
   labels:
     app.kubernetes.io/name: helm-controller
     app.kubernetes.io/instance: "helm-controller"
@@ -2132,7 +2175,7 @@ spec:
           imagePullPolicy: IfNotPresent
           env:
             - name: WATCH_NAMESPACE
-              value: "default"
+              value: ""
             - name: WATCH_WORKLOADS
               value: "true"
             - name: WORKLOAD_NAMESPACES
@@ -2154,7 +2197,7 @@ spec:
             - name: DEFAULT_APPROVAL
               value: "Automatic"
             - name: CLUSTER_VARIABLES
-              value: default/helm-controller-variables
+              value: helm-system/helm-controller-variables
             - name: JOB_DEFAULTS
               value: "{}"
             - name: JOB_USER
@@ -2178,7 +2221,7 @@ spec:
             - name: LEASE_NAME
               value: helm-controller
             - name: LEASE_NAMESPACE
-              value: "default"
+              value: "helm-system"
             - name: POD_NAME
               valueFrom:
                 fieldRef:

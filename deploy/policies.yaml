@@ -86,46 +86,4 @@ spec:
   paramRef:
     selector: {}
     parameterNotFoundAction: Allow
----
-# Source: helm-controller/templates/unwatched-warning.yaml
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: unwatched.helm.kubedex.com
-  labels:
-    app.kubernetes.io/name: helm-controller
-    app.kubernetes.io/instance: "helm-controller"
-    app.kubernetes.io/version: "0.1.0"
-spec:
-  failurePolicy: Ignore
-  matchConstraints:
-    resourceRules:
-      - apiGroups: [helm.kubedex.com]
-        apiVersions: [v1]
-        resources: [helmcharts]
-        operations: [CREATE, UPDATE]
-  validations:
-    # Another controller shows by its finalizer or, if it is installed in the namespace itself, by its account's rights.
-    - expression: >-
-        request.namespace in ["default"] ||
-        has(object.metadata.deletionTimestamp) ||
-        (has(object.metadata.finalizers) && 'finalizer.helm.kubedex.com' in object.metadata.finalizers) ||
-        authorizer.serviceAccount(request.namespace, 'helm-controller')
-        .group('helm.kubedex.com').resource('helmcharts').namespace(request.namespace).check('watch').allowed()
-      message: >-
-        The controller in default does not watch this namespace, so nothing happens to this HelmChart
-        unless another controller does. Run "kubectl helmchart doctor" to see what is watched.
----
-# Source: helm-controller/templates/unwatched-warning.yaml
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: unwatched.helm.kubedex.com
-  labels:
-    app.kubernetes.io/name: helm-controller
-    app.kubernetes.io/instance: "helm-controller"
-    app.kubernetes.io/version: "0.1.0"
-spec:
-  policyName: unwatched.helm.kubedex.com
-  validationActions: [Warn]
 

@@ -1,9 +1,10 @@
 # Build from the repository's root: docker build -f job-image/Dockerfile .
 ARG NODE_IMAGE=docker.io/library/node:24.16.0-bookworm-slim
-ARG HELM_VERSION=4.2.0
+ARG HELM_VERSION=4.2.4
 ARG HELM_IMAGE=docker.io/alpine/helm:${HELM_VERSION}
 ARG SOPS_IMAGE=ghcr.io/getsops/sops:v3.13.1-alpine
-ARG KUSTOMIZE_IMAGE=registry.k8s.io/kustomize/kustomize:v5.8.1
+ARG GO_IMAGE=docker.io/library/golang:1.25-bookworm
+ARG KUSTOMIZE_IMAGE=built-kustomize
 ARG COSIGN_IMAGE=ghcr.io/sigstore/cosign/cosign:v3.0.4
 ARG GIT_IMAGE=debian-git
 
@@ -19,6 +20,12 @@ FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS debian-git
 ARG TARGETARCH
 COPY job-image/unpack-git /
 RUN /unpack-git "$TARGETARCH" /unpacked
+
+# Kustomize's own image is only for amd64. Go checks the source against its public log of checksums.
+FROM --platform=$BUILDPLATFORM ${GO_IMAGE} AS built-kustomize
+ARG TARGETARCH
+RUN CGO_ENABLED=0 GOARCH="$TARGETARCH" go install -trimpath sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 \
+  && mkdir /app && find /go/bin -type f -name kustomize -exec cp {} /app/ \;
 
 FROM ${HELM_IMAGE} AS helm
 FROM ${SOPS_IMAGE} AS sops

@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import { stringify } from 'yaml';
 import { crds } from '../src/api/crd.js';
 import { manifestSchemaOf } from '../src/api/json-schema.js';
+import { NAMESPACE_MANIFEST, RECOMMENDED_FLAGS } from './installation.js';
 import { fieldReference, troubleshooting } from './reference.js';
 import { valuesSchema } from './values-schema.js';
 
@@ -34,15 +35,11 @@ emit('docs/reference.md', fieldReference(crds));
 emit('docs/troubleshooting.md', troubleshooting());
 emit(`${CHART}/values.schema.json`, valuesSchema());
 
-function emitRendered(path: string, ...flags: string[]): void {
-  const args = ['template', 'helm-controller', CHART, '--namespace=default', '--kube-version=1.34.0', ...flags];
-  emit(path, `# Generated from ${CHART} by \`npm run generate\`.\n${execFileSync('helm', args).toString()}`);
+function emitRendered(path: string, flag: string, first = ''): void {
+  const rendered = execFileSync('helm', ['template', 'helm-controller', CHART, ...RECOMMENDED_FLAGS, flag]).toString();
+  emit(path, `# Generated from ${CHART} by \`npm run generate\`.\n${first}${rendered}`);
 }
 
-emitRendered('deploy/helm-controller.yaml', '--set=deletionProtection.policy=false,warnIfUnwatched=false');
+emitRendered('deploy/helm-controller.yaml', '--set=deletionProtection.policy=false', NAMESPACE_MANIFEST);
 // Apart, since Kubernetes 1.29 has no admission policies. The name sorts last, so kubectl applies the CRDs first.
-emitRendered(
-  'deploy/policies.yaml',
-  '--show-only=templates/deletion-protection.yaml',
-  '--show-only=templates/unwatched-warning.yaml',
-);
+emitRendered('deploy/policies.yaml', '--show-only=templates/deletion-protection.yaml');

@@ -60,7 +60,8 @@ runner:
   # blocked until `kubectl helmchart enable` creates an account of this name there.
   namespaces: []
   # Bound to each of those accounts: across the cluster or, with `rbac.namespaced`, in its own namespace. Null means
-  # cluster-admin or, with `rbac.namespaced`, admin. '' binds nothing, so that you can bind your own roles.
+  # cluster-admin, but in `default` or with `rbac.namespaced` it means admin of only that namespace. '' binds nothing,
+  # so that you can bind your own roles.
   clusterRole: null
 
 crds:

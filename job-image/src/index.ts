@@ -10,6 +10,5 @@ export type { Call, Endpoint } from './io/endpoint.js';
 export { Scratch } from './io/scratch.js';
 export { serialize } from './io/termination-message.js';
 
-// YAML and manifests as Helm reads them.
+// Manifests as Helm reads them.
 export { bodyOf, objectsIn } from './objects/manifest.js';
-export { MAX_DEPTH, readYaml } from './objects/yaml.js';

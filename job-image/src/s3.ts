@@ -27,8 +27,10 @@ async function download([, , caFile, url = '']: string[], env: NodeJS.ProcessEnv
   await pipeline(Body as Readable, process.stdout);
 }
 
-download(process.argv.slice(2), process.env).catch((error: Error) => {
+download(process.argv.slice(2), process.env).catch((error: Error & { $metadata?: { httpStatusCode?: number } }) => {
+  const code = error.$metadata?.httpStatusCode;
+  const cause = `${error.name}: ${error.message.split('\n')[0]}${code ? ` (status code ${code})` : ''}`;
   // The runner takes Helm's error from the first line that starts like this.
-  console.error(`Error: failed to fetch ${process.argv.at(-1)}: ${error.name}: ${error.message}`);
+  console.error(`Error: failed to fetch ${process.argv.at(-1)}: ${cause}`);
   process.exitCode = 1;
 });

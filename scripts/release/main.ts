@@ -4,13 +4,14 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, stat
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { parseDocument, stringify } from 'yaml';
+import { parseDocument } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
+import { NAMESPACE_MANIFEST, RECOMMENDED_FLAGS } from '../installation.js';
+import { chartRepository } from './chart-artifact.js';
 import { read, run, Tools, type Build, type Options } from './tools.js';
 
 const { name, version } = manifest;
 const OUT = 'release';
-const NAMESPACE = 'helm-system';
 const SOURCES = ['src', 'job-image', 'charts', 'Dockerfile', 'package-lock.json'];
 /** By their keys in the chart's values. */
 const IMAGES = {
@@ -41,9 +42,7 @@ function release(registry: string, options: Options): void {
     tools.describeImage(referenceOf(image), join(OUT, name + suffix));
     return [key, image];
   });
-  const chart = publish(tools, `${registry}/charts/${name}`, () =>
-    tools.pushChart(packChart(images), `${registry}/charts`),
-  );
+  const chart = publish(tools, chartRepository(registry, name), (tag) => tools.pushChart(packChart(images), tag));
   writeFileSync(join(OUT, 'install.yaml'), renderInstall(tools, chart));
   writeFileSync(
     join(OUT, 'references.txt'),
@@ -114,9 +113,8 @@ function packChart(images: [string, Published][]): string {
 function renderInstall(tools: Tools, chart: Published): string {
   const folder = scratchFolder();
   tools.pullChart(chart.repository, version, folder);
-  const flags = [`--namespace=${NAMESPACE}`, '--set=watchAllNamespaces=true', '--kube-version=1.34.0'];
-  const namespace = stringify({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } });
-  return namespace + read('helm', 'template', name, join(folder, `${name}-${version}.tgz`), ...flags);
+  const [archive = ''] = readdirSync(folder);
+  return NAMESPACE_MANIFEST + read('helm', 'template', name, join(folder, archive), ...RECOMMENDED_FLAGS);
 }
 
 function scratchFolder(): string {

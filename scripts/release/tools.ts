@@ -1,5 +1,10 @@
 /** The programs that a release runs. */
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { foreignPrograms } from './architectures.js';
+import { writeLayout } from './chart-artifact.js';
 
 const PLATFORMS = ['linux/amd64', 'linux/arm64'];
 const BUILDERS = { docker: ['buildx', 'inspect'], podman: ['info'], buildah: ['info'] };
@@ -53,7 +58,8 @@ export class Tools {
     const args = ['digest', reference, ...this.#ifPlainHttp('--insecure')];
     const { status, stdout, stderr } = spawnSync('crane', args, { encoding: 'utf8' });
     if (status === 0) return stdout.trim();
-    if (/MANIFEST_UNKNOWN|NAME_UNKNOWN|NOT_FOUND/.test(stderr)) return undefined;
+    // Quay and Docker Hub refuse to tell of a repository that does not exist. If the login is at fault, the push fails.
+    if (/MANIFEST_UNKNOWN|NAME_UNKNOWN|NOT_FOUND|UNAUTHORIZED|DENIED|401 Unauthorized/.test(stderr)) return undefined;
     throw new Error(`the registry cannot be asked for ${reference}: ${stderr.trim()}`);
   }
 
@@ -63,7 +69,22 @@ export class Tools {
     return (JSON.parse(image) as { config: { Labels?: Record<string, string> } }).config.Labels?.[SOURCE_LABEL];
   }
 
-  pushImage(reference: string, dockerfile: string, { folder, source }: Build): void {
+  /** The image gets its tag only once it is known to be sound, since a tag that exists is kept. */
+  pushImage(reference: string, dockerfile: string, build: Build): void {
+    const candidate = `${reference}-candidate`;
+    const insecure = this.#ifPlainHttp('--insecure');
+    this.#buildAndPush(candidate, dockerfile, build);
+    for (const platform of PLATFORMS) {
+      const files = join(build.folder, 'image.tar');
+      run('crane', 'export', `--platform=${platform}`, candidate, files, ...insecure);
+      const foreign = foreignPrograms(files, platform.replace('linux/', ''));
+      rmSync(files);
+      if (foreign.length > 0) throw new Error(`${candidate} cannot run on ${platform}: ${foreign.join(', ')}`);
+    }
+    run('crane', 'tag', candidate, reference.slice(reference.lastIndexOf(':') + 1), ...insecure);
+  }
+
+  #buildAndPush(reference: string, dockerfile: string, { folder, source }: Build): void {
     const builder = this.#builder;
     const buildArgs = this.#options.buildArgs.map((arg) => `--build-arg=${arg}`);
     const flags = [
@@ -82,8 +103,10 @@ export class Tools {
     run(builder, 'manifest', 'push', '--all', '--rm', ...insecure, reference, `docker://${reference}`);
   }
 
-  pushChart(archive: string, repository: string): void {
-    run('helm', 'push', archive, `oci://${repository}`, ...this.#ifPlainHttp('--plain-http'));
+  pushChart(archive: string, reference: string): void {
+    const layout = `${archive}.oci`;
+    writeLayout(layout, readFileSync(archive), parse(read('helm', 'show', 'chart', archive)) as object);
+    run('crane', 'push', layout, reference, ...this.#ifPlainHttp('--insecure'));
   }
 
   pullChart(repository: string, version: string, folder: string): void {

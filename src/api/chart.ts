@@ -1,5 +1,5 @@
 import { keyOf } from './key.js';
-import { ANNOTATION, FINALIZER } from './names.js';
+import { ANNOTATION, FINALIZER, LATEST } from './names.js';
 import type { ConfigSpec, Spec } from './spec/spec.js';
 import type { Condition, Place, ProposedPlan, Status } from './status.js';
 
@@ -20,8 +20,12 @@ export interface HelmChart {
   status?: Status;
 }
 
+export interface Annotated {
+  annotations?: Record<string, string>;
+}
+
 export interface HelmChartConfig {
-  metadata: { name: string; namespace: string; resourceVersion: string };
+  metadata: Annotated & { name: string; namespace: string; resourceVersion: string };
   spec?: ConfigSpec;
 }
 
@@ -71,6 +75,11 @@ export function dependenciesOf({ metadata, spec }: HelmChart): string[] {
 /** The rollback that its annotation asks for, as an attempt records it. */
 export function requestedRollback({ metadata }: HelmChart): string | undefined {
   return metadata.annotations?.[ANNOTATION.rollback]?.trim().slice(0, 64) || undefined;
+}
+
+/** Whether its `run` annotation asks for a range to be resolved again. Any other keeps the version. */
+export function asksForLatest({ metadata }: HelmChart): boolean {
+  return !!metadata.annotations?.[ANNOTATION.run]?.trimStart().startsWith(LATEST);
 }
 
 export function approves({ metadata }: HelmChart, plan: ProposedPlan): boolean {

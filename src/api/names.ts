@@ -23,7 +23,7 @@ export const LABEL = {
   good: `${GROUP}/good`,
   /** On releases: a digest of the source that resolved to the revision's chart. */
   source: `${GROUP}/source`,
-  /** On releases: a digest of the keys, never the values, in the revision's secret values files. */
+  /** On releases: which of the revision's values were secret, by their paths alone. */
   secretKeys: `${GROUP}/secret-keys`,
   /** On releases: whether `postRenderers` or `commonMetadata` had a part in the revision's manifest. */
   patched: `${GROUP}/patched`,
@@ -48,7 +48,13 @@ export const ANNOTATION = {
   commit: `${GROUP}/commit`,
   tag: `${GROUP}/tag`,
   content: `${GROUP}/content`,
+  /** On a CRD from a chart's crds/: the releases that have written it, and a digest of the text last written. */
+  writtenBy: `${GROUP}/written-by`,
+  written: `${GROUP}/written`,
 } as const;
+
+/** A `run` annotation that starts with this has a range resolved again. */
+export const LATEST = 'latest';
 
 export const HELM_CONTAINER = 'helm';
 /** The volume of a Job's pod that holds the Secret made for it. */

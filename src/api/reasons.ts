@@ -38,7 +38,7 @@ export const FAILURE_REASONS = {
   },
   SourceRefused: {
     meaning:
-      'The Git repository is over a limit, its ref is ambiguous, or a path leads out of the repository or the chart.',
+      'The source is over a limit, a Git ref is ambiguous, a path leads out of the repository, or a file is in Git LFS.',
     remedy: 'Nothing was changed. Correct what the message names.',
     retry: 'slowly',
   },
@@ -154,7 +154,7 @@ export const FAILURE_REASONS = {
 
   ChartNotFound: {
     meaning: 'The source has no such chart, version or ref. It may yet be published, so this is retried.',
-    remedy: 'Check `chart`, and `repo` and `version` or `git`.',
+    remedy: 'Check the spec against what the source has.',
     retry: 'always',
   },
   SourceUnavailable: {
@@ -165,7 +165,8 @@ export const FAILURE_REASONS = {
   WorkloadNotReady: {
     meaning:
       'The objects were applied, but one has failed, was not healthy within the timeout, or did not stay so for the `soak`.',
-    remedy: "Fix what is named. The Job's log has the warnings, and the last lines of each crash.",
+    remedy:
+      "Fix what is named. The Job's log has the warnings, and the last lines of each crash. A custom resource that is healthy needs a rule in `healthCheckExprs`.",
   },
   OutOfMemory: {
     meaning: 'The kernel killed Helm for using too much memory.',

@@ -31,6 +31,9 @@ export const SUPERSEDED_FILE = 'superseded';
 /** The environment variables that hold the login for a chart's source. */
 export const LOGIN = { username: 'REPO_USERNAME', password: 'REPO_PASSWORD' } as const;
 
+/** It holds the digest of the inputs, if a Secret has a part in those. The request's `labels` then lack it. */
+export const DIGEST_VARIABLE = 'INPUTS_DIGEST';
+
 /** The kinds, of the group `apps`, whose pods make a release healthy. */
 export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
 export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
@@ -144,6 +147,11 @@ export interface UpgradeRequest extends CommonRequest {
   source: SourceIdentity;
   /** Whether to take the newest chart, and not the one that the source resolved to before. */
   followsSource?: boolean;
+  /** Whether to do so unless a revision has already answered the `run` annotation. */
+  asksForLatest?: boolean;
+  hasSecretDigest?: boolean;
+  /** For a preview: the kinds that the cluster lacks come with another chart, so their objects are left untried. */
+  expectsKinds?: boolean;
   createsNamespace?: boolean;
   /** Lowest first. */
   values: ValuesInput[];
@@ -168,7 +176,7 @@ export interface UpgradeRequest extends CommonRequest {
 
 /** These work from Helm's record, and get no Secret. */
 interface RecordRequest extends CommonRequest {
-  /** Some of the release's values are secret, so the output must show none. */
+  /** Some of the release's values are secret, so the output shows none of a revision that does not say which. */
   hideValues?: boolean;
 }
 

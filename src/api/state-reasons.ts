@@ -76,7 +76,7 @@ export const STATE_REASONS = {
   RolledBack: {
     meaning: 'The release was rolled back on request, and differs from the spec.',
     remedy:
-      'It stays so until you edit which chart the spec names, or the values or the `helm.kubedex.com/run` annotation change.',
+      'It stays so until you edit the chart or the values in the spec, or set the `helm.kubedex.com/run` annotation.',
   },
   DeletionProtected: {
     meaning:

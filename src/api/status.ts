@@ -88,7 +88,7 @@ const attempt = z.object({
   generation: z.int().describe('The generation that the Job was made from.'),
   release: place.describe('The release that the Job works on.'),
   digest: z.string().optional().describe('The digest of the inputs that the Job applies.'),
-  sourceDigest: z.string().optional().describe('The digest of `chart`, `repo`, `version`, `git` and `run`.'),
+  sourceDigest: z.string().optional().describe('The digest of the source, and of a `run` that asks for the latest.'),
   accessDigest: z
     .string()
     .optional()
@@ -107,10 +107,8 @@ const attempt = z.object({
   round: z.int().optional().describe('For a Check that follows an edit: how many have done so in quick succession.'),
   undone: z.int().optional().describe('For such a Check: how many repairs in a row have been followed by an edit.'),
   intervalFrom: timestamp.optional().describe('For a Check ahead of its `interval`: when that interval began.'),
-  references: z
-    .array(z.string())
-    .optional()
-    .describe('For a Rollback: the objects that give values, each with a digest. A change of one ends the rollback.'),
+  specDigest: z.string().optional().describe('For a Rollback: the digest of the spec that it holds against.'),
+  readsNulls: z.boolean().optional().describe("Whether the nulls in kubectl's last-applied annotation count."),
   approved: plannedChart.optional().describe('The plan that it applies.'),
   failingSince: timestamp.optional().describe('For a retry: when the first failure since the last check ended.'),
   repeats: failedJob.optional().describe('For a retry of a stalled chart: the failure that status goes on showing.'),

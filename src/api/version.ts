@@ -11,8 +11,3 @@ export function mayBeRange(text: string): boolean {
 }
 
 export const COMMIT = /^[0-9a-f]{40}$/;
-
-/** The tag that a range took a chart of this version from. Helm matches a range only against tags without a "v". */
-export function tagOf(version: string): string {
-  return version.replace(/^v/, '');
-}

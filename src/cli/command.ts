@@ -22,6 +22,7 @@ export const FLAGS = {
   for: { value: 'STATE', choices: GOALS, help: 'Ready (default), AwaitingApproval or RolledBack' },
   timeout: { value: 'DURATION', help: 'When to give up, such as 90s (default 10m)' },
   hold: { help: 'Also hold the HelmChart, so that no change ends the rollback' },
+  latest: { help: "Take the newest chart that the spec's range or Git ref allows" },
   repo: { value: 'URL', help: "The chart's repository: https://... or oci://..." },
   'cluster-admin': { help: 'Let charts install anything, anywhere in the cluster' },
   'service-account': { value: 'NAME', help: 'The name of the account (default helm-runner)' },

@@ -2,11 +2,11 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { placeOf, type HelmChart } from '../api/chart.js';
 import { crds, type Crd, type JsonSchema } from '../api/crd.js';
-import { enableCommand, GROUP } from '../api/names.js';
+import { DEFAULT_ACCOUNT, enableCommand, GROUP } from '../api/names.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Ref } from '../kube/resource.js';
 import { hasCode } from '../kube/transport.js';
-import type { V1Lease } from '../kube/types.js';
+import type { V1Lease, V1ObjectMeta } from '../kube/types.js';
 import { findInstallations, notWatched, watches, type Installation } from './installation.js';
 
 export interface Finding {
@@ -17,6 +17,8 @@ export interface Finding {
 const OTHER_HELMCHARTS = { 'helmcharts.helm.cattle.io': 'k3s', 'helmcharts.source.toolkit.fluxcd.io': 'Flux' };
 /** Far longer than a Lease lasts, since this machine's clock may differ from the leader's. */
 const STALE_LEASE_MS = 60_000;
+
+const OLD_DEPLOY = 'If that is left of an earlier deploy/, the changelog has the steps that remove it.';
 
 const ok = (message: string): Finding => ({ level: 'ok', message });
 const note = (message: string): Finding => ({ level: 'note', message });
@@ -71,7 +73,41 @@ async function examineControllers(cluster: Cluster): Promise<Finding[]> {
   if (installations.length === 0)
     return [problem('No Deployment of the controller was found. Install it, unless you run it outside the cluster.')];
   const ofEach = await Promise.all(installations.map((each) => examineController(cluster, each)));
-  return [...ofEach.flat(), ...(await examineNamespaces(cluster, installations))];
+  return [
+    ...ofEach.flat(),
+    ...rivalries(installations),
+    ...(await examineDefault(cluster)),
+    ...(await examineNamespaces(cluster, installations)),
+  ];
+}
+
+/** Each has a Lease of its own, so both would act. */
+function rivalries(installations: Installation[]): Finding[] {
+  const overlap = (a: Installation, b: Installation): boolean =>
+    a.env.CHART_SELECTOR === b.env.CHART_SELECTOR &&
+    (a.namespaces.length === 0 || a.namespaces.some((namespace) => watches(b, namespace)));
+  return installations.flatMap((a, index) =>
+    installations
+      .slice(index + 1)
+      .filter((b) => overlap(a, b))
+      .map((b) =>
+        problem(`The controllers ${a.key} and ${b.key} serve the same HelmCharts. Remove one. ${OLD_DEPLOY}`),
+      ),
+  );
+}
+
+/** A binding that Helm or `enable` has made was asked for. */
+async function examineDefault(cluster: Cluster): Promise<Finding[]> {
+  const name = `${DEFAULT_ACCOUNT}:default:cluster-admin`;
+  const bindings = cluster.resource<{ metadata: V1ObjectMeta }>('rbac.authorization.k8s.io/v1', 'clusterrolebindings');
+  const {
+    labels = {},
+    annotations = {},
+    ownerReferences,
+  } = (await bindings.get({ namespace: '', name }))?.metadata ?? {};
+  const isLeftover = labels['app.kubernetes.io/name'] && !annotations['meta.helm.sh/release-name'] && !ownerReferences;
+  const message = `The ClusterRoleBinding ${name} makes a cluster admin of whoever can create a pod in default.`;
+  return isLeftover ? [problem(`${message} ${OLD_DEPLOY}`)] : [];
 }
 
 async function examineController(cluster: Cluster, installation: Installation): Promise<Finding[]> {
@@ -126,24 +162,13 @@ async function examineAccount(cluster: Cluster, account: Ref, charts: HelmChart[
   if (!(await cluster.resource('v1', 'serviceaccounts').get(account)))
     return problem(`Jobs in ${namespace} lack the account ${name}. Create it with: ${command}`);
   for (const chart of charts) {
-    if (await mayKeepRelease(cluster, account, chart)) continue;
     const place = placeOf(chart).namespace;
+    // To write Helm's record is the one right that every chart needs.
+    if (await cluster.mayCreate(account, `${chart.spec.driver ?? 'secret'}s`, place)) continue;
     return problem(
       `Jobs in ${namespace} run as ${name}, which may not keep the release of ${chart.metadata.name} in ${place}. ` +
         `Bind a role there, or run: ${command}${place === namespace ? '' : ' --cluster-admin'}`,
     );
   }
   return ok(`Jobs in ${namespace} have their account, ${name}.`);
-}
-
-/** Whether Helm may write its record, which is the one right that every chart needs. */
-async function mayKeepRelease(cluster: Cluster, { namespace, name }: Ref, chart: HelmChart): Promise<boolean> {
-  const resource = `${chart.spec.driver ?? 'secret'}s`;
-  const spec = {
-    user: `system:serviceaccount:${namespace}:${name}`,
-    groups: ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${namespace}`],
-    resourceAttributes: { verb: 'create', resource, namespace: placeOf(chart).namespace },
-  };
-  const reviews = cluster.resource<{ status: { allowed: boolean } }>('authorization.k8s.io/v1', 'subjectaccessreviews');
-  return (await reviews.create('', { spec })).status.allowed;
 }

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 /** `kubectl helmchart`. The only file of the plugin that touches the process. */
 import { connect } from '../kube/cluster.js';
-import { currentNamespace, loadKubeConfig } from '../kube/kubeconfig.js';
+import { execLogin } from '../kube/exec-login.js';
+import { currentNamespace, loadKubeConfig, useProxy } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
 import { errorCodeFor, parse } from './arguments.js';
 import { errorLine } from './errors.js';
@@ -12,6 +13,11 @@ const { stdout, stderr, env } = process;
 function complain(style: Style, label: string, text: string): void {
   const paint = painter(wantsColour(stderr.isTTY, env));
   stderr.write(`${beside(`${paint(style, label)} `, text, stderr.columns || Infinity)}\n`);
+}
+
+function transportFor(config: ReturnType<typeof loadKubeConfig>): Transport {
+  useProxy(config, env);
+  return new Transport(config, () => undefined, execLogin(config));
 }
 
 async function main(argv: string[]): Promise<number> {
@@ -27,7 +33,7 @@ async function main(argv: string[]): Promise<number> {
   const load = (): NonNullable<typeof loaded> => {
     if (loaded) return loaded;
     const config = loadKubeConfig({ ...flags, hint }, env.KUBECONFIG);
-    return (loaded = { config, transport: new Transport(config, () => undefined) });
+    return (loaded = { config, transport: transportFor(config) });
   };
   return command.run({
     args,
@@ -39,7 +45,7 @@ async function main(argv: string[]): Promise<number> {
     contexts,
     connectTo(context, signal) {
       const config = loadKubeConfig({ ...flags, context, hint }, env.KUBECONFIG);
-      const cluster = connect(new Transport(config, () => undefined), { signal });
+      const cluster = connect(transportFor(config), { signal });
       return { cluster, namespace: flags.namespace || currentNamespace(config) };
     },
     screen: {

@@ -10,7 +10,8 @@ import {
   valuesFlags,
   waitsForJobs,
 } from '../api/helm-arguments.js';
-import type { RunnerRequest, UpgradeRequest } from '../api/runner.js';
+import { LABEL } from '../api/names.js';
+import { DIGEST_VARIABLE, type RunnerRequest, type UpgradeRequest } from '../api/runner.js';
 import { FOR_KUBELET, literal } from './container-inputs.js';
 
 /** With `needsRunner`, a plain Helm refuses them. */
@@ -25,7 +26,10 @@ export function containerArguments(request: RunnerRequest, needsRunner = false):
     case 'Plan':
     case 'Check': {
       const flags = upgradeFlags(request, needsRunner).map(literal);
-      return ['upgrade', '--install', name, ...chartArguments(request.location, FOR_KUBELET), ...flags];
+      const digest = request.hasSecretDigest
+        ? [labelsFlag({ [LABEL.digest]: FOR_KUBELET.variable(DIGEST_VARIABLE) })]
+        : [];
+      return ['upgrade', '--install', name, ...chartArguments(request.location, FOR_KUBELET), ...digest, ...flags];
     }
   }
 }

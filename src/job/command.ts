@@ -1,17 +1,32 @@
 /** What the container of an attempt's Job is given. */
-import type { HelmChart } from '../api/chart.js';
+import { asksForLatest, type HelmChart } from '../api/chart.js';
 import { ANNOTATION, LABEL } from '../api/names.js';
-import type { RunnerRequest, SourceIdentity, UninstallRequest, UpgradeRequest } from '../api/runner.js';
+import {
+  DIGEST_VARIABLE,
+  type RunnerRequest,
+  type SourceIdentity,
+  type UninstallRequest,
+  type UpgradeRequest,
+} from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
 import type { Attempt, Release } from '../api/status.js';
 import { containerArguments } from './arguments.js';
-import { combine, type ContainerInputs } from './container-inputs.js';
-import { approvalOf, checkTimeout, deletionPolicyOf, imageFor, timeoutOf, type Defaults } from './defaults.js';
-import { digest, digestFields } from './digest.js';
-import { sourceFields } from './inputs.js';
+import { combine, secretVariables, type ContainerInputs } from './container-inputs.js';
+import {
+  approvalOf,
+  checkForceReplace,
+  checkTimeout,
+  deletionPolicyOf,
+  imageFor,
+  timeoutOf,
+  type Defaults,
+} from './defaults.js';
+import { digestFields } from './digest.js';
+import { Field } from './field.js';
+import { bothDigestsOf, sourceFields } from './inputs.js';
 import { InvalidInput, orInvalid, type Warning } from './invalid.js';
-import { checkLimits } from './limits.js';
-import { chartLabel } from './names.js';
+import { breachesOfLimits } from './limits.js';
+import { chartLabel, jobLabel } from './names.js';
 import { patchInputs } from './patches.js';
 import { hasSecretValues, type Related } from './related.js';
 import { soakOf } from './rollout.js';
@@ -19,7 +34,7 @@ import { fieldsRefusedByHelm, runnerOptions } from './runner-fields.js';
 import { fetchOf, followsSource, pinOf } from './source/fetch.js';
 import { proxyInputs } from './source/proxy.js';
 import { mayMove, parseSource, rangeOf, type Source } from './source/source.js';
-import { deliver } from './values/delivery.js';
+import { deliver, valuesFileChecks } from './values/delivery.js';
 import { assignmentsOf } from './values/set.js';
 import { valuesOf } from './values/values.js';
 
@@ -31,7 +46,7 @@ export interface Command<Request = RunnerRequest> extends ContainerInputs {
   warnings: Warning[];
 }
 
-interface Context {
+export interface Context {
   chart: HelmChart;
   related: Related;
   defaults: Defaults;
@@ -71,14 +86,19 @@ export function upgradeCommand(
   const base = baseCommand(context, attempt, known);
   const source = parseSource(spec, defaults.stableRepoUrl);
   const fetch = fetchOf(source, spec, related, pinOf(source, attempt, known));
+  for (const check of valuesFileChecks(spec)) check();
   const delivery = deliver(valuesOf(spec, related), spec, related);
   checkTimeout(spec);
   checkForceReplace(spec);
   const set = assignmentsOf(spec);
   const patches = patchInputs(spec);
+  const secretDigest = secretDigestOf(context, attempt);
   const request: UpgradeRequest = {
     action,
     ...base.request,
+    labels: releaseLabels(chart, secretDigest ? { ...attempt, digest: undefined } : attempt),
+    hasSecretDigest: !!secretDigest || undefined,
+    asksForLatest: asksForLatest(chart) || undefined,
     location: fetch.location,
     source: identityOf(spec, source),
     soakSeconds: action === 'Check' ? undefined : soakOf(spec),
@@ -95,7 +115,13 @@ export function upgradeCommand(
     pending: attempt.follows && { ...attempt.awaits },
   };
   return {
-    ...combine(base, fetch, delivery, patches),
+    ...combine(
+      base,
+      fetch,
+      delivery,
+      patches,
+      secretDigest ? secretVariables({ [DIGEST_VARIABLE]: secretDigest }) : {},
+    ),
     image: base.image,
     request,
     args: containerArguments(request, fieldsRefusedByHelm(spec, action, defaults).length > 0),
@@ -104,7 +130,8 @@ export function upgradeCommand(
 }
 
 function baseCommand({ chart, defaults }: Context, attempt: Attempt, known: Release | undefined): Base {
-  checkLimits(chart, defaults);
+  const [breach] = breachesOfLimits(chart, defaults);
+  if (breach) throw breach;
   const { name, namespace } = chart.metadata;
   const env = {
     NAME: attempt.release.name,
@@ -129,14 +156,14 @@ function baseCommand({ chart, defaults }: Context, attempt: Attempt, known: Rele
   };
 }
 
-function identityOf(spec: Spec, source: Source | undefined): SourceIdentity {
-  return { digest: digestFields(sourceFields(spec)), range: source && rangeOf(source), isGit: spec.git && true };
+/** The digest for Helm's record, unless that is the attempt's own, which anyone may see. */
+function secretDigestOf({ chart, related }: Context, { run }: Attempt): string | undefined {
+  const digests = hasSecretValues(chart.spec, related) && bothDigestsOf(chart, related, run);
+  return digests && digests.salted.digest !== digests.unsalted.digest ? digests.unsalted.digest : undefined;
 }
 
-function checkForceReplace({ forceReplace, serverSide, overrideManagers = [] }: Spec): void {
-  const rival = (String(serverSide) === 'true' && 'serverSide') || (overrideManagers.length > 0 && 'overrideManagers');
-  if (forceReplace && rival)
-    throw new InvalidInput('InvalidSpec', 'spec.forceReplace', `rules out server-side apply, which ${rival} asks for`);
+function identityOf(spec: Spec, source: Source | undefined): SourceIdentity {
+  return { digest: digestFields(sourceFields(spec)), range: source && rangeOf(source), isGit: spec.git && true };
 }
 
 function revisionOf({ rollback = '' }: Attempt): number {
@@ -144,7 +171,7 @@ function revisionOf({ rollback = '' }: Attempt): number {
   if (!revision)
     throw new InvalidInput(
       'InvalidSpec',
-      `the annotation ${ANNOTATION.rollback}`,
+      new Field(['metadata', 'annotations', ANNOTATION.rollback], { name: `the annotation ${ANNOTATION.rollback}` }),
       'must be a revision, such as "3", or "3@again" to ask once more',
     );
   return Number(revision);
@@ -155,8 +182,7 @@ function releaseLabels({ metadata }: HelmChart, attempt: Attempt): Record<string
     [LABEL.chart]: chartLabel(metadata.name),
     [LABEL.chartNamespace]: metadata.namespace,
     [LABEL.chartUid]: metadata.uid,
-    // A Job that was lost hands its name on, so the name alone could stand for two runs.
-    [LABEL.job]: `${attempt.jobName}.${digest(attempt.startedAt).slice(0, 6)}`,
+    [LABEL.job]: jobLabel(attempt),
     ...(attempt.digest && { [LABEL.digest]: attempt.digest }),
     ...(attempt.run && { [LABEL.run]: attempt.run }),
   };

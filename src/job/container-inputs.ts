@@ -1,5 +1,6 @@
 import type { Spelling } from '../api/helm-arguments.js';
 import { FOLDER } from '../api/runner.js';
+import { SPEC } from './field.js';
 import { checkSize } from './invalid.js';
 
 /** A ConfigMap or a Secret holds 1 MiB. */
@@ -24,8 +25,8 @@ export function combine(...parts: Partial<ContainerInputs>[]): ContainerInputs {
     Object.fromEntries(maps.flatMap((map) => Object.entries(map ?? {})));
   const files = merge(parts.map((part) => part.files));
   const secrets = merge(parts.map((part) => part.secrets));
-  checkSize('the values, chartContent and certificates together', sizeOf(files), MAX_FILES_BYTES);
-  checkSize('the entries of all referenced Secrets together', sizeOf(secrets), MAX_FILES_BYTES);
+  checkSize(SPEC.called('the values, chartContent and certificates together'), sizeOf(files), MAX_FILES_BYTES);
+  checkSize(SPEC.called('the entries of all referenced Secrets together'), sizeOf(secrets), MAX_FILES_BYTES);
   return {
     files,
     secrets,

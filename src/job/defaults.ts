@@ -6,6 +6,7 @@ import type { JobDefaults } from '../api/spec/job.js';
 import type { DeletionPolicy, Spec } from '../api/spec/spec.js';
 import type { Approval } from '../api/spec/workflow.js';
 import type { Attempt, Release } from '../api/status.js';
+import { SPEC } from './field.js';
 import { InvalidInput } from './invalid.js';
 import type { Limits } from './limits.js';
 
@@ -42,15 +43,33 @@ export function timeoutOf({ spec }: HelmChart, defaults: Defaults): number {
 /** Apart from `timeoutOf`, since a bad timeout must not stop an uninstall or a rollback. */
 export function checkTimeout({ timeout }: Spec): void {
   if (timeout !== undefined && parseDuration(timeout) === undefined) {
-    throw new InvalidInput('InvalidSpec', 'spec.timeout', DURATION_RULE);
+    throw new InvalidInput('InvalidSpec', SPEC.at('timeout'), DURATION_RULE);
   }
+}
+
+export function checkForceReplace({ forceReplace, serverSide, overrideManagers = [] }: Spec): void {
+  const rival = (String(serverSide) === 'true' && 'serverSide') || (overrideManagers.length > 0 && 'overrideManagers');
+  if (!forceReplace || !rival) return;
+  throw new InvalidInput(
+    'InvalidSpec',
+    SPEC.at('forceReplace'),
+    `rules out server-side apply, which ${rival} asks for`,
+  );
+}
+
+export function checkFailurePolicy(spec: Spec, defaults: Defaults): void {
+  const approval = approvalOf(spec, defaults);
+  if (approval === 'Automatic' || spec.failurePolicy !== 'reinstall') return;
+  const setting = `approval: ${approval}${spec.approval ? '' : ", which is the controller's DEFAULT_APPROVAL"}`;
+  const cause = `reinstall would delete objects that no plan showed, so it cannot go with ${setting}`;
+  throw new InvalidInput('InvalidSpec', SPEC.at('failurePolicy'), cause);
 }
 
 /** The seconds between checks, if there are any. Throws InvalidInput if `interval` cannot be used. */
 export function intervalOf({ interval }: Spec, { minInterval }: Defaults): number | undefined {
   if (interval === undefined) return undefined;
   const seconds = parseDuration(interval);
-  if (!seconds) throw new InvalidInput('InvalidSpec', 'spec.interval', DURATION_RULE);
+  if (!seconds) throw new InvalidInput('InvalidSpec', SPEC.at('interval'), DURATION_RULE);
   return Math.max(seconds, minInterval);
 }
 

@@ -1,6 +1,7 @@
 /** What the admin lets a HelmChart ask of its Job. The admin's own defaults are not checked. */
 import type { HelmChart } from '../api/chart.js';
 import type { Spec } from '../api/spec/spec.js';
+import { SPEC, type Path } from './field.js';
 import { InvalidInput } from './invalid.js';
 
 /** Lists of patterns, in which a `*` at the end stands for any text. */
@@ -40,29 +41,26 @@ const RESTRICTED = new Map<string, Check>(
   } satisfies Record<string, Check>),
 );
 
-/** Throws if the spec asks for more than it may. */
-export function checkLimits(
+/** Each field that asks for more than it may. */
+export function breachesOfLimits(
   { metadata, spec }: HelmChart,
   limits: Limits & { jobImage: string; jobServiceAccount: string },
-): void {
-  const refuse = (name: string, setting: string): never => {
-    throw new InvalidInput('NotAllowed', `spec.${name}`, `the controller's ${setting} does not allow this`);
-  };
+): InvalidInput[] {
   const isListed = (value: string | undefined, fallback: string, patterns: string[]): boolean =>
     !value || value === fallback || patterns.length === 0 || matches(patterns, value);
-
-  if (!isListed(spec.serviceAccountName, limits.jobServiceAccount, limits.allowedServiceAccounts))
-    refuse('serviceAccountName', 'ALLOWED_SERVICE_ACCOUNTS');
-  if (!isListed(spec.jobImage?.trim(), limits.jobImage, limits.allowedJobImages))
-    refuse('jobImage', 'ALLOWED_JOB_IMAGES');
-
+  const hasAllowedAccount = isListed(spec.serviceAccountName, limits.jobServiceAccount, limits.allowedServiceAccounts);
   // NODE_OPTIONS, or a label that has a sidecar injected, runs the user's code as surely as the user's image would.
-  const key =
-    limits.allowedJobImages.length > 0 && keysOf(spec).find(([, name]) => !matches(limits.allowedJobKeys, name));
-  if (key) refuse(`job.${key[0]}[${JSON.stringify(key[1])}]`, 'ALLOWED_JOB_KEYS');
-
-  const [privilege] = matches(limits.privilegedNamespaces, metadata.namespace) ? [] : privilegesOf(spec);
-  if (privilege) refuse(privilege, 'PRIVILEGED_NAMESPACES');
+  const keys = limits.allowedJobImages.length > 0 ? keysOf(spec) : [];
+  const breaches: Record<string, Path[]> = {
+    ALLOWED_SERVICE_ACCOUNTS: hasAllowedAccount ? [] : [['serviceAccountName']],
+    ALLOWED_JOB_IMAGES: isListed(spec.jobImage?.trim(), limits.jobImage, limits.allowedJobImages) ? [] : [['jobImage']],
+    ALLOWED_JOB_KEYS: keys.filter(([, name]) => !matches(limits.allowedJobKeys, name)).map((key) => ['job', ...key]),
+    PRIVILEGED_NAMESPACES: matches(limits.privilegedNamespaces, metadata.namespace) ? [] : privilegesOf(spec),
+  };
+  return Object.entries(breaches).flatMap(([setting, paths]) => {
+    const cause = `the controller's ${setting} does not allow this`;
+    return paths.map((path) => new InvalidInput('NotAllowed', SPEC.at(...path), cause, { needs: { setting } }));
+  });
 }
 
 function keysOf({ job = {} }: Spec): [string, string][] {
@@ -76,7 +74,7 @@ function keysOf({ job = {} }: Spec): [string, string][] {
 }
 
 /** The fields that ask for more than a restricted pod on a worker node has. */
-function privilegesOf({ bootstrap, podSecurityContext = {}, securityContext = {}, job = {} }: Spec): string[] {
+function privilegesOf({ bootstrap, podSecurityContext = {}, securityContext = {}, job = {} }: Spec): Path[] {
   const { priorityClassName, tolerations = [], annotations = {} } = job;
   const asks = {
     bootstrap,
@@ -87,9 +85,9 @@ function privilegesOf({ bootstrap, podSecurityContext = {}, securityContext = {}
     'job.annotations': Object.keys(annotations).some((key) => /security\.(alpha|beta)\.kubernetes\.io\//.test(key)),
   };
   const contexts = Object.entries({ podSecurityContext, securityContext }).flatMap(([name, context]) =>
-    Object.entries(context).flatMap(([key, value]) => (RESTRICTED.get(key)?.(value) ? [] : `${name}.${key}`)),
+    Object.entries(context).flatMap(([key, value]) => (RESTRICTED.get(key)?.(value) ? [] : [[name, key]])),
   );
-  return [...Object.entries(asks).flatMap(([name, isAsked]) => (isAsked ? name : [])), ...contexts];
+  return [...Object.entries(asks).flatMap(([name, isAsked]) => (isAsked ? [name.split('.')] : [])), ...contexts];
 }
 
 function matches(patterns: string[], text: string): boolean {

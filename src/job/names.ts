@@ -13,6 +13,11 @@ export function jobName(chart: HelmChart, attemptNumber: number): string {
   return `${prefix(chart)}-${attemptNumber}`;
 }
 
+/** A Job that was lost hands its name on, so the name alone could stand for two runs. */
+export function jobLabel({ jobName, startedAt }: Attempt): string {
+  return `${jobName}.${digest(startedAt).slice(0, 6)}`;
+}
+
 /** Named for its content, so that Jobs with the same inputs share it and none can see it change. */
 export function filesName(chart: HelmChart, files: object): string {
   return `${prefix(chart)}-${digest(files).slice(0, 12)}`;

@@ -4,7 +4,8 @@ import { FOLDER, type PatchFields } from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
 import { mounted, type ContainerInputs } from './container-inputs.js';
 import { canonicalJson } from './digest.js';
-import { checkSize, InvalidInput } from './invalid.js';
+import { SPEC, type Field } from './field.js';
+import { checkSize, InvalidInput, type Check } from './invalid.js';
 import { checkNestingOf } from './values/check.js';
 
 const MAX_PATCHES_BYTES = 100_000;
@@ -26,15 +27,21 @@ export function patchInputs(spec: Spec): Partial<ContainerInputs> & { path?: str
   const patches = patchesOf(spec);
   if (!patches) return {};
   const json = canonicalJson(patches);
-  checkSize('spec.postRenderers and spec.commonMetadata', Buffer.byteLength(json), MAX_PATCHES_BYTES);
-  for (const [renderer, { kustomize }] of (spec.postRenderers ?? []).entries()) {
-    for (const [index, { patch, target }] of (kustomize?.patches ?? []).entries())
-      checkPatch(`spec.postRenderers[${renderer}].kustomize.patches[${index}]`, patch, !!target);
-  }
+  const both = SPEC.at('postRenderers').called('spec.postRenderers and spec.commonMetadata');
+  checkSize(both, Buffer.byteLength(json), MAX_PATCHES_BYTES);
+  for (const check of patchChecks(spec)) check();
   return { ...mounted(PATCHES_FILE, json), path: PATCHES_FILE };
 }
 
-function checkPatch(field: string, patch: string, hasTarget: boolean): void {
+export function patchChecks({ postRenderers = [] }: Spec): Check[] {
+  return postRenderers.flatMap(({ kustomize }, renderer) =>
+    (kustomize?.patches ?? []).map(({ patch, target }, index) => () => {
+      checkPatch(SPEC.at('postRenderers', renderer, 'kustomize', 'patches', index), patch, !!target);
+    }),
+  );
+}
+
+function checkPatch(field: Field, patch: string, hasTarget: boolean): void {
   const refuse = (cause: string): never => {
     throw new InvalidInput('InvalidSpec', field, cause);
   };

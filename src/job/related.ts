@@ -1,6 +1,7 @@
 /** The objects besides a HelmChart that its Jobs are made from. */
 import type { ConfigSpec, Spec } from '../api/spec/spec.js';
 import type { Files } from './container-inputs.js';
+import type { Field } from './field.js';
 import { InvalidInput } from './invalid.js';
 
 export interface Reference {
@@ -13,6 +14,8 @@ export type Variables = { values: unknown } | { problem: string };
 export interface Related {
   /** The spec of the HelmChartConfig of the same name. */
   config?: ConfigSpec;
+  /** The nulls that kubectl has dropped from it. */
+  configNulls?: Record<string, unknown>;
   variables: Variables;
   /** Those of `referencesOf` that exist. They are read for each decision, and not kept. */
   objects: (Reference & { uid: string; data: Files })[];
@@ -49,13 +52,14 @@ export function find({ objects }: Related, { kind, name }: Reference): Related['
   return objects.find((object) => object.kind === kind && object.name === name);
 }
 
-export function requireData(field: string, related: Related, reference: Reference): Files {
+export function requireData(field: Field, related: Related, reference: Reference): Files {
   const data = find(related, reference)?.data;
-  if (!data) throw new InvalidInput('ReferenceMissing', field, `${reference.kind} ${reference.name} does not exist`);
+  const object = `${reference.kind} ${reference.name}`;
+  if (!data) throw new InvalidInput('ReferenceMissing', field, `${object} does not exist`, { needs: { object } });
   return data;
 }
 
-export function requireEntry(field: string, related: Related, reference: Reference, key: string): string | Buffer {
+export function requireEntry(field: Field, related: Related, reference: Reference, key: string): string | Buffer {
   const content = entryOf(requireData(field, related, reference), key);
   if (content !== undefined) return content;
   throw new InvalidInput('ReferenceMissing', field, `${reference.kind} ${reference.name} has no entry ${key}`);
@@ -65,7 +69,7 @@ export function entryOf(data: Files | undefined, key: string): string | Buffer |
   return data && Object.hasOwn(data, key) ? data[key] : undefined;
 }
 
-export function hasSecretValues(spec: Spec, { config }: Related): boolean {
+export function hasSecretValues(spec: Spec, { config }: Pick<Related, 'config'>): boolean {
   const { decryption, valuesFrom = [], valuesSecrets = [] } = spec;
   const secrets = [...valuesSecrets, ...(config?.valuesSecrets ?? [])];
   return !!decryption || secrets.length > 0 || valuesFrom.some(({ kind }) => kind === 'Secret');

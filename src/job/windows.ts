@@ -2,6 +2,7 @@
 import { Cron } from 'croner';
 import { parseDuration } from '../api/duration.js';
 import type { Spec } from '../api/spec/spec.js';
+import { SPEC } from './field.js';
 import { InvalidInput } from './invalid.js';
 
 const MAX_DAYS = 7;
@@ -9,8 +10,8 @@ const MAX_DAYS = 7;
 /** When the next window opens, or undefined if one is open. Throws InvalidInput for one that cannot be used. */
 export function nextOpening({ windows = [] }: Spec, now: number): number | undefined {
   const openings = windows.map(({ start, duration, timeZone }, index) => {
-    const refuse = (field: string, cause: string): never => {
-      throw new InvalidInput('InvalidSpec', `spec.windows[${index}].${field}`, cause);
+    const refuse = (name: string, cause: string): never => {
+      throw new InvalidInput('InvalidSpec', SPEC.at('windows', index, name), cause);
     };
     const timezone = timeZone?.trim() || 'UTC';
     const seconds = parseDuration(duration, MAX_DAYS) ?? refuse('duration', 'must be above zero and at most 168h');

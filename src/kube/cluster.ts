@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node';
 import type { HelmChart, HelmChartConfig } from '../api/chart.js';
 import { API_VERSION } from '../api/names.js';
-import { Resource, type Session } from './resource.js';
+import { Resource, type Ref, type Session } from './resource.js';
 import { ApiError, type Transport } from './transport.js';
 import type { CoreV1Event, V1ConfigMap, V1Job, V1Pod, V1Secret } from './types.js';
 
@@ -20,6 +20,8 @@ export interface Cluster {
   /** The newest `group/version` that serves a resource. */
   versionOf(group: string, plural: string): Promise<string | undefined>;
   raw: Transport['raw'];
+  /** Whether a ServiceAccount may create a resource of the core group in a namespace. */
+  mayCreate(account: Ref, resource: string, namespace: string): Promise<boolean>;
   crdIsBeingDeleted(): Promise<boolean>;
   namespaceIsBeingDeleted(namespace: string): Promise<boolean>;
 }
@@ -47,6 +49,17 @@ export function connect(transport: Transport, session: Session): Cluster {
         if (resources.some(({ name }) => name === plural)) return groupVersion;
       }
       return undefined;
+    },
+
+    async mayCreate(account, resource, namespace) {
+      const spec = {
+        user: `system:serviceaccount:${account.namespace}:${account.name}`,
+        groups: ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${account.namespace}`],
+        resourceAttributes: { verb: 'create', resource, namespace },
+      };
+      type Review = { status: { allowed: boolean } };
+      const reviews = new Resource<Review>(transport, 'authorization.k8s.io/v1', 'localsubjectaccessreviews', session);
+      return (await reviews.create(namespace, { metadata: { namespace }, spec })).status.allowed;
     },
 
     // Reading a CRD or a namespace would need a cluster-wide right. These two ways need none.

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { findHomeDir, KubeConfig } from '@kubernetes/client-node';
+import { proxyFor } from '../api/proxy.js';
 
 interface Choice {
   kubeconfig?: string;
@@ -34,6 +35,12 @@ export function loadKubeConfig(
     throw new Error(`no cluster to connect to${searched}: ${hint}`);
   }
   return config;
+}
+
+/** As kubectl does, it takes the proxy from the environment unless the kubeconfig names one. */
+export function useProxy(config: KubeConfig, env: NodeJS.ProcessEnv): void {
+  const cluster = config.getCurrentCluster();
+  if (cluster && !cluster.proxyUrl) Object.assign(cluster, { proxyUrl: proxyFor(new URL(cluster.server), env) });
 }
 
 export function currentNamespace(config: KubeConfig): string {

@@ -52,14 +52,18 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
 export class Transport {
   readonly #config: KubeConfig;
   readonly #onExchange: (exchange: Exchange) => void;
+  readonly #login?: () => Promise<void>;
   #pool?: { agent: http.Agent; credentials: string };
 
-  constructor(config: KubeConfig, onExchange: (exchange: Exchange) => void) {
+  /** `login` comes before each request, and outside its timeout, since it may wait for a person. */
+  constructor(config: KubeConfig, onExchange: (exchange: Exchange) => void, login?: () => Promise<void>) {
+    this.#login = login;
     this.#onExchange = onExchange;
     this.#config = config;
   }
 
   async json<T>(request: Request): Promise<T> {
+    if (this.#login) await this.#login();
     const deadline = this.#deadline(request);
     try {
       return JSON.parse(await text(await this.#open({ ...request, signal: deadline.signal }))) as T;
@@ -72,6 +76,7 @@ export class Transport {
 
   /** A response that is one JSON document a line, or whatever `parse` reads. */
   async *stream<T>(request: Request, parse: (line: string) => T = JSON.parse): AsyncGenerator<T> {
+    if (this.#login) await this.#login();
     const deadline = this.#deadline(request);
     let response: http.IncomingMessage | undefined;
     try {
@@ -86,7 +91,8 @@ export class Transport {
   }
 
   /** For a caller with its own deadline, retries and errors. A body that is a Buffer is sent as it is. */
-  raw(request: Request): Promise<http.IncomingMessage> {
+  async raw(request: Request): Promise<http.IncomingMessage> {
+    if (this.#login) await this.#login();
     return this.#measured(request);
   }
 

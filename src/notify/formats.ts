@@ -72,10 +72,19 @@ export function bodyFor(receiver: Receiver, chart: HelmChart, notice: Notice, no
   return { type: `helmchart.${event}`, timestamp: notice.at, data };
 }
 
-/** The headers of Standard Webhooks. A key is in base64 if it begins with `whsec_`. */
+/**
+ * The headers of Standard Webhooks, whose libraries read a key as base64, with or without `whsec_`, unless they are told
+ * to take it as it is. A key that can be read either way gives two signatures, of which one has to fit.
+ */
 export function signed(body: string, id: string, key: string, now: number): Record<string, string> {
   const timestamp = String(Math.floor(now / 1000));
-  const bytes = key.startsWith('whsec_') ? Buffer.from(key.slice('whsec_'.length), 'base64') : Buffer.from(key);
-  const signature = createHmac('sha256', bytes).update(`${id}.${timestamp}.${body}`).digest('base64');
-  return { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` };
+  const isBase64 = /^(whsec_.*|[A-Za-z\d+/]+={0,2})$/s.test(key);
+  const readings = [
+    ...(isBase64 ? [Buffer.from(key.replace(/^whsec_/, ''), 'base64')] : []),
+    ...(key.startsWith('whsec_') ? [] : [Buffer.from(key)]),
+  ];
+  const sign = (bytes: Buffer): string =>
+    createHmac('sha256', bytes).update(`${id}.${timestamp}.${body}`).digest('base64');
+  const signatures = readings.map((bytes) => `v1,${sign(bytes)}`).join(' ');
+  return { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': signatures };
 }

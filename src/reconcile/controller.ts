@@ -152,7 +152,7 @@ export class Controller {
   async #reconcile(key: string, chart: HelmChart, pass: Pass): Promise<number | undefined> {
     const { cluster, config, policy = POLICY } = this.#options;
     const now = Date.now();
-    const facts = await observe(chart, { cache: this.#cache, cluster, reports: this.#reports }, now);
+    const facts = await observe(chart, { cache: this.#cache, cluster, reports: this.#reports, config }, now);
 
     // Nothing is awaited between asking for a turn and taking it.
     const turnFor = (release: Place): Turn => this.#scheduler.of(key, release);

@@ -1,8 +1,9 @@
 /** Who may run a Job now. It lives in the leader's memory only, and is rebuilt from the cluster at each start. */
-import { owns, succeeds } from '../api/chart.js';
+import { owns, succeeds, type HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import type { Place } from '../api/status.js';
 import { Slots } from '../runtime/slots.js';
+import { isDeployed } from '../workloads/summary.js';
 import type { Turn } from './decide/observed.js';
 import { latestAttempt } from './decide/progress.js';
 import { claimOf, type Claim } from './decide/step.js';
@@ -24,6 +25,11 @@ const USES: Record<Claim['kind'], Partial<Record<'share' | 'release' | 'slot' | 
   WaitToPark: { parking: 'wait' },
 };
 
+const namespaceOf = (key: string): string => key.slice(0, key.indexOf('/'));
+
+/** A Job that only claims to work on a release must not keep another namespace from it. Helm's record keeps those apart. */
+const slotName = (key: string, release: Place): string => `${namespaceOf(key)} ${keyOf(release)}`;
+
 export class Scheduler {
   readonly #cache: Cache;
   readonly #wake: (key: string) => void;
@@ -39,7 +45,6 @@ export class Scheduler {
     this.#cache = cache;
     this.#wake = wake;
     this.#maxJobs = maxJobs;
-    const namespaceOf = (key: string): string => key.slice(0, key.indexOf('/'));
     this.#jobs = new Slots(maxJobs, wake, namespaceOf);
     this.#share = new Slots(Math.max(Math.floor(maxJobs / 2), 1), wake, namespaceOf);
     this.#parking = new Slots(maxJobs, wake);
@@ -60,11 +65,16 @@ export class Scheduler {
   }
 
   of(key: string, release: Place): Turn {
-    const slot = this.#releases.get(keyOf(release));
+    const slot = this.#releases.get(slotName(key, release));
     const own = this.#cache.charts.get(key);
     const others = this.#cache.charts.group(keyOf(release)).filter((other) => keyOf(other.metadata) !== key);
+    const isBelieved = (other: HelmChart): boolean =>
+      other.metadata.namespace === namespaceOf(key) ||
+      !!this.#cache
+        .liveOf(other)
+        ?.records?.some((each) => isDeployed(each) && each.chartNamespace === other.metadata.namespace);
     return {
-      owners: others.filter((other) => owns(other, release)),
+      owners: others.filter((other) => owns(other, release) && isBelieved(other)),
       successors: others.filter((other) => own && succeeds(other, own.metadata, release)),
       releaseIsFree: !slot || this.#mayUse(slot, key),
       releaseIsWanted: !!slot?.waiting,
@@ -82,7 +92,7 @@ export class Scheduler {
   set(key: string, claim: Claim | undefined): void {
     const uses = claim ? USES[claim.kind] : {};
     const use = (slots: Slots, how: Use): void => slots[how ?? 'leave'](key);
-    const release = claim && uses.release && keyOf(claim.release);
+    const release = claim && uses.release && slotName(key, claim.release);
     if (release !== this.#releaseClaimedBy(key)) this.#giveUpRelease(key);
     if (claim) this.#claims.set(key, claim);
     else this.#claims.delete(key);
@@ -108,7 +118,7 @@ export class Scheduler {
 
   #releaseClaimedBy(key: string): string | undefined {
     const claim = this.#claims.get(key);
-    return claim && USES[claim.kind].release && keyOf(claim.release);
+    return claim && USES[claim.kind].release && slotName(key, claim.release);
   }
 
   #giveUpRelease(key: string): void {

@@ -2,6 +2,7 @@ import { Folds } from './folds.js';
 import { Forms, isWorthHiding, type Span } from './forms.js';
 import { normalize } from './normalize.js';
 import { printedNumber } from './numbers.js';
+import { partsOf } from './parts.js';
 
 const MASK = '[redacted]';
 /** When a patch is refused, the API server quotes the whole object: as JSON, as JSON in a string, or as a Go map. */
@@ -9,13 +10,20 @@ const QUOTED_DATA = /((?:data|stringData)(?:\\*": ?\{|:map\[))[^}\]]+/g;
 /** The most that can be left of an escape which has lost its backslash. */
 const CUT_ESCAPE = /^[\dA-Za-z_]?[\dA-Fa-f]{0,8}/;
 
+const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt' };
+
 /** Removes known secrets from text, in the encodings that Helm and the API server print. */
 export class Redactor {
   readonly #exact = new Forms();
   readonly #normalized = new Forms();
   readonly #folds = new Folds();
 
+  /** Each of them, and each of its parts. */
   hide(secrets: string[]): void {
+    this.hideWhole(secrets.flatMap((secret) => [secret, ...partsOf(secret)]));
+  }
+
+  hideWhole(secrets: string[]): void {
     for (const secret of new Set(secrets.filter(isWorthHiding))) {
       for (const form of formsOf(secret)) this.#exact.add(form);
       for (const line of linesOf(secret)) this.#normalized.add(normalize(line).text);
@@ -86,6 +94,9 @@ function formsOf(secret: string): string[] {
       .replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`)
       .replaceAll('%20', '+'),
     quoted(secret).replaceAll('\\u00', '\\x'),
+    // As Go's `html` and the path of a URL have it.
+    secret.replace(/[&<>"']/g, (sign) => `&${ENTITIES[sign] ?? `#${sign.charCodeAt(0)}`};`),
+    encodeURI(bytes.toString()),
     bytes.toString('base64'),
     ...[0, 1, 2].map((offset) => base64Within(bytes, offset)),
   ];

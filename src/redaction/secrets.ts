@@ -1,12 +1,15 @@
 import { isAlias, isPair, isScalar, parseAllDocuments, visit, type Scalar } from 'yaml';
 import { numbersIn } from './numbers.js';
+import { isUserName } from './parts.js';
 import { printed } from './redactor.js';
+import { textOf } from './text.js';
 
 /** What to hide of one of a Job's secret files. */
 export function secretsIn(fileName: string, content: string | Buffer): string[] {
   const text = textOf(content);
   // Helm takes these for line breaks too, except in quotes.
   const readings = new Set([text, text.replace(/\r(?!\n)|[\u0085\u2028\u2029]/g, '\n')]);
+  if (isUserName(fileName, text)) return [];
   if (fileName === 'registry.json') return [...valuesIn(withoutHelpers(text)), ...registryPasswordsIn(text)];
   if (/\.(yaml|json)$/.test(fileName)) return [...readings].flatMap(valuesIn);
   // One that goes to a `targetPath` is a secret in whole, and a template may take the password out of a URL.
@@ -14,13 +17,6 @@ export function secretsIn(fileName: string, content: string | Buffer): string[] 
   // A proxy's address has to stay readable in errors, so only its password is hidden.
   const password = /^\w+:\/\/[^/:]*:([^/]*)@/.exec(text)?.[1];
   return [password ?? text];
-}
-
-/** Helm reads UTF-16 that has a byte order mark, as PowerShell writes it. */
-function textOf(content: string | Buffer): string {
-  if (typeof content === 'string') return content;
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[content.toString('hex', 0, 2)];
-  return new TextDecoder(encoding).decode(content);
 }
 
 /** Also of a text that is not valid YAML, since Helm's complaint about it may quote it. */
@@ -31,8 +27,9 @@ function valuesIn(text: string): string[] {
       const parent = path.at(-1);
       // An unquoted password may be read as an alias, or as a key with no value.
       const isName = key === 'key' && isPair(parent) && parent.value !== null;
+      const owner = key === 'value' && isPair(parent) && isScalar(parent.key) ? String(parent.key.value) : '';
       if (isAlias(node)) values.push(node.source);
-      else if (isScalar(node) && !isName) values.push(...readingsOf(node));
+      else if (isScalar(node) && !isName && !isUserName(owner, String(node.value))) values.push(...readingsOf(node));
     });
   }
   return values;

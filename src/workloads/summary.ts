@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { LABEL } from '../api/names.js';
 import type { WorkloadKind } from '../api/runner.js';
+import type { Release } from '../api/status.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { standingOf, type RawWorkload, type Standing } from './kstatus.js';
 
@@ -39,12 +40,22 @@ export interface HelmRecord {
   status: string;
   /** Of the inputs that a Job has deployed, in this revision or in one whose labels it has copied. */
   digest?: string;
+  /** These two are from the same labels: the Job, and the namespace of its HelmChart. */
+  job?: string;
+  chartNamespace?: string;
   /** Whether a Job made this very revision. A person's Helm only copies the labels. */
   isMarked: boolean;
 }
 
 export function nameOfWorkload({ kind, metadata }: Workload): string {
   return `${kind} ${metadata.namespace}/${metadata.name}`;
+}
+
+/** A chart may name a workload after a secret value. The runner lists only the names that have none in them. */
+export function shownName(workload: Workload, release: Release | undefined, hasSecretValues: boolean): string {
+  const name = nameOfWorkload(workload);
+  const isSafe = !hasSecretValues || release?.workloads?.includes(name);
+  return isSafe ? name : `${workload.kind} ${workload.metadata.namespace}/[redacted]`;
 }
 
 export function isDeployed({ status }: HelmRecord): boolean {
@@ -91,13 +102,20 @@ export function summarizeWorkload(
 export function summarizeRecord({ metadata = {} }: { metadata?: V1ObjectMeta }): HelmRecord {
   const { namespace = '', name = '', labels = {} } = metadata;
   const isMarked = parseInt(labels[LABEL.revision] ?? '') === Number(labels.version);
-  const { status = 'unknown', [LABEL.digest]: digest } = labels;
+  const {
+    status = 'unknown',
+    [LABEL.digest]: digest,
+    [LABEL.job]: job,
+    [LABEL.chartNamespace]: chartNamespace,
+  } = labels;
   return {
-    metadata: { namespace, name, resourceVersion: `${status} ${isMarked} ${digest}` },
+    metadata: { namespace, name, resourceVersion: `${status} ${isMarked} ${digest} ${job}` },
     release: `${namespace}/${labels.name}`,
     revision: Number(labels.version),
     status,
     digest,
+    job,
+    chartNamespace,
     isMarked,
   };
 }

@@ -24,7 +24,7 @@ export async function burst(stage: Stage, end: Moment, deploy: (index: number) =
 
 /** Finished pods slow the kubelet, which would favour whichever side ran first. */
 async function removeJobs({ cluster }: Stage) {
-  await kubectl(['delete', 'jobs', '--all', '--wait=false']);
+  await kubectl(['delete', 'jobs', '--all', '--wait=false', `--namespace=${NAMESPACE}`]);
   await until(async () => (await cluster.pods.list(NAMESPACE, { labelSelector: 'job-name' })).length === 0, 500);
   await sleep(CLEAN_UP_MS);
 }

@@ -58,7 +58,7 @@ export class Controller {
   }
 
   async setEnv(name: string, value: string) {
-    await kubectl(['set', 'env', 'deployment/helm-controller', `${name}=${value}`]);
+    await kubectl(['set', 'env', '--namespace=helm-system', 'deployment/helm-controller', `${name}=${value}`]);
     await this.takenOver();
   }
 

@@ -10,7 +10,7 @@ import { median } from './figures.js';
 import { planOf, runOf, Timeline, type Moment } from './timeline.js';
 
 /** That of the controller which deploy/ installs. */
-export const NAMESPACE = 'default';
+export const NAMESPACE = 'helm-system';
 /** Says which run a bare Job, or its pod, is for. */
 export const RUN_ANNOTATION = 'example.test/run';
 

@@ -1,5 +1,5 @@
 /**
- * Takes each chart archive in a folder through an install, an upgrade, a check, a plan and an uninstall. NAME.yaml beside
+ * Takes each chart archive in a folder through an install, an upgrade, a check, two plans and an uninstall. NAME.yaml beside
  * NAME-VERSION.tgz gives its values. The charts' pods never start. See docs/testing.md.
  */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
@@ -24,6 +24,16 @@ const url = `http://${await listen(server)}`;
 const create = ({ name }: Namespace) => home.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
 const crds = async () => (await kubectl(['get', 'crds', '--output=name'])).split('\n').filter(Boolean);
 
+const PATCHED = 'example.test/patched';
+
+/** The changed lines that are not about the label. A chart with random values changes some keys without any patch. */
+function linesBeyond(patched: string, unpatched: string) {
+  const changed = (diff: string) => diff.match(/^[-+](?![-+]{2} ).*/gm) ?? [];
+  const keyOf = (line: string) => line.split(': ')[0];
+  const random = new Set(changed(unpatched).map(keyOf));
+  return changed(patched).filter((line) => !/patched|^. +labels:/.test(line) && !random.has(keyOf(line)));
+}
+
 /** Returns what went wrong, and what the plan would change. */
 async function tryChart(archive: string, name: string, target: Namespace) {
   const valuesFile = join(folder, `${name}.yaml`);
@@ -47,6 +57,11 @@ async function tryChart(archive: string, name: string, target: Namespace) {
   await chart.apply({ approval: 'Manual' });
   const { plan, message } = await annotate(chart, RUN_ANNOTATION, 'again');
   const diff = plan?.changes.length ? await home.kubectl('logs', `job/${plan.jobName}`) : '';
+  await chart.apply({ commonMetadata: { labels: { [PATCHED]: 'yes' } } });
+  const patched = await rests(chart);
+  const beyondLabel = patched.plan
+    ? linesBeyond(await home.kubectl('logs', `job/${patched.plan.jobName}`), diff)
+    : [patched.message];
   await chart.delete();
   const left = await target.list(
     'all,configmaps,secrets,serviceaccounts',
@@ -56,6 +71,7 @@ async function tryChart(archive: string, name: string, target: Namespace) {
     (upgraded.reason !== 'Deployed' || upgraded.release.revision !== 2) && upgraded.message,
     drift.reason !== 'NoDrift' && `${drift.reason}: ${drift.message}`,
     (!plan || plan.risks || plan.add + plan.remove > 0) && message,
+    ...beyondLabel.map((line) => `A label changes more: ${line}`),
     ...left
       .filter(
         ({ metadata: { annotations = {} } }) =>

@@ -7,6 +7,7 @@ import { helmChart } from '../support/helm-chart.js';
 import { usePlugin } from '../support/plugin.js';
 import { useController, useNamespace } from '../support/sandbox.js';
 import { configMap, holding } from '../support/verbatim.js';
+import { eventually } from '../support/wait.js';
 
 const home = useNamespace('home');
 const app = useNamespace('app');
@@ -24,9 +25,20 @@ async function findingsOn(name: string) {
 }
 
 /** Returns what kubectl says on stderr. */
-function applyIn({ name }) {
+function applyIn({ name }, verb: 'apply' | 'create') {
   const input = JSON.stringify(helmChart('stray', { chart: 'echo', repo: FIXTURE_REPO, ignore: true }));
-  return run('sh', ['-c', `kubectl apply --namespace=${name} --filename=- 2>&1 >/dev/null`], { input });
+  const command = `kubectl ${verb === 'create' ? 'create --dry-run=server' : verb} --namespace=${name} --filename=-`;
+  return run('sh', ['-c', `${command} 2>&1 >/dev/null`], { input });
+}
+
+/** That of a release which owns the CRDs and watches only `default`, bound to this file's namespaces. */
+async function applyWarningPolicy() {
+  const flags = ['--show-only=templates/unwatched-warning.yaml', '--kube-version=1.34.0', '--namespace=default'];
+  const rendered = await run('helm', ['template', inCheckout('charts/helm-controller'), ...flags]);
+  const [policy, binding] = parseAllDocuments(rendered).map((each) => each.toJS());
+  const own = { key: 'kubernetes.io/metadata.name', operator: 'In', values: [home.name, unwatched.name] };
+  binding.spec.matchResources = { namespaceSelector: { matchExpressions: [own] } };
+  for (const object of [policy, binding]) await home.applyOwned(object);
 }
 
 test.concurrent('status and doctor name the command that lets Jobs run, which grants only the namespace', async () => {
@@ -62,8 +74,10 @@ test.concurrent('enable --dry-run needs no cluster, and prints what kubectl take
 });
 
 test.concurrent('the API server and the plugin warn of a namespace that no controller watches', async () => {
-  expect(await applyIn(home)).toBe('');
-  expect(await applyIn(unwatched)).toContain('does not watch this namespace');
+  await applyWarningPolicy();
+  await eventually(async () => expect(await applyIn(unwatched, 'create')).toContain('does not watch this namespace'));
+  expect(await applyIn(home, 'create')).toBe('');
+  await applyIn(unwatched, 'apply');
 
   const warning = `No controller watches the namespace ${unwatched.name}`;
   expect((await plugin('status', '-n', unwatched.name)).stderr).toContain(warning);

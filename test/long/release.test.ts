@@ -2,16 +2,19 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { cleanUp } from '../support/cleanup.js';
 import { kubectl, run } from '../support/command.js';
 import { freePort, startDaemon } from '../support/daemon.js';
+import { restoreDeploy } from '../support/documented.js';
 import { inCheckout } from '../support/environment.js';
 import { doMainJob } from '../support/main-job.js';
 import { useNamespace } from '../support/sandbox.js';
 import { scratchDirectory } from '../support/scratch.js';
+import { listen } from '../support/server.js';
 import { eventually, KUBECTL_TIMEOUT } from '../support/wait.js';
 
 const { version } = JSON.parse(readFileSync(inCheckout('package.json'), 'utf8'));
@@ -68,7 +71,7 @@ beforeAll(async () => {
   await kubectl(['delete', `--filename=${inCheckout('crds')}`]);
   await kubectl(['delete', '--ignore-not-found', `--filename=${inCheckout('deploy')}`]);
 });
-cleanUp(() => kubectl(['apply', `--filename=${inCheckout('deploy')}`]));
+cleanUp(restoreDeploy);
 
 async function expectToWork(app) {
   await kubectl(['rollout', 'status', '--namespace=helm-system', 'deployment/helm-controller', KUBECTL_TIMEOUT]);
@@ -78,7 +81,8 @@ async function expectToWork(app) {
     `${registry}/team/helm-controller-job:${version}@sha256:`,
   );
   expect(await eventually(() => away('kubectl', 'helmchart', 'doctor'))).toContain('watches every namespace');
-  await expect(kubectl(['get', 'serviceaccount', 'helm-runner', '--namespace=default'])).rejects.toThrow('NotFound');
+  const asRunner = '--as=system:serviceaccount:default:helm-runner';
+  await expect(kubectl(['get', 'secrets', '--namespace=kube-system', asRunner])).rejects.toThrow('Forbidden');
   app.stopWatching();
 }
 
@@ -99,6 +103,27 @@ test('a second run publishes nothing new', async () => {
   for (const name of ['references.txt', 'install.yaml'])
     expect(readFileSync(inCheckout(`release/${name}`), 'utf8')).toBe(file(name));
 });
+
+test.each([
+  [401, 'UNAUTHORIZED', 'absent'],
+  [500, 'UNKNOWN', 'an error'],
+])(
+  "a registry's %i for a tag, as Quay answers %s for a new repository, counts as %s",
+  async (status, code, meaning) => {
+    const host = await listen(
+      createServer(({ url }, response) =>
+        url === '/v2/' ? response.end() : response.writeHead(status).end(JSON.stringify({ errors: [{ code }] })),
+      ),
+    );
+    const script = `import { Tools } from './scripts/release/tools.ts';
+    console.log(new Tools({ plainHttp: true, buildArgs: [] }).digestOf('${host}/team/new:1') ?? 'absent');`;
+    const asking = run('env', [PATH, 'node_modules/.bin/tsx', '--eval', script], { cwd: inCheckout('.') });
+
+    expect((await asking.catch(({ message }) => message.includes('cannot be asked') && 'an error')).trim()).toBe(
+      meaning,
+    );
+  },
+);
 
 test('a run from other source is refused, and leaves the files as they were', async () => {
   const added = inCheckout('src/added-by-a-test.txt');

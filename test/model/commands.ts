@@ -1,6 +1,6 @@
 /** What users and faults do. To add a command, give it a type, a weight in `scenarios.ts` and a case here. */
 import type { HelmChart } from '../../src/api/chart.js';
-import { ANNOTATION } from '../../src/api/names.js';
+import { ANNOTATION, LATEST } from '../../src/api/names.js';
 import type { Spec } from '../../src/api/spec/spec.js';
 import { putChart } from './api-server.js';
 import type { Fault } from './faults.js';
@@ -43,7 +43,7 @@ export function execute(world: World, command: Exclude<Command, { kind: 'Crash' 
     case 'Edit':
       return onChart(command.chart, (chart) => edit(world, chart, command.change));
     case 'AskForRun':
-      return onChart(command.chart, (chart) => annotate(world, chart, ANNOTATION.run, String(world.version)));
+      return onChart(command.chart, (chart) => annotate(world, chart, ANNOTATION.run, `${LATEST}-${world.version}`));
     case 'Approve':
       return onChart(command.chart, (chart) =>
         onOne([...(world.planIds.get(command.chart) ?? [])], command.which, (id) => {

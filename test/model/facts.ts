@@ -24,9 +24,17 @@ export function reasonOf({ status }: Pick<HelmChart, 'status'>): string | undefi
   return status?.conditions?.find(({ type }) => type === 'Ready')?.reason;
 }
 
-/** All that the user can change to ask for an upgrade. */
+/**
+ * All that the user can change to ask for a Job. A Secret that is created again counts, since the model has none of
+ * Helm's records, which would show that the release has that content.
+ */
 export function requestOf({ spec, metadata, secret }: Chart): string {
-  return [inputsOf(spec, secret), metadata.annotations?.[ANNOTATION.run]].join();
+  return [inputsOf(spec), secret, metadata.annotations?.[ANNOTATION.run]].join();
+}
+
+/** What of that is written in the HelmChart. A Secret that rotates is no one's decision to end a rollback. */
+export function writtenRequestOf(chart: HelmChart): string {
+  return `${requestOf({ ...chart, secret: undefined })} ${!!chart.spec.valuesFrom}`;
 }
 
 /** The newest revision of the release that the spec names, unless it failed. */

@@ -24,10 +24,12 @@ type Action<Request = UpgradeRequest> = (
   held: Release | undefined,
 ) => Answer;
 
-export function startHelm(world: World, pod: Pod, valuesContent: string, secret: string): void {
+/** `digest` is what the Job's Secret has for the release's label. */
+export function startHelm(world: World, pod: Pod, valuesContent: string, secret: string, digest?: string): void {
   const { env: variables = [] } = pod.spec?.containers[0] ?? {};
   const env = (name: string) => variables.find((entry) => entry.name === name)?.value ?? '';
   const { request } = JSON.parse(env(REQUEST_VARIABLE)) as Envelope;
+  if (digest) request.labels[LABEL.digest] = digest;
   const version = env('VERSION');
   const inputs = inputsOf({ version, valuesContent }, secret);
   const run = { pod, request, attempt: summarizePod(pod).attempt!, version, inputs, phase: 'Working' as const };

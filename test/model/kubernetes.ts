@@ -1,5 +1,6 @@
 /** What Kubernetes does by itself: the Job controller, the garbage collector and the kubelet. */
 import { ANNOTATION, HELM_CONTAINER } from '../../src/api/names.js';
+import { DIGEST_VARIABLE } from '../../src/api/runner.js';
 import { GRACE_SECONDS } from '../../src/job/pod/pod.js';
 import { endHelm, startHelm, type Ending } from './helm.js';
 import { all, contentOf, newUid, note, put, remove, timestamp } from './world.js';
@@ -89,7 +90,8 @@ function podChore(world: World, pod: Pod): Move | undefined {
   }
   return () => {
     setState(world, pod, 'Running', { running: {} });
-    startHelm(world, pod, values, secret);
+    const digest = world.objects.secrets.get(secretName)?.data?.[DIGEST_VARIABLE];
+    startHelm(world, pod, values, secret, digest && atob(digest));
   };
 }
 

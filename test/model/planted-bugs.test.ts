@@ -148,8 +148,8 @@ const ROLLBACK: Bug[] = [
   ['a request that is forgotten', 'a rollback happens once per request', withAttempt(() => ({ rollback: undefined }))],
   [
     'a rollback that is forgotten',
-    'a rollback holds until the inputs change',
-    withAttempt(({ chart }) => (chart.status?.attempt?.action === 'Rollback' ? { digest: undefined } : {})),
+    'a rollback holds until the spec changes',
+    withAttempt(({ chart }) => (chart.status?.attempt?.action === 'Rollback' ? { specDigest: 'other' } : {})),
   ],
 ];
 

@@ -8,7 +8,7 @@ import { CHARTS, NAMESPACE, note, type Pod, type World } from './world.js';
 
 interface Decided {
   decision: Decision;
-  /** What the chart's Secret held when it was read for this decision. */
+  /** What the chart's Secret held when it was read for this decision, and its UID. */
   secret?: string;
   /** The HelmCharts as the cache had them then. */
   cached?: HelmChart[];
@@ -29,7 +29,8 @@ export class Witness {
         this.#announce(observed.chart, cached, decision);
         if (observed.report?.phase === 'Soaking' && decision.claim?.kind === 'HoldRelease')
           world.reached.add('a soak gives up its slot');
-        const secret = observed.related.objects[0]?.data['values.yaml']?.toString();
+        const [read] = observed.related.objects;
+        const secret = read?.data['values.yaml'] && `${read.data['values.yaml'].toString()} #${read.uid}`;
         return this.#record(observed.chart, { decision, secret, cached });
       },
       whenBlocked: (failed) => {

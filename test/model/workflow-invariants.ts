@@ -2,7 +2,16 @@
 import type { HelmChart } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { ANNOTATION, FINALIZER } from '../../src/api/names.js';
-import { allDependents, isReady, needs, newAttempt, outdatedIn, reasonOf, requestOf } from './facts.js';
+import {
+  allDependents,
+  isReady,
+  needs,
+  newAttempt,
+  outdatedIn,
+  reasonOf,
+  requestOf,
+  writtenRequestOf,
+} from './facts.js';
 import { recordedRollback, rivalsOwning, statusWrite, unreadyDependency, type Invariant } from './facts.js';
 import { all, allCharts, type HelmRun, type World } from './world.js';
 
@@ -95,7 +104,7 @@ export const WORKFLOW_INVARIANTS = {
     };
   },
 
-  'a rollback holds until the inputs change': (world) => {
+  'a rollback holds until the spec changes': (world) => {
     /** By UID, the inputs when the latest rollback began, and those that a successful one holds. */
     const asked = new Map<string, string>();
     const held = new Map<string, string | undefined>();
@@ -117,15 +126,15 @@ export const WORKFLOW_INVARIANTS = {
           forgetful.delete(uid);
         }
         if (!newAttempt(happening)) return undefined;
-        if (held.get(uid) !== requestOf(chart)) held.delete(uid);
+        if (held.get(uid) !== writtenRequestOf(chart)) held.delete(uid);
         if (action === 'Check') return undefined;
-        if (action === 'Rollback') asked.set(uid, requestOf(chart));
+        if (action === 'Rollback') asked.set(uid, writtenRequestOf(chart));
         else forgetful.delete(uid);
         return held.has(uid) && action !== 'Rollback' && action !== 'Uninstall' && `${name} starts a Job to ${action}`;
       },
       whenSettled() {
         const isOver = (chart: HelmChart): boolean =>
-          !forgetful.has(chart.metadata.uid) && held.get(chart.metadata.uid) !== requestOf(chart);
+          !forgetful.has(chart.metadata.uid) && held.get(chart.metadata.uid) !== writtenRequestOf(chart);
         const chart = allCharts(world).find((each) => reasonOf(each) === 'RolledBack' && isOver(each));
         return chart && `${chart.metadata.name} is still held, with other inputs`;
       },

@@ -176,7 +176,7 @@ export function timestamp(time: number): string {
 /** What shapes a release, worked out without the controller's digest. */
 export function inputsOf(spec: { version?: string; valuesContent?: string }, secret = ''): string {
   const { version = '', valuesContent = '' } = spec;
-  return `${version.startsWith('3.') ? RANGE : version} ${valuesContent} ${secret}`;
+  return `${version.startsWith('3.') ? RANGE : version} ${valuesContent} ${secret.split(' #')[0]}`;
 }
 
 /** The one entry of a Secret. */
@@ -186,8 +186,8 @@ export function contentOf(secret: V1Secret | undefined): string | undefined {
 
 export function allCharts(world: World): Chart[] {
   return all(world, 'charts').map((chart) => {
-    const secret = chart.spec.valuesFrom && contentOf(world.objects.secrets.get(chart.metadata.name));
-    return { ...chart, secret };
+    const found = chart.spec.valuesFrom && world.objects.secrets.get(chart.metadata.name);
+    return { ...chart, secret: found && `${contentOf(found)} #${found.metadata.uid}` };
   });
 }
 

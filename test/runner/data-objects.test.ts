@@ -50,7 +50,7 @@ test.concurrent('a followed range stays when its version is withdrawn, until the
   expect(status.message).toMatch(/only version 1\.0\.0.*stays at 1\.1\.0/);
   await warning(chart, 'VersionWithdrawn', '1.1.0');
 
-  const asked = await annotate(chart, RUN_ANNOTATION, 'down');
+  const asked = await annotate(chart, RUN_ANNOTATION, 'latest');
   expectHeldFor(asked, 'PersistentVolumeClaim withdrawn-data');
   await approve(chart, asked.plan);
   expect(await live(chart)).toMatchObject({ version: '1.0.0' });

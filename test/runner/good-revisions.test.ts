@@ -127,7 +127,7 @@ test.concurrent('a requested rollback leaves a claim, and a value edit then keep
   await repository.publish('1.0.0');
   const chart = await namespace.installChart('undone', repository.range);
   await repository.publish('1.1.0', claim('undone-data'));
-  await annotate(chart, RUN_ANNOTATION, 'up');
+  await annotate(chart, RUN_ANNOTATION, 'latest');
   const data = await remember(namespace, 'pvc/undone-data');
   expect((await rollBack(chart, 1)).reason).toBe('RolledBack');
 

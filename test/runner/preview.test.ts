@@ -8,7 +8,7 @@ import { edit } from '../support/attempts.js';
 import { basic, packageEcho, serveCharts } from '../support/chart-server.js';
 import { FIXTURE_REPO, IMAGES, inCheckout } from '../support/environment.js';
 import { helmChart } from '../support/helm-chart.js';
-import { inline } from '../support/own-chart.js';
+import { customKind, inline } from '../support/own-chart.js';
 import { planOf } from '../support/plans.js';
 import { usePlugin } from '../support/plugin.js';
 import { scratchDirectory } from '../support/scratch.js';
@@ -258,4 +258,16 @@ test.concurrent('lint reads a folder as people keep one, and agrees with the API
     1,
     ['broken.yaml', ...refused.flat()],
   ]);
+});
+
+test.concurrent("diff -f marks as untried what needs another chart's CRD", async () => {
+  const { crd, object } = await customKind(namespace, 'gadget');
+  const file = fileOf(
+    helmChart('gadget-kind', fixture('verbatim', holding(crd()))),
+    helmChart('gadget', fixture('verbatim', { ...holding(object), dependsOn: [{ name: 'gadget-kind' }] })),
+  );
+
+  expect(await plugin('diff', '-f', file)).toMatchObject({ code: 1, stdout: expect.stringMatching(/Gadget gadget/) });
+  const { items } = JSON.parse((await plugin('diff', '-f', file, '-o', 'json')).stdout);
+  expect(JSON.stringify(items.find(({ name }) => name.endsWith('/gadget')))).toMatch(/untried/i);
 });

@@ -115,7 +115,12 @@ test.concurrent('a Job applies the content that its digest covers, though the Se
   const [job] = await chart.jobs();
   const { secret } = job.spec.template.spec.volumes.find((volume) => volume.secret);
   const mounted = await namespace.get('secret', secret.secretName);
-  expect([mounted.immutable, Object.values(mounted.data)]).toEqual([true, [btoa('word: before')]]);
+  const { INPUTS_DIGEST, ...files } = mounted.data;
+  expect([mounted.immutable, Object.values(files), atob(INPUTS_DIGEST).length]).toEqual([
+    true,
+    [btoa('word: before')],
+    32,
+  ]);
 
   gate.open();
   await deployedAt(chart, 2);

@@ -168,11 +168,11 @@ test.concurrent.each([
     'link charts/y/token leads out',
   ],
   [
-    'a values file that is a link out of the chart',
+    'a values file that is a link out of the repository',
     'values',
-    { 'charts/web/more.yaml': { link: '../../more.yaml' }, 'more.yaml': {} },
-    { valuesFiles: ['more.yaml'] },
-    'spec.valuesFiles[0] leads out of the chart',
+    { 'env/more.yaml': { link: TOKEN } },
+    { valuesFiles: ['../../env/more.yaml'] },
+    'leads out of the repository',
   ],
 ])('%s is refused', async (_, name, tree, spec, message) => {
   const { url } = await served({ ...chartWith('any'), ...tree });

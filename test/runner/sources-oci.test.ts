@@ -47,13 +47,16 @@ test.concurrent.each([
   await expectNoTrace(chart, controller, login.password, auth);
 });
 
-test.concurrent('without its CA, a registry shows the x509 error, and insecureSkipTLSVerify gets past it', async () => {
-  const chart = await apply('untrusted', { repo: withLogin(repo, login), repoCA: undefined });
-  expect((await chart.reaches('SourceUnavailable')).message).toContain('x509: certificate signed by unknown authority');
+test.concurrent(
+  "without its CA, a registry shows the certificate's error, and insecureSkipTLSVerify gets past it",
+  async () => {
+    const chart = await apply('untrusted', { repo: withLogin(repo, login), repoCA: undefined });
+    expect((await chart.reaches('SourceUnavailable')).message).toContain('self-signed certificate');
 
-  await chart.apply({ insecureSkipTLSVerify: true });
-  await deployed(chart);
-});
+    await chart.apply({ insecureSkipTLSVerify: true });
+    await deployed(chart);
+  },
+);
 
 test.concurrent.each([
   ['no login', 'SourceUnavailable', 'anonymous', { repo, version: '1.0.0' }, /credential|unauthorized/],
@@ -81,18 +84,15 @@ test.concurrent.each([
   await expectNoTrace(chart, controller, login.password, auth);
 });
 
-test.concurrent(
-  'a range says why it misses a tag with a "v", and keeps to a tag that Chart.yaml spells with one',
-  async () => {
-    const prefixed = await startRegistry(login, 'v1.4.0');
-    const source = { repo: `oci://${prefixed.host}/charts`, repoCA: prefixed.ca, version: '1.x' };
-    const chart = await apply('prefixed', { ...source, ...(await authSecret('prefixed')) });
-    expect((await chart.reaches('ChartNotFound')).message).toContain('begins with "v"');
+test.concurrent('a range finds a tag with a "v", and keeps to a tag that Chart.yaml spells with one', async () => {
+  const prefixed = await startRegistry(login, 'v1.4.0');
+  const source = { repo: `oci://${prefixed.host}/charts`, repoCA: prefixed.ca, version: '1.x' };
+  const chart = await apply('prefixed', { ...source, ...(await authSecret('prefixed')) });
+  expect((await deployed(chart)).chartVersion).toBe('v1.4.0');
 
-    await prefixed.retag('v1.4.0', '1.4.0');
-    for (const colour of ['red', 'green']) {
-      await chart.apply({ set: { colour } });
-      expect((await deployed(chart)).chartVersion).toBe('v1.4.0');
-    }
-  },
-);
+  await prefixed.retag('v1.4.0', '1.4.0');
+  for (const colour of ['red', 'green']) {
+    await chart.apply({ set: { colour } });
+    expect((await deployed(chart)).chartVersion).toBe('v1.4.0');
+  }
+});

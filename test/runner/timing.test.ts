@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { after, annotate, checkOnce, edit, warning } from '../support/attempts.js';
+import { after, annotate, checkOnce, edit } from '../support/attempts.js';
 import { condition, RUN_ANNOTATION } from '../support/helm-chart.js';
 import { live, ownRepository } from '../support/own-repository.js';
 import { APPROVE } from '../support/plans.js';
@@ -74,7 +74,7 @@ test.concurrent('a risky change can be approved ahead, and starts by itself when
   expect((await chart.reaches('InvalidSpec')).message).toContain('spec.windows[0].timeZone');
 });
 
-test.concurrent('a hold keeps a rollback through a rotation, and without one the Secret is named', async () => {
+test.concurrent('a hold keeps a rollback through an edit, and keeps drift from being repaired', async () => {
   const repository = await ownRepository();
   await repository.publish('1.0.0');
   const rotate = (colour: string) => namespace.apply(valuesSecret('rotating', `colour: ${colour}`));
@@ -88,6 +88,7 @@ test.concurrent('a hold keeps a rollback through a rotation, and without one the
   await after(chart, () => rotate('second-colour'));
   await after(chart, () => plugin('rollback', 'held', '--hold'));
   await rotate('third-colour');
+  await chart.apply({ set: { size: 1 } });
   expect((await chart.reaches('Held')).message).toContain('rolled back to revision 1');
   expect((await live(chart)).colour).toBe('first-colour');
   expect(await plugin('wait', 'held')).toMatchObject({ code: 1, stderr: expect.stringContaining('is held') });
@@ -95,7 +96,6 @@ test.concurrent('a hold keeps a rollback through a rotation, and without one the
   await plugin('resume', 'held');
   expect((await plugin('wait', 'held')).code).toBe(0);
   expect((await live(chart)).colour).toBe('third-colour');
-  await warning(chart, 'RollbackEnded', 'Secret rotating');
 
   await plugin('hold', 'held', 'an incident');
   await namespace.patch('configmap/held', { data: { colour: 'by hand' } });

@@ -74,34 +74,31 @@ test.concurrent('setString wins over set, which wins over valuesContent', async 
 
 test.concurrent('set keeps types and paths, and strings arrive byte for byte', () => expectSetToArrive(namespace));
 
-test.concurrent(
-  'a null removes a default in each documented form, but not where client-side apply drops it',
-  async () => {
-    const forms = ['valuesContent', 'values', 'valuesFrom', 'set', 'quotedSet'];
-    const spec = {
-      ...(await inline({
-        'values.yaml': { sub: Object.fromEntries([...forms, 'untouched'].map((form) => [form, { path: '/' }])) },
-        'templates/keys.yaml': `
+test.concurrent('a null removes a default in each documented form, with either kind of apply', async () => {
+  const forms = ['valuesContent', 'values', 'valuesFrom', 'set', 'quotedSet'];
+  const spec = {
+    ...(await inline({
+      'values.yaml': { sub: Object.fromEntries([...forms, 'untouched'].map((form) => [form, { path: '/' }])) },
+      'templates/keys.yaml': `
 apiVersion: v1
 kind: ConfigMap
 metadata: { name: {{ .Release.Name }} }
 data: { keys: {{ keys .Values.sub | sortAlpha | join " " | quote }} }`,
-      })),
-      valuesContent: 'sub: { valuesContent: null }',
-      values: { sub: { values: null } },
-      valuesFrom: [{ kind: 'ConfigMap', name: 'nulls' }],
-      set: { 'sub.set': null, 'sub.quotedSet': 'null' },
-    };
-    const defaultsLeft = async (name: string, ...flags: string[]) => {
-      const input = JSON.stringify(
-        together(valuesConfigMap('nulls', 'sub: { valuesFrom: null }'), helmChart(name, spec)),
-      );
-      await kubectl([`--namespace=${namespace.name}`, 'apply', '--filename=-', ...flags], { input });
-      await namespace.kubectl('wait', '--for=condition=Ready', `helmchart/${name}`, KUBECTL_TIMEOUT);
-      return (await namespace.get('configmap', name)).data.keys;
-    };
+    })),
+    valuesContent: 'sub: { valuesContent: null }',
+    values: { sub: { values: null } },
+    valuesFrom: [{ kind: 'ConfigMap', name: 'nulls' }],
+    set: { 'sub.set': null, 'sub.quotedSet': 'null' },
+  };
+  const defaultsLeft = async (name: string, ...flags: string[]) => {
+    const input = JSON.stringify(
+      together(valuesConfigMap('nulls', 'sub: { valuesFrom: null }'), helmChart(name, spec)),
+    );
+    await kubectl([`--namespace=${namespace.name}`, 'apply', '--filename=-', ...flags], { input });
+    await namespace.kubectl('wait', '--for=condition=Ready', `helmchart/${name}`, KUBECTL_TIMEOUT);
+    return (await namespace.get('configmap', name)).data.keys;
+  };
 
-    expect(await defaultsLeft('client-side')).toBe('set untouched values');
-    expect(await defaultsLeft('server-side', '--server-side')).toBe('untouched');
-  },
-);
+  expect(await defaultsLeft('client-side')).toBe('untouched');
+  expect(await defaultsLeft('server-side', '--server-side')).toBe('untouched');
+});

@@ -17,14 +17,17 @@ async function editedAfterNewerRelease(name, version) {
   return chart;
 }
 
-test.concurrent('with no version, a values edit keeps the deployed one, and the run annotation moves it', async () => {
-  const chart = await editedAfterNewerRelease('unpinned', undefined);
-  expect(await deployedVersion(chart)).toBe('1.0.0');
+test.concurrent(
+  'with no version, a values edit keeps the deployed one, and a run for the latest moves it',
+  async () => {
+    const chart = await editedAfterNewerRelease('unpinned', undefined);
+    expect(await deployedVersion(chart)).toBe('1.0.0');
 
-  await chart.annotate(RUN_ANNOTATION, 'now');
-  const status = await chart.until('deploy revision 3', ({ release }) => release.revision === 3);
-  expect(status.release.chartVersion).toBe('1.1.0');
-});
+    await chart.annotate(RUN_ANNOTATION, 'latest');
+    const status = await chart.until('deploy revision 3', ({ release }) => release.revision === 3);
+    expect(status.release.chartVersion).toBe('1.1.0');
+  },
+);
 
 test.concurrent(
   'with a range, a values edit keeps the deployed version, and an edit of the range moves it',

@@ -25,6 +25,17 @@ export async function overHttp(
   return `${tls ? 'https' : 'http'}://${await listen(tls ? createTlsServer(tls, serve) : createServer(serve))}/charts.git`;
 }
 
+/** Serves each as NAME.git, only to requests with this Authorization header. Returns the host's URL. */
+export async function overOneHost(repositories: Record<string, GitRepository>, authorization: string) {
+  const server = createServer((request, response) => {
+    const [, name, path] = /^\/(\w+)\.git(.*)/.exec(request.url) ?? [];
+    if (request.headers.authorization !== authorization)
+      return void response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="git"' }).end();
+    void (repositories[name]?.answer(path, request, response) ?? response.writeHead(404).end());
+  });
+  return `http://${await listen(server)}`;
+}
+
 /** Like most that are set up by hand, this server speaks only Git's old protocol. */
 export async function overSsh({ directory }: GitRepository) {
   const [home, port] = [scratchDirectory(), await freePort()];

@@ -1,5 +1,6 @@
 /** Keys of a test's own, and charts that are signed with them. */
-import { copyFile, readFile, rm } from 'node:fs/promises';
+import { generateKeyPairSync, sign } from 'node:crypto';
+import { copyFile, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from '@jest/globals';
 import { applyOnce, applySecret, deployed } from './access.js';
@@ -10,19 +11,52 @@ import { stalls } from './every-state.js';
 import type { Namespace } from './namespace.js';
 import { scratchDirectory } from './scratch.js';
 
+const OFFLINE = ['--yes', '--key=cosign.key', '--use-signing-config=false', '--tlog-upload=false'];
+
 export async function cosignKey() {
   const directory = scratchDirectory();
   const cosign = (...args: string[]) =>
     run('env', ['COSIGN_PASSWORD=', `HOME=${directory}`, 'cosign', ...args], { cwd: directory });
+  const loginFlags = ({ username, password }) => [
+    ...[`--registry-username=${username}`, `--registry-password=${password}`],
+    '--allow-http-registry',
+  ];
   await cosign('generate-key-pair');
   return {
     entries: { 'cosign.pub': await readFile(join(directory, 'cosign.pub'), 'utf8') },
 
     /** Asks no service of Sigstore's. cosign 2 wrote the legacy format. */
-    sign(reference: string, { username, password }, { isLegacy = false } = {}) {
-      const offline = ['--use-signing-config=false', '--tlog-upload=false', `--new-bundle-format=${!isLegacy}`];
-      const login = [`--registry-username=${username}`, `--registry-password=${password}`, '--allow-http-registry'];
-      return cosign('sign', '--yes', '--key=cosign.key', ...offline, ...login, reference);
+    sign(reference: string, login, { isLegacy = false } = {}) {
+      const format = `--new-bundle-format=${!isLegacy}`;
+      return cosign('sign', ...OFFLINE, format, ...loginFlags(login), reference);
+    },
+
+    async attest(reference: string, login) {
+      await writeFile(join(directory, 'predicate.json'), '{"scanned": true}');
+      const statement = ['--predicate=predicate.json', '--type=https://example.test/scan'];
+      return cosign('attest', ...OFFLINE, ...statement, ...loginFlags(login), reference);
+    },
+
+    /** With a new key, as a key service would. Returns that key. */
+    async signWithRsa(reference: string, login, hash: string) {
+      const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+      const critical = {
+        identity: { 'docker-reference': reference.split('@')[0] },
+        image: { 'docker-manifest-digest': reference.split('@')[1] },
+        type: 'cosign container image signature',
+      };
+      const payload = JSON.stringify({ critical, optional: null });
+      await writeFile(join(directory, 'payload'), payload);
+      await writeFile(join(directory, 'signature'), sign(hash, Buffer.from(payload), privateKey).toString('base64'));
+      await cosign(
+        'attach',
+        'signature',
+        '--payload=payload',
+        '--signature=signature',
+        ...loginFlags(login),
+        reference,
+      );
+      return { entries: { 'rsa.pub': publicKey.export({ type: 'spki', format: 'pem' }) } };
     },
   };
 }

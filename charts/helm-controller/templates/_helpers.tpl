@@ -42,13 +42,19 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- if and .Values.crds.install (not .Values.rbac.namespaced) }}true{{ end -}}
 {{- end -}}
 
+{{/*
+These two take a list of the root context and a namespace. The first is not empty if the runner there is bound only
+within it. Too many people can create a pod in `default` for its account to be a cluster admin unasked.
+*/}}
+{{- define "helm-controller.isConfined" -}}
+{{- $values := (first .).Values -}}
+{{- if or $values.rbac.namespaced (and (eq (last .) "default") (not (kindIs "string" $values.runner.clusterRole))) }}true{{ end -}}
+{{- end -}}
+
 {{/* Not cluster-admin in a namespace: that could lift the namespace's own quota and PodSecurity labels. */}}
 {{- define "helm-controller.runnerRole" -}}
-{{- if kindIs "string" .Values.runner.clusterRole -}}
-{{- .Values.runner.clusterRole -}}
-{{- else -}}
-{{- .Values.rbac.namespaced | ternary "admin" "cluster-admin" -}}
-{{- end -}}
+{{- $role := (first .).Values.runner.clusterRole -}}
+{{- kindIs "string" $role | ternary $role (empty (include "helm-controller.isConfined" .) | ternary "cluster-admin" "admin") -}}
 {{- end -}}
 
 {{- define "helm-controller.rules" -}}
@@ -76,6 +82,11 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 - apiGroups: [""]
   resources: [events]
   verbs: [list, create]
+{{- if or .Values.watchAllNamespaces (gt (len .Values.watchNamespaces) 1) }}
+- apiGroups: [authorization.k8s.io]
+  resources: [localsubjectaccessreviews]
+  verbs: [create]
+{{- end }}
 {{- if .Values.workloads.watch }}
 {{ include "helm-controller.workloadRules" . }}
 {{- end }}

@@ -1,7 +1,8 @@
 {{- $runner := .Values.runner }}
-{{- $role := include "helm-controller.runnerRole" . }}
 {{- if $runner.create }}
 {{- range $namespace := $runner.namespaces | default (list .Release.Namespace) | uniq }}
+{{- $isConfined := not (empty (include "helm-controller.isConfined" (list $ $namespace))) }}
+{{- $role := include "helm-controller.runnerRole" (list $ $namespace) }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -21,11 +22,11 @@ imagePullSecrets:
 {{- if $role }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ $.Values.rbac.namespaced | ternary "RoleBinding" "ClusterRoleBinding" }}
+kind: {{ $isConfined | ternary "RoleBinding" "ClusterRoleBinding" }}
 metadata:
   # The role is in the name because a binding's roleRef cannot be changed.
   name: {{ $runner.serviceAccountName }}:{{ $namespace }}:{{ $role }}
-  {{- if $.Values.rbac.namespaced }}
+  {{- if $isConfined }}
   namespace: {{ $namespace | quote }}
   {{- end }}
   labels:

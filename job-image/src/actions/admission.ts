@@ -1,7 +1,6 @@
 /** The review of an upgrade, while the gate holds Helm's first write. Nothing is written unless it passes. */
 import { failureInfo } from '../../../src/api/reasons.js';
 import { isApproved } from '../../../src/api/risks.js';
-import { applyCrds, pendingCrds, type PendingCrd } from '../chart/crds.js';
 import { Guard } from '../gate/guard.js';
 import { locateHooks } from '../gate/step.js';
 import type { Method } from '../helm/flags.js';
@@ -10,6 +9,7 @@ import { Failure, failureOf, reasonOf } from '../io/failure.js';
 import { nameOf } from '../objects/manifest.js';
 import { firstRefusal } from '../objects/trial.js';
 import type { UpgradeContext } from '../plan/context.js';
+import { applyCrds, pendingCrds, type PendingCrd } from '../plan/crd-policy.js';
 import { outlineOf } from '../plan/outline.js';
 import { proposalIfHeld, triesAnyway, type Proposal } from '../plan/proposal.js';
 import { render } from '../plan/render.js';
@@ -18,7 +18,7 @@ import { recreated } from '../plan/risks/losses.js';
 import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
 import { methodFor } from '../release/method.js';
 import { makeWay, overrideManagers } from '../release/others.js';
-import { hideSecretsOf } from '../release/pod-secrets.js';
+import { hideSecretsOfPods } from '../release/secrecy.js';
 import type { ReleaseRecord } from '../release/record.js';
 import { mend, type Release } from '../release/state.js';
 import type { Recreation } from '../rollout/recreation.js';
@@ -89,7 +89,7 @@ export async function admit(
   if (helm.stopping.aborted) throw new Failure('stopped before Helm had written anything', 'JobInterrupted');
 
   log.info(outlineOf(reviewed, `${chart.name} ${chart.version}`).join('\n'));
-  hideSecretsOf(context, record, release.revisions);
+  hideSecretsOfPods(context, record, release.revisions);
   if (request.createsNamespace && !release.base) await createNamespace(context);
   await mend(context, release);
   await makeWay(context, survey, isServerSide);
@@ -110,7 +110,7 @@ function allowedRecreations(context: UpgradeContext, reviewed: Review): Recreati
 
 /** What Helm has rendered may depend on the CRDs, so it renders again once they are in. */
 export async function startOverForCrds(context: UpgradeContext, release: Release, approach: Approach): Promise<void> {
-  if (!approach.crdsAreCurrent && (await pendingCrds(context, !isUpgrade(release, approach))).length > 0)
+  if (!approach.crdsAreCurrent && (await pendingCrds(context, upgraded(release, approach))).length > 0)
     throw new StartOver(approach);
 }
 
@@ -121,7 +121,7 @@ export async function bringCrds(
   pendingBasis: Promise<Basis>,
   approach: Approach,
 ): Promise<Approach> {
-  const crds = approach.crdsAreCurrent ? [] : await pendingCrds(context, !isUpgrade(release, approach));
+  const crds = approach.crdsAreCurrent ? [] : await pendingCrds(context, upgraded(release, approach));
   if (crds.length > 0 && release.base) {
     const [basis, asUpgrade] = [await pendingBasis, isUpgrade(release, approach)];
     const rendering = render(context, basis.amendments, { isUpgrade: asUpgrade, bringsCrds: true });
@@ -163,6 +163,10 @@ async function createNamespace({ api, request }: UpgradeContext): Promise<void> 
 
 function isUpgrade({ base }: Release, { resumesInstall }: Approach): boolean {
   return !!base && !resumesInstall;
+}
+
+function upgraded(release: Release, approach: Approach): ReleaseRecord | undefined {
+  return isUpgrade(release, approach) ? release.base?.record : undefined;
 }
 
 function warnOfSkippedHooks({ log }: UpgradeContext, because: string): void {

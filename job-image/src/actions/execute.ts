@@ -1,16 +1,18 @@
 /** Carries out one request, from its first read to its outcome. */
 import { keyOf } from '../../../src/api/key.js';
+import { LABEL } from '../../../src/api/names.js';
 import type { OutcomeOf, RunnerOutcome, Standing } from '../../../src/api/outcome.js';
 import { failureInfo } from '../../../src/api/reasons.js';
-import { FOLDER, makesRevision, PROTOCOL, type RunnerRequest } from '../../../src/api/runner.js';
+import { DIGEST_VARIABLE, FOLDER, makesRevision, PROTOCOL, type RunnerRequest } from '../../../src/api/runner.js';
 import { contentDigestOf, templatesMention, type ChartFiles } from '../chart/archive.js';
 import type { Chart } from '../chart/means.js';
 import { patienceSeconds, watchProgress } from '../helm/watchdog.js';
 import { isWrite } from '../io/endpoint.js';
-import { Displaced, reasonOf, Superseded } from '../io/failure.js';
+import { Displaced, Failure, reasonOf, Superseded } from '../io/failure.js';
 import { Scratch } from '../io/scratch.js';
 import type { Presentation } from '../plan/present.js';
 import type { ReleaseContext } from '../release/context.js';
+import { hideSecretsOfRevisions } from '../release/secrecy.js';
 import { pruned, standingOf } from '../release/standing.js';
 import { apply } from './apply.js';
 import { check } from './check.js';
@@ -18,7 +20,7 @@ import type { Ending } from './ending.js';
 import { plan } from './plan.js';
 import { rollback } from './rollback.js';
 import { uninstall } from './uninstall.js';
-import { releaseContextOf, upgradeContextOf, type World } from './world.js';
+import { releaseContextOf, upgradeContextOf, withFieldsNamed, type World } from './world.js';
 
 const ASKS_THE_CLUSTER = /\.Capabilities\b|\blookup\s/;
 
@@ -33,7 +35,9 @@ export interface Inspection {
 export type Execution = RunnerOutcome & { inspection?: Inspection & { presentation: Presentation } };
 
 /** It never throws: whatever goes wrong is an outcome of the kind `Failed`. */
-export async function execute(request: RunnerRequest, given: World): Promise<Execution> {
+export async function execute(asked: RunnerRequest, given: World): Promise<Execution> {
+  const digest = 'hasSecretDigest' in asked && asked.hasSecretDigest && given.env[DIGEST_VARIABLE];
+  const request = digest ? { ...asked, labels: { ...asked.labels, [LABEL.digest]: digest } } : asked;
   const stalled = new AbortController();
   let hasWritten = false;
   const world: World = {
@@ -68,7 +72,8 @@ export async function execute(request: RunnerRequest, given: World): Promise<Exe
   }
   if (ending.kind !== 'Failed') return { ...common, ...ending };
 
-  const { cause, ...found } = ending;
+  const { cause: raw, ...found } = ending;
+  const cause = new Failure(withFieldsNamed(raw.message, request, given), reasonOf(raw));
   log.error(`The Job failed: ${cause.message}`);
   return { ...common, ...found, ...describeFailure(cause, chart, redact) };
 }
@@ -88,9 +93,11 @@ async function act(context: ReleaseContext, world: World): Promise<{ ending: End
   let scratch: Scratch | undefined;
   try {
     await log.hideSecretsIn((world.root ?? '') + FOLDER.secrets);
+    if (request.action === 'Uninstall' || request.action === 'Rollback') hideSecretsOfRevisions(context);
     if (request.action === 'Uninstall') return { ending: await uninstall({ ...context, request }) };
     if (request.action === 'Rollback') return { ending: await rollback({ ...context, request }) };
     const upgrade = await upgradeContextOf({ ...context, request }, world, (scratch = new Scratch()));
+    hideSecretsOfRevisions(upgrade);
     const action = { Apply: apply, Plan: plan, Check: check }[request.action];
     return { ending: await action(upgrade).catch(failed), chart: upgrade.source.fetched };
   } catch (error) {

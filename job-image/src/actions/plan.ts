@@ -1,6 +1,6 @@
 /** Works out what an upgrade would do, and writes nothing. */
-import { pendingCrds } from '../chart/crds.js';
 import type { UpgradeContext } from '../plan/context.js';
+import { pendingCrds } from '../plan/crd-policy.js';
 import { prepare } from '../plan/prepare.js';
 import { propose, type Proposal } from '../plan/proposal.js';
 import { render } from '../plan/render.js';
@@ -20,8 +20,11 @@ export async function plan(context: UpgradeContext): Promise<Ending> {
 
   const isUpgrade = !!release.base;
   const basis = await basisOf(context, release);
-  const crds = await pendingCrds(context, !isUpgrade);
-  const next = await render(context, basis.amendments, { isUpgrade, bringsCrds: crds.length > 0 });
+  const crds = await pendingCrds(context, release.base?.record);
+  const next = await render(context, basis.amendments, {
+    isUpgrade,
+    bringsCrds: crds.length > 0 || !!request.expectsKinds,
+  });
   return publish(context, await propose(context, await review(context, { release, basis, next, isUpgrade }), crds));
 }
 

@@ -8,7 +8,7 @@ import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Stored } from '../release/history.js';
 import { goodMark } from '../release/marks.js';
-import { hideSecretsOf } from '../release/pod-secrets.js';
+import { hideSecretsOfPods } from '../release/secrecy.js';
 import { describeDeployed } from '../release/standing.js';
 import { soak } from '../rollout/soak.js';
 
@@ -16,7 +16,7 @@ import { soak } from '../rollout/soak.js';
 export async function prove(context: ReleaseContext, { revision, record }: Stored): Promise<Failure | undefined> {
   const { history, request } = context;
   const { options, soakSeconds } = request;
-  if (options.test || soakSeconds) hideSecretsOf(context, record, []);
+  if (options.test || soakSeconds) hideSecretsOfPods(context, record, []);
   const failure =
     (options.test ? await test(context, { revision, record }) : undefined) ??
     (soakSeconds ? await failureOf(soak(context, record.manifest, soakSeconds)) : undefined);

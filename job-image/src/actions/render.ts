@@ -7,8 +7,9 @@ import type { Warning } from '../io/log.js';
 import { Scratch } from '../io/scratch.js';
 import { bodyOf, edited, manifestOf } from '../objects/manifest.js';
 import { template } from '../plan/render.js';
+import { hideSecretData } from '../release/secrecy.js';
 import type { Inspection } from './execute.js';
-import { releaseContextOf, upgradeContextOf, type World } from './world.js';
+import { releaseContextOf, upgradeContextOf, withFieldsNamed, type World } from './world.js';
 
 export interface RenderOptions {
   kubeVersion?: string;
@@ -35,11 +36,12 @@ export async function render(request: UpgradeRequest, world: World, options: Ren
     const flags = [...flagsOf({ '--kube-version': kubeVersion }), ...apiVersions.map((api) => `--api-versions=${api}`)];
     const crds = request.options.crdPolicy === 'Skip' ? [] : await crdsToInstall(context, flags);
     const whole = manifestOf(crds.map(({ yaml }) => yaml)) + (await template(context, flags));
+    if (printRedacted) hideSecretData(context, { manifest: whole });
     const manifest = printRedacted ? await withoutSecretsIn(whole, redact, printRedacted) : whole;
     return { manifest, warnings: log.warnings, files: (await context.source.fetch()).files, redact };
   } catch (error) {
     // eslint-disable-next-line preserve-caught-error -- The cause is not redacted.
-    throw new Error(redact((error as Error).message));
+    throw new Error(redact(withFieldsNamed((error as Error).message, request, world)));
   } finally {
     scratch.remove();
   }

@@ -17,7 +17,7 @@ import type { Revision } from '../release/history.js';
 import { goodMark, isMarkedGood, marksFor } from '../release/marks.js';
 import { methodFor } from '../release/method.js';
 import { handBack, makeWay } from '../release/others.js';
-import { hideSecretsOf } from '../release/pod-secrets.js';
+import { hideSecretsOfPods } from '../release/secrecy.js';
 import { withServedApis } from '../release/removed-apis.js';
 import { sourceAfterRollback } from '../release/revisions.js';
 import { checkNotLocked, mend, observe } from '../release/state.js';
@@ -30,7 +30,7 @@ import type { Made } from './upgrade.js';
 
 /** A rollback that the user asked for. */
 export async function rollback(context: ReleaseContext<RollbackRequest>): Promise<Ending> {
-  const { history, log, request } = context;
+  const { history, request } = context;
   const release = await observe(context);
   const { revisions } = release;
   const target = revisions.find(({ number }) => number === request.revision);
@@ -40,9 +40,6 @@ export async function rollback(context: ReleaseContext<RollbackRequest>): Promis
   }
   if (release.state === 'Unmanaged')
     throw new Failure("The deployed revision is not this HelmChart's", 'ReleaseConflict');
-  // A rollback gets no Secret, so it cannot tell which of the revisions' values came from one.
-  for (const revision of request.hideValues ? [...revisions.slice(0, 1), target] : [])
-    await log.hideValues((await history.read(revision)).config ?? {});
   checkNotLocked(release);
   await mend(context, release);
 
@@ -93,7 +90,7 @@ export async function rollBackTo(
   );
   // After a failed upgrade, the release is half changed already, and whatever can go back should.
   if (request.action === 'Rollback' && !hooks.some(runsPod)) refuseIfImmutable(immutables);
-  hideSecretsOf(context, to.record, revisions);
+  hideSecretsOfPods(context, to.record, revisions);
 
   // Helm 3 fails on an object that exists although the newest revision lacks it.
   const left = manifestOf(leftBehind(context, survey).map(({ yaml }) => yaml));

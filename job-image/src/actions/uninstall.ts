@@ -11,7 +11,7 @@ import { isBuiltIn } from '../objects/manifest.js';
 import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
 import { successorOf } from '../release/ownership.js';
-import { hideSecretsOf } from '../release/pod-secrets.js';
+import { hideSecretsOfPods } from '../release/secrecy.js';
 import { checkNotLocked, mend, observe } from '../release/state.js';
 import type { Ending } from './ending.js';
 import { inventoryOf, type Inventory, type Removal } from './inventory.js';
@@ -31,7 +31,6 @@ export async function uninstall(context: ReleaseContext<UninstallRequest>): Prom
   if (!latest || leftBecause) return { kind: 'Uninstalled' };
 
   // An uninstall gets no Secret, so it cannot tell which of the release's values came from one.
-  if (request.hideValues) await log.hideValues((await history.read(latest)).config ?? {});
   checkNotLocked(release);
   // An uninstall simply carries on from where the last one stopped.
   if (release.lock.kind === 'Abandoned' && release.lock.revision.status !== 'uninstalling')
@@ -53,7 +52,7 @@ export async function remove(context: ReleaseContext, removal: Removal): Promise
   const revisions = await history.list();
   const [latest] = revisions;
   if (!latest) return;
-  hideSecretsOf(context, await history.read(latest), []);
+  hideSecretsOfPods(context, await history.read(latest), []);
   const inventory = await inventoryOf(context, latest, revisions, removal);
   const { amendments, objects, otherData, step } = inventory;
   const untilGone = waiterFor(context);

@@ -15,7 +15,7 @@ import { closeRevision } from '../release/closing.js';
 import { marksFor, patchedMark } from '../release/marks.js';
 import { handBack } from '../release/others.js';
 import type { ReleaseRecord } from '../release/record.js';
-import { secretKeysLabel } from '../release/secret-keys.js';
+import { secretPathsLabel } from '../release/secret-paths.js';
 import type { Release } from '../release/state.js';
 import { nextNumber, verified } from '../release/verify.js';
 import {
@@ -71,7 +71,7 @@ async function attempt(
   const [before] = release.revisions;
   const number = nextNumber(release.revisions);
   const marks = { ...request.labels, ...marksFor(number, request.labels, request.source.digest) };
-  const labels = { ...marks, ...patchedMark(request, before), ...(await secretKeysLabel(request, before)) };
+  const labels = { ...marks, ...patchedMark(request, before), ...secretPathsLabel(request) };
   const command = approach.resumesInstall ? installAgainArguments : upgradeArguments;
   const args = command({ ...request, labels }, source.args, approach);
 

@@ -1,5 +1,5 @@
 /** Turns what the caller has into the means that the actions work with. */
-import { statSync } from 'node:fs';
+import { statSync, symlinkSync } from 'node:fs';
 import { FOLDER, SUPERSEDED_FILE, type RunnerRequest, type UpgradeRequest } from '../../../src/api/runner.js';
 import { postRendererOf } from '../chart/patches/post-render.js';
 import { Source } from '../chart/source.js';
@@ -59,14 +59,33 @@ export async function upgradeContextOf(
   { env, root = '', signal }: World,
   scratch: Scratch,
 ): Promise<UpgradeContext> {
-  const { cluster, helm, log } = context;
+  const { cluster, log } = context;
   const request = rooted(context.request, root);
+  const helm = context.helm.with(loginForIndex(request, scratch));
   // A manifest can tell SOPS where to send the logins that it finds at home.
   const programs = new Programs(root ? { ...env, HOME: root } : env, request.timeoutSeconds, signal);
   await decrypt(programs, request);
   await log.hideSecretsIn(root + FOLDER.decrypted);
-  const source = new Source({ request, helm, programs, scratch, env });
-  return { ...context, request, source, scratch, postRenderer: postRendererOf(request, programs, cluster) };
+  const means = { request, helm, log, programs, scratch, env };
+  const source = new Source(means);
+  return { ...context, request, helm, source, scratch, postRenderer: postRendererOf(means, source, cluster) };
+}
+
+/** Where an index leads to a registry, Helm passes over `--registry-config`, and looks only where Docker does. */
+function loginForIndex({ location: { kind, files } }: UpgradeRequest, scratch: Scratch): NodeJS.ProcessEnv {
+  if (kind !== 'Repository' || !files.registryConfig) return {};
+  const folder = scratch.folder();
+  symlinkSync(files.registryConfig, `${folder}/config.json`);
+  return { DOCKER_CONFIG: folder };
+}
+
+/** Helm names a values file by its path in the pod, which the user has never seen. */
+export function withFieldsNamed(message: string, request: RunnerRequest, { root = '' }: World): string {
+  const values = 'values' in request ? request.values : [];
+  // The longest first, since `value-1` is the start of `value-10`.
+  const files = values.toSorted((a, b) => b.path.length - a.path.length);
+  const named = files.reduce((text, { path, field }) => text.replaceAll(root + path, () => field), message);
+  return named.replace(/\/\S+\/(?=spec\.valuesFiles\[)/g, '');
 }
 
 function rooted(request: UpgradeRequest, root: string): UpgradeRequest {

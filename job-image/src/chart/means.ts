@@ -1,6 +1,8 @@
 /** What it takes to fetch a chart, and what comes of that. */
+import type { Spelling } from '../../../src/api/helm-arguments.js';
 import { LOGIN, type UpgradeRequest } from '../../../src/api/runner.js';
 import type { Helm } from '../helm/process.js';
+import type { Log } from '../io/log.js';
 import type { Programs } from '../io/programs.js';
 import type { Scratch } from '../io/scratch.js';
 import type { ChartFiles } from './archive.js';
@@ -9,6 +11,7 @@ import type { Origin } from './origin.js';
 export interface Means {
   readonly request: UpgradeRequest;
   readonly helm: Helm;
+  readonly log: Log;
   readonly programs: Programs;
   readonly scratch: Scratch;
   readonly env: NodeJS.ProcessEnv;
@@ -23,6 +26,11 @@ export interface Chart extends Origin {
   files: ChartFiles;
   /** The content of those that the spec names. */
   valuesFiles: Buffer[];
+}
+
+/** The runner starts Helm itself, so nothing has to be escaped, and a variable stands for its value. */
+export function spellingOf({ env }: Means): Spelling {
+  return { text: String, variable: (name) => env[name] ?? '' };
 }
 
 export function loginOf({ env, request }: Means): { username?: string; password?: string } {

@@ -3,26 +3,24 @@ import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { chartArguments } from '../../../src/api/helm-arguments.js';
 import type { ChartLocation } from '../../../src/api/runner.js';
-import { EXACT_VERSION, tagOf } from '../../../src/api/version.js';
 import { Stalled } from '../helm/watchdog.js';
 import { Failure, inStep } from '../io/failure.js';
 import { metadataIn, type ChartFiles } from './archive.js';
 import { verifySignature } from './cosign.js';
 import { archiveIn, cacheIn, findArchiveIn, packaged, unpacked } from './download.js';
-import type { Chart, Means } from './means.js';
+import { spellingOf, type Chart, type Means } from './means.js';
 import type { Origin } from './origin.js';
+import { resolved } from './resolve.js';
 import { valuesFilesIn, valuesFlags } from './values-files.js';
 import { isAskedFor } from './versions.js';
-
-const NO_TAG_MATCHES = /unable to locate any tags|could not locate a version matching/i;
-const TAG_RULE =
-  'Helm matches a range only against tags such as 1.2.3, so it does not see one that begins with "v". To use such a tag, set version to it';
 
 export class Source {
   /** The chart of the revision that Helm compares with. */
   deployed: Origin | undefined;
   readonly #means: Means;
   #location: ChartLocation;
+  /** The same, with its range resolved. */
+  #exact: ChartLocation | undefined;
   #chart: (Chart & { valuesFlags: string[] }) | undefined;
   /** Where the Helm that is to install the chart keeps its download. */
   #cache: string | undefined;
@@ -35,7 +33,7 @@ export class Source {
   /** What names the chart to Helm, with the values files that go below all others. */
   get args(): string[] {
     if (this.#chart) return [this.#chart.path, ...this.#chart.valuesFlags];
-    return chartArguments(this.#location, { text: String, variable: (name) => this.#means.env[name] ?? '' });
+    return chartArguments(this.#exact ?? this.#location, spellingOf(this.#means));
   }
 
   get fetched(): Chart | undefined {
@@ -55,9 +53,9 @@ export class Source {
   /** Asks for a range, or for the very chart that the range has led to. */
   ask(wanted: string | Origin): void {
     const { kind } = this.#location;
-    const text = typeof wanted === 'string' ? wanted : (kind === 'Git' && wanted.commit) || wanted.version;
-    const version = kind === 'Registry' && EXACT_VERSION.test(text) ? tagOf(text) : text;
-    [this.#location, this.#chart, this.#cache] = [{ ...this.#location, version }, undefined, undefined];
+    const version = typeof wanted === 'string' ? wanted : (kind === 'Git' && wanted.commit) || wanted.version;
+    this.#location = { ...this.#location, version };
+    this.#exact = this.#chart = this.#cache = undefined;
   }
 
   async fetch(): Promise<Chart> {
@@ -79,6 +77,7 @@ export class Source {
     const { helm, request, scratch } = this.#means;
     const { keyring, cosignKeys } = this.#location.files;
     if (!this.#isRemote || keyring || cosignKeys || request.options.valuesFiles?.length) await this.fetch();
+    else await this.#resolve().catch((error: unknown) => this.fail(error));
     return this.#chart ? {} : cacheIn(helm, (this.#cache = scratch.folder()));
   }
 
@@ -87,8 +86,20 @@ export class Source {
     if (!(error instanceof Failure)) throw error;
     if (error.cause instanceof Stalled) throw new Failure(`${error.message} of the download`, 'SourceUnavailable');
     const { message, reason } = inStep('fetch', error);
-    const missesTags = this.#location.kind === 'Registry' && NO_TAG_MATCHES.test(message);
-    throw new Failure(missesTags ? `${message}. ${TAG_RULE}` : message, reason);
+    const { approved, chart, source } = this.#means.request;
+    const isPinned = !approved && source.range !== undefined && this.version !== source.range;
+    if (reason !== 'ChartNotFound' || !isPinned) throw new Failure(message, reason);
+    const pin =
+      this.#location.kind === 'Git' ? `commit ${this.version}, as after a force-push` : `version ${this.version}`;
+    const command = `kubectl helmchart run ${chart.name} -n ${chart.namespace} --latest`;
+    throw new Failure(
+      `The source no longer has the deployed ${pin}. To move on to its newest, run \`${command}\``,
+      reason,
+    );
+  }
+
+  async #resolve(): Promise<void> {
+    this.#exact ??= await resolved(this.#means, this.#location);
   }
 
   get #isRemote(): boolean {
@@ -108,6 +119,7 @@ export class Source {
     const cached = this.#cache && findArchiveIn(this.#cache);
     if (cached) return this.#open(cached);
 
+    await this.#resolve();
     const folder = scratch.folder();
     if (files.cosignKeys) {
       const remarks: string[] = [];
@@ -132,8 +144,9 @@ export class Source {
 
   #chartOf(path: string, files: ChartFiles): Chart {
     const { name, version } = metadataIn(files);
-    if (!isAskedFor(version, this.version))
-      throw new Failure(`Version ${this.version} was asked for, but the archive holds ${version}`, 'VersionMismatch');
+    const asked = this.#exact?.version ?? this.version;
+    if (!isAskedFor(version, asked))
+      throw new Failure(`Version ${asked} was asked for, but the archive holds ${version}`, 'VersionMismatch');
     return { path, name, version, files, valuesFiles: valuesFilesIn(files, this.#means.request.options.valuesFiles) };
   }
 }

@@ -5,7 +5,7 @@ import { describeKept } from '../gate/words.js';
 import { ApiError } from '../io/api-error.js';
 import { claimsLostByScaling } from '../objects/claims.js';
 import { withoutFieldsOf } from '../objects/fields.js';
-import { ignoredPaths } from '../objects/ignored.js';
+import { ignoredPaths, isExempt } from '../objects/ignored.js';
 import { isUnder, type Operation } from '../objects/json-patch.js';
 import { isServed, type Located, type Served } from '../objects/live.js';
 import { nameOf, namesOf, objectsIn, type KubeObject, type ManifestObject } from '../objects/manifest.js';
@@ -15,7 +15,6 @@ import { createAgain, repair } from '../objects/repair.js';
 import { isStatefulSet } from '../objects/stateful-sets.js';
 import type { ReleaseContext } from '../release/context.js';
 import type { Stored } from '../release/history.js';
-import { hadSecrets } from '../release/secret-keys.js';
 import { driftIn, fieldsIn } from './judge.js';
 
 type Context = ReleaseContext<UpgradeRequest>;
@@ -43,10 +42,7 @@ interface Result {
 }
 
 /** One object that cannot be checked or repaired stops no other. `error` is that of the first. */
-export async function checkDrift(
-  context: Context,
-  { revision, record }: Stored,
-): Promise<{ drift: Drift; error?: Error }> {
+export async function checkDrift(context: Context, { record }: Stored): Promise<{ drift: Drift; error?: Error }> {
   const { log, request } = context;
   const objects = objectsIn(record.manifest ?? '');
   const results: Result[] = [];
@@ -65,8 +61,6 @@ export async function checkDrift(
   const findings = results.flatMap(({ name, how, error, isLeft }) =>
     how ? log.redact(`${name}: ${how}${repairs && !isRepaired && !error && !isLeft ? ' (repaired)' : ''}`) : [],
   );
-  // An error may quote the revision's values, and its Secrets may have changed since.
-  if (results.some(({ error }) => error) && hadSecrets(request, revision)) await log.hideValues(record.config ?? {});
   const errors = results.flatMap(({ name, error }) => (error ? log.redact(`${name}: ${withoutValues(error)}`) : []));
   const lines = [...findings.map((each) => `Drifted: ${each}`), ...errors.map((each) => `Failed: ${each}`)];
   log.info(lines.join('\n') || 'Nothing has drifted.');
@@ -114,7 +108,8 @@ async function findingOf(
   namesakes: ManifestObject[],
   isServerSide: boolean,
 ): Promise<Finding | undefined> {
-  if (ignoredPaths(context.request.options.driftIgnore ?? [], object).includes('')) return undefined;
+  if (isExempt(object) || ignoredPaths(context.request.options.driftIgnore ?? [], object).includes(''))
+    return undefined;
   // Only now, since a repair may just have brought its CRD back.
   const located = await context.cluster.locate(namesakes);
   const own = located[namesakes.indexOf(object)];
@@ -151,7 +146,9 @@ async function compare(context: Context, object: Served, isServerSide: boolean):
   if (preview.live.metadata.deletionTimestamp)
     return { how: 'being deleted', repair: () => Promise.reject(new Error('it is created again once it has gone')) };
 
-  const operations = driftIn(preview, ignoredPaths(driftIgnore, object), overrideManagers);
+  const operations = isExempt(preview.live)
+    ? []
+    : driftIn(preview, ignoredPaths(driftIgnore, object), overrideManagers);
   if (operations.length === 0) return undefined;
   return { how: fieldsIn(operations), repair: () => repairFields(context, object, preview, operations) };
 }

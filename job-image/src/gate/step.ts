@@ -1,4 +1,5 @@
 /** Gathers what the rule on data needs to know of a step. */
+import type { ChartFiles } from '../chart/archive.js';
 import { crdNamesIn } from '../chart/crds.js';
 import { droppedIn, type Survey } from '../objects/change.js';
 import { isServed, type Live, type Located } from '../objects/live.js';
@@ -66,8 +67,12 @@ export function hooksRunBy(
   return locateHooks(context, context.request.options.disableHooks && step !== 'test' ? [] : hooksOf(record, step));
 }
 
-/** Helm's record has the files of the chart itself, and none of its subcharts'. */
-export function storedCrdNames({ chart }: ReleaseRecord): string[] {
+/** Those in crds/. Helm's record has the files of the chart itself, and none of its subcharts'. */
+export function storedFilesOf({ chart }: ReleaseRecord): ChartFiles {
   const files = (chart.files ?? []).filter(({ name }) => name.startsWith('crds/'));
-  return crdNamesIn(new Map(files.map(({ name, data }) => [name, Buffer.from(data ?? '', 'base64')])));
+  return new Map(files.map(({ name, data }) => [name, Buffer.from(data ?? '', 'base64')]));
+}
+
+export function storedCrdNames(record: ReleaseRecord): string[] {
+  return crdNamesIn(storedFilesOf(record));
 }

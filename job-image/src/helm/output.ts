@@ -2,6 +2,7 @@
 
 const MAX_ERROR_LINES = 200;
 const ERROR = 'Error: ';
+const PLUGIN_FAILED = /^Error: .*plugin .* (exited with error|failed to invoke)/;
 
 /** The result of `--output=json`, which is one line, and the last that is an object. */
 export function jsonIn(stdout: string): unknown {
@@ -22,6 +23,8 @@ export class ErrorReader {
   /** Returns whether the line is part of the error. */
   read(line: string): boolean {
     const belongs = this.#lines.length > 0 || line.startsWith(ERROR);
+    // A plugin has said why, and Helm only adds a dump of how it has run that.
+    if (this.#lines.length > 0 && PLUGIN_FAILED.test(line)) return true;
     if (belongs && this.#lines.length < MAX_ERROR_LINES) this.#lines.push(line);
     return belongs;
   }

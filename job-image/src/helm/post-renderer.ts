@@ -14,7 +14,8 @@ export interface Invocation {
   env?: NodeJS.ProcessEnv;
 }
 
-export type PostRenderer = (manifest: string) => Promise<string>;
+/** `renderAgain` has a second Helm render the same objects with no post-renderer. */
+export type PostRenderer = (manifest: string, renderAgain: () => Promise<string>) => Promise<string>;
 
 const RELAY = `
 const socketPath = require('node:path').join(__dirname, 'socket');
@@ -27,7 +28,7 @@ process.stdin.pipe(require('node:http').request({ socketPath, method: 'POST' }, 
 /** Runs `helm` with the relay. If `render` throws, its error takes the place of Helm's. */
 export async function withPostRenderer<T>(
   { args, env }: Invocation,
-  { render, isVersion4 }: { render: PostRenderer | undefined; isVersion4: boolean },
+  { render, isVersion4 }: { render?: (manifest: string) => Promise<string>; isVersion4: boolean },
   helm: (invocation: Invocation) => Promise<T>,
 ): Promise<T> {
   if (!render) return helm({ args, env });

@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Failure } from '../io/failure.js';
 import type { Log } from '../io/log.js';
-import { ErrorReader } from './output.js';
+import { ErrorReader, jsonIn } from './output.js';
 import { withPostRenderer, type Invocation, type PostRenderer } from './post-renderer.js';
 import { Stalled } from './watchdog.js';
 
@@ -36,6 +36,10 @@ export class Helm {
     this.stopping = stopping;
   }
 
+  with(variables: NodeJS.ProcessEnv): Helm {
+    return new Helm({ ...this.#env, ...variables }, this.#log, this.stopping);
+  }
+
   /** Throws a Failure with Helm's error. */
   async run(args: string[], options: Options = {}): Promise<void> {
     await this.#call(args, options, (input) => createInterface({ input }).on('line', (line) => this.#log.info(line)));
@@ -47,11 +51,22 @@ export class Helm {
   }
 
   #call<T>(args: string[], options: Options, consume: (output: Readable) => T | Promise<T>): Promise<T> {
-    const how = { render: options.postRenderer, isVersion4: this.isVersion4 };
+    const { postRenderer } = options;
+    const render =
+      postRenderer && ((manifest: string) => postRenderer(manifest, () => this.#renderAgain(args, options)));
+    const how = { render, isVersion4: this.isVersion4 };
     return withPostRenderer({ args, env: options.env }, how, async (invocation) => {
       const { output, ended } = this.#spawn(invocation, options);
       return (await Promise.all([consume(output), ended]))[0];
     });
+  }
+
+  async #renderAgain(args: string[], { env, signal }: Options): Promise<string> {
+    const options = { env, signal, expectsError: () => true };
+    if (args[0] === 'template') return this.read(args, options);
+    const output = await this.read([...args, '--dry-run=server', '--output=json', '--take-ownership'], options);
+    const { manifest = '', hooks } = jsonIn(output) as { manifest?: string; hooks?: { manifest: string }[] };
+    return manifest + (hooks ?? []).map((hook) => `---\n${hook.manifest}\n`).join('');
   }
 
   #spawn({ args, env }: Invocation, options: Options): { output: Readable; ended: Promise<void> } {

@@ -13,9 +13,7 @@ export interface Warning {
 /** All that leaves the container passes through here. */
 export class Log {
   readonly #redactor = new Redactor();
-  /** It also gets the content of the release's Secrets, which would blank too much of the runner's own words. */
-  readonly #podRedactor = new Redactor();
-  readonly pods = new PodOutput(this.#podRedactor, (text) => this.info(text));
+  readonly pods = new PodOutput(this.#redactor, (text) => this.info(text));
   readonly #tag = randomBytes(4).toString('hex');
   readonly #console: Pick<Console, 'log' | 'error'>;
   readonly #warnings: Warning[] = [];
@@ -26,7 +24,11 @@ export class Log {
 
   hide(secrets: string[]): void {
     this.#redactor.hide(secrets);
-    this.#podRedactor.hide(secrets);
+  }
+
+  /** For texts whose parts the caller has judged already. */
+  hideWhole(secrets: string[]): void {
+    this.#redactor.hideWhole(secrets);
   }
 
   async hideSecretsIn(folder: string): Promise<void> {

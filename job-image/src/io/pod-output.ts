@@ -7,9 +7,6 @@ const MAX_LINES = { container: 200, job: 2000 };
 const MAX_LINE_LENGTH = 500;
 const MAX_BYTES = 500_000;
 
-/** An entry of a Secret. */
-export type SecretFile = [name: string, content: Buffer];
-
 export interface Container {
   namespace: string;
   pod: string;
@@ -19,26 +16,22 @@ export interface Container {
 export class PodOutput {
   readonly #redactor: Redactor;
   readonly #print: (text: string) => void;
-  readonly #sources: (() => Promise<SecretFile[]>)[] = [];
+  readonly #preparations: (() => Promise<void>)[] = [];
   #lines = 0;
 
-  /** `redactor` has the Job's own secrets, and is given the release's too. */
   constructor(redactor: Redactor, print: (text: string) => void) {
     this.#redactor = redactor;
     this.#print = print;
   }
 
-  /** A pod may print whatever its Secrets hold. A source gives what is new, whenever a pod may have something to say. */
-  hideLater(source: () => Promise<SecretFile[]>): void {
-    this.#sources.push(source);
+  /** For work that is needed only once a pod may have something to say. */
+  beforeQuoting(preparation: () => Promise<void>): void {
+    this.#preparations.push(preparation);
   }
 
   /** It has to be awaited before any of the methods below is called. */
   async prepare(): Promise<void> {
-    const files = (await Promise.all(this.#sources.map((source) => source()))).flat();
-    if (files.length === 0) return;
-    const { secretsIn } = await import('../../../src/redaction/secrets.js');
-    for (const [name, content] of files) this.#redactor.hide([content.toString(), ...secretsIn(name, content)]);
+    await Promise.all(this.#preparations.map((preparation) => preparation()));
   }
 
   /** It is cut only after it is redacted, since half a secret would not be found. */

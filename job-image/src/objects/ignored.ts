@@ -5,6 +5,13 @@ import type { KubeObject } from './manifest.js';
 
 type Rules = NonNullable<RunnerOptions['driftIgnore']>;
 
+const FLUX_SWITCH = 'helm.toolkit.fluxcd.io/driftDetection';
+
+/** Charts and patches that were written for Flux say so on the object itself. */
+export function isExempt({ metadata: { labels, annotations } }: KubeObject): boolean {
+  return [labels, annotations].some((each) => each?.[FLUX_SWITCH] === 'disabled');
+}
+
 /** As JSON Pointers, in which "" is the whole object. */
 export function ignoredPaths(rules: Rules, { kind, metadata }: KubeObject): string[] {
   return rules

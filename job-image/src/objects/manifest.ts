@@ -2,7 +2,7 @@
 import { GROUP } from '../../../src/api/names.js';
 import { WORKLOAD_KINDS } from '../../../src/api/runner.js';
 import type { Metadata } from '../io/api.js';
-import { readYaml } from './yaml.js';
+import { readYaml } from '../../../src/api/yaml.js';
 
 export interface KubeObject {
   apiVersion: string;
@@ -22,7 +22,11 @@ const SEPARATOR = /^---[ \t]*/m;
 const HEAD_ENTRY = /^(?:apiVersion|kind|metadata|items):[^\n]*\n?(?:[ \t#\r][^\n]*\n?|\n)*/gm;
 
 export function objectsIn(manifest: string): ManifestObject[] {
-  return manifest.split(SEPARATOR).flatMap(objectsInDocument);
+  return documentsOf(manifest).flatMap(objectsInDocument);
+}
+
+export function documentsOf(manifest: string): string[] {
+  return manifest.split(SEPARATOR);
 }
 
 export function bodyOf<T extends KubeObject>({ yaml }: ManifestObject): T {
@@ -63,7 +67,7 @@ export function namesOf(objects: KubeObject[]): string {
 
 /** The manifest with the text that `edit` gives for each object. Documents that it does not change stay as they are. */
 export function edited(manifest: string, edit: (object: ManifestObject) => string): string {
-  const documents = manifest.split(SEPARATOR).flatMap((document) => {
+  const documents = documentsOf(manifest).flatMap((document) => {
     const objects = objectsInDocument(document);
     const texts = objects.map(edit);
     return texts.every((text, index) => text === objects[index]?.yaml) ? document : texts;

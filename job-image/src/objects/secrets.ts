@@ -1,7 +1,10 @@
 /** The entries of the Secrets in a manifest. All of this is pure. */
-import type { SecretFile } from '../io/pod-output.js';
+import { credentialsIn, isUserName } from '../../../src/redaction/parts.js';
 import { isContainer } from './json-patch.js';
 import { bodyOf, isCrd, isKind, type KubeObject, type ManifestObject } from './manifest.js';
+
+/** The names of entries that go with a password, and are none. */
+const SETTING = /^(.*[._-])?(host(name)?|port|type|provider|database|db(name)?|namespace|region)$/i;
 
 type Entries = Record<string, unknown> | null;
 
@@ -14,10 +17,14 @@ export function isSecret(object: KubeObject): boolean {
   return isKind(object, '', 'Secret');
 }
 
-export function filesOf({ data, stringData }: Secret): SecretFile[] {
-  const decoded = (entries: Entries | undefined, encoding: BufferEncoding): SecretFile[] =>
-    Object.entries(entries ?? {}).map(([name, text]) => [name, Buffer.from(String(text), encoding)]);
-  return [...decoded(data, 'base64'), ...decoded(stringData, 'utf8')];
+/** What to hide of it. Of an entry that is a whole file, that is only what looks like a credential. */
+export function secretsOf({ data, stringData }: Secret): string[] {
+  const decoded = (entries: Entries | undefined, encoding: BufferEncoding): [string, string][] =>
+    Object.entries(entries ?? {}).map(([name, text]) => [name, Buffer.from(String(text), encoding).toString().trim()]);
+  return [...decoded(data, 'base64'), ...decoded(stringData, 'utf8')].flatMap(([name, text]) => {
+    const isWorthHidingWhole = !text.includes('\n') && !isUserName(name, text) && !SETTING.test(name);
+    return [...(isWorthHidingWhole ? [text] : []), ...credentialsIn(text)];
+  });
 }
 
 /** The names of the Secrets that the object's pods get, as variables or as files. */

@@ -1,7 +1,6 @@
 /** The difference between two revisions' objects, for a person to read. */
 import { createTwoFilesPatch } from 'diff';
 import { stringify } from 'yaml';
-import { printed } from '../../../src/redaction/redactor.js';
 import { isContainer } from '../objects/json-patch.js';
 import type { KubeObject } from '../objects/manifest.js';
 import { subjectOf, type Difference } from './difference.js';
@@ -68,20 +67,4 @@ function masked(object?: KubeObject & SecretData, former?: KubeObject & SecretDa
       : undefined;
   };
   return { ...object, data: mask('data'), stringData: mask('stringData') };
-}
-
-/**
- * The deployed revision's values that may have come from a Secret: those whose successor does, or that have none.
- * If the secrets have `moved` to other keys, a plain successor proves nothing, and so any that changes may have.
- */
-export function formerSecrets(before: unknown, after: unknown, redact: Redact, moved = false): string[] {
-  if (typeof before === 'object' && before !== null) {
-    return Object.entries(before).flatMap(([key, value]) =>
-      formerSecrets(value, (after as Record<string, unknown> | undefined)?.[key], redact, moved),
-    );
-  }
-  if (typeof before !== 'string' && typeof before !== 'number') return [];
-  const successor = ['string', 'number', 'boolean'].includes(typeof after) ? String(after) : undefined;
-  if (moved && successor !== String(before)) return printed(before);
-  return successor !== undefined && redact(successor) === successor ? [] : printed(before);
 }

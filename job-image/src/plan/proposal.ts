@@ -1,25 +1,21 @@
 /** All that can be known of an upgrade beforehand. Secrets are in it, so none of it may be printed as it is. */
 import { isApproved, isLoss, riskDigestsOf, type FoundRisk } from '../../../src/api/risks.js';
-import type { PendingCrd } from '../chart/crds.js';
 import { locateHooks } from '../gate/step.js';
 import type { Located } from '../objects/live.js';
 import { bodyOf } from '../objects/manifest.js';
 import { contentOf } from '../objects/preview.js';
-import type { Stored } from '../release/history.js';
 import { methodFor } from '../release/method.js';
 import type { Hook } from '../release/record.js';
-import { failedSinceBase } from '../release/revisions.js';
 import type { UpgradeContext } from './context.js';
+import type { PendingCrd } from './crd-policy.js';
 import type { Difference } from './difference.js';
 import { forecast, type Forecast, type Situation } from './forecast.js';
 import type { Review } from './review.js';
-import { lossRisksOf } from './risks/losses.js';
+import { crdLoss, lossRisksOf } from './risks/losses.js';
 import { risksOf } from './risks/risks.js';
 
 export interface Proposal {
   review: Review;
-  /** The revisions whose objects may be in the cluster. */
-  former: Stored[];
   forecast: Forecast;
   risks: FoundRisk[];
   /** Those that keep the upgrade from running without an approval. */
@@ -33,19 +29,22 @@ export async function propose(
   crds: PendingCrd[],
   { skipsUnchanged = false } = {},
 ): Promise<Proposal> {
-  const { history, log, request, source } = context;
-  const { base, revisions } = review.release;
+  const { log, request, source } = context;
+  const { base } = review.release;
   if (review.next.isApproximate)
     log.warn(
       'PlanApproximate',
-      'The chart uses CRDs that it has yet to apply, so it was rendered without the cluster.',
+      'The chart uses CRDs that have yet to be applied, so it was rendered without the cluster.',
     );
-  const failed = await Promise.all(failedSinceBase(revisions).map((revision) => history.open(revision)));
   const expected = await forecast(context, { ...(await situationOf(context, review, crds)), skipsUnchanged });
   const chart = await source.fetch();
-  const risks = [...lossRisksOf(review, request, chart.name), ...risksOf(expected, base?.record.chart.metadata, chart)];
+  const risks = [
+    ...lossRisksOf(review, request, chart.name),
+    ...crds.flatMap(crdLoss),
+    ...risksOf(expected, base?.record.chart.metadata, chart),
+  ];
   const holding = onlyLossesHold(context, review) ? risks.filter(isLoss) : risks;
-  return { review, former: [...failed, ...(base ? [base] : [])], forecast: expected, risks, holding };
+  return { review, forecast: expected, risks, holding };
 }
 
 /** The proposal of an upgrade that has a risk which nobody has approved. Most have none, and are told so cheaply. */
@@ -62,7 +61,7 @@ export async function proposalIfHeld(
         ({ kind }) => kind !== 'Recreated' || !triesAnyway(context, review),
       )
     : (await propose(context, review, crds, { skipsUnchanged: true })).holding;
-  if (areApproved(holding)) return undefined;
+  if (areApproved([...holding, ...crds.flatMap(crdLoss)])) return undefined;
   const proposal = await propose(context, review, crds);
   return riskDigestsOf(proposal.risks) === riskDigests ? undefined : proposal;
 }

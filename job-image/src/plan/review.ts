@@ -14,6 +14,7 @@ import { afterUpgrade, isStatefulSet, type StatefulSet } from '../objects/statef
 import { tryApply } from '../objects/trial.js';
 import { methodFor } from '../release/method.js';
 import type { Amendment } from '../release/record.js';
+import { hideSecretData } from '../release/secrecy.js';
 import { amendmentsOf, type Release } from '../release/state.js';
 import { appliedManifest } from '../release/unsettled.js';
 import { findImmutables, type Immutables } from '../rollout/recreation.js';
@@ -71,6 +72,7 @@ export async function review(
   context: UpgradeContext,
   { release, basis, next, isUpgrade }: { release: Release; basis: Basis; next: Rendered; isUpgrade: boolean },
 ): Promise<Review> {
+  hideSecretData(context, next);
   const survey = await surveyOf(context, basis, next, isUpgrade);
   const dropped = droppedIn(survey);
   const step = await stepFor(context, survey, {

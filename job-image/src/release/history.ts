@@ -25,6 +25,8 @@ export interface Holder {
 export class History {
   /** The collection that has the holders. */
   readonly path: string;
+  /** It is awaited before anyone gets a revision's content. */
+  onRead?: (stored: Stored) => Promise<void>;
   readonly #api: Api;
   readonly #name: string;
   /** Helm encodes the record in base64, and a Secret does so again. */
@@ -57,9 +59,13 @@ export class History {
   }
 
   readAgain(revision: Revision): Promise<ReleaseRecord> {
-    const record = this.#get(revision).then((holder) => unpack(this.recordIn(holder)));
-    this.#records.set(revision.metadata.uid, record);
-    return record;
+    const reading = this.#get(revision).then(async (holder) => {
+      const record = unpack(this.recordIn(holder));
+      await this.onRead?.({ revision, record });
+      return record;
+    });
+    this.#records.set(revision.metadata.uid, reading);
+    return reading;
   }
 
   /** For a record that the gate has seen on its way to the API server. */

@@ -64,11 +64,16 @@ export function wasMadeByJob(revision: Revision, revisions: Revision[]): boolean
 
 /** Whether the revision's labels name the request's inputs and `run` annotation. */
 export function hasInputsOf(revision: Revision, request: RunnerRequest): boolean {
-  return matches(LABEL.digest, revision, request) && answersRun(revision, request);
+  return hasDigestOf(revision, request) && matches(LABEL.run, revision, request);
 }
 
-export function answersRun(revision: Revision, request: RunnerRequest): boolean {
-  return matches(LABEL.run, revision, request);
+export function hasDigestOf(revision: Revision, request: RunnerRequest): boolean {
+  return matches(LABEL.digest, revision, request);
+}
+
+/** False if the request asks for the latest chart, and the revision was made before it did. */
+export function mayKeepVersionOf(revision: Revision, request: UpgradeRequest): boolean {
+  return !request.asksForLatest || matches(LABEL.run, revision, request);
 }
 
 function matches(name: string, { labels }: Revision, request: RunnerRequest): boolean {

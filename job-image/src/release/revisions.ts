@@ -4,12 +4,13 @@ import { originOf, type Origin } from '../chart/origin.js';
 import { isOutside } from '../chart/versions.js';
 import type { Revision, Stored } from './history.js';
 import {
-  answersRun,
   copiedSourceOf,
+  hasDigestOf,
   hasFailed,
   hasInputsOf,
   isMarked,
   isMarkedGood,
+  mayKeepVersionOf,
   sourceOf,
   wasMadeByJob,
 } from './marks.js';
@@ -19,12 +20,6 @@ import { bearsOurName } from './ownership.js';
 export function baseOf(revisions: Revision[]): Revision | undefined {
   const [latest] = revisions;
   return latest?.status === 'uninstalled' ? undefined : (revisions.find(isDeployed) ?? latest);
-}
-
-/** The revisions that have failed since the one that Helm compares with. Their objects may be in the cluster. */
-export function failedSinceBase(revisions: Revision[]): Revision[] {
-  const base = baseOf(revisions);
-  return base ? revisions.filter(({ number }) => number > base.number) : [];
 }
 
 /** If the newest revision has failed: it and those before it, back to the last one that was applied in full. */
@@ -68,8 +63,7 @@ function seemsGood({ revision, record }: Stored, { options, soakSeconds }: Runne
 export function pinOf(revisions: Revision[], request: UpgradeRequest): Revision | undefined {
   const reached = revisions.filter((each) => wasMadeByJob(each, revisions) && (isDeployed(each) || isMarkedGood(each)));
   const hasSource = (each: Revision): boolean =>
-    hasInputsOf(each, request) ||
-    (!!sourceOf(each) && sourceOf(each) === request.source.digest && answersRun(each, request));
+    (hasDigestOf(each, request) || sourceOf(each) === request.source.digest) && mayKeepVersionOf(each, request);
   const found = reached.find((each) => hasSource(each) || isMarkedGood(each));
   return found && hasSource(found) ? found : undefined;
 }
@@ -92,7 +86,7 @@ export function presumedPin(asked: string, base: Stored | undefined, request: Up
 
 /** A HelmChart that has deployed nothing keeps the version that it finds, unless its `run` annotation asks for more. */
 function staysAsFound({ revision, record }: Stored, request: UpgradeRequest): boolean {
-  if (request.hasDeployed || !isDeployed(revision) || !answersRun(revision, request)) return false;
+  if (request.hasDeployed || !isDeployed(revision) || !mayKeepVersionOf(revision, request)) return false;
   const { source, location } = request;
   // Its status was lost. A mark of another source says that the spec has moved on since.
   if (bearsOurName(revision, request)) return [undefined, source.digest].includes(copiedSourceOf(revision));

@@ -13,7 +13,9 @@ export const values = {
     .array(z.string().max(1024))
     .max(MAX_REFERENCES)
     .optional()
-    .describe('Paths of values files in the chart, lowest first, below all other values.'),
+    .describe(
+      "Paths of values files from the chart's folder, lowest first, below all other values. In Git, they may be anywhere in the repository.",
+    ),
   valuesContent: z.string().optional().describe('Values as YAML text. Helm reads it unchanged, as a values file.'),
   values: freeForm
     .optional()

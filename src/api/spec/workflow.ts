@@ -72,7 +72,7 @@ export const workflowFields = {
     .enum(['Create', 'Update', 'Skip'])
     .optional()
     .describe(
-      "The chart's crds/ are created at install (`Create`, default), also applied before each upgrade, or skipped. None is ever deleted.",
+      "Unset, missing CRDs of the chart's crds/ are created, and an upgrade updates those that only this release has written. `Create` writes only at install, `Update` writes all, and `Skip` none. None is ever deleted.",
     ),
   test: z
     .boolean()

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { currentCondition, type HelmChart } from '../../api/chart.js';
-import { DEFAULT_ACCOUNT, enableCommand, GROUP } from '../../api/names.js';
+import { currentCondition } from '../../api/chart.js';
+import { DEFAULT_ACCOUNT, GROUP } from '../../api/names.js';
 import { dnsLabel, dnsName } from '../../api/schema.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { V1ObjectMeta } from '../../kube/types.js';
@@ -9,6 +9,8 @@ import { warnIfUnwatched } from '../installation.js';
 import { toYaml } from '../output/yaml.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
+/** By these, they are found when the controller is removed. */
+const LABELS = { [`${GROUP}/created-by`]: 'enable' };
 const POLL_MS = 500;
 const PATIENCE_MS = 20_000;
 
@@ -26,17 +28,19 @@ Whoever can create a HelmChart or a pod there can use the account's rights.`,
     if (!dnsName.min(1).safeParse(account).success) throw new Error(`"${account}" is not the name of a ServiceAccount`);
     if (flags.namespace && flags.namespace !== namespace)
       throw new Error(`-n names ${flags.namespace}, but the argument names ${namespace}: leave -n out`);
-    const objects = [
-      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: account, namespace } },
-      bindingFor(account, namespace, isClusterAdmin),
+    const objectsFor = (owner?: V1ObjectMeta): Applied[] => [
+      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: account, namespace, labels: LABELS } },
+      bindingFor(account, namespace, isClusterAdmin, owner),
     ];
     if (flags['dry-run']) {
-      print(objects.map(toYaml).join('---\n').trimEnd());
+      print(objectsFor().map(toYaml).join('---\n').trimEnd());
       return 0;
     }
 
     const cluster = connect();
-    for (const object of objects) {
+    const namespaces = cluster.resource<{ metadata: V1ObjectMeta }>('v1', 'namespaces');
+    const owner = isClusterAdmin ? await namespaces.get({ namespace: '', name: namespace }) : undefined;
+    for (const object of objectsFor(owner?.metadata)) {
       const { apiVersion, kind, metadata } = object;
       await cluster.resource(apiVersion, `${kind.toLowerCase()}s`).apply({ namespace: '', ...metadata }, object);
       print(`${kind.toLowerCase()}/${metadata.name} applied`);
@@ -70,38 +74,50 @@ async function warnIfClusterAdmin(
  * Returns whether every HelmChart has gone on.
  */
 async function unblockJobs(cluster: Cluster, account: string, namespace: string): Promise<boolean> {
-  const awaitsAccount = (chart: HelmChart): boolean =>
-    !!currentCondition(chart, 'Ready')?.message.includes(
-      `"${account}" not found. To create it: ${enableCommand(namespace, account)}`,
-    );
   const edit = { metadata: { annotations: { [`${GROUP}/enabled-at`]: new Date().toISOString() } } };
-  const waiting = async (): Promise<HelmChart[]> => (await cluster.charts.list(namespace, {})).filter(awaitsAccount);
-
-  for (const { status } of await waiting()) {
-    if (status?.attempt) await cluster.jobs.merge({ namespace, name: status.attempt.jobName }, edit);
+  const blockedJobs = async (): Promise<string[]> =>
+    (await cluster.charts.list(namespace, {})).flatMap((chart) =>
+      currentCondition(chart, 'Ready')?.reason === 'JobBlocked' ? (chart.status?.attempt?.jobName ?? []) : [],
+    );
+  const awaiting: string[] = [];
+  for (const name of await blockedJobs()) {
+    const job = await cluster.jobs.get({ namespace, name });
+    if (job?.spec?.template.spec?.serviceAccountName !== account || job.status?.active) continue;
+    await cluster.jobs.merge({ namespace, name }, edit);
+    awaiting.push(name);
   }
   for (let waited = 0; waited < PATIENCE_MS; waited += POLL_MS) {
-    if ((await waiting()).length === 0) return true;
+    if (!(await blockedJobs()).some((name) => awaiting.includes(name))) return true;
     await sleep(POLL_MS);
   }
   return false;
 }
 
-interface Binding {
+interface Applied {
   apiVersion: string;
   kind: string;
-  metadata: { name: string; namespace?: string };
-  roleRef: object;
-  subjects: object[];
+  metadata: V1ObjectMeta & { name: string };
+  roleRef?: object;
+  subjects?: object[];
 }
 
-/** It has the name that the controller's chart gives the same binding. */
-function bindingFor(account: string, namespace: string, isClusterAdmin: boolean): Binding {
+/**
+ * It has the name that the controller's chart gives the same binding. With the namespace as its `owner`, it goes when
+ * that does, and so grants nothing to whoever creates another of that name.
+ */
+function bindingFor(account: string, namespace: string, isClusterAdmin: boolean, owner?: V1ObjectMeta): Applied {
+  const ownerReferences = owner?.uid
+    ? [{ apiVersion: 'v1', kind: 'Namespace', name: namespace, uid: owner.uid }]
+    : undefined;
   const role = isClusterAdmin ? 'cluster-admin' : 'admin';
   return {
     apiVersion: `${RBAC}/v1`,
     kind: isClusterAdmin ? 'ClusterRoleBinding' : 'RoleBinding',
-    metadata: { name: `${account}:${namespace}:${role}`, ...(!isClusterAdmin && { namespace }) },
+    metadata: {
+      name: `${account}:${namespace}:${role}`,
+      labels: LABELS,
+      ...(isClusterAdmin ? { ownerReferences } : { namespace }),
+    },
     roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: role },
     subjects: [{ kind: 'ServiceAccount', name: account, namespace }],
   };

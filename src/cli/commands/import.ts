@@ -1,4 +1,4 @@
-import { readYaml } from '../../../job-image/src/index.js';
+import { readYaml } from '../../api/yaml.js';
 import type { Command, Invocation } from '../command.js';
 import { readLive } from '../import/live.js';
 import { port, TOOLS } from '../import/port.js';
@@ -39,7 +39,7 @@ async function importFromTool(invocation: Invocation): Promise<number> {
   const { documents, unread } = await (flags.filename ? readInput(flags.filename) : live());
   const results = port(documents, tool ? [tool] : TOOLS);
 
-  const texts = results.flatMap(({ draft }) => (draft ? String(draft) : []));
+  const texts = results.flatMap(({ draft }) => draft ?? []);
   if (flags.output) print(json({ apiVersion: 'v1', kind: 'List', items: texts.map(readYaml) }));
   // Only the last line break: those before it may belong to the values.
   else if (texts.length > 0) print(texts.join('---\n').replace(/\n$/, ''));

@@ -59,11 +59,13 @@ function portSource(draft: Draft, source: Field): void {
   const [url = '', revision] = [source.get('repoURL').text(), source.get('targetRevision').text()];
   const path = source.get('path').text();
   const version = revision === '*' || revision === 'HEAD' ? undefined : revision || undefined;
-  if (source.get('chart').exists) {
+  if (url.startsWith('oci://')) {
+    // With the scheme, the URL is the whole address, and Argo CD ignores `chart`.
+    source.get('chart').skip();
+    draft.set('chart', url, source.get('repoURL'));
+  } else if (source.get('chart').exists) {
     draft.set('chart', source.get('chart').text(), source.get('chart'));
     draft.set('repo', isUrl(url) || url.includes('${') ? url : `oci://${url}`, source.get('repoURL'));
-  } else if (url.startsWith('oci://')) {
-    draft.set('chart', url, source.get('repoURL'));
   } else {
     draft.set('git', { url, ref: revision === '*' ? revision : version }, source.get('targetRevision'));
     draft.set('chart', path, source.get('path'));
@@ -98,8 +100,9 @@ function portValues(draft: Draft, source: Field, application: Field): void {
     const [written = '', folder = '.'] = [file.peek(), source.get('path').peek()];
     const path = written.startsWith('/') ? posix.relative(posix.join('/', folder), written) : written;
     if (ofOtherSource(file)) return [];
-    if (!leadsOut(path) && !isUrl(path) && !/[$*]/.test(path)) return file.skip() && [path];
-    draft.lose(file, 'it is not a file in the chart, so put its values in valuesContent or in a ConfigMap');
+    const fromTop = draft.has('git') ? posix.join(folder, path) : path;
+    if (!leadsOut(fromTop) && !isUrl(path) && !/[$*]/.test(path)) return file.skip() && [path];
+    draft.lose(file, "it is not a file in the chart's source, so put its values in valuesContent or in a ConfigMap");
     return [];
   });
   draft.set('valuesFiles', inChart, helm.get('valueFiles'));

@@ -1,7 +1,6 @@
 /** Finds the source object of a Flux HelmRelease, and says the same in a HelmChart's fields. */
 import { dirname, posix, sep } from 'node:path';
 import validRange from 'semver/ranges/valid.js';
-import { leadsOut } from '../../job/source/git.js';
 import type { Field } from '../input/field.js';
 import type { Draft } from './draft.js';
 
@@ -115,11 +114,7 @@ function inGit(draft: Draft, chart: Field, spec: Field): void {
 /** In Git, Flux has them from the top of the repository. */
 function portValuesFiles(draft: Draft, chart: Field, folder: string): void {
   const entries = [chart.get('valuesFile'), ...chart.get('valuesFiles').items()].filter(({ exists }) => exists);
-  const paths = entries.flatMap((entry) => {
-    const path = posix.relative(posix.join('/', folder), posix.join('/', entry.text() ?? ''));
-    if (leadsOut(path)) draft.lose(entry, 'it is outside the chart, so put its values in a ConfigMap');
-    return leadsOut(path) ? [] : [path];
-  });
+  const paths = entries.map((entry) => posix.relative(posix.join('/', folder), posix.join('/', entry.text() ?? '')));
   if (paths.length > 0 && !paths.includes('values.yaml'))
     draft.warn("Flux uses valuesFiles in place of the chart's values.yaml. Here they go on top of it.");
   draft.set('valuesFiles', paths[0] === 'values.yaml' ? paths.slice(1) : paths, chart.get('valuesFiles'));

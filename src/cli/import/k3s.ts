@@ -30,11 +30,17 @@ export function fromK3s(object: Field): Draft {
   return draft;
 }
 
+/** k3s escapes every comma, also between braces, and types only a whole text. */
+function valueOf(text: string): unknown {
+  const escaped = text.replace(/\\.|,/gs, (each) => (each === ',' ? '\\,' : each));
+  return typedWord(text) === text ? valueOfSet(escaped, String) : forSet(typedWord(text));
+}
+
 function portChart(draft: Draft, spec: Field): void {
   const set = spec
     .get('set')
     .entries()
-    .map(([key, field]) => [key, field.number() ?? forSet(valueOfSet(field.text() ?? '', typedWord))] as const);
+    .map(([key, field]) => [key, field.number() ?? valueOf(field.text() ?? '')] as const);
   if (set.length > 0) draft.set('set', Object.fromEntries(set), spec.get('set'));
   if (spec.get('helmVersion').peek() === 'v3') spec.get('helmVersion').skip();
   if (spec.get('jobImage').exists) draft.lose(spec.get('jobImage'), "an image for k3s does not take Helm's arguments");

@@ -4,7 +4,7 @@ import type { Draft } from './draft.js';
 
 type Value = string | number | boolean | null;
 
-/** Both Argo CD and k3s escape the commas in a text, unless it is a list in braces. */
+/** Outside braces, a comma is taken to be escaped. */
 export function valueOfSet(text: string, read: (item: string) => Value): Value | Value[] {
   const unescaped = (part: string): string => part.replace(/\\(.)/gs, '$1');
   if (!/^\{.*\}$/s.test(text)) return read(unescaped(text));
@@ -29,14 +29,28 @@ export function portParameters(draft: Draft, parameters: Field): void {
   const setString: Record<string, unknown> = {};
   for (const parameter of parameters.items()) {
     const [name = '', text = ''] = [parameter.get('name').text(), parameter.get('value').text()];
-    if (/\$\{?(ARGOCD|KUBE)_/.test(text)) draft.lose(parameter.get('value'), "Argo CD's variables are not filled in");
     const isString = parameter.get('forceString').flag();
-    const value = valueOfSet(text.replaceAll('$$', '$'), isString ? String : typed);
+    const value = valueOfSet(expanded(draft, parameter.get('value'), text), isString ? String : typed);
     if (isString && typeof value === 'string') setString[name] = value;
     else set[name] = forSet(value);
   }
   for (const [key, values] of Object.entries({ set, setString }))
     if (Object.keys(values).length > 0) draft.set(key, values, parameters);
+}
+
+/** Argo CD puts its variables into a text, and nothing in the place of one that it does not know. */
+function expanded(draft: Draft, field: Field, text: string): string {
+  return text.replace(/\$(\{[^}]*\}|[*#$@!?\d-]|\w+)/g, (variable, name: string) => {
+    if (name === '$') return '$';
+    const isKnown = /^\{?(ARGOCD|KUBE)_/.test(name);
+    if (isKnown) draft.lose(field, "Argo CD's variables are not filled in");
+    else
+      draft.warn(
+        `Argo CD reads a "$" in ${field.path} as the start of a variable, and drops that. So does this.`,
+        field,
+      );
+    return isKnown ? variable : '';
+  });
 }
 
 function typed(text: string): Value {

@@ -20,60 +20,79 @@ const KINDS = /kind["']?: *["']?(HelmRelease|HelmChart|(Helm|OCI|Git)Repository|
 /** In a Kustomization, of either project. */
 const PATCHES_RELEASES = /^\s*target:\n(?:\s+\w+:.*\n)*?\s+kind: *["']?HelmRelease/m;
 
+const NOT_IN_TREE =
+  'It is skipped, since its path is not in this tree. If that holds a chart, add `helm: {}` to its source.';
+/** So many documents with sources are kept parsed. */
+const MAX_PARSED = 500;
+
 export interface Ported {
   /** The object that it is from. */
   subject: string;
-  /** Absent if there can be no HelmChart for it. */
-  draft?: Draft;
+  /** The HelmChart, as YAML. Absent if there can be none. */
+  draft?: string;
   remarks: Remark[];
 }
 
+/** By a HelmChart's identity, the places that it is made from. */
+type Places = Map<string, string[]>;
+
+/** One document is parsed at a time, and only text is kept, since a parsed one takes a hundred times the memory. */
 export function port(documents: Text[], tools: readonly Tool[]): Ported[] {
   const groups = tools.flatMap((tool) => GROUPS[tool]);
-  const results: Ported[] = [];
-  const objects = documents.flatMap((document) => {
-    const { file, line, text } = document;
-    const remark = (kind: Remark['kind'], what: string): void =>
-      void results.push({ subject: '', remarks: [{ kind, place: `${file}:${line}`, text: what }] });
-    if (tools.includes('flux') && /^kind: *Kustomization/m.test(text) && PATCHES_RELEASES.test(text))
-      remark('Warning', 'This Kustomization patches HelmReleases. To import them as patched, use --from flux.');
-    if (!KINDS.test(text) || !groups.some((group) => text.includes(`${group}/`))) return [];
-    try {
-      return Field.objectsIn(document).filter((object) => groups.includes(groupOf(object)));
-    } catch (error) {
-      remark('Loss', `the document cannot be read: ${(error as Error).message}`);
-      return [];
-    }
+  const sources = indexOf(tools.includes('flux') ? documents : []);
+  const places: Places = new Map();
+  const first = documents.map((document) => {
+    const identities: string[] = [];
+    const results = portDocument(document, groups, sources, ({ identity, place }) => {
+      places.set(identity, [...(places.get(identity) ?? []).slice(0, 1), place]);
+      identities.push(identity);
+    });
+    return { document, identities, results };
   });
-
-  const sources = indexOf(objects.filter((object) => groupOf(object) === SOURCE_GROUP));
-  for (const object of objects) {
-    const subject = `${object.get('kind').peek()} ${object.get('metadata.name').peek() ?? '(no name)'}`;
-    try {
-      const drafts = draftsOf(object, sources);
-      results.push(...drafts.map((draft) => ({ subject, draft, remarks: draft.remarks })));
-      if (drafts.length === 0 && mayBeChart(object)) {
-        const text =
-          'It is skipped, since its path is not in this tree. If that holds a chart, add `helm: {}` to its source.';
-        results.push({ subject, remarks: [{ kind: 'Warning', place: object.place, text }] });
-      }
-    } catch (error) {
-      results.push({ subject, remarks: [{ kind: 'Loss', place: object.place, text: (error as Error).message }] });
-    }
-  }
-  noteRepeats(results);
-  return results;
+  const isRepeated = (identity: string): boolean => (places.get(identity)?.length ?? 0) > 1;
+  return first.flatMap(({ document, identities, results }) =>
+    identities.some(isRepeated)
+      ? portDocument(document, groups, sources, (draft) => warnOfRepeat(draft, places))
+      : results,
+  );
 }
 
 /** A tree often has one name in several clusters, and whichever HelmChart is applied last would replace the other. */
-function noteRepeats(results: Ported[]): void {
-  const drafts = results.flatMap(({ draft }) => draft ?? []);
-  const byIdentity = new Map<string, Draft[]>();
-  for (const draft of drafts) byIdentity.set(draft.identity, [...(byIdentity.get(draft.identity) ?? []), draft]);
-  for (const draft of drafts) {
-    const other = byIdentity.get(draft.identity)?.find((each) => each !== draft);
-    if (other) draft.warn(`This is from ${draft.place}, and ${other.place} has the same name. Apply only one of them.`);
+function warnOfRepeat(draft: Draft, places: Places): void {
+  const [first, last] = places.get(draft.identity) ?? [];
+  const other = last && (first === draft.place ? last : first);
+  if (other) draft.warn(`This is from ${draft.place}, and ${other} has the same name. Apply only one of them.`);
+}
+
+function portDocument(document: Text, groups: string[], sources: Sources, see: (draft: Draft) => void): Ported[] {
+  const { file, line, text } = document;
+  const remark = (kind: Remark['kind'], what: string, subject = '', place = `${file}:${line}`): Ported[] => [
+    { subject, remarks: [{ kind, place, text: what }] },
+  ];
+  const portObject = (object: Field): Ported[] => {
+    const subject = `${object.get('kind').peek()} ${object.get('metadata.name').peek() ?? '(no name)'}`;
+    try {
+      const drafts = draftsOf(object, sources);
+      drafts.forEach(see);
+      if (drafts.length === 0 && mayBeChart(object)) return remark('Warning', NOT_IN_TREE, subject, object.place);
+      // Cloned, since a piece of a text keeps the whole of it in memory.
+      return drafts.map((draft) => structuredClone({ subject, draft: String(draft), remarks: draft.remarks }));
+    } catch (error) {
+      return remark('Loss', (error as Error).message, subject, object.place);
+    }
+  };
+  if (groups.includes(SOURCE_GROUP) && /^ *kind: *Kustomization/m.test(text) && PATCHES_RELEASES.test(text))
+    return remark('Warning', 'This Kustomization patches HelmReleases. To import them as patched, use --from flux.');
+  try {
+    return objectsOf(document, groups).flatMap(portObject);
+  } catch (error) {
+    return remark('Loss', `the document cannot be read: ${(error as Error).message}`);
   }
+}
+
+function objectsOf(document: Text, groups: string[]): Field[] {
+  const mayHaveAny = KINDS.test(document.text) && groups.some((group) => document.text.includes(`${group}/`));
+  return mayHaveAny ? Field.objectsIn(document).filter((object) => groups.includes(groupOf(object))) : [];
 }
 
 function draftsOf(object: Field, sources: Sources): Draft[] {
@@ -111,11 +130,25 @@ function groupOf(object: Field): string {
   return object.get('apiVersion').peek()?.split('/')[0] ?? '';
 }
 
-function indexOf(sources: Field[]): Sources {
-  const index = new Map<string, Field[]>();
-  for (const source of sources) {
-    const key = `${source.get('kind').peek()} ${source.get('metadata.name').peek()}`;
-    index.set(key, [...(index.get(key) ?? []), source]);
+function indexOf(documents: Text[]): Sources {
+  const keyOf = (source: Field): string => `${source.get('kind').peek()} ${source.get('metadata.name').peek()}`;
+  const index = new Map<string, Set<Text>>();
+  for (const document of documents) {
+    try {
+      for (const key of objectsOf(document, [SOURCE_GROUP]).map(keyOf))
+        index.set(key, (index.get(key) ?? new Set<Text>()).add(document));
+    } catch {
+      // That is said when the document's turn comes.
+    }
   }
-  return (kind, name) => index.get(`${kind} ${name}`) ?? [];
+  const parsed = new Map<Text, Field[]>();
+  const sourcesIn = (document: Text): Field[] => {
+    if (parsed.size >= MAX_PARSED) parsed.clear();
+    if (!parsed.has(document)) parsed.set(document, objectsOf(document, [SOURCE_GROUP]));
+    return parsed.get(document) ?? [];
+  };
+  return (kind, name) => {
+    const key = `${kind} ${name}`;
+    return [...(index.get(key) ?? [])].flatMap(sourcesIn).filter((source) => keyOf(source) === key);
+  };
 }

@@ -4,10 +4,12 @@
  */
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml';
 import type { Document, Node, Pair } from 'yaml';
-import { readYaml } from '../../../job-image/src/index.js';
+import { readYaml } from '../../api/yaml.js';
 import type { Text } from './files.js';
 
 const MAX_ALIASES = 10_000;
+/** The parser that knows lines and comments takes some hundred times the memory of its text. */
+export const MAX_FIELDS_LENGTH = 500_000;
 
 interface Origin extends Text {
   document: Document;
@@ -34,6 +36,8 @@ export class Field {
 
   /** The objects in a document, which may be a list of them. Throws if it is not YAML, unless `isLenient`. */
   static objectsIn(source: Text, { isLenient = false } = {}): Field[] {
+    if (source.text.length > MAX_FIELDS_LENGTH)
+      throw new Error(`it is over the limit of ${MAX_FIELDS_LENGTH} characters`);
     const lines = new LineCounter();
     const options = { schema: 'failsafe', uniqueKeys: false, lineCounter: lines, logLevel: 'silent' } as const;
     const document = parseDocument(source.text, options);

@@ -1,9 +1,13 @@
 /** The YAML documents in the files, folders or standard input that `-f` names. */
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { itemsOf } from './lists.js';
 
-const MAX_FILE_BYTES = 32 * 2 ** 20;
+const MAX_FILE_BYTES = 16 * 2 ** 20;
+const MAX_DOCUMENTS = 50_000;
+/** A longer document is taken apart, if it is a List. */
+const LONG_DOCUMENT = 250_000;
 const MANIFEST = /\.(ya?ml|json)$/i;
 const SEPARATOR = /^---(?=\s|$)/;
 export const STDIN = '(stdin)';
@@ -27,7 +31,7 @@ export async function readInput(paths: string[]): Promise<Input> {
   for (const path of new Set(paths.flatMap(filesAt))) {
     const file = path === '-' ? STDIN : path;
     try {
-      const bytes = path === '-' ? await buffer(process.stdin) : readWithinLimit(path);
+      const bytes = await buffer(withinLimit(path === '-' ? process.stdin : createReadStream(path)));
       for (const document of documentsIn(file, textOf(bytes))) input.documents.push(document);
     } catch (error) {
       input.unread.push({ file, cause: (error as Error).message });
@@ -55,9 +59,12 @@ function filesIn(folder: string): string[] {
     });
 }
 
-function readWithinLimit(path: string): Buffer {
-  if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`it is over the limit of ${MAX_FILE_BYTES} bytes`);
-  return readFileSync(path);
+async function* withinLimit(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let bytes = 0;
+  for await (const chunk of stream) {
+    if ((bytes += chunk.length) > MAX_FILE_BYTES) throw new Error(`it is over the limit of ${MAX_FILE_BYTES} bytes`);
+    yield chunk;
+  }
 }
 
 /** kubectl also reads UTF-16 that has a byte order mark, as PowerShell writes it. */
@@ -75,10 +82,13 @@ export function documentsIn(file: string, text: string): Text[] {
     documents.push({ file, line: start, text: `${lines.join('\n')}\n` });
     [start, lines] = [next, []];
   };
+  const separators = text.matchAll(/^---/gm);
+  for (let count = 0; !separators.next().done;)
+    if (++count > MAX_DOCUMENTS) throw new Error(`it is over the limit of ${MAX_DOCUMENTS} documents`);
   for (const [index, line] of text.replace(/\n$/, '').split('\n').entries()) {
     if (SEPARATOR.test(line)) end(index + 1);
     lines.push(line.replace(SEPARATOR, '').replace(/^%YAML .*/, ''));
   }
   end(0);
-  return documents;
+  return documents.flatMap((document) => (document.text.length > LONG_DOCUMENT ? itemsOf(document) : document));
 }

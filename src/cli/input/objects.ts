@@ -1,12 +1,13 @@
 /** The Kubernetes objects in the input, as kubectl would read them. */
 import type { YAMLException } from 'js-yaml';
-import { MAX_DEPTH, readYaml } from '../../../job-image/src/index.js';
-import type { Path } from '../../job/values/set.js';
-import { Field } from './field.js';
+import { MAX_DEPTH, readYaml } from '../../api/yaml.js';
+import type { Path } from '../../job/field.js';
+import { Field, MAX_FIELDS_LENGTH } from './field.js';
 import type { Input, Text } from './files.js';
 
 /** No object that the API server stores has so many. Aliases can make a short text stand for far more. */
 const MAX_NODES = 1_000_000;
+const MAX_LENGTH = 4_000_000;
 
 export type Content = Record<string, unknown>;
 
@@ -44,11 +45,13 @@ export function isMap(value: unknown): value is Content {
 }
 
 function objectsInDocument(document: Text): InputObject[] {
+  if (document.text.length > MAX_LENGTH) throw new Error(`the document is over the limit of ${MAX_LENGTH} characters`);
   const whole = readYaml(document.text);
   checkExtent(whole);
   // The parser that knows lines is the slower one, and most documents never need it.
   let fields: Field[] | undefined;
   const lineIn = (index: number, path: Path, inner = 0): number => {
+    if (document.text.length > MAX_FIELDS_LENGTH) return document.line;
     const root = (fields ??= Field.objectsIn(document, { isLenient: true }))[index];
     const field = root && path.reduce((parent, step) => parent.child(step), root);
     return field ? field.line + (field.isBlock ? inner : 0) : document.line;

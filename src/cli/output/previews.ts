@@ -9,8 +9,8 @@ type Change = NonNullable<Preview['change']>;
 const MAX_RISKS = 10;
 const MAX_RESTARTS = 8;
 
-export function changes({ change }: Preview): boolean {
-  return !!change && sizeOf(change.plan) > 0;
+export function changes({ change, isUntried }: Preview): boolean {
+  return !!isUntried || (!!change && sizeOf(change.plan) > 0);
 }
 
 /** Those of which there is something to say: failures first, and then the riskiest. */

@@ -3,13 +3,15 @@ import { parse, type ParseResult } from '@marcbachmann/cel-js';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { crds, type JsonSchema } from '../../api/crd.js';
 import { manifestSchemaOf } from '../../api/json-schema.js';
-import type { Path } from '../../job/values/set.js';
+import type { Path } from '../../job/field.js';
 import { isMap, type Content } from '../input/objects.js';
 import { didYouMean } from './nearest.js';
 
 export interface Refusal {
   path: Path;
   cause: string;
+  /** Whether it is the message of a CEL rule, which is a whole sentence. */
+  isRule?: boolean;
 }
 
 const SCHEMAS = new Map(crds.map((crd) => [crd.spec.names.kind, manifestSchemaOf(crd)]));
@@ -57,7 +59,7 @@ function brokenRules(schema: JsonSchema | undefined, self: unknown, oldSelf: unk
     : Object.entries(isMap(self) ? self : {}).flatMap(([name, child]) =>
         brokenRules(fieldOf(schema, name), child, isMap(oldSelf) ? oldSelf[name] : undefined, [...path, name]),
       );
-  return [...broken.map(({ message }) => ({ path, cause: message })), ...below];
+  return [...broken.map(({ message }) => ({ path, cause: message, isRule: true })), ...below];
 }
 
 function programOf(rule: string): ParseResult {

@@ -6,8 +6,9 @@ import { json, plain } from '../output/text.js';
 import { placeIn } from './findings.js';
 import { readManifests } from './input.js';
 import type { Machine } from './local-job.js';
-import { Merged } from './merged.js';
+import { Merged, type Subject } from './merged.js';
 import { previewOf, type Preview } from './plans.js';
+import { inTurn } from './untried.js';
 import { runAll } from './workshop.js';
 
 const NO_SETTINGS =
@@ -18,17 +19,22 @@ export async function diffFiles(invocation: Invocation): Promise<number> {
   const manifests = await readManifests(invocation);
   const cluster = invocation.connect();
   const merged = await Merged.of(manifests, cluster, flags.variables);
-  const tasks = (await merged.subjects()).map((subject) => ({
-    name: subject.key,
-    work: (machine: Machine) => previewOf(subject, manifests.get('HelmChartConfig', subject.key), merged, machine),
-  }));
-  if (tasks.length + manifests.unreadable.length === 0)
+  const subjects = await merged.subjects();
+  const plan = (some: Subject[], expectsKinds?: boolean): Promise<Preview[]> => {
+    const tasks = some.map((subject) => ({
+      name: subject.key,
+      work: (machine: Machine) =>
+        previewOf(subject, manifests.get('HelmChartConfig', subject.key), merged, { ...machine, expectsKinds }),
+    }));
+    return runAll(tasks, (call) => cluster.raw({ ...call, body: call.body ?? Buffer.alloc(0) }), note);
+  };
+  if (subjects.length + manifests.unreadable.length === 0)
     throw new Error('the input has no HelmChart, and nothing that one in the cluster refers to');
   if (!merged.knowsSettings) warn(NO_SETTINGS);
 
   const previews: Preview[] = [
     ...manifests.unreadable.map((each) => ({ name: placeIn(each), error: each.message, warnings: [] })),
-    ...(await runAll(tasks, (call) => cluster.raw({ ...call, body: call.body ?? Buffer.alloc(0) }), note)),
+    ...(await inTurn(subjects, plan)),
   ];
   if (flags.output === 'json') print(json({ items: previews.map(asJson) }));
   else print(flags.output ? previewMarkdown(previews) : previewText(previews, screen.paint));

@@ -1,14 +1,15 @@
-/**
- * All that the controller would say of one HelmChart. It stops at the first field that is invalid, so this asks it
- * again without that field, until the rest is valid.
- */
+/** All that the API server and the controller would say of one HelmChart. */
 import type { Defaults } from '../../job/defaults.js';
+import { spelled } from '../../job/field.js';
+import { orInvalid, type Problem } from '../../job/invalid.js';
 import { distinctReferences, type Variables } from '../../job/related.js';
-import { rehearse } from '../../reconcile/decide/rehearsal.js';
-import { isMap } from '../input/objects.js';
-import { findingAt, isAboutOverlay, pathIn, refusalFindings, type Finding } from './findings.js';
-import { chartOf, NO_VARIABLES, type Manifest, type Manifests } from './manifests.js';
-import { Remainder } from './remainder.js';
+import { validate } from '../../job/validate.js';
+import { whyIgnored } from '../../job/values/templates.js';
+import { isMap, type Content } from '../input/objects.js';
+import { findingOf, refusalFindings, type Finding } from './findings.js';
+import { chartOf, NO_VARIABLES, specOf, type Manifest, type Manifests } from './manifests.js';
+
+const SOURCE = ['chart', 'repo', 'git', 'chartContent'];
 
 export interface Setting {
   manifests: Manifests;
@@ -21,47 +22,46 @@ export function lintChart(manifest: Manifest, { manifests, variables, defaults }
   const isBeyondSpec = manifest.refusals.some(({ path }) => path[0] === 'metadata' || path[0] === 'apiVersion');
   if (isBeyondSpec || !isMap(manifest.content.spec)) return findings;
 
-  const chart = chartOf(manifest);
   const overlay = manifests.get('HelmChartConfig', manifest.key);
-  const rest = new Remainder(manifest, overlay);
-  const objects = distinctReferences(rest.spec, rest.config).flatMap(
-    (each) => manifests.object(manifest.namespace, each) ?? [],
+  const [spec, config] = [admittedSpec(manifest), overlay && admittedSpec(overlay)];
+  const objects = distinctReferences(spec, config).flatMap((each) => manifests.object(manifest.namespace, each) ?? []);
+  const related = { config, variables, objects };
+  const refused = refusedFields(manifest);
+  // The API server has said what is wrong with such a source. That it is missing here would be no news.
+  const lacksSource = SOURCE.some((name) => refused.includes(name)) || !SOURCE.some((name) => name in spec);
+  const isNews = ({ path: [, name], isInConfig }: Problem): boolean =>
+    !!isInConfig || ![...refused, ...(lacksSource ? SOURCE : [])].includes(String(name));
+
+  const isIgnored = typeof orInvalid(() => whyIgnored(spec, related)) === 'string';
+  const lacksVariables = 'problem' in variables && variables.problem === NO_VARIABLES;
+  const problems = validate({ chart: { ...chartOf(manifest), spec }, related, defaults }).filter(isNews);
+  return findings.concat(
+    problems.map((problem) => {
+      const { level, message } = verdictOn(problem, { isIgnored, lacksVariables });
+      return findingOf((problem.isInConfig && overlay) || manifest, level, { ...problem, message });
+    }),
   );
-  const at = (level: Finding['level'], message: string): Finding =>
-    findingAt((isAboutOverlay(message) && overlay) || manifest, level, pathIn(message), message);
-
-  for (;;) {
-    const { spec, config } = rest;
-    const state = rehearse({ chart: { ...chart, spec }, related: { config, variables, objects }, defaults, now: 0 });
-    if (state.kind === 'Ignored') {
-      rest.stopIgnoring();
-      continue;
-    }
-    if (state.kind === 'Upgrade') findings.push(...state.command.warnings.map(({ message }) => at('warning', message)));
-    if (state.kind !== 'Stalled' && state.kind !== 'Unmet') return findings;
-
-    const { level, message } = verdictOn(state, rest.wasIgnored);
-    if (!rest.explains(message)) findings.push(at(level, message));
-    if (!rest.takeOut(message)) return findings;
-  }
 }
 
 function verdictOn(
-  { reason, message }: { reason: string; message: string },
-  isIgnored: boolean,
+  { path, reason, message, needs }: Problem,
+  { isIgnored, lacksVariables }: Record<'isIgnored' | 'lacksVariables', boolean>,
 ): Pick<Finding, 'level' | 'message'> {
-  if (reason === 'NotAllowed')
-    return {
-      level: 'unchecked',
-      message: message.replace(
-        /the controller's (\w+) does not allow this/,
-        "it needs the leave of the controller's $1",
-      ),
-    };
-  if (reason === 'ReferenceMissing' && message.endsWith('does not exist'))
-    return { level: 'unchecked', message: message.replace(/does not exist$/, 'is not in the input, or is encrypted') };
-  if (message.includes(NO_VARIABLES)) return { level: 'unchecked', message };
+  const unchecked = (cause: string) => ({ level: 'unchecked', message: `${spelled(path)}: ${cause}` }) as const;
+  if (needs && 'setting' in needs) return unchecked(`the controller's ${needs.setting} has to allow this`);
+  if (needs && 'object' in needs) return unchecked(`${needs.object} is not in the input, or is encrypted`);
+  if (needs && lacksVariables) return unchecked(NO_VARIABLES);
+  if (reason === 'DottedKey') return { level: 'warning', message };
   return isIgnored
     ? { level: 'warning', message: `${message} (once the HelmChart is no longer ignored)` }
     : { level: 'error', message };
+}
+
+function refusedFields({ refusals }: Manifest): string[] {
+  return refusals.flatMap(({ path: [root, name] }) => (root === 'spec' && name ? String(name) : []));
+}
+
+function admittedSpec(manifest: Manifest): Content {
+  const refused = refusedFields(manifest);
+  return Object.fromEntries(Object.entries(specOf(manifest)).filter(([name]) => !refused.includes(name)));
 }

@@ -1,16 +1,10 @@
 /** What can be said of a set of manifests without a cluster. */
 import { dependenciesOf, placeOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
-import type { Path } from '../../job/values/set.js';
 import { unmetDependency } from '../../reconcile/decide/dependencies.js';
-import { isMap } from '../input/objects.js';
-import { findingAt, refusalFindings, type Finding } from './findings.js';
+import { findingAt, findingOf, refusalFindings, type Finding } from './findings.js';
 import { lintChart, type Setting } from './lint-chart.js';
-import { chartOf, specOf, type Manifest, type Manifests } from './manifests.js';
-
-const FREE_FORM = ['values', 'valuesTemplate', 'set'];
-const DROPPED_NULL =
-  'a client-side "kubectl apply" drops this null. Apply with --server-side, or write it in valuesContent';
+import { chartOf, type Manifest, type Manifests } from './manifests.js';
 
 type Charts = Map<string, { manifest: Manifest; chart: HelmChart }>;
 
@@ -22,7 +16,6 @@ export function lint(setting: Setting): Finding[] {
     ...manifests.unreadable,
     ...manifests.ours.flatMap((manifest) => [
       ...(manifest.kind === 'HelmChart' ? lintChart(manifest, setting) : lintOverlay(manifest, manifests)),
-      ...droppedNulls(manifest),
       ...repeats(manifest, manifests),
     ]),
     ...sharedReleases(charts),
@@ -36,17 +29,6 @@ export function lint(setting: Setting): Finding[] {
 function lintOverlay(manifest: Manifest, manifests: Manifests): Finding[] {
   const alone = manifests.get('HelmChart', manifest.key) ? [] : ['its HelmChart is not in the input'];
   return [...refusalFindings(manifest), ...alone.map((message) => findingAt(manifest, 'unchecked', ['spec'], message))];
-}
-
-function droppedNulls(manifest: Manifest): Finding[] {
-  // A list is replaced whole, so a null inside one stays.
-  const nullsIn = (value: unknown, path: Path): Path[] =>
-    value === null
-      ? [path]
-      : Object.entries(isMap(value) ? value : {}).flatMap(([key, child]) => nullsIn(child, [...path, key]));
-  const spec = specOf(manifest);
-  const paths = FREE_FORM.flatMap((field) => nullsIn(spec[field], ['spec', field]));
-  return paths.map((path) => findingAt(manifest, 'warning', path, DROPPED_NULL));
 }
 
 function repeats(manifest: Manifest, manifests: Manifests): Finding[] {
@@ -89,7 +71,7 @@ function cycles(charts: Charts): Finding[] {
   return [...charts].flatMap(([key, { manifest, chart }]) => {
     const unmet = free.has(key) ? undefined : unmetDependency(chart, others);
     return unmet?.reason === 'DependencyCycle'
-      ? findingAt(manifest, 'error', ['spec', 'dependsOn'], unmet.message)
+      ? findingOf(manifest, 'error', { path: ['spec', 'dependsOn'], message: unmet.message })
       : [];
   });
 }

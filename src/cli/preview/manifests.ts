@@ -4,7 +4,7 @@ import { keyOf } from '../../api/key.js';
 import { GROUP } from '../../api/names.js';
 import type { ConfigSpec } from '../../api/spec/spec.js';
 import type { Files } from '../../job/container-inputs.js';
-import { type Reference, type Related, type Variables } from '../../job/related.js';
+import type { Reference, Related, Variables } from '../../job/related.js';
 import { parseVariables, VARIABLES_ENTRY } from '../../job/values/templates.js';
 import type { Input } from '../input/files.js';
 import { isMap, objectsIn, type Content, type InputObject } from '../input/objects.js';

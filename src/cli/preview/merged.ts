@@ -3,6 +3,7 @@ import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { Config } from '../../config.js';
 import { distinctReferences, usesVariables, type Related, type Variables } from '../../job/related.js';
+import { LAST_APPLIED, nullsIn } from '../../job/values/dropped-nulls.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { hasCode } from '../../kube/transport.js';
 import { variablesIn } from '../../reconcile/observe/cache.js';
@@ -74,14 +75,15 @@ export class Merged {
     );
     const spec = { ...chart.spec, ...Object.fromEntries(withheld.map((field) => [field, undefined])) };
 
-    const config = this.#manifests.config(key) ?? (await this.#cluster.configs.get(chart.metadata))?.spec;
+    const overlay = this.#manifests.config(key) ? undefined : await this.#cluster.configs.get(chart.metadata);
+    const [config, configNulls] = [this.#manifests.config(key) ?? overlay?.spec, overlay && nullsIn(overlay.metadata)];
     const objects = await Promise.all(
       distinctReferences(spec, config).map(
         async (each) => this.#manifests.object(namespace, each) ?? readReference(each, namespace, this.#cluster),
       ),
     );
     const variables = usesVariables(spec) ? await this.#variables(defaults) : { values: {} };
-    const related: Related = { config, variables, objects: objects.filter((each) => each !== undefined) };
+    const related: Related = { config, configNulls, variables, objects: objects.filter((each) => each !== undefined) };
     return { chart: { ...chart, spec }, related, defaults, now: Date.now(), withheld };
   }
 
@@ -115,7 +117,10 @@ export class Merged {
 function applied(given: HelmChart | undefined, live: HelmChart | undefined): HelmChart {
   if (!given || !live) return (given ?? live) as HelmChart;
   const { generation, annotations } = live.metadata;
-  const changed = { generation: generation + 1, annotations: { ...annotations, ...given.metadata.annotations } };
+  const changed = {
+    generation: generation + 1,
+    annotations: { ...annotations, ...given.metadata.annotations, [LAST_APPLIED]: '' },
+  };
   return { metadata: { ...live.metadata, ...changed }, spec: given.spec, status: live.status };
 }
 

@@ -21,13 +21,17 @@ export interface Preview {
   remark?: string;
   change?: Omit<Presentation, 'warnings'>;
   warnings: string[];
+  /** What the error says that the cluster lacks. Another chart may bring that. */
+  lacks?: 'Kind' | 'Object';
+  /** Whether it is known to change, but cannot be planned before another chart is applied. */
+  isUntried?: boolean;
 }
 
 export async function previewOf(
   subject: Subject,
   overlay: Manifest | undefined,
   merged: Merged,
-  machine: Machine,
+  { expectsKinds, ...machine }: Machine & { expectsKinds?: boolean },
 ): Promise<Preview> {
   const { key: name, manifest, live } = subject;
   const refusals = [
@@ -49,7 +53,9 @@ export async function previewOf(
     const state = rehearse(given);
     if (state.kind !== 'Upgrade') return { name, warnings, ...withoutUpgrade(state) };
     return await asJob(state.command, machine, async (world) => {
-      const outcome = await execute(state.command.request, world);
+      const outcome = await execute({ ...state.command.request, expectsKinds }, world);
+      const lacks = outcome.kind === 'Failed' && lackIn(outcome.error);
+      if (lacks) return { name, warnings, lacks, error: outcome.error.message };
       checkPlanned(outcome);
       const { inspection } = outcome;
       if (inspection) warnings.push(...warningsOf(state.command, world.root, { ...inspection, ...outcome }));
@@ -65,6 +71,10 @@ export async function previewOf(
   }
 }
 
+function lackIn({ reason, mayHeal }: { reason: string; mayHeal?: boolean }): Preview['lacks'] {
+  return reason === 'MissingAPI' ? 'Kind' : reason === 'RenderFailed' && mayHeal ? 'Object' : undefined;
+}
+
 function checkPlanned(outcome: Execution): void {
   if (outcome.kind === 'Failed') throw new Error(outcome.error.message);
   // That says something of whoever asks, and nothing of the change.
@@ -72,7 +82,8 @@ function checkPlanned(outcome: Execution): void {
   if (denied) throw new Error(denied.message);
 }
 
-function withoutUpgrade(state: Exclude<Rehearsal, { kind: 'Upgrade' }>): Pick<Preview, 'error' | 'remark'> {
+function withoutUpgrade(state: Exclude<Rehearsal, { kind: 'Upgrade' }>): Pick<Preview, 'error' | 'remark' | 'lacks'> {
+  if (state.kind === 'Unmet') return { error: state.message, lacks: 'Object' };
   if (state.kind === 'Deployed') return {};
   if (state.kind === 'Ignored') return { remark: `It is ignored, since ${state.because}.` };
   if (state.kind === 'RolledBack') return { remark: `It stays rolled back to revision ${parseInt(state.to)}.` };

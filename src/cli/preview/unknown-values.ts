@@ -3,9 +3,10 @@
  * so this also looks at its templates, and says nothing where it is in doubt.
  */
 import type { ChartFiles } from '../../../job-image/src/index.js';
-import { readYaml } from '../../../job-image/src/index.js';
+import { readYaml } from '../../api/yaml.js';
+import { spelled } from '../../job/field.js';
 import { isMap, type Content } from '../input/objects.js';
-import { spelled } from './findings.js';
+
 import { didYouMean } from './nearest.js';
 
 /** Helm reads `global` and `tags` itself. The others are how people hold YAML anchors. */

@@ -1,8 +1,10 @@
 /** What is worth saying of a HelmChart once its chart has been fetched. */
 import { readFileSync } from 'node:fs';
-import { readYaml, type ChartFiles, type Inspection } from '../../../job-image/src/index.js';
+import type { ChartFiles, Inspection } from '../../../job-image/src/index.js';
 import type { UpgradeRequest } from '../../api/runner.js';
+import { readYaml } from '../../api/yaml.js';
 import type { Command } from '../../job/command.js';
+import { SPEC } from '../../job/field.js';
 import { parsePath } from '../../job/values/set.js';
 import { unknownValues } from './unknown-values.js';
 
@@ -19,7 +21,7 @@ export function warningsOf(
 function valuesNotKnown({ values, set }: UpgradeRequest, root: string, chart: ChartFiles): string[] {
   const keys = [...values.flatMap(({ targetPath }) => targetPath ?? []), ...set.json.map(([key]) => key)];
   const nested = (key: string): unknown =>
-    parsePath('spec.set', key).reduceRight<unknown>(
+    parsePath(SPEC.at('set'), key).reduceRight<unknown>(
       (inner, step) => (typeof step === 'number' ? [] : { [step]: inner }),
       '',
     );

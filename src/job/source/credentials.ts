@@ -1,13 +1,19 @@
 /** Credentials reach Helm from the Job's Secret. Its spec holds only the names of files and variables. */
+import * as z from 'zod';
+import { withExactHost } from '../../api/docker-config.js';
+import { isSsh } from '../../api/git-url.js';
 import { LOGIN } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import { secretVariables, type Files } from '../container-inputs.js';
+import { SPEC } from '../field.js';
 import { InvalidInput } from '../invalid.js';
+import { parseJson } from '../json.js';
 import { requireData, requireEntry, secret, type Related } from '../related.js';
 import { accessFile, type Access } from './access.js';
-import { withExactHost } from './docker-config.js';
-import { isSsh } from './git.js';
 import { urlCredentials } from './source.js';
+
+const byRegistry = z.record(z.string(), z.unknown()).optional();
+const dockerConfig = z.looseObject({ auths: byRegistry, credHelpers: byRegistry });
 
 /** The ways to log in to a kind of source, and the entries that they take. */
 const LOGINS = {
@@ -25,12 +31,12 @@ export function credentialsOf(spec: Spec, related: Related, url: string): Access
   const { ways, entries } = LOGINS[kind];
   const { authSecret } = spec;
   if (kind === 'ssh' && !authSecret)
-    throw new InvalidInput('InvalidSpec', 'spec.authSecret', `is missing, and SSH needs a Secret with ${entries}`);
-  const data = authSecret && requireData('spec.authSecret', related, secret(authSecret));
+    throw new InvalidInput('InvalidSpec', SPEC.at('authSecret'), `is missing, and SSH needs a Secret with ${entries}`);
+  const data = authSecret && requireData(SPEC.at('authSecret'), related, secret(authSecret));
   if (data && !ways.some((way) => way(data)))
     throw new InvalidInput(
       'ReferenceMissing',
-      'spec.authSecret',
+      SPEC.at('authSecret'),
       `Secret ${authSecret.name} needs the entries ${entries}`,
     );
   const inUrl = urlCredentials(spec) ?? {};
@@ -39,8 +45,16 @@ export function credentialsOf(spec: Spec, related: Related, url: string): Access
 
 function registryConfig({ dockerRegistrySecret }: Spec, related: Related, url: string): Access[] {
   if (!dockerRegistrySecret) return [];
-  const config = requireEntry('spec.dockerRegistrySecret', related, secret(dockerRegistrySecret), '.dockerconfigjson');
-  return [accessFile('registryConfig', withExactHost(config, url))];
+  const config = requireEntry(
+    SPEC.at('dockerRegistrySecret'),
+    related,
+    secret(dockerRegistrySecret),
+    '.dockerconfigjson',
+  );
+  const parsed = parseJson(dockerConfig, config.toString());
+  // An index or a dependency may lead to any registry, but only Docker Hub has several names.
+  const address = url.startsWith('oci://') ? url : 'oci://docker.io';
+  return [accessFile('registryConfig', parsed ? JSON.stringify(withExactHost(parsed, address)) : config)];
 }
 
 /** Git hosts take a token as a password, and few mind the user's name. */

@@ -3,9 +3,9 @@ import { addressOf, API_SERVER } from '../../api/helm-arguments.js';
 import { FOLDER, type ChartLocation } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { Attempt, Release } from '../../api/status.js';
-import { tagOf } from '../../api/version.js';
 import { combine, FOR_KUBELET, literal, MAX_FILES_BYTES, type ContainerInputs } from '../container-inputs.js';
-import { checkSize, InvalidInput } from '../invalid.js';
+import { SPEC } from '../field.js';
+import { checkSize, InvalidInput, type Check } from '../invalid.js';
 import { requireData, type Related } from '../related.js';
 import { accessFile, type Access } from './access.js';
 import { credentialsOf } from './credentials.js';
@@ -26,8 +26,7 @@ export function fetchOf(source: Source, spec: Spec, related: Related, pin: strin
 
   const repo = 'repo' in source ? source.repo : undefined;
   const url = repo ?? source.chart;
-  const pinned = pin && isFloating(source) && (source.kind === 'Registry' ? tagOf(pin) : pin);
-  const version = pinned || source.version;
+  const version = (isFloating(source) && pin) || source.version;
   const env = { REPO: addressOf(repo ?? '', FOR_KUBELET), VERSION: literal(version ?? ''), ...s3Variables(spec) };
   const parts = [trust(spec, related, url), ...credentialsOf(spec, related, url), signature];
   const location: ChartLocation = {
@@ -40,6 +39,13 @@ export function fetchOf(source: Source, spec: Spec, related: Related, pin: strin
     files: Object.fromEntries(parts.flatMap(({ paths = {} }) => Object.entries(paths))),
   };
   return { ...combine({ env }, ...parts), location };
+}
+
+export function sourceChecks(source: Source, spec: Spec, related: Related): Check[] {
+  const signature = (): unknown => verification(spec, source, related);
+  if (source.kind === 'Inline') return [signature, () => decode(source.archive)];
+  const url = 'repo' in source ? source.repo : source.chart;
+  return [signature, () => trust(spec, related, url), () => credentialsOf(spec, related, url)];
 }
 
 /** The version or commit to use if the source names none exactly. An edit of a value must not bring a newer chart. */
@@ -55,10 +61,10 @@ export function followsSource({ action, unattended }: Attempt, known: Release | 
 }
 
 function decode(archive: string): Buffer {
-  const invalid = (cause: string): InvalidInput => new InvalidInput('InvalidSpec', 'spec.chartContent', cause);
+  const invalid = (cause: string): InvalidInput => new InvalidInput('InvalidSpec', SPEC.at('chartContent'), cause);
   if (!/^[\w+/-]+={0,2}$/.test(archive)) throw invalid('is not base64: make it with `base64 < chart.tgz`');
   const bytes = Buffer.from(archive, 'base64');
-  checkSize('spec.chartContent, decoded', bytes.length, MAX_FILES_BYTES);
+  checkSize(SPEC.at('chartContent').called('spec.chartContent, decoded'), bytes.length, MAX_FILES_BYTES);
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b)
     throw invalid('is not the base64 of a .tgz file: make one with `helm package`');
   return bytes;
@@ -74,17 +80,21 @@ function s3Variables({ s3 = {} }: Spec): Record<string, string> {
 
 function trust({ repoCA, repoCAConfigMap }: Spec, related: Related, url: string): Access {
   const entries =
-    repoCAConfigMap && requireData('spec.repoCAConfigMap', related, { kind: 'ConfigMap', ...repoCAConfigMap });
+    repoCAConfigMap && requireData(SPEC.at('repoCAConfigMap'), related, { kind: 'ConfigMap', ...repoCAConfigMap });
   const given = {
-    'spec.repoCA': repoCA?.trim() || undefined,
-    'spec.repoCAConfigMap': entries && Object.values(entries).join('\n'),
+    repoCA: repoCA?.trim() || undefined,
+    repoCAConfigMap: entries && Object.values(entries).join('\n'),
   };
   const certificates = Object.entries(given).flatMap(([field, text]) => {
     if (text === undefined) return [];
     // Only the certificates, in case the text also holds a private key.
     const found = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
     if (!found)
-      throw new InvalidInput('InvalidSpec', field, 'holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)');
+      throw new InvalidInput(
+        'InvalidSpec',
+        SPEC.at(field),
+        'holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)',
+      );
     return found;
   });
   if (certificates.length === 0) return url.includes(API_SERVER) ? { paths: { ca: API_SERVER_CA } } : {};

@@ -1,6 +1,8 @@
 /** A chart in Git. Whatever the spec says ends up on git's command line, so only a few plain forms are let through. */
 import { posix } from 'node:path';
+import { isHttp, isSsh } from '../../api/git-url.js';
 import type { Spec } from '../../api/spec/spec.js';
+import { SPEC } from '../field.js';
 import { InvalidInput } from '../invalid.js';
 import { checkText, withoutLogin } from './url.js';
 
@@ -15,11 +17,6 @@ export interface GitSource {
   version?: string;
 }
 
-const HOST = String.raw`(\w[\w.-]*|\[[\da-f:]+\])`;
-const USER = String.raw`\w[\w.+-]*@`;
-const HTTP = new RegExp(String.raw`^https?://${HOST}(:\d+)?(/\S*)?$`, 'i');
-const SSH = new RegExp(String.raw`^(ssh://(${USER})?${HOST}(:\d+)?/|${USER}${HOST}:)[\w~/][^\s]*$`, 'i');
-
 /** As the user wrote it, less any credentials. `./charts/web/` is the same folder as `charts/web`. */
 export function writtenGit({ url, ref }: Git, chart = ''): { git: string; ref?: string; chart: string } {
   const folder = posix.join('.', chart.trim()).replace(/\/$/, '');
@@ -27,23 +24,19 @@ export function writtenGit({ url, ref }: Git, chart = ''): { git: string; ref?: 
 }
 
 export function parseGit(git: Git, spec: Spec): GitSource {
-  const refuse = (field: string, cause: string): never => {
-    throw new InvalidInput('InvalidSpec', `spec.${field}`, cause);
+  const refuse = (name: string, cause: string): never => {
+    throw new InvalidInput('InvalidSpec', SPEC.at(...name.split('.')), cause);
   };
   const rival = (['repo', 'version', 'chartContent'] as const).find((field) => spec[field]?.trim());
   if (rival) refuse(rival, 'cannot go with spec.git, whose url and ref say which chart it is');
   const { git: url, ref, chart } = writtenGit(git, spec.chart);
   checkText({ 'git.url': url, 'git.ref': ref, chart });
-  if (!HTTP.test(url) && !isSsh(url))
+  if (!isHttp(url) && !isSsh(url))
     refuse('git.url', 'must be https://HOST/PATH, http://HOST/PATH, ssh://USER@HOST/PATH or USER@HOST:PATH');
   if (ref?.startsWith('-')) refuse('git.ref', 'must not start with "-"');
   if (chart.startsWith('-') || chart.includes(':')) refuse('chart', 'must be a folder in the repository of spec.git');
   if (leadsOut(chart)) refuse('chart', 'leads out of the repository');
   return { kind: 'Git', chart, repo: url, version: ref };
-}
-
-export function isSsh(url: string): boolean {
-  return SSH.test(url);
 }
 
 export function leadsOut(path: string): boolean {

@@ -1,9 +1,14 @@
 /** Turns the ways in which people write `chart` and `repo` into the one that Helm takes. */
 import type { Spec } from '../../api/spec/spec.js';
 import { COMMIT, EXACT_VERSION, mayBeRange } from '../../api/version.js';
+import { SPEC } from '../field.js';
 import { InvalidInput } from '../invalid.js';
 import { parseGit, type GitSource } from './git.js';
 import { checkText, isUrl, loginIn, withoutLogin } from './url.js';
+
+const TAG = /^\w[\w.-]{0,127}$/;
+const DIGEST = /^(?:(.*)@)?(sha256:\w+)$/;
+const HAS_TAG_OR_DIGEST = /[:@][^/]*$/;
 
 export interface WrittenSource {
   chart: string;
@@ -27,14 +32,14 @@ export function writtenSource(spec: Spec): WrittenSource {
 /** The credentials in the URL that the chart is fetched from. */
 export function urlCredentials(spec: Spec): { username: string; password: string } | undefined {
   const { git, chart = '', repo = '' } = spec;
-  const [field, url] = git ? ['git.url', git.url] : isUrl(chart.trim()) ? ['chart', chart] : ['repo', repo];
+  const [path, url] = git ? [['git', 'url'], git.url] : isUrl(chart.trim()) ? [['chart'], chart] : [['repo'], repo];
   const login = loginIn(url);
   if (!login || (login.username && login.password)) return login;
   // Some Git hosts put a user in the URL that they offer to copy.
   if (git && spec.authSecret) return undefined;
   // Helm would send neither, and the server's 401 would not say why.
   const cause = 'needs both a user and a password before the "@", as in USER:TOKEN@';
-  throw new InvalidInput('InvalidSpec', `spec.${field}`, cause);
+  throw new InvalidInput('InvalidSpec', SPEC.at(...path), cause);
 }
 
 /** `chartContent`, however it was wrapped. */
@@ -45,12 +50,18 @@ export function archiveOf({ chartContent }: Spec): string | undefined {
 /** Throws InvalidInput if the fields name no chart. */
 export function parseSource(spec: Spec, stableRepoUrl: string): Source {
   const source = sourceIn(spec, stableRepoUrl);
-  // Another image may have its own idea of a version.
-  if (source.kind !== 'Git' && !spec.jobImage?.trim() && !mayBeRange(rangeOf(source) ?? '')) {
-    const cause = 'must be a version such as "1.2.3", or a range such as "1.x". For the newest, leave it out';
-    throw new InvalidInput('InvalidSpec', 'spec.version', cause);
-  }
+  checkVersion(spec);
   return source;
+}
+
+export function checkVersion(spec: Spec): void {
+  const { chart, repo, version = '' } = writtenSource(spec);
+  // Another image may have its own idea of a version, and an archive has only one.
+  const isOpen = spec.jobImage?.trim() || spec.git || archiveOf(spec) || /^\/|^(?!oci:)[\w+.-]+:\/\//.test(chart);
+  const isInRegistry = (isUrl(chart) ? chart : repo)?.startsWith('oci://');
+  if (isOpen || mayBeRange(version) || (isInRegistry && (TAG.test(version) || DIGEST.test(version)))) return;
+  const cause = 'must be a version such as "1.2.3", or a range such as "1.x". For the newest, leave it out';
+  throw new InvalidInput('InvalidSpec', SPEC.at('version'), cause);
 }
 
 function sourceIn(spec: Spec, stableRepoUrl: string): Source {
@@ -66,7 +77,8 @@ function sourceIn(spec: Spec, stableRepoUrl: string): Source {
   const repo = written.repo ?? (chart.startsWith('stable/') ? 'stable' : undefined);
   if (repo === undefined && chart.includes('/'))
     return { kind: chart.startsWith('/') ? 'Path' : 'Alias', chart, version };
-  if (repo === undefined) throw new InvalidInput('InvalidSpec', 'spec.repo', 'is missing, and spec.chart is not a URL');
+  if (repo === undefined)
+    throw new InvalidInput('InvalidSpec', SPEC.at('repo'), 'is missing, and spec.chart is not a URL');
   if (repo.startsWith('oci://')) return inRegistry(`${repo.replace(/\/+$/, '')}/${chart}`, version);
   // "bitnami/nginx" is what a chart's README says; the part before the slash is only a local name for the repo.
   const name = chart.replace(/^[\w.-]+\/(?=[^-])/, '');
@@ -77,7 +89,7 @@ function sourceIn(spec: Spec, stableRepoUrl: string): Source {
 export function isFloating(source: Source): boolean {
   if (source.kind === 'Inline' || source.kind === 'Archive') return false;
   if (source.kind === 'Git') return !COMMIT.test(source.version ?? '');
-  const hasTagOrDigest = source.kind === 'Registry' && /[:@][^/]*$/.test(source.chart);
+  const hasTagOrDigest = source.kind === 'Registry' && HAS_TAG_OR_DIGEST.test(source.chart);
   return !hasTagOrDigest && !EXACT_VERSION.test(source.version ?? '');
 }
 
@@ -93,20 +105,23 @@ export function mayMove(source: Source): boolean {
   return 'repo' in source ? isFloating(source) : !source.chart.includes('@sha256:');
 }
 
-/** Helm takes a digest only as part of the name, but tools that pin versions write it in `version`. */
-function inRegistry(chart: string, written: string | undefined): Source {
-  const [, version, digest] = /^(?:(.*)@)?(sha256:\w+)$/.exec(written ?? '') ?? [];
-  return { kind: 'Registry', ...(digest ? { chart: `${chart}@${digest}`, version } : { chart, version: written }) };
+/** A digest, and a tag that is no version, are part of the name, but people and tools write them in `version`. */
+function inRegistry(chart: string, written = ''): Source {
+  const [, version, digest] = DIGEST.exec(written) ?? [];
+  if (digest)
+    return { kind: 'Registry', chart: `${chart}@${digest}`, version: mayBeRange(version ?? '') ? version : undefined };
+  const isTag = !mayBeRange(written) && TAG.test(written) && !HAS_TAG_OR_DIGEST.test(chart);
+  return { kind: 'Registry', ...(isTag ? { chart: `${chart}:${written}` } : { chart, version: written || undefined }) };
 }
 
 function check({ chart, repo, version }: WrittenSource): void {
-  if (!chart) throw new InvalidInput('InvalidSpec', 'spec.chart', 'is empty, and so is spec.chartContent');
-  if (chart.startsWith('-')) throw new InvalidInput('InvalidSpec', 'spec.chart', 'must not start with "-"');
+  if (!chart) throw new InvalidInput('InvalidSpec', SPEC.at('chart'), 'is empty, and so is spec.chartContent');
+  if (chart.startsWith('-')) throw new InvalidInput('InvalidSpec', SPEC.at('chart'), 'must not start with "-"');
   checkText({ chart, repo, version });
   if (repo !== undefined && repo !== 'stable' && !isUrl(repo)) {
     throw new InvalidInput(
       'InvalidSpec',
-      'spec.repo',
+      SPEC.at('repo'),
       'must be a URL, such as https://charts.example.com, or "stable"',
     );
   }

@@ -1,5 +1,6 @@
 /** URLs as people write them, with a login in them. */
 import { unescape } from 'node:querystring';
+import { SPEC } from '../field.js';
 import { InvalidInput } from '../invalid.js';
 
 /** The `git@` of an SSH URL, which is no secret, does not count. */
@@ -30,14 +31,10 @@ export function loginIn(url: string): { username: string; password: string } | u
 
 /** For the fields of a source, by name, once `withoutLogin` has been applied. */
 export function checkText(fields: Record<string, string | undefined>): void {
-  for (const [field, text = ''] of Object.entries(fields)) {
-    if (/\p{Cc}/u.test(text)) throw new InvalidInput('InvalidSpec', `spec.${field}`, 'must be one line of text');
-    if (SPLIT_PASSWORDS.some((pattern) => pattern.test(text))) {
-      throw new InvalidInput(
-        'InvalidSpec',
-        `spec.${field}`,
-        'write a "/" in a password as %2F, or an "@" in a path as %40',
-      );
-    }
+  for (const [name, text = ''] of Object.entries(fields)) {
+    const field = SPEC.at(...name.split('.'));
+    if (/\p{Cc}/u.test(text)) throw new InvalidInput('InvalidSpec', field, 'must be one line of text');
+    if (SPLIT_PASSWORDS.some((pattern) => pattern.test(text)))
+      throw new InvalidInput('InvalidSpec', field, 'write a "/" in a password as %2F, or an "@" in a path as %40');
   }
 }

@@ -1,5 +1,6 @@
 /** The keys that a chart must be signed with. They are public, and so go in the Job's ConfigMap. */
 import type { Spec } from '../../api/spec/spec.js';
+import { SPEC } from '../field.js';
 import { InvalidInput } from '../invalid.js';
 import { requireData, secret, type Related } from '../related.js';
 import { accessFile, type Access } from './access.js';
@@ -24,12 +25,14 @@ export function verification({ verify }: Spec, source: Source, related: Related)
   const { provider, secretName: name } = verify;
   const { kinds, where, key } = SIGNED[provider];
   if (!kinds.includes(source.kind))
-    throw new InvalidInput('InvalidSpec', 'spec.verify', `${provider} can verify only a chart from ${where}`);
+    throw new InvalidInput('InvalidSpec', SPEC.at('verify'), `${provider} can verify only a chart from ${where}`);
 
   // Only the public keys, since `cosign generate-key-pair` puts the private one in the same Secret.
-  const entries = Object.values(requireData('spec.verify', related, secret({ name }))).map((each) => Buffer.from(each));
+  const entries = Object.values(requireData(SPEC.at('verify'), related, secret({ name }))).map((each) =>
+    Buffer.from(each),
+  );
   const keys = entries.flatMap(provider === 'cosign' ? pemKeysIn : pgpKeysIn);
-  if (keys.length === 0) throw new InvalidInput('ReferenceMissing', 'spec.verify', `Secret ${name} needs ${key}`);
+  if (keys.length === 0) throw new InvalidInput('ReferenceMissing', SPEC.at('verify'), `Secret ${name} needs ${key}`);
   return provider === 'cosign' ? accessFile('cosignKeys', keys.join('')) : accessFile('keyring', Buffer.concat(keys));
 }
 

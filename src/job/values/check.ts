@@ -1,67 +1,105 @@
 /** Finds mistakes in a values text before a Job is spent on it. Helm reads YAML its own way, and has the last word. */
 import {
   Composer,
+  isCollection,
   isMap,
   isScalar,
   isSeq,
   Lexer,
   LineCounter,
   Parser,
+  visit,
   type CST,
   type Document,
   type ErrorCode,
+  type Node,
 } from 'yaml';
-import { InvalidInput, MAX_NESTING, tooDeep, type Warning } from '../invalid.js';
+import { refusalOf } from '../../api/yaml.js';
+import type { Field } from '../field.js';
+import { InvalidInput, MAX_NESTING, problemAt, tooDeep, type Problem } from '../invalid.js';
 
-/** The errors that Helm's parser is known to share. Our parser is stricter on others, so those are left to Helm. */
-const SHARED_ERRORS: Partial<Record<ErrorCode, string>> = {
+/** Where the parser's own words would not help. */
+const HINTS: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'a value cannot hold ": " unless it is in quotes, and keys of one map must line up',
+  TAB_AS_INDENT: 'a tab cannot indent a line',
 };
 const MAX_DOTTED_KEYS = 3;
 /** Each costs time and memory that all charts share, so the rest of a longer text is left to Helm. */
 const MAX_LEXEMES = 50_000;
 
 /** Throws if Helm would certainly refuse the text. Returns what Helm would take but the user cannot have meant. */
-export function checkValues(field: string, written: string): Warning[] {
+export function checkValues(field: Field, written: string): Problem[] {
+  // Helm also reads UTF-16, which is one long word here.
+  if (written.includes('\0')) return [];
   // Helm takes these for line breaks too.
   const text = written.replace(/\r(?!\n)|[\u0085\u2028\u2029]/g, '\n');
   const lines = new LineCounter();
+  const { found, isWhole } = tokensIn(field, text, lines);
   // The check for duplicate keys takes quadratic time, and Helm accepts them.
-  const [document] = new Composer({ uniqueKeys: false }).compose(tokens(field, text, lines));
-  if (!document) return [];
-  const [error] = document.errors;
-  const cause = error && SHARED_ERRORS[error.code];
-  if (error && cause) {
-    // The error starts at the value that turned out to be a key. The mistake is at its colon, which may be lines later.
-    const colon = error.pos[0] + Math.max(text.slice(error.pos[0]).search(/:(\s|$)/), 0);
-    throw new InvalidInput('InvalidValues', field, `line ${lines.linePos(colon).line} is not YAML: ${cause}`);
+  const documents = [...new Composer({ uniqueKeys: false }).compose(found)];
+  const [error] = documents.flatMap(({ errors }) => errors);
+  // The `yaml` package is stricter than Helm, so the other parser has to agree. Only that one minds a missing anchor.
+  const refusal = isWhole && (error || text.includes('*')) ? refusalOf(text) : undefined;
+  const hint = error && HINTS[error.code];
+  if (refusal || error?.code === 'BLOCK_AS_IMPLICIT_KEY') {
+    // That error starts at the value that turned out to be a key. The mistake is at its colon, which may be lines later.
+    const colon = error && error.pos[0] + Math.max(text.slice(error.pos[0]).search(/:(\s|$)/), 0);
+    const last = text.trimEnd().split('\n').length;
+    const line = hint && colon !== undefined ? lines.linePos(colon).line : Math.min(refusal?.line ?? 1, last);
+    throw new InvalidInput('InvalidValues', field, `line ${line} is not YAML: ${hint ?? refusal?.cause}`, { line });
   }
-  // Helm also reads UTF-16, which is one long word here.
-  if (!error && !text.includes('\0') && isOtherThanMap(document))
+  const [misfit] = error ? [] : documents.flatMap(misfitsIn);
+  if (misfit) {
+    const { line } = lines.linePos(misfit.offset);
+    throw new InvalidInput('InvalidValues', field, `line ${line} is not YAML that Helm reads: ${misfit.cause}`, {
+      line,
+    });
+  }
+  if (!error && documents.some(isOtherThanMap))
     throw new InvalidInput('InvalidValues', field, 'must be a map of values, such as "replicaCount: 2"');
-  return dottedKeys(document).map((key) => {
+  return documents.flatMap(dottedKeys).map((key) => {
     const nested = key.split('.').reduceRight((inner, step) => `{${step}: ${inner}}`, '...');
-    const message = `${field}: Helm reads "${key}" as one key, not as a path. The nested form is ${nested.slice(1, -1)}`;
-    return { reason: 'DottedKey', message };
+    const cause = `Helm reads "${key}" as one key, not as a path. The nested form is ${nested.slice(1, -1)}`;
+    return problemAt(field, 'DottedKey', cause);
   });
 }
 
 /** For any YAML text, before a parser that has no limit of its own reads it. */
-export function checkNestingOf(field: string, text: string): void {
-  Array.from(tokens(field, text, new LineCounter()));
+export function checkNestingOf(field: Field, text: string): void {
+  tokensIn(field, text, new LineCounter());
 }
 
-function* tokens(field: string, text: string, lines: LineCounter): Generator<CST.Token> {
+function tokensIn(field: Field, text: string, lines: LineCounter): { found: CST.Token[]; isWhole: boolean } {
   const parser = new Parser(lines.addNewLine);
+  const found: CST.Token[] = [];
   lines.addNewLine(0);
   let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
-    if (++count > MAX_LEXEMES) return;
-    yield* parser.next(lexeme);
+    if (++count > MAX_LEXEMES) return { found, isWhole: false };
+    found.push(...parser.next(lexeme));
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > MAX_NESTING + 2) throw tooDeep(field);
   }
-  yield* parser.end();
+  return { found: [...found, ...parser.end()], isWhole: true };
+}
+
+/** What YAML allows, but JSON does not. Helm turns the one into the other. */
+function misfitsIn(document: Document): { offset: number; cause: string }[] {
+  const found: { offset: number; cause: string }[] = [];
+  const note = (node: Node, cause: string): void => void found.push({ offset: node.range?.[0] ?? 0, cause });
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (isCollection(key)) note(key, 'a key cannot be a map or a list. Put a value like {{ this }} in quotes');
+      if (isScalar(key) && key.value === null) note(key, 'a key cannot be null');
+      if (isScalar(key) && key.type === 'PLAIN' && key.source === '<<' && isScalar(value))
+        note(key, 'only a map can be merged');
+    },
+    Scalar(place, node) {
+      if (place !== 'key' && /^[-+]?\.(inf|nan)$/i.test(node.source ?? '') && typeof node.value === 'number')
+        note(node, 'a number must be finite');
+    },
+  });
+  return found;
 }
 
 function isOtherThanMap({ contents }: Document): boolean {

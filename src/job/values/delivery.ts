@@ -2,7 +2,8 @@
 import { FOLDER, type UpgradeRequest } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { ContainerInputs } from '../container-inputs.js';
-import { InvalidInput, type Warning } from '../invalid.js';
+import { SPEC, type Field } from '../field.js';
+import { InvalidInput, type Check, type Problem } from '../invalid.js';
 import { requireData, secret, type Related } from '../related.js';
 import { leadsOut } from '../source/git.js';
 import { checkValues } from './check.js';
@@ -12,15 +13,15 @@ import type { ValuesFile } from './values.js';
 const HELM_READ_BUFFER = 4096;
 
 interface Delivery extends Pick<ContainerInputs, 'files' | 'secrets'>, Pick<UpgradeRequest, 'values' | 'ageKeysFile'> {
-  warnings: Warning[];
+  warnings: Problem[];
 }
 
 export function deliver(values: ValuesFile[], spec: Spec, related: Related): Delivery {
   const delivery: Delivery = { files: {}, secrets: {}, values: [], warnings: [] };
-  spec.valuesFiles?.forEach(checkPathInChart);
-
+  let encrypted: Field | undefined;
   for (const [index, file] of values.entries()) {
-    const { field, content, isSecret, isJson, targetPath } = file;
+    const { content, secretUid, isJson, targetPath } = file;
+    const [field, isSecret] = [String(file.field), secretUid !== undefined || undefined];
     const holder = isSecret ? 'secrets' : 'files';
     if (targetPath) {
       delivery[holder][`value-${index}`] = content;
@@ -29,7 +30,8 @@ export function deliver(values: ValuesFile[], spec: Spec, related: Related): Del
     }
 
     const isEncrypted = needsDecrypting(file);
-    const warnings = isJson ? [] : checkValues(field, content.toString());
+    if (isEncrypted) encrypted ??= file.field;
+    const warnings = isJson ? [] : checkValues(file.field, content.toString());
     // A warning quotes a key.
     if (!isSecret) delivery.warnings.push(...warnings);
 
@@ -40,16 +42,21 @@ export function deliver(values: ValuesFile[], spec: Spec, related: Related): Del
     const decrypted = { field, isSecret: true, path: `${FOLDER.decrypted}/${name}`, encryptedPath: path };
     delivery.values.push(isEncrypted ? decrypted : { field, isSecret, path });
   }
-  const encrypted = delivery.values.find(({ encryptedPath }) => encryptedPath);
   if (!encrypted) return delivery;
-  delivery.secrets['age-keys'] = ageKeys(encrypted.field, spec, related);
+  delivery.secrets['age-keys'] = ageKeys(encrypted, spec, related);
   return { ...delivery, ageKeysFile: `${FOLDER.secrets}/age-keys` };
 }
 
-function checkPathInChart(path: string, index: number): void {
-  if (path.trim() && !leadsOut(path) && !/\p{Cc}|:\/\//u.test(path)) return;
-  const cause = 'must be a path inside the chart, such as values-production.yaml';
-  throw new InvalidInput('InvalidSpec', `spec.valuesFiles[${index}]`, cause);
+/** In Git, they may be anywhere in the repository. */
+export function valuesFileChecks({ valuesFiles = [], git, chart = '' }: Spec): Check[] {
+  return valuesFiles.map((path, index) => () => {
+    const isInside = !path.startsWith('/') && !leadsOut(git ? `./${chart.trim()}/${path}` : path);
+    if (path.trim() && isInside && !/\p{Cc}|:\/\//u.test(path)) return;
+    const cause = git
+      ? "must be a path from the chart's folder that stays in the repository, such as ../env/production.yaml"
+      : 'must be a path inside the chart, such as values-production.yaml';
+    throw new InvalidInput('InvalidSpec', SPEC.at('valuesFiles', index), cause);
+  });
 }
 
 /** Helm 4 silently drops a last line that has no line break and ends exactly where its buffer does. */
@@ -60,12 +67,16 @@ function withLastLineKept(content: string | Buffer): string | Buffer {
   return typeof content === 'string' ? `${content}\n` : Buffer.concat([bytes, Buffer.from('\n')]);
 }
 
-function ageKeys(field: string, { decryption }: Spec, related: Related): string {
+function ageKeys(field: Field, { decryption }: Spec, related: Related): string {
   if (!decryption)
     throw new InvalidInput('InvalidValues', field, 'is encrypted with SOPS, but spec.decryption is not set');
-  const entries = Object.values(requireData('spec.decryption', related, secret({ name: decryption.secretName })));
+  const entries = Object.values(requireData(SPEC.at('decryption'), related, secret({ name: decryption.secretName })));
   const keys = entries.join('\n').match(/AGE-SECRET-KEY-[\w-]+/g);
   if (!keys)
-    throw new InvalidInput('ReferenceMissing', 'spec.decryption', `Secret ${decryption.secretName} holds no age key`);
+    throw new InvalidInput(
+      'ReferenceMissing',
+      SPEC.at('decryption'),
+      `Secret ${decryption.secretName} holds no age key`,
+    );
   return keys.join('\n');
 }

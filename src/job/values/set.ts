@@ -2,7 +2,8 @@
 import { valuesFlags } from '../../api/helm-arguments.js';
 import type { Assignments } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
-import { checkSize, InvalidInput, MAX_NESTING, tooDeep } from '../invalid.js';
+import { SPEC, type Field, type Path } from '../field.js';
+import { checkSize, InvalidInput, MAX_NESTING, tooDeep, type Check } from '../invalid.js';
 
 /** Linux allows one argument 128 KiB, and escaping may double a text. */
 const MAX_SET_BYTES = 60_000;
@@ -17,11 +18,8 @@ const TYPED_STRINGS = new Map<unknown, unknown>([
   ['null', null],
 ]);
 
-/** Map keys and list indexes. */
-export type Path = (string | number)[];
-
 interface Entry {
-  field: string;
+  field: Field;
   path: Path;
   value: unknown;
 }
@@ -32,8 +30,8 @@ interface Entry {
  */
 export function assignmentsOf({ set = {}, setString = {} }: Spec): Assignments {
   const entries = [
-    ...entriesOf('spec.set', set, typed).flatMap(leavesOf),
-    ...entriesOf('spec.setString', setString, (text) => text),
+    ...entriesOf(SPEC.at('set'), set, typed).flatMap(leavesOf),
+    ...entriesOf(SPEC.at('setString'), setString, (text) => text),
   ];
   entries.forEach(checkNoParentIsSet);
   const integers = entries.flatMap((entry, index) =>
@@ -42,12 +40,27 @@ export function assignmentsOf({ set = {}, setString = {} }: Spec): Assignments {
   const spelled = ({ path, value }: Omit<Entry, 'field'>): [string, unknown] => [spell(path), value];
   const assignments = { json: entries.map(spelled), integers: integers.map(spelled) };
   const flags = valuesFlags({ values: [], set: assignments });
-  checkSize('spec.set and spec.setString, as flags', Buffer.byteLength(flags.join(' ')), MAX_SET_BYTES);
+  checkSize(
+    SPEC.at('set').called('spec.set and spec.setString, as flags'),
+    Buffer.byteLength(flags.join(' ')),
+    MAX_SET_BYTES,
+  );
   return assignments;
 }
 
+/** Each key by itself, and then all together. */
+export function assignmentChecks(spec: Spec): Check[] {
+  const alone = (name: 'set' | 'setString'): Check[] =>
+    Object.entries(spec[name] ?? {}).map(
+      ([key, value]) =>
+        () =>
+          assignmentsOf({ [name]: { [key]: value } }),
+    );
+  return [...alone('set'), ...alone('setString'), () => assignmentsOf(spec)];
+}
+
 /** The path as Helm's flags take it. Throws InvalidInput if it is none. */
-export function helmPath(field: string, text: string): string {
+export function helmPath(field: Field, text: string): string {
   return spell(parsePath(field, text));
 }
 
@@ -56,17 +69,17 @@ function typed(value: unknown): unknown {
 }
 
 /** Sorted, so that `a` is set before `a.b`. */
-function entriesOf(field: string, values: Record<string, unknown>, read: (value: unknown) => unknown): Entry[] {
+function entriesOf(field: Field, values: Record<string, unknown>, read: (value: unknown) => unknown): Entry[] {
   checkSize(field, Buffer.byteLength(JSON.stringify(values)), MAX_SET_BYTES);
   return Object.keys(values)
     .sort()
     .map((key) => {
-      const name = `${field}[${JSON.stringify(key)}]`;
+      const name = field.at(key);
       return { field: name, path: parsePath(name, key), value: read(values[key]) };
     });
 }
 
-export function parsePath(field: string, key: string): Path {
+export function parsePath(field: Field, key: string): Path {
   if (!PATH.test(key) || key.includes('\0')) {
     const help = String.raw`write it like hosts[0].name, with \ before any . , = [ or \ that is part of a key`;
     throw new InvalidInput('InvalidSpec', field, `not a Helm path: ${help}`);
@@ -102,7 +115,7 @@ function checkNoParentIsSet({ field, path }: Entry, index: number, entries: Entr
     throw new InvalidInput(
       'InvalidValues',
       field,
-      `cannot be set inside ${parent.field}, which is not a map or a list`,
+      `cannot be set inside ${String(parent.field)}, which is not a map or a list`,
     );
   }
 }

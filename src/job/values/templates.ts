@@ -4,6 +4,7 @@ import type { Spec } from '../../api/spec/spec.js';
 import { Renderer } from '../../template/render.js';
 import { TemplateError } from '../../template/syntax.js';
 import { MAX_FILES_BYTES } from '../container-inputs.js';
+import { Field, SPEC } from '../field.js';
 import { checkNesting, checkSize, InvalidInput } from '../invalid.js';
 import type { Related, Variables } from '../related.js';
 import { checkValues } from './check.js';
@@ -17,14 +18,15 @@ export const VARIABLES_ENTRY = 'variables.yaml';
 export function parseVariables(where: string, text: string | undefined): Variables {
   if (text === undefined) return { problem: `${where} does not exist` };
   try {
-    checkSize(where, Buffer.byteLength(text), MAX_VARIABLES_BYTES);
-    checkValues(where, text);
+    const field = new Field([], { name: where });
+    checkSize(field, Buffer.byteLength(text), MAX_VARIABLES_BYTES);
+    checkValues(field, text);
     const document = parseDocument(text, { merge: true });
     const [error] = document.errors;
     if (error) return { problem: `${where}: line ${error.linePos?.[0].line} is not YAML (${error.code})` };
     const values: unknown = document.toJS() ?? {};
     // An alias can make it deeper than its text, and even circular.
-    checkNesting(where, values);
+    checkNesting(field, values);
     return { values };
   } catch (error) {
     return { problem: error instanceof InvalidInput ? error.message : `${where}: ${(error as Error).message}` };
@@ -33,52 +35,60 @@ export function parseVariables(where: string, text: string | undefined): Variabl
 
 /** Only strings are rendered, each by itself, so no variable can change the structure around it. */
 export function renderValues({ valuesTemplate = {} }: Spec, related: Related): Record<string, unknown> {
-  checkSize('spec.valuesTemplate', Buffer.byteLength(JSON.stringify(valuesTemplate)), MAX_TEMPLATE_BYTES);
-  checkNesting('spec.valuesTemplate', valuesTemplate);
+  checkSize(SPEC.at('valuesTemplate'), Buffer.byteLength(JSON.stringify(valuesTemplate)), MAX_TEMPLATE_BYTES);
+  checkNesting(SPEC.at('valuesTemplate'), valuesTemplate);
   const render = rendererFor(related);
-  const walk = (field: string, value: unknown): unknown => {
+  const walk = (field: Field, value: unknown): unknown => {
     if (typeof value === 'string') return render(field, value);
-    if (Array.isArray(value)) return value.map((item, index) => walk(`${field}[${index}]`, item));
+    if (Array.isArray(value)) return value.map((item, index) => walk(field.at(index), item));
     if (typeof value !== 'object' || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(`${field}.${key}`, item)]));
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(field.at(key), item)]));
   };
-  return walk('spec.valuesTemplate', valuesTemplate) as Record<string, unknown>;
+  return walk(SPEC.at('valuesTemplate'), valuesTemplate) as Record<string, unknown>;
 }
 
 export function renderVersion({ version }: Spec, related: Related): string | undefined {
   if (!version?.includes('{{')) return version;
-  const result = rendererFor(related)('spec.version', version.trim());
+  const result = rendererFor(related)(SPEC.at('version'), version.trim());
   // YAML has already read the variable 1.10 as 1.1.
   if (typeof result === 'string' && !result.includes('{{')) return result;
-  throw new InvalidInput('InvalidTemplate', 'spec.version', 'must give a version as text: put the variable in quotes');
+  throw new InvalidInput(
+    'InvalidTemplate',
+    SPEC.at('version'),
+    'must give a version as text: put the variable in quotes',
+  );
 }
 
 /** Why the chart is ignored, if it is. */
 export function whyIgnored({ ignore, ignoreWhen }: Spec, related: Related): string | undefined {
   if (ignore) return 'spec.ignore is set';
   if (!ignoreWhen?.trim()) return undefined;
-  const result = rendererFor(related)('spec.ignoreWhen', ignoreWhen.trim());
+  const result = rendererFor(related)(SPEC.at('ignoreWhen'), ignoreWhen.trim());
   const word = typeof result === 'string' ? result.trim() : JSON.stringify(result);
   if (word !== 'true' && word !== 'false') {
     throw new InvalidInput(
       'InvalidTemplate',
-      'spec.ignoreWhen',
+      SPEC.at('ignoreWhen'),
       'must give true or false, as {{ne cluster.env "prod"}} does',
     );
   }
   return word === 'true' ? 'spec.ignoreWhen is true' : undefined;
 }
 
-function rendererFor({ variables }: Related): (field: string, source: string) => unknown {
+class NoVariables extends TemplateError {}
+
+function rendererFor({ variables }: Related): (field: Field, source: string) => unknown {
   const renderer = new Renderer(() => {
-    if ('problem' in variables) throw new TemplateError(`the cluster's variables cannot be read: ${variables.problem}`);
+    if ('problem' in variables) throw new NoVariables(`the cluster's variables cannot be read: ${variables.problem}`);
     return variables.values;
   }, MAX_FILES_BYTES);
   return (field, source) => {
     try {
       return renderer.render(source);
     } catch (error) {
-      throw error instanceof TemplateError ? new InvalidInput('InvalidTemplate', field, error.message) : error;
+      if (!(error instanceof TemplateError)) throw error;
+      const details = error instanceof NoVariables ? ({ needs: { variables: true } } as const) : {};
+      throw new InvalidInput('InvalidTemplate', field, error.message, details);
     }
   };
 }

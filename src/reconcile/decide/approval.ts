@@ -4,10 +4,11 @@ import { approves, type HelmChart } from '../../api/chart.js';
 import { approvedBy } from '../../api/risks.js';
 import type { Approval } from '../../api/spec/workflow.js';
 import type { ProposedPlan, StatusRecord } from '../../api/status.js';
-import { approvalOf } from '../../job/defaults.js';
+import { approvalOf, checkFailurePolicy } from '../../job/defaults.js';
+import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { appliedBy, requestOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
-import { stalled, type Intent } from './state.js';
+import { invalid, type Intent } from './state.js';
 import { deferralOf, isUnexamined } from './timing.js';
 
 export function byApproval(observed: Observed, record: StatusRecord, wanted: Goal): Intent {
@@ -19,13 +20,8 @@ export function byApproval(observed: Observed, record: StatusRecord, wanted: Goa
     (approval === 'Risky' || isUnexamined(observed, record)) &&
     deferralOf(observed, record, wanted)?.kind === 'AwaitingWindow';
   const goal = looksAhead ? { ...wanted, planFirst: true } : wanted;
-  if (approval !== 'Automatic' && chart.spec.failurePolicy === 'reinstall') {
-    const setting = `approval: ${approval}${chart.spec.approval ? '' : ", which is the controller's DEFAULT_APPROVAL"}`;
-    return stalled(
-      'InvalidSpec',
-      `spec.failurePolicy: reinstall would delete objects that no plan showed, so it cannot go with ${setting}`,
-    );
-  }
+  const mistake = orInvalid(() => checkFailurePolicy(chart.spec, defaults));
+  if (mistake instanceof InvalidInput) return invalid(mistake, observed);
 
   if (plan?.request === requestOf(goal)) return byPlan(chart, approval, plan, goal);
   // An Apply reviews the change itself, and makes a plan instead if it finds a risk that holds it.

@@ -2,14 +2,14 @@
 import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Notice } from '../../api/notifications.js';
-import type { Attempt, StatusRecord } from '../../api/status.js';
-import { effectiveChart } from '../../job/effective.js';
+import type { Attempt, Status, StatusRecord } from '../../api/status.js';
 import { isStoredAs } from '../../job/json.js';
 import { manifestsFor, type Manifests } from '../../job/manifests.js';
 import { checkStaleAt } from './checks.js';
 import { cleanupOf } from './cleanup.js';
 import { withDeparture } from './departure.js';
 import { noticedBy } from './edits.js';
+import { asMeant } from './meaning.js';
 import { lingering, stateOf } from './next-job.js';
 import type { Observed } from './observed.js';
 import { carries, progressOf, type Progress } from './progress.js';
@@ -26,7 +26,7 @@ import { claimOf, type Decision, type Event, type Step } from './step.js';
 const POLL_MS = { min: 2000, max: 15_000 };
 
 export function decide(seen: Observed): Decision {
-  const observed = { ...seen, chart: effectiveChart(seen.chart, seen.related) };
+  const observed = asMeant(seen);
   const { finalizers = [], deletionTimestamp } = observed.chart.metadata;
   const isHeld = finalizers.includes(FINALIZER);
   if (deletionTimestamp && !isHeld) return { steps: [] };
@@ -39,13 +39,19 @@ export function decide(seen: Observed): Decision {
   const decision =
     state.kind === 'Finished'
       ? letGo(observed, state, record, progress)
-      : decisionFor(observed, state, record, progress);
+      : decisionFor({ ...observed, stored: seen.chart.status }, state, record, progress);
   // First, so that no Job runs for a HelmChart that could vanish without an uninstall.
   const holding: Step[] = isHeld ? [] : [{ kind: 'SetFinalizers', finalizers: [...finalizers, FINALIZER] }];
   return { ...decision, steps: [...holding, ...decision.steps], ended };
 }
 
-function decisionFor(observed: Observed, state: AtRest | AtWork, record: StatusRecord, progress: Progress): Decision {
+/** `stored` is the status before any migration. */
+function decisionFor(
+  observed: Observed & { stored?: Status },
+  state: AtRest | AtWork,
+  record: StatusRecord,
+  progress: Progress,
+): Decision {
   const { chart, now } = observed;
   const next = recordAfter(state, record, now);
   const summary = summarize(state, next, chart);
@@ -58,7 +64,7 @@ function decisionFor(observed: Observed, state: AtRest | AtWork, record: StatusR
   const said = statusOf(observed, summary, next, health);
   const { incidents, notices, until } = announcementsOf(observed, said, progress);
   const status = { ...said, incidents, ...(isStillBlocked && { blocked: chart.status?.blocked }) };
-  const write: Step[] = isStoredAs(status, chart.status) ? [] : [{ kind: 'SetStatus', status }];
+  const write: Step[] = isStoredAs(status, observed.stored) ? [] : [{ kind: 'SetStatus', status }];
   const told = [...notices, ...noticesOfRemovals(observed, progress)].map(toNotifyStep);
   const events = [
     ...eventsOfProgress(progress, record),

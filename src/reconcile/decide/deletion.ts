@@ -51,7 +51,7 @@ function whyReleaseStays(observed: Observed, record: StatusRecord, goal: Goal): 
   if (chart.metadata.finalizers?.includes('orphan') || jobs.some(({ isOrphaned }) => isOrphaned))
     return 'the HelmChart was deleted with --cascade=orphan';
   const owner = ownerOf(observed, record, goal);
-  if (owner) return `it belongs to HelmChart ${owner}`;
+  if (owner) return `it belongs to ${owner}`;
   const [successor] = turnFor(goal.release).successors;
   return successor && `HelmChart ${keyOf(successor.metadata)} takes it over`;
 }

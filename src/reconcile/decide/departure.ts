@@ -2,6 +2,7 @@
 import { mainAttempt } from '../../api/actions.js';
 import type { HelmChart } from '../../api/chart.js';
 import type { ReleaseFinding, StatusRecord } from '../../api/status.js';
+import { jobLabel } from '../../job/names.js';
 import type { HelmRecord } from '../../workloads/summary.js';
 import { appliedBy, isRestored } from './goal.js';
 import type { Observed } from './observed.js';
@@ -18,8 +19,9 @@ export function departureOf(chart: HelmChart, record: StatusRecord, records: Hel
   const [newest] = records.toSorted((a, b) => b.revision - a.revision);
   if (!newest || newest.status.startsWith('uninstall')) return 'Missing';
   // A plain Helm image reports no revision, and a release that is installed again by hand starts at the same number.
-  const { revision, digest } = record.release ?? {};
-  const isSame = revision ? newest.revision === revision && !!newest.digest : newest.digest === digest;
+  const { revision } = record.release ?? {};
+  const last = mainAttempt(record.attempt);
+  const isSame = revision ? newest.revision === revision && !!newest.digest : last && newest.job === jobLabel(last);
   return isSame && newest.status === 'deployed' ? undefined : 'Changed';
 }
 

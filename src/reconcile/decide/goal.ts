@@ -1,12 +1,9 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
-import { mainAttempt } from '../../api/actions.js';
 import { placeOf, requestedRollback, type HelmChart } from '../../api/chart.js';
 import type { Attempt, StatusRecord } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
 import { digestsOf, runOf } from '../../job/inputs.js';
-import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
-import type { Related } from '../../job/related.js';
 import type { Observed } from './observed.js';
 
 export type Goal = Omit<Attempt, 'number' | 'jobName' | 'startedAt' | 'outcome'>;
@@ -18,6 +15,7 @@ export function applyGoal(observed: Observed, record: StatusRecord): Goal {
     ...recordedGoal('Apply', observed, record),
     release: placeOf(chart),
     ...digestsOf(chart, related, record.attempt?.run),
+    readsNulls: !observed.skipsNulls || undefined,
   };
 }
 
@@ -48,18 +46,6 @@ export function isRestored(chart: HelmChart, attempt: Attempt | undefined): bool
 export function appliedBy(chart: HelmChart, attempt: Attempt | undefined): string | undefined {
   if (isRestored(chart, attempt)) return undefined;
   return attempt?.action === 'Apply' && attempt.outcome?.result === 'Succeeded' ? inputsOf(attempt) : attempt?.base;
-}
-
-/** Undefined if the chart's values cannot be gathered. */
-export function currentInputs(chart: HelmChart, related: Related): string | undefined {
-  const digests = orInvalid(() => digestsOf(chart, related, mainAttempt(chart.status?.attempt)?.run));
-  return digests instanceof InvalidInput ? undefined : inputsOf(digests);
-}
-
-/** Whether status has yet to answer the chart's inputs. Its generation does not tell, since a Secret changes none. */
-export function isBehind(chart: HelmChart, related: Related): boolean {
-  const applied = appliedBy(chart, mainAttempt(chart.status?.attempt));
-  return !applied || applied !== currentInputs(chart, related);
 }
 
 /** Any edit, even of something that shapes no release, may be the fix for a Job that failed or cannot start. */

@@ -2,12 +2,10 @@
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { StatusRecord } from '../../api/status.js';
-import { intervalOf } from '../../job/defaults.js';
-import { referenceDigests } from '../../job/inputs.js';
+import { specDigestOf } from '../../job/inputs.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
-import { checkHealthRules, soakOf } from '../../job/rollout.js';
+import { settingChecks } from '../../job/validate.js';
 import { whyIgnored } from '../../job/values/templates.js';
-import { nextOpening } from '../../job/windows.js';
 import { byApproval } from './approval.js';
 import { causeOf } from './cause.js';
 import { whenDeleted } from './deletion.js';
@@ -28,29 +26,20 @@ export function intentOf(observed: Observed, record: StatusRecord): Intent {
 function whenWanted(observed: Observed, record: StatusRecord): Intent {
   const { chart, related } = observed;
   const because = orInvalid(() => whyIgnored(chart.spec, related));
-  if (because instanceof InvalidInput) return invalid(because);
+  if (because instanceof InvalidInput) return invalid(because, observed);
   const goal = orInvalid(() => applyGoal(observed, record));
-  const rollback = because
-    ? undefined
-    : whenRollingBack(observed, record, goal instanceof InvalidInput ? undefined : goal);
+  const rollback = because ? undefined : whenRollingBack(observed, record, !(goal instanceof InvalidInput));
   if (rollback) return rollback;
-  if (goal instanceof InvalidInput) return because ? { kind: 'Ignored', because, isDeployed: false } : invalid(goal);
+  if (goal instanceof InvalidInput)
+    return because ? { kind: 'Ignored', because, isDeployed: false } : invalid(goal, observed);
 
   const conflict = conflictOf(observed, record, goal);
   const isDeployed = !conflict && isApplied(chart, goal, record);
   if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !departureIn(record) };
   if (conflict) return conflict;
-  const mistake = orInvalid(() => checkSettings(observed));
-  if (mistake instanceof InvalidInput) return invalid(mistake);
+  const mistake = orInvalid(() => settingChecks(observed).map((check) => check()));
+  if (mistake instanceof InvalidInput) return invalid(mistake, observed);
   return isDeployed ? whenDeployed(observed) : whenChanged(observed, record, goal);
-}
-
-/** An edit of these starts no Job, so a mistake in them would otherwise show only at the next upgrade. */
-function checkSettings({ chart: { spec }, defaults, now }: Observed): void {
-  intervalOf(spec, defaults);
-  nextOpening(spec, now);
-  soakOf(spec);
-  checkHealthRules(spec);
 }
 
 function whenChanged(observed: Observed, record: StatusRecord, wanted: Goal): Intent {
@@ -80,17 +69,20 @@ function whenDeployed({ chart, charts }: Observed): Intent {
 
 /**
  * Every attempt records the annotation, so a value asks once. One that is there before the first deployment, as on a
- * restored HelmChart, is old and asks for nothing. `wanted` is absent if the values cannot be gathered.
+ * restored HelmChart, is old and asks for nothing. Only a person ends a rollback, by `run` or by an edit that can be applied.
  */
-function whenRollingBack(observed: Observed, record: StatusRecord, wanted: Goal | undefined): Intent | undefined {
+function whenRollingBack(observed: Observed, record: StatusRecord, isValid: boolean): Intent | undefined {
   const { attempt, release } = record;
   if (!attempt || !release?.digest) return undefined;
-  const isCurrent = attempt.action === 'Rollback' && (!wanted || inputsOf(attempt) === inputsOf(wanted));
+  const asked = recordedGoal('Rollback', observed, record);
+  if (attempt.action !== 'Rollback' && (!asked.rollback || asked.rollback === attempt.rollback)) return undefined;
+  const specDigest = specDigestOf(observed.chart.spec, observed.related);
+  const isUnedited = attempt.specDigest === specDigest && attempt.run === asked.run;
+  const isCurrent = attempt.action === 'Rollback' && (!isValid || isUnedited);
   const succeeded = attempt.outcome?.result === 'Succeeded';
   // A later request that fails, and is withdrawn, must not bring back the spec that the first one escaped.
   const held = isCurrent ? (succeeded ? attempt.rollback : attempt.held) : undefined;
-  const references = referenceDigests(observed.chart.spec, observed.related);
-  const goal: Goal = { ...wanted, ...recordedGoal('Rollback', observed, record), held, references };
+  const goal: Goal = { ...asked, held, specDigest };
   if (ownerOf(observed, record, goal)) return undefined;
   if (goal.rollback && goal.rollback !== attempt.rollback) return { kind: 'Run', goal };
 
@@ -109,5 +101,5 @@ function conflictOf(observed: Observed, record: StatusRecord, goal: Goal): Inten
     return stalled('ReleaseMoved', `The release is ${keyOf(release)}, but the spec now names ${keyOf(goal.release)}`);
   }
   const owner = ownerOf(observed, record, goal);
-  return owner ? stalled('ReleaseConflict', `Release ${keyOf(goal.release)} belongs to HelmChart ${owner}`) : undefined;
+  return owner ? stalled('ReleaseConflict', `Release ${keyOf(goal.release)} belongs to ${owner}`) : undefined;
 }

@@ -157,7 +157,8 @@ function start(
   const number = last ? last.number + Number(!hasNoJob(last)) : 1;
   const attempt = { ...goal, number, jobName: jobName(observed.chart, number), startedAt: iso(observed.now) };
   const command = orInvalid(() => commandFor(observed, attempt, record.release));
-  if (command instanceof InvalidInput) return invalid(command);
+  if (command instanceof InvalidInput)
+    return invalid(command, ACTIONS[goal.action].rendersChart ? observed : undefined);
   const wait = lingering(observed, record) ?? queued(observed, goal);
   if (!wait) return { kind: 'Due', attempt, command, isRetry, beside: meanwhile };
   return meanwhile ? { ...meanwhile, claim: wait.claim } : wait;

@@ -19,6 +19,8 @@ export interface Observed {
   configMaps: OwnedSummary[];
   secrets: OwnedSummary[];
   related: Related;
+  /** Whether the nulls that kubectl has dropped are left out, as they were when the inputs were deployed. */
+  skipsNulls?: boolean;
   /** Absent if the controller is told not to watch workloads. */
   live?: Live;
   /** The other HelmCharts. */
@@ -55,6 +57,8 @@ export interface Live {
   confirmedRecords?: HelmRecord[];
   /** The latest change that someone else has made. */
   noticed?: Noticed;
+  /** It is in another namespace, and Helm's records do not say that it is this namespace's. Nothing of it is shown. */
+  isForeign?: boolean;
 }
 
 /** An error that has ended a pass over a HelmChart. Its message is fit for status. */
@@ -68,7 +72,7 @@ export interface PassError {
 
 /** How a HelmChart stands towards the others, if it wants to work on a release. */
 export interface Turn {
-  /** The other HelmCharts that have deployed it. */
+  /** The other HelmCharts that have deployed it. For one in another namespace, Helm's record has to say so too. */
   owners: HelmChart[];
   /** The other HelmCharts that would take it over if this one were deleted. */
   successors: HelmChart[];

@@ -2,10 +2,10 @@
 import { mainAttempt } from '../../api/actions.js';
 import type { UpgradeRequest } from '../../api/runner.js';
 import { upgradeCommand, type Command } from '../../job/command.js';
-import { effectiveChart } from '../../job/effective.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
 import { intentOf } from './intent.js';
+import { asMeant } from './meaning.js';
 import type { Observed, Turn } from './observed.js';
 import { invalid, type Intent } from './state.js';
 import { iso, recordIn } from './status/record.js';
@@ -36,8 +36,8 @@ const ALONE: Omit<Observed, keyof Given> = {
 };
 
 export function rehearse(given: Given): Rehearsal {
-  const { spec, ...rest } = effectiveChart(given.chart, given.related);
-  const observed = { ...ALONE, ...given, chart: { ...rest, spec: { ...spec, dependsOn: undefined } } };
+  const { chart } = given;
+  const observed = asMeant({ ...ALONE, ...given, chart: { ...chart, spec: { ...chart.spec, dependsOn: undefined } } });
   const known = recordIn(observed.chart);
   const record = { ...known, attempt: mainAttempt(known.attempt), plan: undefined };
   const intent = intentOf(observed, record);
@@ -48,5 +48,5 @@ export function rehearse(given: Given): Rehearsal {
   const identity = { number, jobName: jobName(observed.chart, number), startedAt: iso(given.now) };
   const attempt = { ...intent.goal, ...identity, action: 'Plan' } as const;
   const command = orInvalid(() => upgradeCommand(observed, attempt, record.release));
-  return command instanceof InvalidInput ? invalid(command) : { kind: 'Upgrade', command };
+  return command instanceof InvalidInput ? invalid(command, observed) : { kind: 'Upgrade', command };
 }

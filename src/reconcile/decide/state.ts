@@ -2,12 +2,15 @@
 import type { ProgressReport } from '../../api/progress.js';
 import type { Reason } from '../../api/state-reasons.js';
 import type { Attempt, FailedJob, ProposedPlan } from '../../api/status.js';
-import type { Command } from '../../job/command.js';
+import type { Command, Context } from '../../job/command.js';
 import type { InvalidInput } from '../../job/invalid.js';
 import type { JobSummary } from '../../job/read/summaries.js';
+import { validate } from '../../job/validate.js';
 import type { Goal } from './goal.js';
 import type { Retry } from './retry.js';
 import type { Claim } from './step.js';
+
+const MAX_OTHERS = 4;
 
 export interface AwaitingApproval {
   kind: 'AwaitingApproval';
@@ -68,6 +71,12 @@ export function stalled(reason: Reason, message: string): AtRest {
   return { kind: 'Stalled', reason, message };
 }
 
-export function invalid({ reason, message }: InvalidInput): AtRest {
+/** With `inputs`, it also names whatever else is wrong with them, so that one edit can put all of it right. */
+export function invalid({ reason, message: first }: InvalidInput, inputs?: Context): AtRest {
+  const others = (inputs ? validate(inputs) : []).filter(
+    (each) => each.reason !== 'DottedKey' && each.message !== first,
+  );
+  const more = others.length > MAX_OTHERS ? [`There are ${others.length - MAX_OTHERS} more`] : [];
+  const message = [first, ...others.slice(0, MAX_OTHERS).map((each) => each.message), ...more].join('. ');
   return { kind: reason === 'ReferenceMissing' ? 'Unmet' : 'Stalled', reason, message };
 }

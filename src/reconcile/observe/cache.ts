@@ -4,6 +4,7 @@ import { keyOf } from '../../api/key.js';
 import { GROUP } from '../../api/names.js';
 import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import { referencesOf, usesVariables, type Reference, type Variables } from '../../job/related.js';
+import { briefLastApplied } from '../../job/values/dropped-nulls.js';
 import { parseVariables, VARIABLES_ENTRY } from '../../job/values/templates.js';
 import type { V1ConfigMap } from '../../kube/types.js';
 import { Store, type Versioned } from '../../runtime/store.js';
@@ -65,7 +66,11 @@ export class Cache {
           .forEach((key) => touch(key));
       },
     );
-    this.releases = new Releases((release) => (release ? this.charts.group(release) : this.charts.all()), touch);
+    this.releases = new Releases(
+      (release) => (release ? this.charts.group(release) : this.charts.all()),
+      (key) => this.configs.get(key)?.spec,
+      touch,
+    );
     this.configs = new Store(needsOf, ({ metadata }) => touch(keyOf(metadata)));
     this.jobs = owned();
     this.pods = owned();
@@ -153,11 +158,9 @@ export function variablesIn(key: string, configMap: V1ConfigMap | undefined): Va
   return parseVariables(`${VARIABLES_ENTRY} in ConfigMap ${key}`, configMap?.data?.[VARIABLES_ENTRY]);
 }
 
-export function summarizeConfig({
-  metadata: { name, namespace, resourceVersion },
-  spec,
-}: HelmChartConfig): HelmChartConfig {
-  return { metadata: { name, namespace, resourceVersion }, spec };
+export function summarizeConfig({ metadata, spec }: HelmChartConfig): HelmChartConfig {
+  const { name, namespace, resourceVersion } = metadata;
+  return { metadata: { name, namespace, resourceVersion, annotations: briefLastApplied(metadata) }, spec };
 }
 
 /** Drops the managed fields and other tools' annotations, one of which is a second copy of the spec. */
@@ -178,7 +181,7 @@ export function summarizeChart({ metadata, spec, status }: HelmChart): HelmChart
       deletionTimestamp,
       finalizers,
       labels: metadata.labels,
-      annotations,
+      annotations: { ...annotations, ...briefLastApplied(metadata) },
     },
     spec,
     status,

@@ -3,6 +3,7 @@ import { dependenciesOf, isReady, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { LABEL } from '../../api/names.js';
 import { makesRevision } from '../../api/runner.js';
+import type { Defaults } from '../../job/defaults.js';
 import { chartLabel } from '../../job/names.js';
 import {
   blockingEventIn,
@@ -15,11 +16,13 @@ import type { Cluster } from '../../kube/cluster.js';
 import { summarizeRecord } from '../../workloads/summary.js';
 import { blockedAt } from '../blocked-error.js';
 import { departureOf } from '../decide/departure.js';
-import { currentInputs, isBehind } from '../decide/goal.js';
+import { currentInputs, isBehind } from '../decide/meaning.js';
 import type { Observed } from '../decide/observed.js';
 import { carries, latestAttempt } from '../decide/progress.js';
 import { awaitedJob, mayBeStale, isSlowToStart, withJob, type Runs } from '../decide/stale-cache.js';
 import type { Cache } from './cache.js';
+import { withEntitledDependents } from './dependents.js';
+import { isOpenTo } from './releases.js';
 import type { Reports } from './reports.js';
 import { readRelated, withRedactedExits } from './secrets.js';
 
@@ -28,7 +31,7 @@ type Facts = Omit<Observed, 'now' | 'defaults' | 'turnFor'>;
 /** Throws Blocked if a read fails. */
 export async function observe(
   chart: HelmChart,
-  { cache, cluster, reports }: { cache: Cache; cluster: Cluster; reports: Reports },
+  { cache, cluster, reports, config }: { cache: Cache; cluster: Cluster; reports: Reports; config: Defaults },
   now: number,
 ): Promise<Facts> {
   const unread = blockedAt('Observe', "The HelmChart's Jobs cannot be read");
@@ -42,7 +45,10 @@ export async function observe(
     live: await withConfirmedRecords(facts, cluster).catch(blockedAt('Observe', "Helm's records cannot be read")),
     pods: await withRedactedExits(facts, cluster),
     related,
-    dependencies: await dependenciesBehind({ chart, related }, cache, cluster, now),
+    charts: await withEntitledDependents(chart, facts.charts, { cluster, config }).catch(
+      blockedAt('Observe', 'The rights of the HelmCharts that depend on this one cannot be read'),
+    ),
+    dependencies: await dependenciesBehind({ chart, related, live: facts.live }, cache, cluster, now),
     goneWith: await goneWith(chart, cluster).catch(blockedAt('Observe', 'It is unknown what else is being deleted')),
   };
 }
@@ -67,22 +73,23 @@ async function withConfirmedRecords(
   });
   const confirmedRecords = [];
   for await (const { items } of source.list()) confirmedRecords.push(...items.map(summarizeRecord));
-  return { ...live, confirmedRecords };
+  return { ...live, confirmedRecords: isOpenTo(chart, status.release, confirmedRecords) ? confirmedRecords : [] };
 }
 
 /** Their inputs are read after the chart's own, so a Secret that both use is at least as new here as it was there. */
 async function dependenciesBehind(
-  { chart, related }: Pick<Facts, 'chart' | 'related'>,
+  own: Pick<Facts, 'chart' | 'related' | 'live'>,
   cache: Cache,
   cluster: Cluster,
   now: number,
 ): Promise<Facts['dependencies']> {
+  const { chart } = own;
   const keys = dependenciesOf(chart);
   if (keys.length === 0 || chart.metadata.deletionTimestamp) return undefined;
-  const changedAt = cache.firstSeen(chart, currentInputs(chart, related) ?? '', now);
+  const changedAt = cache.firstSeen(chart, currentInputs(own) ?? '', now);
   const { attempt, release } = chart.status ?? {};
   // A chart at rest starts no upgrade, and so need not read its dependencies' Secrets.
-  if (attempt?.outcome && !release?.outdated && !isBehind(chart, related)) return undefined;
+  if (attempt?.outcome && !release?.outdated && !isBehind(own)) return undefined;
 
   const behind = [];
   // A Set visits the entries that are added while it is iterated, and so goes on to what they depend on.
@@ -90,7 +97,11 @@ async function dependenciesBehind(
   for (const key of needed) {
     const other = cache.charts.get(key);
     if (!other || key === keyOf(chart.metadata)) continue;
-    if ((keys.includes(key) && !isReady(other)) || isBehind(other, await readRelated(other, cache, cluster)))
+    const isUnready = keys.includes(key) && !isReady(other);
+    if (
+      isUnready ||
+      isBehind({ chart: other, related: await readRelated(other, cache, cluster), live: cache.liveOf(other) })
+    )
       behind.push(key);
     else for (const next of dependenciesOf(other)) needed.add(next);
   }

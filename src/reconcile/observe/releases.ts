@@ -3,9 +3,11 @@ import { ACTIONS } from '../../api/actions.js';
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner.js';
-import type { Noticed } from '../../api/status.js';
+import type { ConfigSpec } from '../../api/spec/spec.js';
+import type { Noticed, Place } from '../../api/status.js';
+import { hasSecretValues } from '../../job/related.js';
 import { Store } from '../../runtime/store.js';
-import { isDeployed, nameOfWorkload, type HelmRecord, type Workload } from '../../workloads/summary.js';
+import { isDeployed, nameOfWorkload, shownName, type HelmRecord, type Workload } from '../../workloads/summary.js';
 import type { Live, Sight } from '../decide/observed.js';
 
 export type Driver = 'secret' | 'configmap';
@@ -19,10 +21,16 @@ export class Releases {
   /** By release, the latest change that someone else has made. */
   readonly #noticed = new Map<string, Noticed>();
   readonly #chartsOf: (release?: string) => HelmChart[];
+  readonly #configOf: (key: string) => ConfigSpec | undefined;
   readonly #touch: (key: string) => void;
 
   /** Without a release, `chartsOf` gives all. */
-  constructor(chartsOf: (release?: string) => HelmChart[], touch: (key: string) => void) {
+  constructor(
+    chartsOf: (release?: string) => HelmChart[],
+    configOf: (key: string) => ConfigSpec | undefined,
+    touch: (key: string) => void,
+  ) {
+    this.#configOf = configOf;
     this.#chartsOf = chartsOf;
     this.#touch = touch;
     const store = <T extends Workload | HelmRecord>(onChange: (object: T, isCurrent: boolean) => void): Store<T> =>
@@ -44,20 +52,25 @@ export class Releases {
   }
 
   /** Undefined if nothing is watched at all. */
-  of({ spec, status }: HelmChart, { name, namespace }: { name: string; namespace: string }): Live | undefined {
+  of(chart: HelmChart, { name, namespace }: Place): Live | undefined {
     if (this.#sights.size === 0) return undefined;
+    const { spec, status } = chart;
     const release = keyOf({ name, namespace });
     const driver = spec.driver ?? 'secret';
     const isGone = (workload: string): boolean => {
       const [kind, where = '', own] = workload.split(/[ /]/) as [WorkloadKind, string?, string?];
       return this.#sightOf(kind, where) === 'Clear' && !this.workloads[kind].get(`${where}/${own}`);
     };
+    const sights = WORKLOAD_KINDS.map((kind) => ({ kind, sight: this.#sightOf(kind, namespace) }));
+    const records = this.#sightOf(driver, namespace) === 'Clear' ? this.records[driver].group(release) : undefined;
+    if (records && !isOpenTo(chart, { name, namespace }, records))
+      return { release, sights, workloads: [], gone: [], records: [], isForeign: true };
     return {
       release,
-      sights: WORKLOAD_KINDS.map((kind) => ({ kind, sight: this.#sightOf(kind, namespace) })),
+      sights,
       workloads: WORKLOAD_KINDS.flatMap((kind) => this.workloads[kind].group(release)),
       gone: (status?.release?.workloads ?? []).filter(isGone),
-      records: this.#sightOf(driver, namespace) === 'Clear' ? this.records[driver].group(release) : undefined,
+      records,
       noticed: this.#noticed.get(release),
     };
   }
@@ -69,8 +82,14 @@ export class Releases {
   #onWorkload(workload: Workload, isCurrent: boolean): void {
     const name = nameOfWorkload(workload);
     const isDeleted = !this.workloads[workload.kind].get(keyOf(workload.metadata));
+    const isDiscreet = ({ spec, metadata }: HelmChart): boolean =>
+      hasSecretValues(spec, { config: this.#configOf(keyOf(metadata)) });
     for (const chart of this.#concerned(workload.release)) {
-      if (isCurrent && workload.editor) this.#notice(workload.release, `${name} was edited by ${workload.editor}`);
+      if (isCurrent && workload.editor)
+        this.#notice(
+          workload.release,
+          `${shownName(workload, chart.status?.release, isDiscreet(chart))} was edited by ${workload.editor}`,
+        );
       // The watch may be late with what our own upgrade has deleted.
       const isOwed = chart.status?.release?.workloads?.includes(name);
       if (isDeleted && isOwed && !isChanging(chart)) this.#notice(workload.release, `${name} was deleted`);
@@ -98,6 +117,14 @@ export class Releases {
   #notice(release: string, what: string, isRelease?: true): void {
     this.#noticed.set(release, { at: new Date(Date.now()).toISOString(), what, isRelease });
   }
+}
+
+/**
+ * Whether the HelmChart may be told anything of the release. Its status may claim any, since its Job's image is the
+ * author's own. But to label Helm's record takes the right to write in the release's namespace.
+ */
+export function isOpenTo({ metadata }: HelmChart, release: Place, records: HelmRecord[]): boolean {
+  return [release.namespace, ...records.map(({ chartNamespace }) => chartNamespace)].includes(metadata.namespace);
 }
 
 function isChanging({ status }: HelmChart): boolean {

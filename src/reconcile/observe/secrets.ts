@@ -5,6 +5,7 @@ import type { Files } from '../../job/container-inputs.js';
 import { isReport } from '../../job/read/result.js';
 import type { PodSummary } from '../../job/read/summaries.js';
 import { distinctReferences, type Reference, type Related } from '../../job/related.js';
+import { nullsIn } from '../../job/values/dropped-nulls.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Redactor } from '../../redaction/redactor.js';
 import { secretsIn } from '../../redaction/secrets.js';
@@ -17,10 +18,11 @@ import type { Cache } from './cache.js';
 const MAX_REDACTED_BYTES = 100_000;
 
 export async function readRelated({ metadata, spec }: HelmChart, cache: Cache, cluster: Cluster): Promise<Related> {
-  const config = cache.configs.get(keyOf(metadata))?.spec;
+  const { spec: config, metadata: ofConfig = {} } = cache.configs.get(keyOf(metadata)) ?? {};
   const wanted = metadata.deletionTimestamp ? [] : distinctReferences(spec, config);
   const objects = await Promise.all(wanted.map((each) => readReference(each, metadata.namespace, cluster)));
-  return { config, variables: cache.variables, objects: objects.filter((object) => object !== undefined) };
+  const found = objects.filter((object) => object !== undefined);
+  return { config, configNulls: nullsIn(ofConfig), variables: cache.variables, objects: found };
 }
 
 /** The pods, with the secrets taken out of what an image without the runner printed as it failed. */

@@ -63,8 +63,10 @@ async function breakAndFix(stage: Stage, index: number) {
   const named = performance.now() - start;
 
   const pods = cluster.pods.source(NAMESPACE, { labelSelector: `app=ours,text=fixed-${index}` });
+  let version = '';
+  for await (const page of pods.list()) version = page.version;
   const run = await stage.apply('ours', server('ours', `fixed-${index}`));
-  for await (const event of pods.watch('0')) {
+  for await (const event of pods.watch(version)) {
     if (
       'object' in event &&
       event.object.status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True')

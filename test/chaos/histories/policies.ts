@@ -33,10 +33,12 @@ function basicsOf(dice: Dice) {
       // The controller refuses reinstall together with any approval but Automatic.
       failurePolicy: dice.weighted({ retry: 3, rollback: 4, abort: 1, reinstall: approval === 'Automatic' ? 1.5 : 0 }),
       backOffLimit: dice.pick([0, 0, 1]),
+      // A retry of a rollout that has already passed its deadline takes this long.
+      timeout: 60,
       test: dice.chance(0.5),
       // With fewer, a step could prune a revision that it made itself, before the test has read it.
       maxHistory: dice.pick([3, 3, 10]),
-      crdPolicy: dice.weighted({ Create: 4, Update: 1, Skip: 1 }),
+      crdPolicy: dice.weighted({ '': 3, Create: 1, Update: 1, Skip: 1 }) || undefined,
       // So long that a check runs only when a step makes it due.
       ...(isChecked && { interval: '12h', driftPolicy: dice.weighted({ Ignore: 1, Detect: 1, Correct: 2 }) }),
     },

@@ -19,8 +19,11 @@ import { eventually } from '../../support/wait.js';
 
 const { failingTest, inState, stalls } = states;
 const WORKING_TREE = inCheckout('.');
-/** What these fields of status said is in a plan's `riskDigests`. The approvals below show that none of it is lost. */
-const FOLDED = /\b(removals|mayRisk)$/;
+/**
+ * What the first two said is in a plan's `riskDigests`, and the approvals below show that none of it is lost. The last
+ * only served to say which Secret had ended a rollback, which none does any more.
+ */
+const FOLDED = /\b(removals|mayRisk|references)$/;
 
 cleanUp(() => applyCrds(WORKING_TREE));
 
@@ -128,6 +131,16 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
     const withoutFolded = (key, value) => (FOLDED.test(key) ? undefined : value);
     const expected = JSON.parse(JSON.stringify(before.stored, withoutFolded));
     for (const each of expected.flatMap(({ status }) => status?.conditions ?? [])) delete each.message;
+
+    const expectedOf = (chart) => expected.find(({ kind, name }) => kind === 'HelmChart' && name === chart).status;
+    // Digests that cover a Secret get a salt, and a rollback goes by the spec alone.
+    const { attempt, release } = expectedOf('values');
+    const another = (digest) => expect.stringMatching(`^(?!${digest})[0-9a-f]{32}$`);
+    Object.assign(attempt, { digest: another(attempt.digest), accessDigest: another(attempt.accessDigest) });
+    release.digest = attempt.digest;
+    const rollback = expectedOf('reverted').attempt;
+    rollback.specDigest = another(rollback.digest);
+    for (const name of ['digest', 'sourceDigest']) delete rollback[name];
 
     const now = await stored();
     // A condition of a new type takes nothing away.

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { parse, stringify } from 'yaml';
 import { cleanUp } from '../../support/cleanup.js';
-import { kubectl } from '../../support/command.js';
+import { kubectl, run } from '../../support/command.js';
 import { crdsArePublished } from '../../support/crds.js';
 import { inCheckout } from '../../support/environment.js';
 import { loadReleased, RELEASED_BUILD_TIMEOUT_MS, RELEASED_FORMATS } from '../../support/released.js';
@@ -16,7 +16,7 @@ const CRDS = `--filename=${inCheckout('crds')}`;
 const namespace = useNamespace('crd-upgrade');
 
 cleanUp(async () => {
-  await kubectl(['apply', `--filename=${inCheckout('deploy/helm-controller.yaml')}`]);
+  await run(inCheckout('test/cluster/steps/deploy'), []);
   await kubectl(['annotate', CRDS, 'meta.helm.sh/release-name-', 'meta.helm.sh/release-namespace-']);
   await kubectl(['label', CRDS, 'app.kubernetes.io/managed-by-']);
 });

@@ -1,29 +1,21 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { cleanUp } from '../../support/cleanup.js';
-import { kubectl, run } from '../../support/command.js';
-import { inCheckout } from '../../support/environment.js';
+import { kubectl } from '../../support/command.js';
+import { commandsUnder, follow, restoreDeploy } from '../../support/documented.js';
 import { Namespace, unique } from '../../support/namespace.js';
+import { usePlugin } from '../../support/plugin.js';
 import { expectUntouched, gone, patchSpec, startDeleting } from '../../support/releases.js';
 import { useSandbox } from '../../support/sandbox.js';
-import { eventually, KUBECTL_TIMEOUT, patiently } from '../../support/wait.js';
+import { eventually, KUBECTL_TIMEOUT } from '../../support/wait.js';
 
 const { namespace, controller } = useSandbox('removal');
 /** Watched by the controller from deploy/. */
-const home = new Namespace('default');
+const home = new Namespace('helm-system');
+const { plugin } = usePlugin(namespace);
 
-cleanUp(async () => {
-  home.stopWatching();
-  await kubectl(['apply', `--filename=${inCheckout('deploy')}`]);
-  await home.kubectl('rollout', 'status', 'deployment/helm-controller', KUBECTL_TIMEOUT);
-});
+cleanUp(restoreDeploy);
 
-/** Runs the first block of commands under that heading of the manual. */
-function follow(heading: string) {
-  const [, section] = readFileSync(inCheckout('docs/ownership.md'), 'utf8').split(`# ${heading}\n`);
-  const [, commands] = /```sh\n(.*?)```/s.exec(section);
-  return patiently(run('bash', ['-eo', 'pipefail', '-c', commands], { cwd: inCheckout('.') }), () => commands);
-}
+const followManual = (heading: string) => follow(commandsUnder('docs/ownership.md', heading)[0]);
 
 test('without the admission policy, a protected HelmChart is held and nothing is uninstalled', async () => {
   const chart = await namespace.installChart('protected', { deletionProtection: true });
@@ -45,19 +37,22 @@ test("uninstalling the controller's chart uninstalls nothing, and the manual fre
   await startDeleting(chart);
   expect((await namespace.get('helmchart', 'stranded')).metadata.finalizers).toHaveLength(1);
 
-  await follow('Finalizers with no controller');
+  await followManual('Finalizers with no controller');
 
   await gone(chart);
   await expectUntouched(namespace, 'stranded');
 });
 
-test('removing the CRD and the controller as the manual says uninstalls nothing', async () => {
+test('removing the controller as the manual says leaves only the releases', async () => {
   const chart = await home.installChart(unique('kept'), { targetNamespace: namespace.name });
+  await plugin('enable', namespace.name, '--cluster-admin', '--service-account=helm-runner-too');
+  home.stopWatching();
 
-  await follow('Removing the controller');
+  await followManual('Removing the controller');
 
-  await expect(home.get('crd', 'helmcharts.helm.kubedex.com')).rejects.toThrow('NotFound');
-  await expect(home.get('deployment', 'helm-controller')).rejects.toThrow('NotFound');
-  expect(await chart.jobs()).toHaveLength(1);
+  const kinds = 'crds,namespaces,clusterroles,clusterrolebindings,validatingadmissionpolicies';
+  const left = await kubectl(['get', kinds, '--output=name']);
+  expect(left).not.toMatch(/kubedex|helmcharts|helm-system|helm-runner-too/);
+  expect(await kubectl(['get', 'serviceaccounts,rolebindings', '--namespace=default'])).not.toContain('helm-');
   await expectUntouched(namespace, chart.name);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readYaml } from '../../../job-image/src/objects/yaml.js';
+import { readYaml } from '../../../src/api/yaml.js';
 import { specSchema } from '../../../src/api/spec/spec.js';
 import { port, TOOLS } from '../../../src/cli/import/port.js';
 import { documentsIn } from '../../../src/cli/input/files.js';
@@ -307,6 +307,15 @@ test.each([
     { repo: 'oci://registry.example.test/charts' },
   ],
   [
+    application({}, { source: { repoURL: 'oci://registry.example.test/app', chart: 'app' } }),
+    { chart: 'oci://registry.example.test/app', repo: undefined },
+  ],
+  [application({ parameters: [{ name: 'a', value: 'pa$word, pa$$word' }] }), { set: { a: 'pa, pa$word' } }],
+  [
+    application({}, { source: { repoURL: REPO, path: 'web', helm: { valueFiles: ['../env/prod.yaml'] } } }),
+    { valuesFiles: ['../env/prod.yaml'] },
+  ],
+  [
     application(
       {},
       {
@@ -362,7 +371,7 @@ test("a k3s HelmChart keeps k3s's defaults, and its reading of `set`", () => {
   expect(result.spec).toEqual({
     ...spec,
     jobImage: undefined,
-    set: { a: true, b: '1', c: 2, d: 'x,y', e: ['x', 'y'] },
+    set: { a: true, b: '1', c: 2, d: 'x,y', e: ['x,y'] },
     ...{ wait: false, createNamespace: false, backOffLimit: 1000, failurePolicy: 'reinstall' },
   });
   expect([result.losses, result.warnings]).toEqual([

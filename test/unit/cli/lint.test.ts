@@ -51,7 +51,6 @@ spec:
     'a.yaml:8: error: HelmChart apps/web: spec.targetNamepsace: is not a known field. Did you mean targetNamespace?',
     'a.yaml:9: error: HelmChart apps/web: spec.wait: must be a boolean',
     expect.stringMatching(/^a.yaml:12: error: .*spec.valuesContent: line 2 is not YAML/),
-    expect.stringMatching(/^a.yaml:14: warning: .*spec.values.resources: .*drops this null/),
   ]);
 });
 

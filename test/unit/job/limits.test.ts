@@ -1,10 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import type { Spec } from '../../../src/api/spec/spec.js';
-import { checkLimits, type Limits } from '../../../src/job/limits.js';
+import { breachesOfLimits, type Limits } from '../../../src/job/limits.js';
 import { aChart, defaults } from '../builders.js';
 
-const check = (spec: Partial<Spec>, limits: Partial<Limits>) => () =>
-  checkLimits(aChart(spec), { ...defaults, ...limits });
+const check = (spec: Partial<Spec>, limits: Partial<Limits>) => () => {
+  const [breach] = breachesOfLimits(aChart(spec), { ...defaults, ...limits });
+  if (breach) throw breach;
+};
 
 describe('accounts and images', () => {
   const limits = { allowedServiceAccounts: ['deployer', 'team-*'], allowedJobImages: ['example.test/helm/*'] };
@@ -40,7 +42,7 @@ describe.each<[string, Spec['job']]>([
   test('is free while images are', () => expect(check({ job }, {})).not.toThrow());
 
   test('is refused once images are limited', () =>
-    expect(check({ job }, { allowedJobImages, allowedJobKeys: ['OTHER'] })).toThrow(`spec.job.${group}["KEY"]`));
+    expect(check({ job }, { allowedJobImages, allowedJobKeys: ['OTHER'] })).toThrow(`spec.job.${group}.KEY`));
 
   test('is allowed again if listed', () =>
     expect(check({ job }, { allowedJobImages, allowedJobKeys: ['K*'] })).not.toThrow());

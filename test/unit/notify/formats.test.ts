@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
+import { Webhook } from 'standardwebhooks';
 import type { Notice, Receiver } from '../../../src/api/notifications.js';
 import { selects } from '../../../src/api/selector.js';
-import { bodyFor } from '../../../src/notify/formats.js';
+import { bodyFor, signed } from '../../../src/notify/formats.js';
 import { aChart, START } from '../builders.js';
 
 const at = new Date(START).toISOString();
@@ -54,3 +55,8 @@ test('an alert is ended even for a receiver that has not asked for recoveries', 
   );
   expect(alerts).toMatchObject([{ labels: { alertname: 'HelmChartFailed' }, endsAt: at }]);
 });
+
+test.each([`whsec_${btoa('a key of enough length')}`, btoa('a key of enough length')])(
+  'the standard library verifies what the key %s has signed',
+  (key) => expect(new Webhook(key).verify('{"a":1}', signed('{"a":1}', 'id', key, Date.now()))).toEqual({ a: 1 }),
+);

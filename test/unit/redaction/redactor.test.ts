@@ -22,6 +22,8 @@ test.each([
   ['with escaped surrogates', 'pass😀', String.raw`pass\ud83d\ude00`],
   ['in JSON three deep', 'a"b<c', String.raw`a\\\\\\\"b\\\\u003cc`],
   ['when it is folded', 'one two  three', 'one\n    two\n    \\ three'],
+  ['in HTML', `a&b<c"d`, 'a&amp;b&lt;c&#34;d'],
+  ["in a URL's path", 'pa ss/wo+rd@x', 'pa%20ss/wo+rd@x'],
   ['in a URL', 'p@ss word', 'p%40ss%20word'],
   ['a line at a time', 'first\n  second\n', 'second'],
 ])('a secret is hidden %s', (_, secret, printed) => {

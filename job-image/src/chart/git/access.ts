@@ -1,5 +1,6 @@
 /** How git reaches a repository. Its settings come from the environment, so no login is on a command line. */
 import { readFileSync } from 'node:fs';
+import { addressIn, isSsh } from '../../../../src/api/git-url.js';
 import type { ChartLocation } from '../../../../src/api/runner.js';
 import { withScratchFolder } from '../../io/scratch.js';
 import { loginOf, type Means } from '../means.js';
@@ -12,11 +13,16 @@ const SSH = [
   '-o UserKnownHostsFile="$KNOWN_HOSTS" -i "$IDENTITY"',
 ].join(' ');
 
-export function withAccess<T>(means: Means, use: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
-  const { location } = means.request;
+/** A submodule's `url` may be on another host, which gets no login, no key and no certificate. */
+export function withAccess<T>(means: Means, url: string, use: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
+  const given = means.request.location;
+  const { ca, knownHosts: hosts } = given.files;
+  const serverOf = (each = ''): string => (isSsh(each) ? addressIn(each).host : new URL(each).origin);
+  const location =
+    serverOf(url) === serverOf(given.repo) ? given : { ...given, hasLogin: false, files: { ca, knownHosts: hosts } };
   const { sshIdentity, bearerToken, knownHosts } = location.files;
   const [identity, token] = [sshIdentity, bearerToken].map((path) => path && readFileSync(path, 'utf8'));
-  const { username, password } = loginOf(means);
+  const { username, password } = location.hasLogin ? loginOf(means) : {};
   // ssh refuses a key that others may read, as they may in a Secret's volume.
   return withScratchFolder(identity ? [['identity', identity]] : [], (folder) => {
     const settings = Object.entries(settingsOf(location, token)).filter(([, value]) => value !== undefined);

@@ -1,6 +1,6 @@
 /** Makes a chart of a folder in a Git repository. */
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { isMap, parseDocument, Scalar } from 'yaml';
 import { contentDigestOf, metadataIn, type ChartFiles } from '../archive.js';
 import { packaged } from '../download.js';
@@ -8,9 +8,9 @@ import { annotationsOf, type Origin } from '../origin.js';
 import type { Chart, Means } from '../means.js';
 import { noValuesFile } from '../values-files.js';
 import { Failure } from '../../io/failure.js';
-import { checkOut } from './checkout.js';
+import { Checkout } from './checkout.js';
 import { buildDependencies } from './dependencies.js';
-import { within } from './paths.js';
+import { checkNotInLfs, reach } from './paths.js';
 
 /** Helm writes one with the time in it, if the repository has none. The subcharts say all that it does. */
 const LOCK = /(^|\/)(Chart|requirements)\.lock$/;
@@ -19,20 +19,23 @@ const LOCK = /(^|\/)(Chart|requirements)\.lock$/;
 export async function chartFromGit(means: Means, ref: string, deployed?: Origin): Promise<Chart> {
   const { helm, request } = means;
   const { chart } = request.location;
-  const { folder, commit, tag } = await checkOut(means, ref);
-  const repository = { folder, name: 'repository' } as const;
-  const path = within(repository, resolve(folder, chart), 'spec.chart');
-  if (!path || !existsSync(join(path, 'Chart.yaml')))
+  const checkout = new Checkout(means);
+  const { commit, tag } = await checkout.fetch(ref);
+  const path = await reach(checkout, checkout.folder, chart, 'spec.chart');
+  if (!path || !(await reach(checkout, path, 'Chart.yaml', 'Chart.yaml')))
     throw new Failure(`Commit ${commit} has no ${join(chart, 'Chart.yaml')}`, 'ChartNotFound');
-  await buildDependencies({ means, repository }, path);
+  await buildDependencies({ means, checkout }, path);
 
-  // From the checkout, since .helmignore may keep them out of the archive.
-  const valuesFiles = (request.options.valuesFiles ?? []).map((name, index) => {
-    const file = within({ folder: path, name: 'chart' }, resolve(path, name), `spec.valuesFiles[${index}]`);
+  // From the checkout, since they may be outside the chart, or in its .helmignore.
+  const valuesFiles: Buffer[] = [];
+  for (const [index, name] of (request.options.valuesFiles ?? []).entries()) {
+    const file = await reach(checkout, path, name, `spec.valuesFiles[${index}]`);
     if (!file || !statSync(file).isFile()) throw noValuesFile(name, index);
-    return readFileSync(file);
-  });
+    valuesFiles.push(readFileSync(file));
+    checkNotInLfs(name, readFileSync(file));
+  }
   const files = await packaged(helm, path);
+  for (const [name, file] of files) checkNotInLfs(name, file);
   const content = digestOf(files, valuesFiles);
   const knownTag = deployed?.commit === commit ? deployed.tag : undefined;
   const origin = { ...metadataIn(files), commit, tag: tag ?? knownTag, content };

@@ -1,12 +1,13 @@
 /** Builds the dependencies of a chart in a checkout. */
 import { existsSync, readFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { join, posix, relative } from 'node:path';
 import { FAILSAFE_SCHEMA, loadAll } from 'js-yaml';
 import { flagsOf } from '../../../../src/api/helm-arguments.js';
 import { Failure } from '../../io/failure.js';
 import { withScratchFolder } from '../../io/scratch.js';
 import { loginOf, type Means } from '../means.js';
-import { checkLinks, within, type Boundary } from './paths.js';
+import type { Checkout } from './checkout.js';
+import { completeChart, reach } from './paths.js';
 
 const MAX_DEPTH = 10;
 const LOCAL = 'file://';
@@ -19,16 +20,16 @@ interface Dependency {
 
 export interface Build {
   means: Means;
-  repository: Boundary;
+  checkout: Checkout;
 }
 
 /** Checks the links of the chart, and of each one in the repository that it depends on, before Helm reads any. */
 export async function buildDependencies(build: Build, chart: string, depth = 0): Promise<void> {
-  const { repository } = build;
-  const where = relative(repository.folder, chart) || '.';
+  const { checkout } = build;
+  const where = relative(checkout.folder, chart) || '.';
   if (depth > MAX_DEPTH)
     throw new Failure(`The dependencies of ${where} go in a circle, or over ${MAX_DEPTH} deep`, 'SourceRefused');
-  checkLinks(repository, chart);
+  await completeChart(checkout, chart);
   const declared = dependenciesIn(chart, ['Chart.yaml', 'requirements.yaml'], where);
   if (declared.every((each) => isVendored(chart, each))) return;
 
@@ -37,7 +38,7 @@ export async function buildDependencies(build: Build, chart: string, depth = 0):
   const sources = [...new Set([...declared, ...locked].map(({ repository = '' }) => repository))];
   for (const source of sources.filter((each) => each.startsWith(LOCAL))) {
     const what = `The dependency ${source} of ${where}`;
-    const folder = within(repository, resolve(chart, source.slice(LOCAL.length)), what);
+    const folder = await reach(checkout, chart, posix.normalize(source.slice(LOCAL.length)), what);
     if (!folder || !existsSync(join(folder, 'Chart.yaml'))) throw new Failure(`${what} is no chart`, 'ChartNotFound');
     await buildDependencies(build, folder, depth + 1);
   }

@@ -1,8 +1,7 @@
 /** What `git.ref` means among a repository's refs. It is pure. */
-import maxSatisfying from 'semver/ranges/max-satisfying.js';
-import validRange from 'semver/ranges/valid.js';
 import { COMMIT } from '../../../../src/api/version.js';
 import { Failure } from '../../io/failure.js';
+import { resolveVersion } from '../versions.js';
 
 /** By a ref's full name: the object that it points at, and the commit behind that, which differs for some tags. */
 export type Refs = Map<string, { object: string; commit: string }>;
@@ -49,10 +48,7 @@ export function tagOfCommit(commit: string, range: string, refs: Refs): string |
   );
 }
 
-function highestTag(written: string, names: string[]): string | undefined {
-  // As in Helm, a comma means "and", and a prerelease counts only if the range has one.
-  const options = { includePrerelease: /\d-\w/.test(written) };
-  const range = written && validRange(written.replaceAll(',', ' '), options);
-  const tags = names.filter((name) => name.startsWith(TAGS)).map((name) => name.slice(TAGS.length));
-  return (range && maxSatisfying(tags, range, options)) || undefined;
+function highestTag(range: string, refs: string[]): string | undefined {
+  const names = refs.filter((name) => name.startsWith(TAGS)).map((name) => name.slice(TAGS.length));
+  return range ? resolveVersion(range, { names, areTags: true }) : undefined;
 }

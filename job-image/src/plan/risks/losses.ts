@@ -9,6 +9,7 @@ import { isContainer, own } from '../../objects/json-patch.js';
 import { nameOf } from '../../objects/manifest.js';
 import { bearsOurName } from '../../release/ownership.js';
 import type { Recreation } from '../../rollout/recreation.js';
+import type { PendingCrd } from '../crd-policy.js';
 import type { Loss, Review } from '../review.js';
 
 const MAX_DETAILS = 4;
@@ -31,6 +32,11 @@ export function recreated({ object, fields, keepsPods, expansions }: Recreation)
   ];
   const details = [...fields, ...(keepsPods ? ['keeps pods'] : []), ...sizes];
   return { kind: 'Recreated', object: nameOf(object), message: message.filter(Boolean).join('. '), details };
+}
+
+export function crdLoss({ crd, used = [] }: PendingCrd): FoundRisk[] {
+  const message = `loses what its objects use: ${firstOf(used)}`;
+  return used.length > 0 ? [{ kind: 'DataDeleted', object: nameOf(crd), message, details: used }] : [];
 }
 
 /** As in "a, b, c, d, and 2 more". */

@@ -1,9 +1,7 @@
 /** The events that go with a change of status. */
-import { ACTIONS, mainAttempt } from '../../../api/actions.js';
 import { conditionIn, currentCondition } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import type { Attempt, Status, StatusRecord } from '../../../api/status.js';
-import { referenceDigests } from '../../../job/inputs.js';
+import type { Status, StatusRecord } from '../../../api/status.js';
 import type { Warning } from '../../../job/invalid.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
@@ -68,23 +66,7 @@ export function eventsOfState(observed: Observed, actual: State, summary: Summar
   if (earlier && state.attempt.action === 'Apply' && keyOf(earlier) !== keyOf(state.attempt.release)) {
     events.push(releaseLeft(keyOf(earlier), 'it never deployed, and the spec now names another'));
   }
-  return [...events, ...rollbackEnded(observed, state.attempt), ...state.command.warnings.map(warning)];
-}
-
-/** Whoever made the rollback may not know that a Secret rotates by itself. */
-function rollbackEnded({ chart, related }: Observed, next: Attempt): Event[] {
-  const { references = [], run, generation } = mainAttempt(chart.status?.attempt) ?? {};
-  if (!ACTIONS[next.action].rendersChart || run !== next.run) return [];
-  const nameIn = (entry: string): string => entry.slice(0, entry.lastIndexOf(' '));
-  const now = referenceDigests(chart.spec, related);
-  const changed = references
-    .filter((entry) => !now.includes(entry) && now.map(nameIn).includes(nameIn(entry)))
-    .map(nameIn);
-  // The variables change for many charts, and so are named only if nothing else can be the cause.
-  const objects = changed.filter((name) => !name.endsWith(' variables'));
-  const causes = objects.length > 0 || generation !== next.generation ? objects : changed;
-  const message = `A change of ${causes.join(' and ')} has ended the rollback. To keep one in place, hold the HelmChart.`;
-  return causes.length > 0 ? [warning({ reason: 'RollbackEnded', message })] : [];
+  return [...events, ...state.command.warnings.map(warning)];
 }
 
 export function releaseLeft(release: string, because: string): Event {

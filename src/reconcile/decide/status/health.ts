@@ -3,7 +3,8 @@ import { ACTIONS } from '../../../api/actions.js';
 import { conditionIn, placeOf } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
 import type { StatusRecord } from '../../../api/status.js';
-import { isDeployed, nameOfWorkload, type Workload } from '../../../workloads/summary.js';
+import { hasSecretValues } from '../../../job/related.js';
+import { isDeployed, nameOfWorkload, shownName, type Workload } from '../../../workloads/summary.js';
 import type { Live, Observed } from '../observed.js';
 import type { Verdict } from './messages.js';
 
@@ -20,14 +21,26 @@ export interface Health {
   until?: number;
 }
 
-export function healthOf({ chart, live, now }: Observed, record: StatusRecord): Health {
+export function healthOf(observed: Observed, record: StatusRecord): Health {
+  const { chart, live } = observed;
   // A HelmChart that was restored, or that adopts a release, may wait long before status has that release.
   const release = record.release ?? (record.plan?.replaces ? placeOf(chart) : undefined);
   if (!live || !release) return {};
   const before = conditionIn(chart.status, 'Healthy');
-  if (live.release !== keyOf(release) || live.sights.some(({ sight }) => sight === 'Pending'))
-    return { verdict: before };
+  if (live.isForeign && record.release?.departure) return {};
+  const isUnseen = live.isForeign || live.sights.some(({ sight }) => sight === 'Pending');
+  if (isUnseen || live.release !== keyOf(release)) return { verdict: before };
+  return judge({ ...observed, live }, record, release.namespace, before);
+}
 
+function judge(
+  { chart, related, live, now }: Observed & { live: Live },
+  record: StatusRecord,
+  namespace: string,
+  before: Verdict | undefined,
+): Health {
+  const nameOf = (workload: Workload): string =>
+    shownName(workload, record.release, hasSecretValues(chart.spec, related));
   const { gone, until, isInDoubt } = goneFrom(live, record, now);
   const lacking = live.workloads.filter(({ lack }) => lack);
   const rolling = lacking.filter(({ rollingSince = -Infinity }) => now < rollingSince + ROLLOUT_MS);
@@ -39,14 +52,17 @@ export function healthOf({ chart, live, now }: Observed, record: StatusRecord): 
 
   // A rollout is no news either way, so it neither begins nor ends a fault.
   const faulty = before?.status === 'False' ? lacking : lacking.filter((each) => !rolling.includes(each));
-  const faults = faulty.map((each) => `${nameOfWorkload(each)}: ${each.lack}`);
+  const faults = faulty.map((each) => `${nameOf(each)}: ${each.lack}`);
   if (gone.length > 0)
     return as('False', 'WorkloadMissing', [...gone.map((name) => `${name} does not exist`), ...faults]);
   if (faults.length > 0) return as('False', 'WorkloadUnavailable', faults);
-  const blindness = whyBlind(live, release.namespace);
+  const blindness = whyBlind(live, namespace);
   if (blindness) return as('Unknown', 'NotWatched', [blindness]);
   if (isInDoubt && before?.status === 'False') return { verdict: before, until };
-  if (rolling.length > 0) return as(statusDuring(rolling, before), 'RollingOut', rolling.map(describeRollout));
+  const rollouts = rolling.map(
+    (each) => `${nameOf(each)} is rolling out${each.isDown ? ', and has no pod available' : ''}`,
+  );
+  if (rolling.length > 0) return as(statusDuring(rolling, before), 'RollingOut', rollouts);
   if (until) return { verdict: before, until };
   return as('True', live.workloads.length > 0 ? 'WorkloadsAvailable' : 'NoWorkloads', []);
 }
@@ -54,10 +70,6 @@ export function healthOf({ chart, live, now }: Observed, record: StatusRecord): 
 /** A release stays healthy through a rollout only while each workload has a pod that serves. */
 function statusDuring(rolling: Workload[], before: Verdict | undefined): Verdict['status'] {
   return before?.status === 'True' && !rolling.some(({ isDown }) => isDown) ? 'True' : 'Unknown';
-}
-
-function describeRollout(workload: Workload): string {
-  return `${nameOfWorkload(workload)} is rolling out${workload.isDown ? ', and has no pod available' : ''}`;
 }
 
 /**

@@ -15,6 +15,10 @@ export type Verdict = Pick<Condition, 'status' | 'reason' | 'message'>;
 
 const REASONS: Record<Reason, ReasonInfo> = { ...STATE_REASONS, ...FAILURE_REASONS };
 
+/** The API server's words for a ServiceAccount that RBAC has refused. */
+const LACKS_RIGHT =
+  /User "system:serviceaccount:([a-z0-9-]+):([a-z0-9.-]+)" cannot .*? (?:at the cluster scope|in the namespace "([^"]+)")/;
+
 const PARTLY_APPLIED = "The release may be partly applied: Helm's newest revision has failed.";
 
 export function explained(reason: Reason, message: string): { reason: Reason; message: string } {
@@ -46,6 +50,11 @@ export function failure({ jobName, action, outcome }: FailedJob): { reason: Reas
   const { reason = '', message, partlyApplied } = outcome;
   const what = sentences(`Job ${jobName} failed: ${message}`, partlyApplied ? PARTLY_APPLIED : undefined);
   const why = explained(isFailureReason(reason) ? reason : 'HelmFailed', what);
+  const [, namespace, account, place] = LACKS_RIGHT.exec(message ?? '') ?? [];
+  if (namespace && account && place !== namespace) {
+    const remedy = `To make that account a cluster admin, and with it whoever can create a pod in ${namespace}, run`;
+    why.message = `${what} ${remedy} \`${enableCommand(namespace, account)} --cluster-admin\`.`;
+  }
   const wayOut = 'To delete the HelmChart and leave the release, set `deletionPolicy: Orphan`.';
   return action === 'Uninstall' ? { ...why, message: sentences(why.message, wayOut) } : why;
 }

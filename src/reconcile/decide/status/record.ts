@@ -68,7 +68,7 @@ export function recordProgress(observed: Observed, progress: Progress): StatusRe
       const next = recordEnd(record, progress, observed);
       // Status was lost, and a later Job may have come and gone. With no digest, this one vouches for no spec.
       const mayBeOutdated = !record.attempt && progress.attempt.generation !== chart.metadata.generation;
-      const unvouched = { digest: undefined, base: undefined, follows: undefined };
+      const unvouched = { digest: undefined, specDigest: undefined, base: undefined, follows: undefined };
       return mayBeOutdated ? { ...next, attempt: next.attempt && { ...next.attempt, ...unvouched } } : next;
     }
   }
@@ -181,7 +181,10 @@ function afterSuccess(
       return { release: undefined };
     case 'Rollback':
       // The chart that is deployed now may not be one that the spec's source gives, so nothing is pinned to it.
-      return { release: { ...release, digest: known?.digest ?? digest, sourceDigest: undefined }, check: undefined };
+      return {
+        release: { ...release, digest: known?.digest ?? attempt.specDigest, sourceDigest: undefined },
+        check: undefined,
+      };
     case 'Check':
       return {};
     case 'Plan':

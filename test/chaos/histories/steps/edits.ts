@@ -1,5 +1,6 @@
 /** Steps in which a person changes what the HelmChart asks for. */
 import { isDeepStrictEqual } from 'node:util';
+import { mainAttempt } from '../../../../src/api/actions.js';
 import { failureOf, VERSIONS, type Values } from '../family.js';
 import type { Wish, World } from '../world.js';
 import type { Step, Taken } from './step.js';
@@ -145,8 +146,12 @@ export const rotateSecret: Step = {
   async take(world, announce) {
     announce('rotate the Secret');
     const charts = [world.chartName, world.dependency].filter(Boolean).map((name) => world.stage.chart(name));
+    const isRolledBack = mainAttempt(world.chart.status.attempt)?.action === 'Rollback';
     await world.writeSecret();
-    for (const chart of charts.toReversed()) await world.rest(chart, { afterJob: true });
-    return afterValueEdit(world);
+    for (const chart of charts.slice(isRolledBack ? 1 : 0).toReversed()) await world.rest(chart, { afterJob: true });
+    if (!isRolledBack) return afterValueEdit(world);
+    // With no versions, any upgrade is a violation.
+    await world.restAfterLook();
+    return { cause: 'edit' };
   },
 };

@@ -13,8 +13,9 @@ jest.unstable_mockModule('../../../../job-image/src/actions/plan.js', () => ({
   publish: jest.fn(),
 }));
 jest.unstable_mockModule('../../../../job-image/src/actions/world.js', () => ({
-  releaseContextOf: (request) => ({ request, log }),
-  upgradeContextOf: () => ({ source: { fetched: chart } }),
+  releaseContextOf: (request) => ({ request, log, history: {} }),
+  upgradeContextOf: (context) => ({ ...context, source: { fetched: chart } }),
+  withFieldsNamed: (message) => message,
 }));
 const { execute } = await import('../../../../job-image/src/actions/execute.js');
 

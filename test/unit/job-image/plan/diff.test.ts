@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { differences } from '../../../../job-image/src/objects/json-patch.js';
 import type { KubeObject } from '../../../../job-image/src/objects/manifest.js';
-import { formerSecrets, unifiedDiff } from '../../../../job-image/src/plan/diff.js';
+import { unifiedDiff } from '../../../../job-image/src/plan/diff.js';
 import { summarize } from '../../../../job-image/src/plan/summary.js';
 
 const redact = (text: string) => text.replaceAll('hunter2', '[redacted]');
@@ -58,19 +58,6 @@ test.each(['data', 'stringData'])("a diff tells which keys of a Secret's %s diff
   ]);
 });
 
-test.each<[string, unknown, unknown, string[]]>([
-  ['whose successor is secret is hidden', { a: { b: 'old' } }, { a: { b: 'hunter2' } }, ['old']],
-  ['with no successor is hidden', { a: ['old', 1234] }, { a: null }, ['old', '1234']],
-  ['whose successor is a map is hidden', { a: 'old' }, { a: { b: 1 } }, ['old']],
-  ['whose successor is plain is shown', { a: 'old', b: 1 }, { a: 'new', b: false }, []],
-])('a former value %s', (_, before, after, expected) => {
-  expect(formerSecrets(before, after, redact)).toEqual(expected);
-});
-
-test('once the secrets have moved to other keys, every former value that changes is hidden', () => {
-  expect(formerSecrets({ a: 'old', b: 'same' }, { a: 'plain', b: 'same' }, redact, true)).toEqual(['old']);
-});
-
 test.each<[string, unknown, unknown, object[]]>([
   ['equal objects', { a: [1], b: {} }, { b: {}, a: [1] }, []],
   ['a changed field', { a: { b: 1, c: 1 } }, { a: { b: 2, c: 1 } }, [{ op: 'replace', path: '/a/b', value: 2 }]],
@@ -83,7 +70,3 @@ test.each<[string, unknown, unknown, object[]]>([
   ['a key with a slash and a tilde', { 'a/~b': 1 }, {}, [{ op: 'remove', path: '/a~1~0b' }]],
   ['a key that every object inherits', {}, { constructor: 'x' }, [{ op: 'add', path: '/constructor', value: 'x' }]],
 ])('the patch that repairs %s', (_, live, wanted, expected) => expect(differences(live, wanted)).toEqual(expected));
-
-test('a former secret that is a large number is also hidden as Helm prints it', () => {
-  expect(formerSecrets({ pin: 73519842 }, {}, redact)).toEqual(['73519842', '7.3519842e+07']);
-});

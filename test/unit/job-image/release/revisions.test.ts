@@ -79,8 +79,10 @@ test.each([
   expect(pinOf(history(text), aRequest(inputs))?.number).toBe(number);
 });
 
-test('a new run annotation resolves the range anew', () => {
-  expect(pinOf(history('deployed:a1+'), withLabel(aRequest('a2'), LABEL.run, 'new'))).toBeUndefined();
+test('a new run annotation keeps the version, unless it asks for the latest', () => {
+  const run = withLabel(aRequest('a2'), LABEL.run, 'new');
+  expect(pinOf(history('deployed:a1+'), run)?.number).toBe(1);
+  expect(pinOf(history('deployed:a1+'), { ...run, asksForLatest: true })).toBeUndefined();
 });
 
 test.each([
@@ -139,7 +141,8 @@ test.each([
   ['takes none from a revision that failed', 'failed', adopting(), undefined],
   ['takes none once it has deployed', 'deployed', adopting({ hasDeployed: true }), undefined],
   ['takes none for a Git source', 'deployed', adopting({ source: { digest: 'a', range: '', isGit: true } }), undefined],
-  ['moves on for a run annotation', 'deployed', withLabel(adopting(), LABEL.run, 'new'), undefined],
+  ['stays for a run annotation', 'deployed', withLabel(adopting(), LABEL.run, 'new'), '1.0.0'],
+  ['moves on for the latest', 'deployed', withLabel(adopting({ asksForLatest: true }), LABEL.run, 'new'), undefined],
 ])("a HelmChart that adopts a person's release %s", (_, text, request, version) => {
   expect(presumedPin(request.source.range, stored(history(text)[0]), request)?.version).toBe(version);
 });

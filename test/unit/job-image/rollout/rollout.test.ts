@@ -121,7 +121,7 @@ test.each<[string, object, boolean]>([
 test("what pods say is bounded, and is cut only after the release's secrets are out of it", async () => {
   const lines: string[] = [];
   const log = new Log({ log: (line) => lines.push(line), error: () => undefined });
-  log.pods.hideLater(() => [['password', Buffer.from('generated-by-the-chart')]]);
+  log.pods.beforeQuoting(() => Promise.resolve(log.hideWhole(['generated-by-the-chart'])));
   await log.pods.prepare();
 
   for (let count = 0; count < 3000; count++)

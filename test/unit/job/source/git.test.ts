@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { sourceFields } from '../../../../src/job/inputs.js';
-import { withExactHost } from '../../../../src/job/source/docker-config.js';
+import { withExactHost } from '../../../../src/api/docker-config.js';
 import { parseSource } from '../../../../src/job/source/source.js';
 import { aChart, aCommand } from '../../builders.js';
 
@@ -69,9 +69,7 @@ test.each([
   ['*.example.test', 'a.example.test.other.test/web', false],
   ['*.example.test', 'a.example.test:5000/web', false],
 ])('whether the login for %s is used for %s is %s', (key, reference, isUsed) => {
-  const { auths } = JSON.parse(
-    withExactHost(JSON.stringify({ auths: { [key]: 'login' } }), `oci://${reference}`) as string,
-  );
+  const { auths } = withExactHost({ auths: { [key]: 'login' } }, `oci://${reference}`);
 
   expect(auths[reference.split('/')[0]]).toBe(isUsed ? 'login' : undefined);
 });

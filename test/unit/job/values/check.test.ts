@@ -1,10 +1,11 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
+import { SPEC } from '../../../../src/job/field.js';
 import { checkValues } from '../../../../src/job/values/check.js';
 import { SEEDED } from '../../builders.js';
 
-const check = (text: string) => checkValues('spec.valuesContent', text);
+const check = (text: string) => checkValues(SPEC.at('valuesContent'), text);
 const lists = (levels: number) => `a: ${'['.repeat(levels)}1${']'.repeat(levels)}`;
 const maps = (levels: number) =>
   Array.from({ length: levels }, (_, level) => `${' '.repeat(level)}a:`).join('\n') + ' 1';
@@ -16,9 +17,15 @@ test.each([
   ['a repeated key', 'a: 1\na: 2'],
   ['an anchor and a merge', 'a: &x {b: 1}\nc:\n  <<: *x'],
   ['a dotted key below the top', 'annotations:\n  example.test: x'],
-  ['an error that Helm may not share', 'a: "unclosed'],
+  ['an error that Helm does not share', 'a: [\n1]'],
   ['nesting of 100 levels', lists(99)],
 ])('%s is left to Helm', (_, text) => expect(check(text)).toEqual([]));
+
+test.each(['b: {{ hunter2 }}', '[hunter2]: 1', '~: 1', 'b: [.inf]', '<<: 3'])('%j is refused at its line', (text) => {
+  expect(() => check(`a: 1\n${text}`)).toThrow(
+    /^spec.valuesContent: line 2 is not YAML that Helm reads: (?!.*hunter2)/,
+  );
+});
 
 test.each(['hunter2', '- hunter2', 'password:hunter2', '12345'])('%j is refused as no map, and not quoted', (text) => {
   expect(() => check(text)).toThrow(/^spec.valuesContent: must be a map of values, such as "replicaCount: 2"$/);
@@ -39,7 +46,7 @@ test('maps may nest 100 levels, and not 101', () => {
 
 test('a dotted key at the top is shown in its nested form', () => {
   expect(check('image.tag: x')).toEqual([
-    { reason: 'DottedKey', message: expect.stringContaining('image: {tag: ...}') },
+    { reason: 'DottedKey', path: ['spec', 'valuesContent'], message: expect.stringContaining('image: {tag: ...}') },
   ]);
 });
 
@@ -54,5 +61,5 @@ test('well-formed YAML is never refused', () => {
 });
 
 test('a key that is indented too far is reported on its own line', () => {
-  expect(() => checkValues('values', 'a: 1\n b: 2')).toThrow('line 2 ');
+  expect(() => check('a: 1\n b: 2')).toThrow('line 2 ');
 });

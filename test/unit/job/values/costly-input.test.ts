@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { SPEC } from '../../../../src/job/field.js';
 import { checkValues } from '../../../../src/job/values/check.js';
 import { valuesOf } from '../../../../src/job/values/values.js';
 import { Renderer } from '../../../../src/template/render.js';
@@ -6,8 +7,8 @@ import { unrelated } from '../../builders.js';
 
 test('a values text of too many tokens is left to Helm', () => {
   const text = `a.b: [${'1,'.repeat(100_000)}1]`;
-  expect(checkValues('values', text)).toEqual([]);
-  expect(checkValues('values', 'a.b: [1]')).toHaveLength(1);
+  expect(checkValues(SPEC, text)).toEqual([]);
+  expect(checkValues(SPEC, 'a.b: [1]')).toHaveLength(1);
 });
 
 test('an entry that is named many times is refused by the total, before it is read', () => {

@@ -50,7 +50,7 @@ test.each(['', 'a.', '.a', 'a..b', 'a=b', 'a,b', 'a[x]', 'a[-1]', '[0]', 'a\\', 
 
 test.each<[string, Partial<Spec>, RegExp]>([
   ['a number that would lose digits', { set: { a: 2 ** 53 } }, /put it in quotes/],
-  ['a key inside a plain value', { set: { a: 'x', 'a.b': 1 } }, /"a.b"\]: cannot be set inside spec.set\["a"\]/],
+  ['a key inside a plain value', { set: { a: 'x', 'a.b': 1 } }, /"a.b"\]: cannot be set inside spec.set.a,/],
   ['nesting of 101 levels', { set: { a: nested(100) } }, /limit of 100 levels/],
   ['one large field', { setString: { a: 'x'.repeat(60_000) } }, /^spec.setString: .* limit of 60000/],
   [

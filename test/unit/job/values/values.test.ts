@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { specSchema, type Spec } from '../../../../src/api/spec/spec.js';
 import { combine } from '../../../../src/job/container-inputs.js';
-import { digestsOf } from '../../../../src/job/inputs.js';
+import { bothDigestsOf, digestsOf } from '../../../../src/job/inputs.js';
 import { hasSecretValues, type Related } from '../../../../src/job/related.js';
 import { deliver } from '../../../../src/job/values/delivery.js';
 import { valuesOf } from '../../../../src/job/values/values.js';
@@ -13,7 +13,8 @@ const holding = (text: string, uid = '1'): Related => ({
   objects: (['Secret', 'ConfigMap'] as const).map((kind) => ({ kind, name: 's', uid, data: { 'values.yaml': text } })),
 });
 const delivered = (spec: Spec, related = unrelated) => deliver(valuesOf(spec, related), spec, related);
-const digests = (spec: Spec, related: Related) => digestsOf(aChart(spec), related, undefined);
+/** As Helm's records have them. */
+const digests = (spec: Spec, related: Related) => bothDigestsOf(aChart(spec), related, undefined).unsalted;
 const nested = (levels: number): Spec['values'] => ({ a: levels === 1 ? 1 : nested(levels - 1) });
 
 const fromSecret: Spec = { valuesSecrets: [{ name: 's' }] };
@@ -147,6 +148,13 @@ describe('the digest', () => {
   test.each([fromSecret, fromConfigMap])('follows the content of %j, and not its identity', (spec) => {
     expect(digests(spec, holding('a: 2')).digest).not.toBe(digests(spec, holding('a: 1')).digest);
     expect(digests(spec, holding('a: 1', 'new'))).toEqual(digests(spec, holding('a: 1')));
+  });
+
+  test.each([fromSecret, unwatched])("in status is of no use for guessing %j without the Secret's UID", (spec) => {
+    const [real, guessed] = ['1', 'unknown'].map((uid) => digestsOf(aChart(spec), holding('a: 1', uid), undefined));
+    const revealing = spec === fromSecret ? 'digest' : 'accessDigest';
+    expect(real[revealing]).not.toBe(guessed[revealing]);
+    expect(real[revealing]).not.toBe(digests(spec, holding('a: 1'))[revealing]);
   });
 
   test.each([unwatched, { decryption: { secretName: 's' } }])('leaves the content of %j to a retry', (spec) => {

@@ -261,8 +261,13 @@ situations('a deployed HelmChart', [
     { args: expect.arrayContaining(['--version=1.2.3']) },
   ],
   [
-    'resolves its range again for a new run annotation',
+    'keeps its version for a new run annotation',
     [edit({ version: '1.x' }), ...deployed, annotateRun('1')],
+    { args: expect.arrayContaining(['--version=1.2.3']) },
+  ],
+  [
+    'resolves its range again for a run annotation that asks for the latest',
+    [edit({ version: '1.x' }), ...deployed, annotateRun('latest-1')],
     { args: expect.arrayContaining(['--version=1.x']) },
   ],
   ['runs nothing when the run annotation is removed', [annotateRun('1'), ...deployed, annotateRun('')], nothing],

@@ -34,6 +34,11 @@ test.each([
   [id('9'), '9'],
 ])('the ref "%s" is the commit %s', (ref, letter) => expect(resolve(ref, refs).commit).toBe(id(letter)));
 
+test('a range takes tags with and without a "v" alike', () => {
+  const mixed = refsIn(`${id('a')}\trefs/tags/1.0.0\n${id('b')}\trefs/tags/v1.5.0\n`);
+  expect(resolve('1.x', mixed).commit).toBe(id('b'));
+});
+
 test('an annotated tag is fetched by its own object, which any server gives', () => {
   expect([resolve('v1.2.0', refs).object, resolve(id('d'), refs).object]).toEqual([id('f'), id('f')]);
 });
