@@ -32,8 +32,7 @@ spec:
                   description: Values as YAML text. Helm reads it unchanged, as a values file.
                   type: string
                 values:
-                  description: Values as an object, above `valuesContent`. Client-side `kubectl apply` drops a `null` here, so remove a
-                    chart's default in `valuesContent`, or apply with `--server-side`.
+                  description: Values as an object, above `valuesContent`. A `null` removes the chart's default.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 valuesSecrets:

@@ -91,9 +91,8 @@ spec:
                 - auto
                 x-kubernetes-preserve-unknown-fields: true
               values:
-                description: Values as an object, above `valuesContent`. Client-side
-                  `kubectl apply` drops a `null` here, so remove a chart's default
-                  in `valuesContent`, or apply with `--server-side`.
+                description: Values as an object, above `valuesContent`. A `null`
+                  removes the chart's default.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               valuesContent:
@@ -789,9 +788,8 @@ spec:
                 pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                 x-kubernetes-int-or-string: true
               values:
-                description: Values as an object, above `valuesContent`. Client-side
-                  `kubectl apply` drops a `null` here, so remove a chart's default
-                  in `valuesContent`, or apply with `--server-side`.
+                description: Values as an object, above `valuesContent`. A `null`
+                  removes the chart's default.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               valuesContent:
@@ -904,8 +902,9 @@ spec:
               version:
                 description: The chart version or a range, in quotes. Without it,
                   the newest. The version that a range first resolves to stays until
-                  `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation
-                  changes. It may be a template over the cluster's variables.
+                  `chart`, `repo` or `version` changes, or the `helm.kubedex.com/run`
+                  annotation asks for the latest. It may be a template over the cluster's
+                  variables.
                 maxLength: 256
                 type: string
               wait:

@@ -39,8 +39,8 @@ export const source = {
     .optional()
     .describe(
       'The chart version or a range, in quotes. Without it, the newest. The version that a range first resolves to ' +
-        'stays until `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation changes. It may be a template over ' +
-        "the cluster's variables.",
+        'stays until `chart`, `repo` or `version` changes, or the `helm.kubedex.com/run` annotation asks for the latest. ' +
+        "It may be a template over the cluster's variables.",
     ),
 };
 

@@ -19,10 +19,7 @@ export const values = {
   valuesContent: z.string().optional().describe('Values as YAML text. Helm reads it unchanged, as a values file.'),
   values: freeForm
     .optional()
-    .describe(
-      'Values as an object, above `valuesContent`. Client-side `kubectl apply` drops a `null` here, so remove a ' +
-        "chart's default in `valuesContent`, or apply with `--server-side`.",
-    ),
+    .describe("Values as an object, above `valuesContent`. A `null` removes the chart's default."),
   valuesTemplate: freeForm
     .optional()
     .describe("Values whose strings are Handlebars templates over the cluster's variables, above `values`."),

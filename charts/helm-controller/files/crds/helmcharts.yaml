@@ -98,8 +98,8 @@ spec:
                   type: string
                 version:
                   description: The chart version or a range, in quotes. Without it, the newest. The version that a range first resolves to
-                    stays until `chart`, `repo`, `version` or the `helm.kubedex.com/run` annotation changes. It may be a
-                    template over the cluster's variables.
+                    stays until `chart`, `repo` or `version` changes, or the `helm.kubedex.com/run` annotation asks for
+                    the latest. It may be a template over the cluster's variables.
                   type: string
                   maxLength: 256
                 authSecret:
@@ -210,8 +210,7 @@ spec:
                   description: Values as YAML text. Helm reads it unchanged, as a values file.
                   type: string
                 values:
-                  description: Values as an object, above `valuesContent`. Client-side `kubectl apply` drops a `null` here, so remove a
-                    chart's default in `valuesContent`, or apply with `--server-side`.
+                  description: Values as an object, above `valuesContent`. A `null` removes the chart's default.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 valuesTemplate:
