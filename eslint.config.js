@@ -10,7 +10,8 @@ const LAYERS = {
   'src/runtime': ['api/key'],
   'src/telemetry': [],
   'src/kube': ['api/', 'runtime/'],
-  'src/redaction': [],
+  'src/text': [],
+  'src/redaction': ['text/'],
   'src/template': [],
   'src/job': ['api/', 'kube/types', 'template/', 'workloads/'],
   'src/workloads': ['api/', 'kube/types'],
@@ -35,7 +36,7 @@ const CLIENT = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses
 
 // Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
 const NOT_FOR_RUNNER = {
-  regex: '^(\\.\\./)+src/(?!api/|kube/types|redaction/|workloads/)',
+  regex: '^(\\.\\./)+src/(?!api/|kube/types|redaction/|text/|workloads/)',
   message: 'The runner may not import this.',
 };
 

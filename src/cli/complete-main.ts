@@ -3,8 +3,8 @@
 import { connect } from '../kube/cluster.js';
 import { currentNamespace, loadKubeConfig } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
-import type { Flags } from './command.js';
-import { complete } from './completion.js';
+import type { Flags } from './command-line/options.js';
+import { complete } from './command-line/completion.js';
 
 const PATIENCE_MS = 3000;
 /** Tells kubectl not to offer the names of files as well. */

@@ -4,8 +4,8 @@ import { connect } from '../kube/cluster.js';
 import { execLogin } from '../kube/exec-login.js';
 import { currentNamespace, loadKubeConfig, useProxy } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
-import { errorCodeFor, parse } from './arguments.js';
-import { errorLine } from './errors.js';
+import { errorCodeFor, parse } from './command-line/kubectl-syntax.js';
+import { errorLine } from './output/errors.js';
 import { beside, painter, wantsColour, type Style } from './output/text.js';
 
 const { stdout, stderr, env } = process;

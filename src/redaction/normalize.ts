@@ -2,7 +2,7 @@
  * YAML, JSON, TOML and Go each quote, escape and fold a text in their own way, and charts nest them to any depth. So a
  * secret and the output are both brought to a form that none of this changes, and are compared there.
  */
-import type { Span } from './forms.js';
+import type { Span } from './substrings.js';
 
 /** A run of plain characters, an escape with any number of backslashes, or one other character. */
 const TOKEN =

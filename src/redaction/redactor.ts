@@ -1,5 +1,5 @@
-import { Folds } from './folds.js';
-import { Forms, isWorthHiding, type Span } from './forms.js';
+import { Folds } from './folded-lines.js';
+import { Forms, isWorthHiding, type Span } from './substrings.js';
 import { normalize } from './normalize.js';
 import { printedNumber } from './numbers.js';
 import { partsOf } from './parts.js';

@@ -2,7 +2,7 @@ import { isAlias, isPair, isScalar, parseAllDocuments, visit, type Scalar } from
 import { numbersIn } from './numbers.js';
 import { isUserName } from './parts.js';
 import { printed } from './redactor.js';
-import { textOf } from './text.js';
+import { textOf } from '../text/decode.js';
 
 /** What to hide of one of a Job's secret files. */
 export function secretsIn(fileName: string, content: string | Buffer): string[] {

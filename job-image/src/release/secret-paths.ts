@@ -7,7 +7,7 @@ import { readFileSync } from 'node:fs';
 import { LABEL } from '../../../src/api/names.js';
 import type { UpgradeRequest, ValuesInput } from '../../../src/api/runner.js';
 import { readDocuments } from '../../../src/api/yaml.js';
-import { textOf } from '../../../src/redaction/text.js';
+import { textOf } from '../../../src/text/decode.js';
 import { isContainer } from '../objects/json-patch.js';
 import type { Revision } from './history.js';
 

@@ -1,10 +1,10 @@
 import { counts } from '../../api/changes.js';
 import { ANNOTATION } from '../../api/names.js';
 import { hasCode } from '../../kube/transport.js';
-import { amend, getChart, refOf } from '../charts.js';
-import type { Command } from '../command.js';
+import { amend, getChart, refOf } from '../charts/lookup.js';
+import type { Command } from '../command-line/options.js';
 import { noPlan } from '../output/plan.js';
-import { pendingPlan } from '../phase.js';
+import { pendingPlan } from '../charts/phase.js';
 
 export const approve: Command = {
   name: 'approve',

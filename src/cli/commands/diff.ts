@@ -2,13 +2,13 @@ import { sizeOf } from '../../api/changes.js';
 import type { HelmChart } from '../../api/chart.js';
 import type { ProposedPlan } from '../../api/status.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { getChart, refOf } from '../charts.js';
-import type { Command } from '../command.js';
-import { errorLine } from '../errors.js';
-import { logOf } from '../job-log.js';
+import { getChart, refOf } from '../charts/lookup.js';
+import type { Command } from '../command-line/options.js';
+import { errorLine } from '../output/errors.js';
+import { logOf } from '../charts/job-log.js';
 import { diffIn, listChanges, noPlan, paintDiff, planFooter } from '../output/plan.js';
 import { json } from '../output/text.js';
-import { pendingPlan, phaseOf } from '../phase.js';
+import { pendingPlan, phaseOf } from '../charts/phase.js';
 import { diffFiles } from '../preview/diff.js';
 
 export const diff: Command = {

@@ -1,5 +1,5 @@
-import type { Command } from '../command.js';
-import { examine, type Finding } from '../examination.js';
+import type { Command } from '../command-line/options.js';
+import { examine, type Finding } from '../installation/diagnosis.js';
 import { beside, json, type Style } from '../output/text.js';
 
 const STYLES: Record<Finding['level'], Style> = { ok: 'green', note: 'yellow', problem: 'red' };

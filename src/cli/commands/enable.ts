@@ -4,8 +4,8 @@ import { DEFAULT_ACCOUNT, GROUP } from '../../api/names.js';
 import { dnsLabel, dnsName } from '../../api/schema.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { V1ObjectMeta } from '../../kube/types.js';
-import type { Command } from '../command.js';
-import { warnIfUnwatched } from '../installation.js';
+import type { Command } from '../command-line/options.js';
+import { warnIfUnwatched } from '../installation/controllers.js';
 import { toYaml } from '../output/yaml.js';
 
 const RBAC = 'rbac.authorization.k8s.io';

@@ -1,6 +1,6 @@
 import { ANNOTATION } from '../../api/names.js';
-import { amend, getChart, refOf, refuseIfDeleted } from '../charts.js';
-import type { Command } from '../command.js';
+import { amend, getChart, refOf, refuseIfDeleted } from '../charts/lookup.js';
+import type { Command } from '../command-line/options.js';
 
 export const hold: Command = {
   name: 'hold',

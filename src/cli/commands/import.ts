@@ -1,5 +1,5 @@
 import { readYaml } from '../../api/yaml.js';
-import type { Command, Invocation } from '../command.js';
+import type { Command, Invocation } from '../command-line/options.js';
 import { readLive } from '../import/live.js';
 import { port, TOOLS } from '../import/port.js';
 import { helmChartFor, readRelease, warningsFor } from '../import/release.js';

@@ -1,4 +1,4 @@
-import type { Command } from '../command.js';
+import type { Command } from '../command-line/options.js';
 import { approve } from './approve.js';
 import { diff } from './diff.js';
 import { doctor } from './doctor.js';

@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
+import type { Command } from '../command-line/options.js';
 import { json, plain } from '../output/text.js';
-import { findingLine, type Finding } from '../preview/findings.js';
-import { readSetting } from '../preview/input.js';
-import { lint as lintAll } from '../preview/lint.js';
+import { findingLine, type Finding } from '../manifests/findings.js';
+import { readSetting } from '../manifests/load.js';
+import { lint as lintAll } from '../manifests/lint.js';
 
 const STYLES = { error: 'red', warning: 'yellow', unchecked: 'dim' } as const;
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mainAttempt } from '../../api/actions.js';
 import type { HelmChart } from '../../api/chart.js';
-import { getChart, refOf } from '../charts.js';
-import type { Command } from '../command.js';
-import { logOf } from '../job-log.js';
-import { explain, phaseOf } from '../phase.js';
+import { getChart, refOf } from '../charts/lookup.js';
+import type { Command } from '../command-line/options.js';
+import { logOf } from '../charts/job-log.js';
+import { explain, phaseOf } from '../charts/phase.js';
 
 /** Polled, because both the Job's name and its pod may change meanwhile. */
 const POLL_MS = 500;

@@ -1,9 +1,9 @@
 import { ACTIONS } from '../../api/actions.js';
 import { holdOn, type HelmChart } from '../../api/chart.js';
 import { ANNOTATION } from '../../api/names.js';
-import { amend, getChart, refOf, refuseIfDeleted } from '../charts.js';
-import type { Command } from '../command.js';
-import { phaseOf } from '../phase.js';
+import { amend, getChart, refOf, refuseIfDeleted } from '../charts/lookup.js';
+import type { Command } from '../command-line/options.js';
+import { phaseOf } from '../charts/phase.js';
 
 export const rollback: Command = {
   name: 'rollback',

@@ -1,8 +1,8 @@
 import { holdOn } from '../../api/chart.js';
 import { ANNOTATION, LATEST } from '../../api/names.js';
-import { amend, getChart, refOf, refuseIfDeleted } from '../charts.js';
-import type { Command } from '../command.js';
-import { phaseOf } from '../phase.js';
+import { amend, getChart, refOf, refuseIfDeleted } from '../charts/lookup.js';
+import type { Command } from '../command-line/options.js';
+import { phaseOf } from '../charts/phase.js';
 
 export const run: Command = {
   name: 'run',

@@ -1,17 +1,17 @@
 import { bodyOf, objectsIn, render } from '../../../job-image/src/index.js';
 import { distinctReferences } from '../../job/related.js';
 import { rehearse } from '../../reconcile/decide/rehearsal.js';
-import type { Command, Flags } from '../command.js';
-import { errorLine } from '../errors.js';
+import type { Command, Flags } from '../command-line/options.js';
+import { errorLine } from '../output/errors.js';
 import { json, plain } from '../output/text.js';
 import { toYaml } from '../output/yaml.js';
-import { findingAt, findingLine, type Finding } from '../preview/findings.js';
-import { readSetting } from '../preview/input.js';
-import { lintChart, type Setting } from '../preview/lint-chart.js';
+import { findingAt, findingLine, type Finding } from '../manifests/findings.js';
+import { readSetting } from '../manifests/load.js';
+import { lintChart, type Setting } from '../manifests/lint-chart.js';
 import { asJob, type Machine } from '../preview/local-job.js';
-import { chartOf, type Manifest } from '../preview/manifests.js';
+import { chartOf, type Manifest } from '../manifests/manifests.js';
 import { warningsOf } from '../preview/warnings.js';
-import { NO_CLUSTER, runAll } from '../preview/workshop.js';
+import { NO_CLUSTER, runAll } from '../preview/job-pool.js';
 
 interface Rendering {
   manifest?: string;

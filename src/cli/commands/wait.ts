@@ -4,13 +4,13 @@ import { DURATION_RULE, parseDuration } from '../../api/duration.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';
 import { hasCode } from '../../kube/transport.js';
-import { notFound, refOf, refuseIfDeleted } from '../charts.js';
-import type { Command } from '../command.js';
-import { errorLine } from '../errors.js';
-import { warnIfUnwatched } from '../installation.js';
-import { GOALS, outcomeOf } from '../outcome.js';
+import { notFound, refOf, refuseIfDeleted } from '../charts/lookup.js';
+import type { Command } from '../command-line/options.js';
+import { errorLine } from '../output/errors.js';
+import { warnIfUnwatched } from '../installation/controllers.js';
+import { GOALS, outcomeOf } from '../charts/wait.js';
 import { beside, json, type Screen } from '../output/text.js';
-import { explain, phaseOf, STYLE_OF, type ChartPhase } from '../phase.js';
+import { explain, phaseOf, STYLE_OF, type ChartPhase } from '../charts/phase.js';
 
 const RECONNECT_MS = 1000;
 

@@ -2,7 +2,7 @@
 import { headline, sizeOf } from '../../api/changes.js';
 import type { HelmChart } from '../../api/chart.js';
 import type { Changes, ProposedPlan } from '../../api/status.js';
-import { explain, phaseOf } from '../phase.js';
+import { explain, phaseOf } from '../charts/phase.js';
 import type { Paint, Style } from './text.js';
 
 const MARKS = { Add: ['green', '+'], Change: ['yellow', '~'], Remove: ['red', '-'] } as const;

@@ -3,7 +3,7 @@ import { chartName } from '../../api/changes.js';
 import { conditionIn, dependenciesOf, holdOn, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { HistoryEntry } from '../../api/status.js';
-import { pendingPlan, phaseOf, STYLE_OF } from '../phase.js';
+import { pendingPlan, phaseOf, STYLE_OF } from '../charts/phase.js';
 import { listChanges } from './plan.js';
 import { age, beside, indent, table, type Screen, type Style } from './text.js';
 import { branchesOf, type Known } from './tree.js';

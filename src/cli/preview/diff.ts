@@ -1,15 +1,15 @@
 /** `diff -f`. */
-import type { Invocation } from '../command.js';
+import type { Invocation } from '../command-line/options.js';
 import { previewMarkdown } from '../output/markdown.js';
 import { changes, previewText } from '../output/previews.js';
 import { json, plain } from '../output/text.js';
-import { placeIn } from './findings.js';
-import { readManifests } from './input.js';
+import { placeIn } from '../manifests/findings.js';
+import { readManifests } from '../manifests/load.js';
 import type { Machine } from './local-job.js';
-import { Merged, type Subject } from './merged.js';
+import { Merged, type Subject } from './merged-cluster.js';
 import { previewOf, type Preview } from './plans.js';
-import { inTurn } from './untried.js';
-import { runAll } from './workshop.js';
+import { inTurn } from './prerequisites.js';
+import { runAll } from './job-pool.js';
 
 const NO_SETTINGS =
   "the controller's settings cannot be read from its Deployment, so the built-in defaults stand in for them";

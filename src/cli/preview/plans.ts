@@ -2,12 +2,12 @@
 import { execute, type Execution, type Presentation } from '../../../job-image/src/index.js';
 import { approvalOf } from '../../job/defaults.js';
 import { rehearse, type Rehearsal } from '../../reconcile/decide/rehearsal.js';
-import { errorLine } from '../errors.js';
-import { refusalsOf } from './admission.js';
-import { placeIn, refusalFindings } from './findings.js';
+import { errorLine } from '../output/errors.js';
+import { refusalsOf } from '../manifests/admission.js';
+import { placeIn, refusalFindings } from '../manifests/findings.js';
 import { asJob, type Machine } from './local-job.js';
-import type { Manifest } from './manifests.js';
-import type { Merged, Subject } from './merged.js';
+import type { Manifest } from '../manifests/manifests.js';
+import type { Merged, Subject } from './merged-cluster.js';
 import { warningsOf } from './warnings.js';
 
 const LACKS_RIGHT = /User "[^"]*" cannot .*|user "[^"]*" .*is attempting to grant RBAC permissions/;

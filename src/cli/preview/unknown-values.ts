@@ -7,7 +7,7 @@ import { readYaml } from '../../api/yaml.js';
 import { spelled } from '../../job/field.js';
 import { isMap, type Content } from '../input/objects.js';
 
-import { didYouMean } from './nearest.js';
+import { didYouMean } from '../manifests/suggestions.js';
 
 /** Helm reads `global` and `tags` itself. The others are how people hold YAML anchors. */
 const FOR_ANY_CHART = /^(global$|tags$|x-|[._])/;

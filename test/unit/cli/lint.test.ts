@@ -2,9 +2,9 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { documentsIn } from '../../../src/cli/input/files.js';
 import { toYaml } from '../../../src/cli/output/yaml.js';
-import { findingLine } from '../../../src/cli/preview/findings.js';
-import { lint } from '../../../src/cli/preview/lint.js';
-import { Manifests, NO_VARIABLES } from '../../../src/cli/preview/manifests.js';
+import { findingLine } from '../../../src/cli/manifests/findings.js';
+import { lint } from '../../../src/cli/manifests/lint.js';
+import { Manifests, NO_VARIABLES } from '../../../src/cli/manifests/manifests.js';
 import { decide } from '../../../src/reconcile/decide/decide.js';
 import { aChart, anObserved, defaults, REPO, SEEDED } from '../builders.js';
 

@@ -1,7 +1,7 @@
 /** What may come next on a command line. */
-import { commandIn, skim } from './arguments.js';
-import { COMMON_FLAGS, FLAGS, type FlagInfo, type Flags } from './command.js';
-import { COMMANDS } from './commands/index.js';
+import { commandIn, skim } from './kubectl-syntax.js';
+import { COMMON_FLAGS, FLAGS, type FlagInfo, type Flags } from './options.js';
+import { COMMANDS } from '../commands/index.js';
 
 /** The last of `argv` is the word that is being typed. A tab puts a description after a candidate. */
 export async function complete(argv: string[], chartNames: (flags: Flags) => Promise<string[]>): Promise<string[]> {

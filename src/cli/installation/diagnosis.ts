@@ -1,13 +1,13 @@
 /** What `doctor` looks at. */
-import manifest from '../../package.json' with { type: 'json' };
-import { placeOf, type HelmChart } from '../api/chart.js';
-import { crds, type Crd, type JsonSchema } from '../api/crd.js';
-import { DEFAULT_ACCOUNT, enableCommand, GROUP } from '../api/names.js';
-import type { Cluster } from '../kube/cluster.js';
-import type { Ref } from '../kube/resource.js';
-import { hasCode } from '../kube/transport.js';
-import type { V1Lease, V1ObjectMeta } from '../kube/types.js';
-import { findInstallations, notWatched, watches, type Installation } from './installation.js';
+import manifest from '../../../package.json' with { type: 'json' };
+import { placeOf, type HelmChart } from '../../api/chart.js';
+import { crds, type Crd, type JsonSchema } from '../../api/crd.js';
+import { DEFAULT_ACCOUNT, enableCommand, GROUP } from '../../api/names.js';
+import type { Cluster } from '../../kube/cluster.js';
+import type { Ref } from '../../kube/resource.js';
+import { hasCode } from '../../kube/transport.js';
+import type { V1Lease, V1ObjectMeta } from '../../kube/types.js';
+import { findInstallations, notWatched, watches, type Installation } from './controllers.js';
 
 export interface Finding {
   level: 'ok' | 'note' | 'problem';

@@ -1,11 +1,11 @@
 /** `status` of several clusters, side by side. */
-import { conditionIn, type HelmChart } from '../api/chart.js';
-import { keyOf } from '../api/key.js';
-import { nameIn } from './charts.js';
-import type { Invocation } from './command.js';
-import { errorLine } from './errors.js';
-import { summaryOf } from './output/status.js';
-import { json, plain, table, type Paint } from './output/text.js';
+import { conditionIn, type HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
+import { nameIn } from './lookup.js';
+import type { Invocation } from '../command-line/options.js';
+import { errorLine } from '../output/errors.js';
+import { summaryOf } from '../output/status.js';
+import { json, plain, table, type Paint } from '../output/text.js';
 import { phaseOf, STYLE_OF } from './phase.js';
 
 const PATIENCE_SECONDS = 5;

@@ -1,9 +1,9 @@
 /** What the commands that take `-f` begin with. */
-import type { Invocation } from '../command.js';
+import type { Invocation } from '../command-line/options.js';
 import { readInput } from '../input/files.js';
 import { Manifests, NO_VARIABLES } from './manifests.js';
 import type { Setting } from './lint-chart.js';
-import { settingsFrom } from './settings.js';
+import { settingsFrom } from '../installation/settings.js';
 
 export async function readManifests(invocation: Invocation): Promise<Manifests> {
   const { filename } = invocation.flags;

@@ -1,11 +1,11 @@
 /** Where a HelmChart stands, once all that its status says of an earlier request is set aside. */
-import { mainAttempt } from '../api/actions.js';
-import { headline } from '../api/changes.js';
-import { approves, holdOn, requestedRollback, type HelmChart } from '../api/chart.js';
-import { ANNOTATION } from '../api/names.js';
-import type { Condition, ProposedPlan } from '../api/status.js';
-import { digest } from '../job/digest.js';
-import type { Style } from './output/text.js';
+import { mainAttempt } from '../../api/actions.js';
+import { headline } from '../../api/changes.js';
+import { approves, holdOn, requestedRollback, type HelmChart } from '../../api/chart.js';
+import { ANNOTATION } from '../../api/names.js';
+import type { Condition, ProposedPlan } from '../../api/status.js';
+import { digest } from '../../job/digest.js';
+import type { Style } from '../output/text.js';
 
 export interface ChartPhase {
   /** A `Held` chart does as it was told, and will not become Ready by itself. */

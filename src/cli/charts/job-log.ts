@@ -1,7 +1,7 @@
-import type { HelmChart } from '../api/chart.js';
-import { HELM_CONTAINER, LABEL } from '../api/names.js';
-import type { Cluster } from '../kube/cluster.js';
-import type { V1Pod } from '../kube/types.js';
+import type { HelmChart } from '../../api/chart.js';
+import { HELM_CONTAINER, LABEL } from '../../api/names.js';
+import type { Cluster } from '../../kube/cluster.js';
+import type { V1Pod } from '../../kube/types.js';
 
 /** The log of one of a chart's Jobs, if it has a pod in which Helm has started. */
 export async function logOf(

@@ -1,5 +1,5 @@
 /** When `wait` ends. */
-import type { HelmChart } from '../api/chart.js';
+import type { HelmChart } from '../../api/chart.js';
 import { phaseOf } from './phase.js';
 
 export const GOALS = ['Ready', 'AwaitingApproval', 'RolledBack'] as const;

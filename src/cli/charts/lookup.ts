@@ -1,10 +1,10 @@
 /** Reading and annotating the HelmChart that a command names. */
-import type { HelmChart } from '../api/chart.js';
-import { GROUP } from '../api/names.js';
-import type { Cluster } from '../kube/cluster.js';
-import type { Ref } from '../kube/resource.js';
-import type { Invocation } from './command.js';
-import { json } from './output/text.js';
+import type { HelmChart } from '../../api/chart.js';
+import { GROUP } from '../../api/names.js';
+import type { Cluster } from '../../kube/cluster.js';
+import type { Ref } from '../../kube/resource.js';
+import type { Invocation } from '../command-line/options.js';
+import { json } from '../output/text.js';
 
 export function refOf({ namespace, args: [name = ''] }: Invocation): Ref {
   return { namespace, name: nameIn(name) };

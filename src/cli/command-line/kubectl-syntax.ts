@@ -1,7 +1,7 @@
 /** Commander reads the command line and writes the help. This makes it follow kubectl's habits. */
 import { Command as Commander, CommanderError, Option, type HelpConfiguration } from 'commander';
-import { COMMON_FLAGS, FLAGS, type Command, type Flag, type Flags, type FlagInfo } from './command.js';
-import { COMMANDS } from './commands/index.js';
+import { COMMON_FLAGS, FLAGS, type Command, type Flag, type Flags, type FlagInfo } from './options.js';
+import { COMMANDS } from '../commands/index.js';
 
 const PROGRAM = 'kubectl helmchart';
 const infoOf = (flag: Flag): FlagInfo => FLAGS[flag];

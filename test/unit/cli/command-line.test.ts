@@ -2,9 +2,9 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { errorCodeFor, parse } from '../../../src/cli/arguments.js';
+import { errorCodeFor, parse } from '../../../src/cli/command-line/kubectl-syntax.js';
 import { COMMANDS } from '../../../src/cli/commands/index.js';
-import { complete } from '../../../src/cli/completion.js';
+import { complete } from '../../../src/cli/command-line/completion.js';
 import { loadKubeConfig } from '../../../src/kube/kubeconfig.js';
 
 test.each([

@@ -9,9 +9,9 @@ import { hasCode } from '../../kube/transport.js';
 import { variablesIn } from '../../reconcile/observe/cache.js';
 import { readReference } from '../../reconcile/observe/secrets.js';
 import type { Given } from '../../reconcile/decide/rehearsal.js';
-import { findInstallations, watches, type Installation } from '../installation.js';
-import { chartOf, NO_VARIABLES, type Manifest, type Manifests } from './manifests.js';
-import { settingsFrom } from './settings.js';
+import { findInstallations, watches, type Installation } from '../installation/controllers.js';
+import { chartOf, NO_VARIABLES, type Manifest, type Manifests } from '../manifests/manifests.js';
+import { settingsFrom } from '../installation/settings.js';
 import { untrustedLogins } from './trust.js';
 
 /** A HelmChart that the input has, or that refers to something in it. */

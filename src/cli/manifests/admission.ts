@@ -5,7 +5,7 @@ import { crds, type JsonSchema } from '../../api/crd.js';
 import { manifestSchemaOf } from '../../api/json-schema.js';
 import type { Path } from '../../job/field.js';
 import { isMap, type Content } from '../input/objects.js';
-import { didYouMean } from './nearest.js';
+import { didYouMean } from './suggestions.js';
 
 export interface Refusal {
   path: Path;

@@ -1,7 +1,7 @@
 /** What a command is, and what it is given. */
-import type { Cluster } from '../kube/cluster.js';
-import { GOALS } from './outcome.js';
-import type { Screen } from './output/text.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { GOALS } from '../charts/wait.js';
+import type { Screen } from '../output/text.js';
 
 export interface FlagInfo {
   short?: string;

@@ -1,7 +1,7 @@
 /** The controllers that a cluster has, as their Deployments describe them. */
-import { leaseName } from '../job/names.js';
-import type { Cluster } from '../kube/cluster.js';
-import type { V1Deployment } from '../kube/types.js';
+import { leaseName } from '../../job/names.js';
+import type { Cluster } from '../../kube/cluster.js';
+import type { V1Deployment } from '../../kube/types.js';
 
 export interface Installation {
   /** Of the Deployment, as `namespace/name`. */

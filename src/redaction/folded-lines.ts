@@ -2,7 +2,7 @@
  * `toYaml` folds a text at spaces, and a log is redacted a line at a time. No line then holds the whole secret, but
  * each part of it touches the start of an indented line or the end of a long one.
  */
-import { Forms, isWorthHiding, type Span } from './forms.js';
+import { Forms, isWorthHiding, type Span } from './substrings.js';
 import { normalize } from './normalize.js';
 
 /** Helm folds a line only once it is longer than this. */

@@ -10,7 +10,7 @@ import type { Input } from '../input/files.js';
 import { isMap, objectsIn, type Content, type InputObject } from '../input/objects.js';
 import { KINDS, refusalsOf, stored, type Refusal } from './admission.js';
 import type { Finding } from './findings.js';
-import { didYouMean } from './nearest.js';
+import { didYouMean } from './suggestions.js';
 
 export interface Manifest extends InputObject {
   kind: string;

@@ -1,8 +1,8 @@
 /** One change may bring both a chart and what that needs, such as a CRD or a Secret, which the cluster does not have yet. */
 import { dependenciesOf } from '../../api/chart.js';
 import { changes } from '../output/previews.js';
-import { chartOf } from './manifests.js';
-import type { Subject } from './merged.js';
+import { chartOf } from '../manifests/manifests.js';
+import type { Subject } from './merged-cluster.js';
 import type { Preview } from './plans.js';
 
 /** What cannot be tried before another of the charts is applied is marked as untried, and is no error. */

@@ -1,4 +1,4 @@
-import { ApiError } from '../kube/transport.js';
+import { ApiError } from '../../kube/transport.js';
 
 /** Any error, as one line. */
 export function errorLine(error: unknown): string {
