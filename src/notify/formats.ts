@@ -1,5 +1,4 @@
-/** What each kind of receiver is sent. It is pure. */
-import { createHmac } from 'node:crypto';
+/** Builds the request body for each kind of receiver. */
 import type { HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { EVENTS, type Notice, type Receiver } from '../api/notifications.js';
@@ -26,7 +25,7 @@ const HEADLINES: Record<Event, string> = {
 
 const ROUTINE: Event[] = ['deployed', 'uninstalled', 'awaitingApproval'];
 
-/** Undefined if the receiver has not asked for it. `now` is when it is sent. */
+/** Returns undefined if the receiver does not subscribe to the notice. `now` is the time of sending. */
 export function bodyFor(receiver: Receiver, chart: HelmChart, notice: Notice, now: number): object | undefined {
   const { format, events = EVENTS, selector = '', namespaces = [], cluster } = receiver;
   const { namespace, name, labels } = chart.metadata;
@@ -50,7 +49,7 @@ export function bodyFor(receiver: Receiver, chart: HelmChart, notice: Notice, no
       startsAt,
       endsAt: new Date(endsAt).toISOString(),
     });
-    // There, to recover is for an alert to end.
+    // Alertmanager has no alert for a recovery: the failure's alert ends instead.
     const begun = notice.events.filter(isWanted).filter((event) => event !== 'recovered');
     const alerts = [
       ...notice.ends.flatMap(({ kind, since }) => (isWanted(kind) ? alert(kind, since, Date.parse(notice.at)) : [])),
@@ -62,7 +61,7 @@ export function bodyFor(receiver: Receiver, chart: HelmChart, notice: Notice, no
   const event = notice.events.find(isWanted);
   if (!event) return undefined;
   if (format === 'slack') {
-    // Plain text can mention nobody and link to nothing. `text` is for the pop-up, and has no words of the chart's.
+    // Plain text cannot hold mentions or links. `text` is for the pop-up, and leaves out the chart's message.
     const section = (text: string): object => ({ type: 'section', text: { type: 'plain_text', text, emoji: false } });
     const text = headline(event).replace(/[&<>]/g, '');
     return { text, mrkdwn: false, blocks: [section(`${text} (${notice.reason})`), section(message || text)] };
@@ -70,21 +69,4 @@ export function bodyFor(receiver: Receiver, chart: HelmChart, notice: Notice, no
   const { revision, chartVersion } = chart.status?.release ?? {};
   const data = { cluster, namespace, name, reason: notice.reason, message, revision, chartVersion };
   return { type: `helmchart.${event}`, timestamp: notice.at, data };
-}
-
-/**
- * The headers of Standard Webhooks, whose libraries read a key as base64, with or without `whsec_`, unless they are told
- * to take it as it is. A key that can be read either way gives two signatures, of which one has to fit.
- */
-export function signed(body: string, id: string, key: string, now: number): Record<string, string> {
-  const timestamp = String(Math.floor(now / 1000));
-  const isBase64 = /^(whsec_.*|[A-Za-z\d+/]+={0,2})$/s.test(key);
-  const readings = [
-    ...(isBase64 ? [Buffer.from(key.replace(/^whsec_/, ''), 'base64')] : []),
-    ...(key.startsWith('whsec_') ? [] : [Buffer.from(key)]),
-  ];
-  const sign = (bytes: Buffer): string =>
-    createHmac('sha256', bytes).update(`${id}.${timestamp}.${body}`).digest('base64');
-  const signatures = readings.map((bytes) => `v1,${sign(bytes)}`).join(' ');
-  return { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': signatures };
 }

@@ -1,16 +1,24 @@
-/** Sends notices. Each receiver has its own queue, so one that is slow holds up neither a HelmChart nor another. */
-import { setTimeout as sleep } from 'node:timers/promises';
+/** Sends notices. Each receiver has its own queue, so a slow one delays neither reconciling nor other receivers. */
 import PQueue from 'p-queue';
+import pRetry, { type Options } from 'p-retry';
 import type { Logger } from 'pino';
 import type { HelmChart } from '../api/chart.js';
 import type { Notice, Receiver } from '../api/notifications.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Metrics } from '../telemetry/metrics.js';
-import { bodyFor, signed } from './formats.js';
-import { post, Undelivered } from './post.js';
+import { bodyFor } from './formats.js';
+import { DeliveryError, post } from './post.js';
+import { signatureHeaders } from './signature.js';
 
 const MAX_WAITING = 1000;
-const RETRY_DELAYS_MS = [1000, 5000, 15_000];
+/** A delivery is retried after 1, 5 and 15 seconds. */
+const RETRY: Options = {
+  retries: 3,
+  minTimeout: 1000,
+  factor: 5,
+  maxTimeout: 15_000,
+  shouldRetry: ({ error }) => !(error instanceof DeliveryError) || error.isRetryable,
+};
 
 interface Context {
   cluster: Cluster;
@@ -39,11 +47,11 @@ export class Notifier {
     }
   }
 
-  /** Alertmanager forgets an alert that is not repeated. It takes a repeat for the same alert, and tells nobody. */
-  repeat(standing: { chart: HelmChart; notice: Notice }[]): void {
+  /** Resends the active alerts, which Alertmanager would otherwise expire. A repeat notifies nobody again. */
+  repeat(active: { chart: HelmChart; notice: Notice }[]): void {
     for (const [receiver, queue] of this.#queues) {
       if (receiver.format !== 'alertmanager' || queue.size > 0) continue;
-      const alerts = standing.flatMap(({ chart, notice }) => bodyFor(receiver, chart, notice, Date.now()) ?? []);
+      const alerts = active.flatMap(({ chart, notice }) => bodyFor(receiver, chart, notice, Date.now()) ?? []);
       if (alerts.length > 0) this.#enqueue(receiver, '', alerts);
     }
   }
@@ -59,7 +67,7 @@ export class Notifier {
     const queue = this.#queues.get(receiver);
     if (!queue || queue.size >= MAX_WAITING) return count('dropped');
     queue
-      .add(() => this.#deliver(receiver, id, JSON.stringify(body)))
+      .add(() => pRetry(() => this.#send(receiver, id, JSON.stringify(body)), RETRY))
       .then(
         () => count('sent'),
         (error: Error) => {
@@ -67,18 +75,6 @@ export class Notifier {
           log.warn({ receiver: receiver.name, error: error.message }, 'a notification was not delivered');
         },
       );
-  }
-
-  async #deliver(receiver: Receiver, id: string, body: string): Promise<void> {
-    for (const delay of RETRY_DELAYS_MS) {
-      try {
-        return await this.#send(receiver, id, body);
-      } catch (error) {
-        if (error instanceof Undelivered && !error.mayPass) throw error;
-        await sleep(delay);
-      }
-    }
-    return this.#send(receiver, id, body);
   }
 
   /** The Secret is read each time, so that a new URL needs no restart. */
@@ -90,14 +86,14 @@ export class Notifier {
         .toString()
         .trim();
       if (text) return text;
-      throw new Undelivered(
+      throw new DeliveryError(
         `Secret ${config.leaseNamespace}/${name} ${secret ? `has no entry ${key}` : 'does not exist'}`,
         false,
       );
     };
     await post(
       entry('url'),
-      format === 'json' ? signed(body, id, entry('signingKey'), Date.now()) : {},
+      format === 'json' ? signatureHeaders(body, id, entry('signingKey'), Date.now()) : {},
       body,
       config.proxy,
     );

@@ -1,4 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
+import { createPatch, Pointer } from 'rfc6902';
+import type { VoidableDiff } from 'rfc6902/diff.js';
 
 export interface Operation {
   op: 'add' | 'replace' | 'remove';
@@ -7,24 +8,26 @@ export interface Operation {
 }
 
 /** The JSON Patch that turns `live` into `wanted`. */
-export function differences(live: unknown, wanted: unknown, path = ''): Operation[] {
-  if (isDeepStrictEqual(live, wanted)) return [];
-  if (wanted === undefined) return [{ op: 'remove', path }];
-  if (live === undefined) return [{ op: 'add', path, value: wanted }];
-  const sizeOf = (value: unknown): number => (Array.isArray(value) ? value.length : -1);
-  if (!isContainer(live) || !isContainer(wanted) || sizeOf(live) !== sizeOf(wanted))
-    return [{ op: 'replace', path, value: wanted }];
-  return Object.keys({ ...live, ...wanted }).flatMap((key) =>
-    differences(own(live, key), own(wanted, key), `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`),
+export function differences(live: unknown, wanted: unknown): Operation[] {
+  return createPatch(live, wanted, listDifferences as VoidableDiff) as Operation[];
+}
+
+/**
+ * Compares lists by position, and replaces a list whose length changes. The library would insert and remove items,
+ * which shifts the later indexes, and callers have to be able to leave out any operation.
+ */
+function listDifferences(live: unknown, wanted: unknown, pointer: Pointer): Operation[] | undefined {
+  if (!Array.isArray(live) || !Array.isArray(wanted)) return undefined;
+  const path = pointer.toString();
+  if (live.length !== wanted.length) return [{ op: 'replace', path, value: wanted }];
+  return live.flatMap((item, index) =>
+    differences(item, wanted[index]).map((operation) => ({ ...operation, path: `${path}/${index}${operation.path}` })),
   );
 }
 
 /** The keys that a JSON Pointer is made of. */
 export function stepsOf(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  return Pointer.fromJSON(pointer).tokens.slice(1);
 }
 
 export function isUnder({ path }: Operation, pointers: string[]): boolean {

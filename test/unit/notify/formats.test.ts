@@ -2,7 +2,8 @@ import { expect, test } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
 import type { Notice, Receiver } from '../../../src/api/notifications.js';
 import { selects } from '../../../src/api/selector.js';
-import { bodyFor, signed } from '../../../src/notify/formats.js';
+import { bodyFor } from '../../../src/notify/formats.js';
+import { signatureHeaders } from '../../../src/notify/signature.js';
 import { aChart, START } from '../builders.js';
 
 const at = new Date(START).toISOString();
@@ -58,5 +59,11 @@ test('an alert is ended even for a receiver that has not asked for recoveries', 
 
 test.each([`whsec_${btoa('a key of enough length')}`, btoa('a key of enough length')])(
   'the standard library verifies what the key %s has signed',
-  (key) => expect(new Webhook(key).verify('{"a":1}', signed('{"a":1}', 'id', key, Date.now()))).toEqual({ a: 1 }),
+  (key) =>
+    expect(new Webhook(key).verify('{"a":1}', signatureHeaders('{"a":1}', 'id', key, Date.now()))).toEqual({ a: 1 }),
 );
+
+test.each(['a key that is not base64', btoa('a key of enough length'), 'a'])('the raw key %s verifies too', (key) => {
+  const headers = signatureHeaders('{"a":1}', 'id', key, Date.now());
+  expect(new Webhook(key, { format: 'raw' }).verify('{"a":1}', headers)).toEqual({ a: 1 });
+});
