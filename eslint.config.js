@@ -13,7 +13,7 @@ const LAYERS = {
   'src/text': [],
   'src/redaction': ['text/'],
   'src/template': [],
-  'src/job': ['api/', 'kube/types', 'template/', 'workloads/'],
+  'src/job': ['api/', 'kube/types', 'template/', 'text/', 'workloads/'],
   'src/workloads': ['api/', 'kube/types'],
   'src/notify': ['api/', 'kube/', 'telemetry/'],
   'src/reconcile': ['api/', 'job/', 'kube/', 'notify/', 'redaction/', 'runtime/', 'telemetry/', 'workloads/'],
@@ -23,6 +23,7 @@ const LAYERS = {
     'job/',
     'kube/',
     'reconcile/(decide|observe)/',
+    'text/',
     'config.js',
     '\\.\\./job-image/src/index.js',
     '\\.\\./package.json',
@@ -34,7 +35,7 @@ const RUNNER_FOLDERS = ['actions', 'plan', 'drift', 'rollout', 'gate', 'release'
 
 const CLIENT = { regex: '^@kubernetes/client-node', message: 'Only src/kube uses the client.' };
 
-// Only the modules that are free of libraries, and types: the runner's start-up time is paid by every Job.
+// Only the modules that load little, and types: the runner's start-up time is paid by every Job.
 const NOT_FOR_RUNNER = {
   regex: '^(\\.\\./)+src/(?!api/|kube/types|redaction/|text/|workloads/)',
   message: 'The runner may not import this.',

@@ -1,12 +1,12 @@
 import { isAlias, isPair, isScalar, parseAllDocuments, visit, type Scalar } from 'yaml';
+import { decodeText } from '../text/decode.js';
 import { numbersIn } from './numbers.js';
 import { isUserName } from './parts.js';
 import { printed } from './redactor.js';
-import { textOf } from '../text/decode.js';
 
 /** What to hide of one of a Job's secret files. */
 export function secretsIn(fileName: string, content: string | Buffer): string[] {
-  const text = textOf(content);
+  const text = decodeText(Buffer.from(content));
   // Helm takes these for line breaks too, except in quotes.
   const readings = new Set([text, text.replace(/\r(?!\n)|[\u0085\u2028\u2029]/g, '\n')]);
   if (isUserName(fileName, text)) return [];

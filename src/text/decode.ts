@@ -1,6 +1,6 @@
-/** Helm reads UTF-16 that has a byte order mark, as PowerShell writes it. */
-export function textOf(content: string | Buffer): string {
-  if (typeof content === 'string') return content;
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[content.toString('hex', 0, 2)];
-  return new TextDecoder(encoding).decode(content);
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+/** Decodes a file as Helm and kubectl do: as UTF-16 if it has that byte order mark, and otherwise as UTF-8. */
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
 }

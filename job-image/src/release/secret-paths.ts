@@ -7,7 +7,7 @@ import { readFileSync } from 'node:fs';
 import { LABEL } from '../../../src/api/names.js';
 import type { UpgradeRequest, ValuesInput } from '../../../src/api/runner.js';
 import { readDocuments } from '../../../src/api/yaml.js';
-import { textOf } from '../../../src/text/decode.js';
+import { decodeText } from '../../../src/text/decode.js';
 import { isContainer } from '../objects/json-patch.js';
 import type { Revision } from './history.js';
 
@@ -48,7 +48,7 @@ export function mayHave(filter: bigint, { path }: Leaf): boolean {
 
 /** Undefined if only Helm can read the file. */
 export function leavesOf({ path, targetPath }: ValuesInput): Leaf[] | undefined {
-  const text = textOf(readFileSync(path));
+  const text = decodeText(readFileSync(path));
   if (targetPath) {
     const upToIndex = /^(?:\\.|[^\\[])*/s.exec(targetPath)?.[0] ?? '';
     const keys = upToIndex.match(/(?:\\.|[^\\.])+/gs) ?? [];

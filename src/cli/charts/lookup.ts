@@ -1,19 +1,12 @@
-/** Reading and annotating the HelmChart that a command names. */
-import type { HelmChart } from '../../api/chart.js';
-import { GROUP } from '../../api/names.js';
+/** Reads HelmCharts from the cluster. */
+import { dependenciesOf, type HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';
-import type { Invocation } from '../command-line/options.js';
-import { json } from '../output/text.js';
+import { hasCode } from '../../kube/transport.js';
 
-export function refOf({ namespace, args: [name = ''] }: Invocation): Ref {
-  return { namespace, name: nameIn(name) };
-}
-
-/** Also takes what `kubectl get -o name` prints. */
-export function nameIn(argument: string): string {
-  return argument.replace(/^helmcharts?(\.[a-z.]+)?\/(?=.)/, '');
-}
+/** HelmCharts by `namespace/name`. A dependency that could not be read has the reason instead. */
+export type ChartsByKey = Map<string, HelmChart | 'NotFound' | 'Forbidden'>;
 
 export function notFound({ namespace, name }: Ref): Error {
   return new Error(`there is no HelmChart "${name}" in namespace "${namespace}"`);
@@ -29,13 +22,20 @@ export function refuseIfDeleted({ metadata }: HelmChart): void {
   if (metadata.deletionTimestamp) throw new Error(`${metadata.name} is being deleted`);
 }
 
-/** Patches the chart's metadata, and says so as kubectl does. */
-export async function amend(
-  { connect, flags, print }: Invocation,
-  { metadata }: HelmChart,
-  patch: { resourceVersion?: string; annotations: Record<string, string | null> },
-  done: string,
-): Promise<void> {
-  const chart = await connect().charts.merge(metadata, { metadata: patch });
-  print(flags.output ? json(chart) : `helmchart.${GROUP}/${metadata.name} ${done}`);
+/** Returns the given HelmCharts and all that they depend on, directly or not. */
+export async function withDependencies(cluster: Cluster, charts: HelmChart[]): Promise<ChartsByKey> {
+  const known: ChartsByKey = new Map(charts.map((chart) => [keyOf(chart.metadata), chart]));
+  // A Map visits the entries that are added while it is iterated.
+  for (const chart of known.values()) {
+    const unread = typeof chart === 'string' ? [] : dependenciesOf(chart).filter((key) => !known.has(key));
+    for (const key of unread) {
+      const [namespace = '', name = ''] = key.split('/');
+      const found = await cluster.charts.get({ namespace, name }).catch((error: unknown) => {
+        if (hasCode(error, 403)) return 'Forbidden' as const;
+        throw error;
+      });
+      known.set(key, found ?? 'NotFound');
+    }
+  }
+  return known;
 }

@@ -1,4 +1,4 @@
-/** Where a HelmChart stands, once all that its status says of an earlier request is set aside. */
+/** Derives a HelmChart's phase from its status, ignoring results from before the latest edit or request. */
 import { mainAttempt } from '../../api/actions.js';
 import { headline } from '../../api/changes.js';
 import { approves, holdOn, requestedRollback, type HelmChart } from '../../api/chart.js';
@@ -8,9 +8,9 @@ import { digest } from '../../job/digest.js';
 import type { Style } from '../output/text.js';
 
 export interface ChartPhase {
-  /** A `Held` chart does as it was told, and will not become Ready by itself. */
+  /** A `Held` chart waits for a person, as after a hold or a rollback, and will not become Ready by itself. */
   phase: 'Ready' | 'Progressing' | 'Held' | 'Failed';
-  /** A condition's reason, or `Pending` if status has yet to answer the latest request. */
+  /** A condition's reason, or `Pending` if the controller has not handled the latest request. */
   reason: string;
   message: string;
 }
@@ -44,26 +44,26 @@ export function phaseOf(chart: HelmChart): ChartPhase {
 
   // Failed stays True while a retry runs, and keeps the cause.
   const failure = holding('Stalled') ?? holding('Failed');
-  const unanswered = unansweredIn(chart);
+  const unanswered = unhandledRequest(chart);
   if (ready.reason === 'Ignored') return inPhase(ready.status === 'True' && !unanswered ? 'Ready' : 'Held', ready);
   if (ready.reason === 'Held' && unanswered !== 'the rollback')
     return holdOn(chart) ? inPhase('Held', ready) : pending('the end of the hold');
   if (unanswered) {
-    // What keeps any Job from starting, such as an invalid spec, holds for the new request too.
+    // The last Job's result is out of date, but a cause that blocks every Job, such as an invalid spec, still applies.
     const isOfLastJob = [...RESULTS_OF_A_JOB, reasonOfLastJob(chart)].includes(ready.reason);
     return isOfLastJob ? pending(unanswered) : inPhase(holding('Stalled') ? 'Failed' : 'Progressing', ready);
   }
-  return whenAnswered(chart, ready, failure);
+  return phaseAfterRequests(chart, ready, failure);
 }
 
-function whenAnswered(chart: HelmChart, ready: Condition, failure: Condition | undefined): ChartPhase {
-  if (ready.reason === 'AwaitingApproval') return whenPlanned(chart, ready);
+function phaseAfterRequests(chart: HelmChart, ready: Condition, failure: Condition | undefined): ChartPhase {
+  if (ready.reason === 'AwaitingApproval') return phaseOfPlan(chart, ready);
   if (ready.reason === 'RolledBack') return inPhase('Held', ready);
   if (failure || ready.reason === 'JobBlocked') return inPhase('Failed', failure ?? ready);
   return inPhase(ready.status === 'True' ? 'Ready' : 'Progressing', ready);
 }
 
-/** The plan that an approval would apply now. Status also keeps one that is void, or is being applied. */
+/** Returns the plan that an approval would apply now. `status.plan` may instead be outdated or already approved. */
 export function pendingPlan(chart: HelmChart): ProposedPlan | undefined {
   return phaseOf(chart).reason === 'AwaitingApproval' ? chart.status?.plan : undefined;
 }
@@ -72,13 +72,18 @@ export function explain({ reason, message }: ChartPhase): string {
   return `${reason}: ${message}`;
 }
 
+export function whyNoPlan(chart: HelmChart): string {
+  const { name } = chart.metadata;
+  return `${name} has no pending plan. ${explain(phaseOf(chart))}`;
+}
+
 function reasonOfLastJob({ status }: HelmChart): string | undefined {
   const attempt = mainAttempt(status?.attempt);
   return (attempt?.outcome ?? attempt?.repeats?.outcome)?.reason;
 }
 
-/** An annotation changes no generation, so only the attempt shows whether it was taken up. */
-function unansweredIn(chart: HelmChart): string | undefined {
+/** Names a run or rollback that has not started. Annotations do not change the generation, so the attempt is checked. */
+function unhandledRequest(chart: HelmChart): string | undefined {
   const { metadata, status = {} } = chart;
   const [attempt, release] = [mainAttempt(status.attempt), status.release];
   if (metadata.deletionTimestamp) return undefined;
@@ -88,8 +93,8 @@ function unansweredIn(chart: HelmChart): string | undefined {
   return run && digest(run) !== attempt?.run ? 'the run' : undefined;
 }
 
-/** The controller's own message tells of the Job's log and the annotation, which the plugin is there to spare. */
-function whenPlanned(chart: HelmChart, ready: Condition): ChartPhase {
+/** Replaces the controller's message, which points to the log and the annotation, with one that names the commands. */
+function phaseOfPlan(chart: HelmChart, ready: Condition): ChartPhase {
   const plan = chart.status?.plan;
   if (!plan) return inPhase('Held', ready);
   if (approves(chart, plan)) return pending('the approval');

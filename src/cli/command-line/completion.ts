@@ -1,28 +1,35 @@
-/** What may come next on a command line. */
-import { commandIn, skim } from './kubectl-syntax.js';
-import { COMMON_FLAGS, FLAGS, type FlagInfo, type Flags } from './options.js';
-import { COMMANDS } from '../commands/index.js';
+/** Suggests the next word of a command line, from what the commands declare. */
+import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import type { ConnectionOptions } from '../connection.js';
+import { findCommand, operandsOf, optionAwaitingValue, toCommanderSyntax } from './kubectl-syntax.js';
 
-/** The last of `argv` is the word that is being typed. A tab puts a description after a candidate. */
-export async function complete(argv: string[], chartNames: (flags: Flags) => Promise<string[]>): Promise<string[]> {
+type ListChartNames = (options: ConnectionOptions) => Promise<string[]>;
+
+/** The last word of `argv` is the one that is being typed. A tab separates a candidate from its description. */
+export async function complete(
+  program: CommandUnknownOpts,
+  argv: string[],
+  chartNames: ListChartNames,
+): Promise<string[]> {
   const [before, typed = ''] = [argv.slice(0, -1), argv.at(-1)];
-  const command = commandIn(before);
-  const flags = [...(command?.flags ?? []), ...COMMON_FLAGS].map((name) => {
-    const info: FlagInfo = FLAGS[name];
-    return { ...info, name, choices: (name === 'output' && command?.formats) || info.choices };
-  });
-  const awaited = flags.find(
-    ({ name, short, value }) => value && [`--${name}`, `-${short}`].includes(before.at(-1) ?? ''),
-  );
+  const command = findCommand(program, before) ?? program;
+  const help = command.createHelp();
 
-  async function candidates(): Promise<readonly string[]> {
-    const { words, flags: given } = skim(before);
-    if (awaited) return awaited.choices ?? [];
-    const joined = flags.find(({ name }) => typed.startsWith(`--${name}=`));
-    if (joined) return (joined.choices ?? []).map((choice) => `--${joined.name}=${choice}`);
-    if (typed.startsWith('-')) return flags.map(({ name, help }) => `--${name}\t${help}`);
-    if (['', 'help'].includes(words.join(' '))) return COMMANDS.map(({ name, summary }) => `${name}\t${summary}`);
-    return /\bNAME\b/.test(command?.args[words.length - 1] ?? '') ? chartNames(given) : [];
+  async function candidates(): Promise<string[]> {
+    const awaiting = optionAwaitingValue(command, before.at(-1));
+    if (awaiting) return awaiting.argChoices ?? [];
+    const options = help.visibleOptions(command);
+    const assigned = options.find(({ long }) => typed.startsWith(`${long}=`));
+    if (assigned) return (assigned.argChoices ?? []).map((choice) => `${assigned.long}=${choice}`);
+    if (typed.startsWith('-')) return options.map(({ long, description }) => `${long}\t${description}`);
+
+    const argument = command.registeredArguments[operandsOf(command, before).length - 1]?.name();
+    const lacksCommand = command === program && program.commands.some((each) => operandsOf(each, before).length === 0);
+    if (lacksCommand || command.name() === 'help')
+      return help.visibleCommands(program).map((each) => `${each.name()}\t${each.summary()}`);
+    if (argument !== 'NAME') return [];
+    command.parseOptions(toCommanderSyntax(program, before));
+    return chartNames(command.opts());
   }
   // The shell has already taken `--flag=` off the word that it completes.
   return (await candidates()).filter((each) => each.startsWith(typed)).map((each) => each.replace(/^--[\w-]+=/, ''));

@@ -1,30 +1,20 @@
-import { counts } from '../../api/changes.js';
-import { ANNOTATION } from '../../api/names.js';
-import { hasCode } from '../../kube/transport.js';
-import { amend, getChart, refOf } from '../charts/lookup.js';
-import type { Command } from '../command-line/options.js';
-import { noPlan } from '../output/plan.js';
-import { pendingPlan } from '../charts/phase.js';
+import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import { approvePlan } from '../charts/requests.js';
+import { baseCommand } from '../command-line/base-command.js';
+import { jsonOption, parseChartName, parseNonEmpty } from '../command-line/options.js';
+import type { Terminal } from '../command-line/terminal.js';
+import { locateChart } from '../connection.js';
+import { confirmation } from '../output/requests.js';
 
-export const approve: Command = {
-  name: 'approve',
-  args: ['NAME', '[ID]'],
-  flags: ['output'],
-  summary: 'Apply the plan that is pending',
-  details: 'Give the ID that "diff" printed, to be sure of approving the plan that you read.',
-
-  async run(invocation) {
-    const [, id] = invocation.args;
-    const chart = await getChart(invocation.connect(), refOf(invocation));
-    const { name, resourceVersion } = chart.metadata;
-    const plan = pendingPlan(chart);
-    if (!plan) throw new Error(noPlan(chart));
-    if (id && id !== plan.id) throw new Error(`the pending plan of ${name} is ${plan.id}, not ${id}: read its diff`);
-
-    const patch = { resourceVersion, annotations: { [ANNOTATION.approve]: plan.id } };
-    await amend(invocation, chart, patch, `plan ${plan.id} approved: ${counts(plan)}`).catch((error: unknown) => {
-      throw hasCode(error, 409) ? new Error(`${name} changed just now, so nothing was approved: try again`) : error;
+export function approveCommand({ print }: Terminal): CommandUnknownOpts {
+  return baseCommand('approve')
+    .summary('Apply the plan that is pending')
+    .description('Give the ID that "diff" printed, to be sure of approving the plan that you read.')
+    .argument('<NAME>', 'The HelmChart', parseChartName)
+    .argument('[ID]', "The plan's id", parseNonEmpty)
+    .addOption(jsonOption)
+    .action(async (name, id, options) => {
+      const { cluster, ref } = locateChart(name, options);
+      print(confirmation(await approvePlan(cluster, ref, id), options.output));
     });
-    return 0;
-  },
-};
+}

@@ -1,65 +1,94 @@
+import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { sizeOf } from '../../api/changes.js';
-import type { HelmChart } from '../../api/chart.js';
-import type { ProposedPlan } from '../../api/status.js';
-import type { Cluster } from '../../kube/cluster.js';
-import { getChart, refOf } from '../charts/lookup.js';
-import type { Command } from '../command-line/options.js';
+import { readPlanDiff } from '../charts/job-log.js';
+import { getChart } from '../charts/lookup.js';
+import { pendingPlan, phaseOf, whyNoPlan } from '../charts/phase.js';
+import { baseCommand } from '../command-line/base-command.js';
+import { collect, FILENAME_HELP, parseChartName, variablesOption } from '../command-line/options.js';
+import type { Terminal } from '../command-line/terminal.js';
+import { locateChart, namespaceOrDefault, openConnection, type ConnectionOptions } from '../connection.js';
+import { readManifests } from '../manifests/load.js';
 import { errorLine } from '../output/errors.js';
-import { logOf } from '../charts/job-log.js';
-import { diffIn, listChanges, noPlan, paintDiff, planFooter } from '../output/plan.js';
-import { json } from '../output/text.js';
-import { pendingPlan, phaseOf } from '../charts/phase.js';
-import { diffFiles } from '../preview/diff.js';
+import { previewMarkdown } from '../output/markdown.js';
+import { listChanges, paintDiff, planFooter } from '../output/plan.js';
+import { changes, previewJson, previewText } from '../output/previews.js';
+import { json, plain } from '../output/text.js';
+import { previewManifests } from '../preview/diff.js';
 
-export const diff: Command = {
-  name: 'diff',
-  args: ['[NAME]'],
-  flags: ['filename', 'variables', 'output'],
-  formats: ['json', 'markdown'],
-  summary: 'Show what the pending plan, or the manifests in -f, would change',
-  details: `With a NAME, it prints the plan that waits for approval.
+const CHANGES_CODE = 1;
+export const DIFF_ERROR_CODE = 2;
+
+interface DiffOptions extends ConnectionOptions {
+  variables?: string;
+  output?: 'json' | 'markdown';
+}
+
+export function diffCommand(terminal: Terminal): CommandUnknownOpts {
+  return baseCommand('diff')
+    .summary('Show what the pending plan, or the manifests in -f, would change')
+    .description(
+      `With a NAME, it prints the plan that waits for approval.
 With -f, it makes the plans that those manifests would get, with the helm on PATH, and writes nothing.
 There, -o markdown gives a comment for a pull request.
 Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
-  errorCode: 2,
-
-  async run(invocation) {
-    const { args, flags, screen, print, note, warn } = invocation;
-    if (!!flags.filename === args.length > 0) throw new Error('diff takes either a NAME or -f');
-    if (flags.filename) return diffFiles(invocation);
-    if (flags.output === 'markdown' || flags.variables) throw new Error('-o markdown and --variables go only with -f');
-    const cluster = invocation.connect();
-    const chart = await getChart(cluster, refOf(invocation));
-    const plan = pendingPlan(chart);
-    if (!plan) {
-      // Unless the spec is deployed, exit code 0 would claim what nobody knows.
-      if (phaseOf(chart).phase !== 'Ready') throw new Error(noPlan(chart));
-      if (flags.output) print(json(null));
-      note(noPlan(chart));
-      return 0;
-    }
-
-    const lines = await readDiff(cluster, chart, plan).catch((error: unknown) => {
-      warn(`only the objects are listed, without their diff: ${errorLine(error)}`);
+    )
+    .argument('[NAME]', 'The HelmChart', parseChartName)
+    .option('-f, --filename <PATH>', FILENAME_HELP, collect)
+    .addOption(variablesOption)
+    .addOption(new Option('-o, --output <FORMAT>', 'The output format').choices(['json', 'markdown']))
+    .action((name, options) => {
+      if (options.filename && !name) return diffManifests(options.filename, options, terminal);
+      if (options.filename || !name) throw new Error('diff takes either a NAME or -f');
+      if (options.output === 'markdown' || options.variables)
+        throw new Error('-o markdown and --variables go only with -f');
+      return diffPendingPlan(name, options, terminal);
     });
-    if (flags.output) {
-      print(json({ ...plan, diff: lines?.join('\n') }));
-    } else {
-      const where = (['namespace', 'context', 'kubeconfig'] as const).flatMap((flag) =>
-        flags[flag] ? [`${flag === 'namespace' ? '-n' : `--${flag}`} ${flags[flag]}`] : [],
-      );
-      const text = lines?.length ? paintDiff(lines, screen.paint) : listChanges(plan, screen.paint);
-      if (text) print(text);
-      note(`\n${planFooter(chart.metadata.name, plan, where)}`);
-    }
-    return sizeOf(plan) > 0 ? 1 : 0;
-  },
-};
+}
 
-async function readDiff(cluster: Cluster, chart: HelmChart, plan: ProposedPlan): Promise<string[]> {
-  const log: string[] = [];
-  for await (const line of (await logOf(cluster, chart, plan.jobName)) ?? []) log.push(line);
-  const lines = diffIn(log, plan);
-  if (!lines) throw new Error(`the log of Job ${plan.jobName} is gone`);
-  return lines;
+async function diffManifests(paths: string[], options: DiffOptions, terminal: Terminal): Promise<void> {
+  const { screen, print, note, warn, setExitCode } = terminal;
+  const manifests = await readManifests(paths, namespaceOrDefault(options));
+  const { cluster } = openConnection(options);
+  const previews = await previewManifests(manifests, cluster, {
+    variablesKey: options.variables,
+    onProgress: note,
+    warn,
+  });
+
+  if (options.output === 'json') print(previewJson(previews));
+  else print(options.output === 'markdown' ? previewMarkdown(previews) : previewText(previews, screen.paint));
+  for (const { name, error } of previews) if (error) note(plain(`error: ${name}: ${error}`));
+  if (previews.some(({ error }) => error)) setExitCode(DIFF_ERROR_CODE);
+  else if (previews.some(changes)) setExitCode(CHANGES_CODE);
+}
+
+async function diffPendingPlan(name: string, options: DiffOptions, terminal: Terminal): Promise<void> {
+  const { screen, print, note, warn, setExitCode } = terminal;
+  const { cluster, ref } = locateChart(name, options);
+  const chart = await getChart(cluster, ref);
+  const plan = pendingPlan(chart);
+  if (!plan) {
+    // Exit code 0 says that nothing would change, which is known only once the spec is deployed.
+    if (phaseOf(chart).phase !== 'Ready') throw new Error(whyNoPlan(chart));
+    if (options.output) print(json(null));
+    return note(whyNoPlan(chart));
+  }
+
+  const lines = await readPlanDiff(cluster, chart, plan).catch((error: unknown) => {
+    warn(`only the objects are listed, without their diff: ${errorLine(error)}`);
+  });
+  if (options.output) {
+    print(json({ ...plan, diff: lines?.join('\n') }));
+  } else {
+    const text = lines?.length ? paintDiff(lines, screen.paint) : listChanges(plan, screen.paint);
+    if (text) print(text);
+    note(`\n${planFooter(name, plan, connectionFlags(options))}`);
+  }
+  if (sizeOf(plan) > 0) setExitCode(CHANGES_CODE);
+}
+
+/** Returns the flags with which another command reaches the same cluster and namespace. */
+function connectionFlags({ namespace, context, kubeconfig }: ConnectionOptions): string[] {
+  const flags = { '-n': namespace, '--context': context?.at(-1), '--kubeconfig': kubeconfig };
+  return Object.entries(flags).flatMap(([flag, value]) => (value ? `${flag} ${value}` : []));
 }

@@ -1,80 +1,93 @@
+import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { readYaml } from '../../api/yaml.js';
-import type { Command, Invocation } from '../command-line/options.js';
+import { baseCommand } from '../command-line/base-command.js';
+import { collect, FILENAME_HELP, jsonOption, parseNonEmpty } from '../command-line/options.js';
+import type { Terminal } from '../command-line/terminal.js';
+import { openConnection, type ConnectionOptions } from '../connection.js';
 import { readLive } from '../import/live.js';
-import { port, TOOLS } from '../import/port.js';
+import { port, TOOLS, type Tool } from '../import/port.js';
 import { helmChartFor, readRelease, warningsFor } from '../import/release.js';
 import { readInput, type Input } from '../input/files.js';
 import { json } from '../output/text.js';
 import { toYaml } from '../output/yaml.js';
 
-export const importRelease: Command = {
-  name: 'import',
-  args: ['[RELEASE]'],
-  flags: ['filename', 'from', 'all-namespaces', 'repo', 'output'],
-  summary: "Print HelmCharts for Flux's, Argo CD's or k3s's releases, or for one of Helm's",
-  details: `With -f, it reads files or folders. With --from alone, it reads the cluster.
+interface ImportOptions extends ConnectionOptions {
+  filename?: string[];
+  from?: Tool;
+  allNamespaces?: boolean;
+  repo?: string;
+  output?: 'json';
+}
+
+export function importCommand(terminal: Terminal): CommandUnknownOpts {
+  return baseCommand('import')
+    .summary("Print HelmCharts for Flux's, Argo CD's or k3s's releases, or for one of Helm's")
+    .description(
+      `With -f, it reads files or folders. With --from alone, it reads the cluster.
 It exits 1 if anything does not port, and names that on stderr and in a comment.
 With a RELEASE and --repo, it prints the deployed revision's chart version and values, which may hold secrets.
 Nothing is changed until you apply the result.`,
+    )
+    .argument('[RELEASE]', 'A release of Helm', parseNonEmpty)
+    .option('-f, --filename <PATH>', FILENAME_HELP, collect)
+    .addOption(new Option('--from <TOOL>', 'The tool whose releases to import').choices(TOOLS))
+    .option('-A, --all-namespaces', 'Look in every namespace')
+    .option('--repo <URL>', "The chart's repository: https://... or oci://...")
+    .addOption(jsonOption)
+    .action((release, options) => {
+      const isFromTool = !!options.filename || !!options.from;
+      if (isFromTool === !!release) throw new Error('import takes either a RELEASE, or -f or --from');
+      if (isFromTool && options.repo) throw new Error('--repo goes only with a RELEASE');
+      if (options.allNamespaces && (options.filename || !isFromTool))
+        throw new Error('-A goes only with --from, and no -f');
+      return release ? importFromHelm(release, options, terminal) : importFromTool(options, terminal);
+    });
+}
 
-  run(invocation) {
-    const { args, flags } = invocation;
-    const isOfTool = !!flags.filename || flags.from !== undefined;
-    if (isOfTool === args.length > 0) throw new Error('import takes either a RELEASE, or -f or --from');
-    if (isOfTool && flags.repo) throw new Error('--repo goes only with a RELEASE');
-    if (flags['all-namespaces'] && (flags.filename || !isOfTool))
-      throw new Error('-A goes only with --from, and no -f');
-    return isOfTool ? importFromTool(invocation) : importFromHelm(invocation);
-  },
-};
+/** Reads the files, or else the cluster. The result has a `namespace` if only that one was searched. */
+async function readToolObjects(options: ImportOptions): Promise<Input & { namespace?: string }> {
+  if (options.filename) return readInput(options.filename);
+  const { cluster, namespace: selected } = openConnection(options);
+  const namespace = options.allNamespaces ? '' : selected;
+  return { documents: await readLive(cluster, options.from ?? 'flux', namespace), unread: [], namespace };
+}
 
-async function importFromTool(invocation: Invocation): Promise<number> {
-  const { flags, print, note } = invocation;
-  const tool = TOOLS.find((each) => each === flags.from);
-  if (flags.from !== undefined && !tool) throw new Error(`--from takes ${TOOLS.join(', ')}, not "${flags.from}"`);
-  const live = async (): Promise<Input> => {
-    const namespace = flags['all-namespaces'] ? '' : invocation.namespace;
-    return { documents: await readLive(invocation.connect(), tool ?? 'flux', namespace), unread: [] };
-  };
-  const { documents, unread } = await (flags.filename ? readInput(flags.filename) : live());
-  const results = port(documents, tool ? [tool] : TOOLS);
+async function importFromTool(options: ImportOptions, { print, note, setExitCode }: Terminal): Promise<void> {
+  const { documents, unread, namespace } = await readToolObjects(options);
+  const results = port(documents, options.from ? [options.from] : TOOLS);
 
   const texts = results.flatMap(({ draft }) => draft ?? []);
-  if (flags.output) print(json({ apiVersion: 'v1', kind: 'List', items: texts.map(readYaml) }));
-  // Only the last line break: those before it may belong to the values.
+  if (options.output) print(json({ apiVersion: 'v1', kind: 'List', items: texts.map(readYaml) }));
+  // Only the last line break is removed, because those before it may belong to the values.
   else if (texts.length > 0) print(texts.join('---\n').replace(/\n$/, ''));
 
   for (const { file, cause } of unread) note(`${file}: not ported: the file cannot be read: ${cause}`);
   for (const { subject, remarks } of results) {
     for (const { kind, place, text } of remarks) {
-      const where = flags.filename ? [place, subject] : [place.replace(/:\d+$/, '')];
+      const where = options.filename ? [place, subject] : [place.replace(/:\d+$/, '')];
       note([...where, kind === 'Loss' ? 'not ported' : 'warning', text].filter(Boolean).join(': '));
     }
   }
   const lossy = results.filter(({ remarks }) => remarks.some(({ kind }) => kind === 'Loss'));
   const skipped = lossy.filter(({ draft }) => !draft).length + unread.length;
   if (texts.length + skipped === 0)
-    throw new Error(
-      `found no release${flags.filename || flags['all-namespaces'] ? '' : ` in ${invocation.namespace}: try -n or -A`}`,
-    );
+    throw new Error(`found no release${namespace ? ` in ${namespace}: try -n or -A` : ''}`);
   const partial = lossy.filter(({ draft }) => draft).length;
   note(
     `Imported ${texts.length}${partial ? `, of which ${partial} only in part` : ''}${skipped ? `, and left out ${skipped}` : ''}.`,
   );
-  return partial + skipped > 0 ? 1 : 0;
+  if (partial + skipped > 0) setExitCode(1);
 }
 
-async function importFromHelm(invocation: Invocation): Promise<number> {
-  const { args, flags, connect, print, warn } = invocation;
-  const [name = ''] = args;
-  if (!flags.repo) throw new Error('Helm does not store where a chart came from: pass --repo URL');
-  if (!/^[a-z][a-z0-9+]*:\/\/./.test(flags.repo))
+async function importFromHelm(name: string, options: ImportOptions, { print, warn }: Terminal): Promise<void> {
+  if (!options.repo) throw new Error('Helm does not store where a chart came from: pass --repo URL');
+  if (!/^[a-z][a-z0-9+]*:\/\/./.test(options.repo))
     throw new Error('--repo must be a URL, not a name: "helm repo list" has the URLs');
   if (!/^[a-z0-9]([a-z0-9.-]{0,51}[a-z0-9])?$/.test(name)) throw new Error(`"${name}" is not the name of a release`);
 
-  const { release, newest } = await readRelease(connect(), { namespace: invocation.namespace, name });
-  const chart = helmChartFor(release, flags.repo);
-  print(flags.output ? json(chart) : toYaml(chart).replace(/\n$/, ''));
+  const { cluster, namespace } = openConnection(options);
+  const { release, newest } = await readRelease(cluster, { namespace, name });
+  const chart = helmChartFor(release, options.repo);
+  print(options.output ? json(chart) : toYaml(chart).replace(/\n$/, ''));
   for (const warning of warningsFor(release, newest)) warn(warning);
-  return 0;
 }

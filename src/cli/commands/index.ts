@@ -1,32 +1,31 @@
-import type { Command } from '../command-line/options.js';
-import { approve } from './approve.js';
-import { diff } from './diff.js';
-import { doctor } from './doctor.js';
-import { enable } from './enable.js';
-import { hold, resume } from './hold.js';
-import { importRelease } from './import.js';
-import { lint } from './lint.js';
-import { logs } from './logs.js';
-import { rollback } from './rollback.js';
-import { run } from './run.js';
-import { status } from './status.js';
-import { template } from './template.js';
-import { wait } from './wait.js';
+import { approveCommand } from './approve.js';
+import { diffCommand } from './diff.js';
+import { doctorCommand } from './doctor.js';
+import { enableCommand } from './enable.js';
+import { holdCommand, resumeCommand } from './hold.js';
+import { importCommand } from './import.js';
+import { lintCommand } from './lint.js';
+import { logsCommand } from './logs.js';
+import { rollbackCommand } from './rollback.js';
+import { runCommand } from './run.js';
+import { statusCommand } from './status.js';
+import { templateCommand } from './template.js';
+import { waitCommand } from './wait.js';
 
-/** In the order of the help. */
-export const COMMANDS: Command[] = [
-  status,
-  wait,
-  logs,
-  diff,
-  approve,
-  run,
-  rollback,
-  hold,
-  resume,
-  lint,
-  template,
-  importRelease,
-  enable,
-  doctor,
+/** The help lists the commands in this order. */
+export const COMMANDS = [
+  statusCommand,
+  waitCommand,
+  logsCommand,
+  diffCommand,
+  approveCommand,
+  runCommand,
+  rollbackCommand,
+  holdCommand,
+  resumeCommand,
+  lintCommand,
+  templateCommand,
+  importCommand,
+  enableCommand,
+  doctorCommand,
 ];

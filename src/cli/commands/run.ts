@@ -1,24 +1,23 @@
-import { holdOn } from '../../api/chart.js';
-import { ANNOTATION, LATEST } from '../../api/names.js';
-import { amend, getChart, refOf, refuseIfDeleted } from '../charts/lookup.js';
-import type { Command } from '../command-line/options.js';
-import { phaseOf } from '../charts/phase.js';
+import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import { requestRun } from '../charts/requests.js';
+import { baseCommand } from '../command-line/base-command.js';
+import { jsonOption, parseChartName } from '../command-line/options.js';
+import type { Terminal } from '../command-line/terminal.js';
+import { locateChart } from '../connection.js';
+import { confirmation } from '../output/requests.js';
 
-export const run: Command = {
-  name: 'run',
-  args: ['NAME'],
-  flags: ['latest', 'output'],
-  summary: 'Run Helm again, though nothing has changed',
-  details: `The chart's version stays as it is, unless you pass --latest.
+export function runCommand({ print }: Terminal): CommandUnknownOpts {
+  return baseCommand('run')
+    .summary('Run Helm again, though nothing has changed')
+    .description(
+      `The chart's version stays as it is, unless you pass --latest.
 Returns at once. Follow the run with "wait" or "logs -f".`,
-
-  async run(invocation) {
-    const chart = await getChart(invocation.connect(), refOf(invocation));
-    refuseIfDeleted(chart);
-    if (phaseOf(chart).reason === 'Ignored') throw new Error(`${chart.metadata.name} is ignored, so nothing would run`);
-    if (holdOn(chart)) throw new Error(`${chart.metadata.name} is held, so nothing would run: use "resume" first`);
-    const value = `${invocation.flags.latest ? `${LATEST}@` : ''}${new Date().toISOString()}`;
-    await amend(invocation, chart, { annotations: { [ANNOTATION.run]: value } }, 'run requested');
-    return 0;
-  },
-};
+    )
+    .argument('<NAME>', 'The HelmChart', parseChartName)
+    .option('--latest', "Take the newest chart that the spec's range or Git ref allows")
+    .addOption(jsonOption)
+    .action(async (name, options) => {
+      const { cluster, ref } = locateChart(name, options);
+      print(confirmation(await requestRun(cluster, ref, options), options.output));
+    });
+}

@@ -1,61 +1,63 @@
-import { dependenciesOf, type HelmChart } from '../../api/chart.js';
-import { keyOf } from '../../api/key.js';
-import type { Cluster } from '../../kube/cluster.js';
-import { hasCode } from '../../kube/transport.js';
-import { getChart, refOf } from '../charts/lookup.js';
-import type { Command } from '../command-line/options.js';
-import { fleetStatus } from '../charts/multi-cluster.js';
+import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import { getChart, withDependencies } from '../charts/lookup.js';
+import { listInContexts } from '../charts/multi-cluster.js';
+import { baseCommand } from '../command-line/base-command.js';
+import { jsonOption, parseChartName } from '../command-line/options.js';
+import type { Terminal } from '../command-line/terminal.js';
+import { openConnection, type ConnectionOptions } from '../connection.js';
 import { warnIfUnwatched } from '../installation/controllers.js';
+import { contextsJson, contextsTable } from '../output/multi-cluster.js';
 import { chartView, listView, summaryOf } from '../output/status.js';
 import { json } from '../output/text.js';
-import type { Known } from '../output/tree.js';
 
-export const status: Command = {
-  name: 'status',
-  args: ['[NAME]'],
-  flags: ['all-namespaces', 'output'],
-  summary: 'Show where HelmCharts stand, and why',
-  details: `Each HelmChart is drawn above those that it depends on.
+interface StatusOptions extends ConnectionOptions {
+  name?: string;
+  allNamespaces?: boolean;
+  output?: 'json';
+}
+
+export function statusCommand(terminal: Terminal): CommandUnknownOpts {
+  return baseCommand('status')
+    .summary('Show where HelmCharts stand, and why')
+    .description(
+      `Each HelmChart is drawn above those that it depends on.
 With a NAME, also shows the pending plan and the history.
 With --context several times, shows the versions and the health in those clusters side by side.`,
+    )
+    .argument('[NAME]', 'The HelmChart', parseChartName)
+    .option('-A, --all-namespaces', 'Look in every namespace')
+    .addOption(jsonOption)
+    .action((name, options) => {
+      if (name && options.allNamespaces) throw new Error('-A cannot be used with a NAME');
+      const contexts = [...new Set(options.context)];
+      const query = { ...options, name };
+      return contexts.length > 1 ? showContexts(contexts, query, terminal) : showCluster(query, terminal);
+    });
+}
 
-  async run(invocation) {
-    const { args, flags, screen, print, note } = invocation;
-    if (args.length > 0 && flags['all-namespaces']) throw new Error('-A cannot be used with a NAME');
-    if (invocation.contexts.length > 1) return fleetStatus(invocation);
-    const cluster = invocation.connect();
-    const namespace = flags['all-namespaces'] ? '' : invocation.namespace;
-    const named = args.length > 0 ? await getChart(cluster, refOf(invocation)) : undefined;
-    const charts = named ? [named] : await cluster.charts.list(namespace, {});
+async function showCluster(options: StatusOptions, { screen, print, note, warn }: Terminal): Promise<void> {
+  const { cluster, namespace: selected } = openConnection(options);
+  const namespace = options.allNamespaces ? '' : selected;
+  const named = options.name ? await getChart(cluster, { namespace, name: options.name }) : undefined;
+  const charts = named ? [named] : await cluster.charts.list(namespace, {});
 
-    const unanswered = charts.filter(({ status }) => !status?.conditions).map(({ metadata }) => metadata.namespace);
-    await warnIfUnwatched(cluster, unanswered, invocation.warn);
+  const unanswered = charts.filter(({ status }) => !status?.conditions).map(({ metadata }) => metadata.namespace);
+  await warnIfUnwatched(cluster, unanswered, warn);
 
-    if (flags.output) {
-      print(json(named ? summaryOf(named) : { items: charts.map(summaryOf) }));
-    } else if (charts.length === 0) {
-      note(namespace ? `No HelmCharts found in ${namespace} namespace.` : 'No HelmCharts found.');
-    } else {
-      const view = { ...screen, namespace, now: Date.now(), known: await withDependencies(cluster, charts) };
-      print(named ? chartView(named, view) : listView(charts, view));
-    }
-    return 0;
-  },
-};
-
-async function withDependencies(cluster: Cluster, charts: HelmChart[]): Promise<Known> {
-  const known: Known = new Map(charts.map((chart) => [keyOf(chart.metadata), chart]));
-  // A Map visits the entries that are added while it is iterated.
-  for (const chart of known.values()) {
-    const unread = typeof chart === 'string' ? [] : dependenciesOf(chart).filter((key) => !known.has(key));
-    for (const key of unread) {
-      const [namespace = '', name = ''] = key.split('/');
-      const found = await cluster.charts.get({ namespace, name }).catch((error: unknown) => {
-        if (hasCode(error, 403)) return 'Forbidden' as const;
-        throw error;
-      });
-      known.set(key, found ?? 'NotFound');
-    }
+  if (options.output) {
+    print(json(named ? summaryOf(named) : { items: charts.map(summaryOf) }));
+  } else if (charts.length === 0) {
+    note(namespace ? `No HelmCharts found in ${namespace} namespace.` : 'No HelmCharts found.');
+  } else {
+    const view = { ...screen, namespace, now: Date.now(), known: await withDependencies(cluster, charts) };
+    print(named ? chartView(named, view) : listView(charts, view));
   }
-  return known;
+}
+
+async function showContexts(contexts: string[], options: StatusOptions, terminal: Terminal): Promise<void> {
+  const { screen, print, warn, setExitCode } = terminal;
+  const answers = await listInContexts(contexts, options);
+  print(options.output ? contextsJson(answers) : contextsTable(answers, screen.paint));
+  for (const { context, error } of answers) if (error) warn(`${context}: ${error}`);
+  if (answers.some(({ error }) => error)) setExitCode(1);
 }

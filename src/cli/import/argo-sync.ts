@@ -1,11 +1,11 @@
-/** When and how Argo CD applies an Application, in a HelmChart's fields. */
+/** Converts an Argo CD Application's sync settings to a HelmChart's fields. */
 import type { Field } from '../input/field.js';
 import type { Draft } from './draft.js';
 
 const FIELD_MANAGER = 'argocd-controller';
-/** How often Argo CD looks at a source, and how often it retries an automated sync, unless it is told otherwise. */
+/** Argo CD's defaults for polling a source and for retrying an automated sync. */
 const [INTERVAL, RETRIES] = ['3m', 5];
-/** The options that say what a HelmChart does anyway, or that only tune Argo CD's own work. */
+/** Sync options that need no field: a HelmChart behaves that way already, or they only tune Argo CD. */
 const IMPLIED =
   /^(\w+=false|ApplyOutOfSyncOnly=true|Prune=true|PruneLast=true|PrunePropagationPolicy=\w+|SkipDryRunOnMissingResource=true|FailOnSharedResource=true|Retry=true|Validate=true)$/;
 const GUARDS = /^(Prune|Delete|Validate)=false$/;
@@ -22,12 +22,12 @@ export function portSync(draft: Draft, application: Field, helm: Field): void {
     ignoredIn(application, has('RespectIgnoreDifferences=true')),
     application.get('spec.ignoreDifferences'),
   );
-  // Argo CD applies a chart's CRDs with all else.
+  // Argo CD applies a chart's CRDs along with its other objects.
   draft.set('crdPolicy', helm.get('skipCrds').flag() ? 'Skip' : 'Update', helm.get('skipCrds'));
   draft.set('skipSchemaValidation', helm.get('skipSchemaValidation').flag() || undefined);
   helm.get('skipTests').skip();
 
-  // It leaves no release, so the first install has to adopt the objects.
+  // Argo CD stores no Helm release, so the first install has to adopt the objects.
   draft.set('takeOwnership', true);
   const [replaces, isServerSide] = [has('Replace=true'), has('ServerSideApply=true')];
   if (replaces) draft.set('forceReplace', true);
@@ -68,7 +68,7 @@ function ignoredIn(application: Field, keepOnUpgrade: boolean): object[] {
     .filter((rule) => rule.get('jsonPointers').exists)
     .map((rule) => {
       const [kind, name] = [rule.get('kind').text(), rule.get('name').text()];
-      // Without a kind or a name, the rule would cover more than it did, and so what narrows it is left unread.
+      // Dropping `group` without a kind, or `namespace` without a name, widens the rule, so that is reported as a loss.
       if (kind && kind !== '*') rule.get('group').skip();
       if (rule.get('group').peek() === '*') rule.get('group').skip();
       if (name) rule.get('namespace').skip();

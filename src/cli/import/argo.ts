@@ -1,6 +1,7 @@
-/** The Helm sources of an Argo CD Application, each as a HelmChart. */
+/** Converts each Helm source of an Argo CD Application to a HelmChart. */
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, posix, relative, resolve } from 'node:path';
+import { decodeText } from '../../text/decode.js';
 import { leadsOut } from '../../job/source/git.js';
 import { isUrl } from '../../job/source/url.js';
 import type { Field } from '../input/field.js';
@@ -15,7 +16,7 @@ export function sourcesOf(spec: Field): Field[] {
   return several.length > 0 ? several : [spec.get('source')].filter(({ exists }) => exists);
 }
 
-/** Argo CD tells by the files at the path, which may be in another repository. */
+/** Argo CD detects a source's type from the files at its path. The type is unknown if those are not in this tree. */
 export function typeOf(application: Field, source: Field): 'Helm' | 'Other' | 'Unknown' {
   if (source.get('chart').exists || source.get('helm').exists) return 'Helm';
   const path = source.get('path').peek();
@@ -108,7 +109,7 @@ function portValues(draft: Draft, source: Field, application: Field): void {
   draft.set('valuesFiles', inChart, helm.get('valueFiles'));
   const copied = files.map(ofOtherSource).at(-1);
   if (copied) {
-    draft.set('valuesContent', readFileSync(copied, 'utf8'));
+    draft.set('valuesContent', decodeText(readFileSync(copied)));
     const written = files.at(-1)?.text() ?? '';
     const holder = sourcesOf(application.get('spec')).find((each) => written.startsWith(`$${each.get('ref').peek()}/`));
     const theirs = `${holder?.get('repoURL').peek()} at ${holder?.get('targetRevision').peek() ?? 'HEAD'}`;
@@ -124,7 +125,7 @@ function portValues(draft: Draft, source: Field, application: Field): void {
   portParameters(draft, helm.get('parameters'));
 }
 
-/** A path from the top of the repository that the file is in. Outside a repository, it must be found only once. */
+/** Resolves `path` from the root of the file's repository. Outside one, exactly one folder above must have it. */
 function findFromTop(file: string, path: string): string | undefined {
   const top = findAbove(file, '.git');
   const found = top ? join(dirname(top), path) : findAbove(file, path);
@@ -133,7 +134,7 @@ function findFromTop(file: string, path: string): string | undefined {
   return top || !findAbove(folder, path) ? found : undefined;
 }
 
-/** The path, from the nearest folder above the file that has it. */
+/** Resolves `path` from the nearest folder above the file in which it exists. */
 function findAbove(file: string, path: string): string | undefined {
   if (!existsSync(file)) return undefined;
   for (let folder = dirname(resolve(file)); folder !== dirname(folder); folder = dirname(folder)) {

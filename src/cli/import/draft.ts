@@ -1,17 +1,17 @@
-/** A HelmChart that is being written from another tool's object, and what has to be said about it. */
+/** A HelmChart that is being built from another tool's object, with its warnings and losses. */
 import { Document, isMap, isNode, isScalar, Pair, Scalar, visit, YAMLMap, YAMLSeq, type Node } from 'yaml';
 import { API_VERSION } from '../../api/names.js';
 import { isNull, type Field } from '../input/field.js';
 import { styleOf, written } from '../output/yaml.js';
 
 export interface Remark {
-  /** A `Loss` is something that the HelmChart does not do. */
+  /** A `Loss` is behaviour of the original that the HelmChart lacks. */
   kind: 'Loss' | 'Warning';
   place: string;
   text: string;
 }
 
-/** What a tool has put on its own object for its own use. */
+/** Matches the labels and annotations that a tool keeps for itself. */
 const BOOKKEEPING =
   /^(kubectl\.kubernetes\.io\/|(kustomize\.toolkit|helm\.toolkit)\.fluxcd\.io\/name(space)?$|reconcile\.fluxcd\.io\/|argocd\.argoproj\.io\/(tracking-id|refresh|instance)$|meta\.helm\.sh\/|[\w.]*cattle\.io\/)/;
 
@@ -21,7 +21,7 @@ export function loss(field: Field, why: string): Remark {
 
 export class Draft {
   readonly remarks: Remark[] = [];
-  /** Its kind, namespace and name. */
+  /** The HelmChart's kind, namespace and name. */
   readonly identity: string;
   readonly #from: Field;
   readonly #head: object;
@@ -30,7 +30,7 @@ export class Draft {
   constructor(from: Field, { kind = 'HelmChart', name = from.get('metadata.name').text() } = {}) {
     const own = (key: string): object | undefined => {
       const entries = from.get(`metadata.${key}`).entries();
-      // By this label, a parent Application would take the HelmChart for its own, and prune it.
+      // With this label, a parent Application would consider the HelmChart its own, and prune it.
       const isTracking = (name: string): boolean =>
         name === 'app.kubernetes.io/instance' && from.get('kind').peek() === 'Application';
       const kept = entries.filter(([name]) => !BOOKKEEPING.test(name) && !isTracking(name));
@@ -62,7 +62,7 @@ export class Draft {
     this.set(key, from.take(), from);
   }
 
-  /** As text if they hold a null, which `kubectl apply` would drop. */
+  /** Copies the values. If they hold a null, which `kubectl apply` would drop, they are written as text. */
   copyValues(from: Field): void {
     const values = from.take();
     if (isMap(values) && values.items.length === 0) return;
@@ -91,7 +91,7 @@ export class Draft {
     this.remarks.push({ kind: 'Warning', place, text });
   }
 
-  /** Names whatever has not been read of a field. `prefix` says which object that is in, if in another. */
+  /** Reports each unread part of a field as a loss. `prefix` names the field's object, if that is another one. */
   loseUnread(field: Field, prefix = ''): void {
     for (const left of field.unread()) {
       const { text, ...remark } = loss(left, 'a HelmChart has nothing like it');
@@ -101,7 +101,7 @@ export class Draft {
 
   toString(): string {
     const document = new Document(null, { schema: 'failsafe' });
-    // The editor's schema is that of the other kind.
+    // A comment that gives editors a schema is dropped, because it names the original's kind.
     const comments = this.#from.commentsLeft().flatMap((comment) => comment.split('\n'));
     const remarks = this.remarks.map(({ kind, text }) => `${kind === 'Loss' ? 'Not ported' : 'Warning'}: ${text}`);
     const lines = [

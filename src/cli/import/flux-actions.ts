@@ -1,4 +1,4 @@
-/** Flux has settings for each Helm action, and a HelmChart has one for all. After a handover, the upgrade's count most. */
+/** Merges Flux's settings for each Helm action into one set. The upgrade's win, because the release already exists. */
 import { parseDuration } from '../../api/duration.js';
 import type { Field } from '../input/field.js';
 import type { Draft } from './draft.js';
@@ -6,7 +6,7 @@ import type { Draft } from './draft.js';
 const FIELD_MANAGER = 'helm-controller';
 const ACTIONS = ['install', 'upgrade', 'rollback', 'uninstall'];
 
-/** The settings that say what a HelmChart does anyway. */
+/** Settings that need no field, because a HelmChart behaves that way already. */
 const IMPLIED = {
   'install.disableOpenAPIValidation': 'false',
   'upgrade.disableOpenAPIValidation': 'false',

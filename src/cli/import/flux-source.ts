@@ -1,4 +1,4 @@
-/** Finds the source object of a Flux HelmRelease, and says the same in a HelmChart's fields. */
+/** Finds the source object of a Flux HelmRelease, and converts it to a HelmChart's fields. */
 import { dirname, posix, sep } from 'node:path';
 import validRange from 'semver/ranges/valid.js';
 import type { Field } from '../input/field.js';
@@ -39,7 +39,7 @@ export function portSource(draft: Draft, release: Field, sources: Sources): void
   draft.loseUnread(spec, `${name}: `);
 }
 
-/** A file often leaves the namespace to Kustomize, and a tree often has one name for several clusters. */
+/** Picks the matching source nearest to the release, because files often omit namespaces and clusters reuse names. */
 function resolve(ref: Field, from: Field, sources: Sources): Field {
   const [kind = 'HelmRepository', name = ''] = [ref.get('kind').text(), ref.get('name').text()];
   const namespace = ref.get('namespace').text() ?? from.get('metadata.namespace').peek();
@@ -111,7 +111,7 @@ function inGit(draft: Draft, chart: Field, spec: Field): void {
     draft.warn("Flux upgrades only for a new version in Chart.yaml. Here any change of the chart's files does.");
 }
 
-/** In Git, Flux has them from the top of the repository. */
+/** For a Git source, Flux resolves values files from the root of the repository. */
 function portValuesFiles(draft: Draft, chart: Field, folder: string): void {
   const entries = [chart.get('valuesFile'), ...chart.get('valuesFiles').items()].filter(({ exists }) => exists);
   const paths = entries.map((entry) => posix.relative(posix.join('/', folder), posix.join('/', entry.text() ?? '')));

@@ -1,4 +1,4 @@
-/** A Flux HelmRelease as a HelmChart. */
+/** Converts a Flux HelmRelease to a HelmChart. */
 import { createHash } from 'node:crypto';
 import { DURATION, parseDuration } from '../../api/duration.js';
 import { MAX_RELEASE_NAME } from '../../api/spec/spec.js';
@@ -10,7 +10,7 @@ import { portSource, sourceRefOf, type Sources } from './flux-source.js';
 
 const DRIFT_POLICIES: Record<string, string> = { enabled: 'Correct', warn: 'Detect' };
 
-/** Throws if there can be no such HelmChart. */
+/** Throws if the release cannot be converted at all. */
 export function fromFlux(release: Field, sources: Sources): Draft {
   if (!sourceRefOf(release).exists)
     throw new Error('it names no source. If it is a patch, import the output of `kustomize build`');
@@ -73,7 +73,7 @@ function copyOfRecord(release: string, from: string, to: string): string {
   ].join(' | ');
 }
 
-/** As Flux makes a long name fit. */
+/** Shortens a long release name as Flux does. */
 function shortened(name: string): string {
   if (name.length <= MAX_RELEASE_NAME || name.includes('${')) return name;
   return `${name.slice(0, 40)}-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
@@ -106,7 +106,7 @@ function portDrift(draft: Draft, detection: Field): void {
     .get('ignore')
     .items()
     .map((rule) => {
-      // Without a selector that does not port, the rule ignores more, and so repairs nothing that it should not.
+      // A selector that does not port is dropped. That is safe: the rule then ignores more drift, and repairs less.
       const plain = (key: string): string | undefined =>
         /^[\w.${}-]+$/.test(rule.get(`target.${key}`).peek() ?? '') ? rule.get(`target.${key}`).text() : undefined;
       const [kind, name] = [plain('kind'), plain('name')];

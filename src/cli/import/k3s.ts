@@ -1,4 +1,4 @@
-/** A k3s HelmChart or HelmChartConfig as ours. The fields have the same names, but not all the same defaults. */
+/** Converts a k3s HelmChart or HelmChartConfig. The fields have the same names, but some defaults differ. */
 import type { Field } from '../input/field.js';
 import { Draft } from './draft.js';
 import { forSet, typedWord, valueOfSet } from './parameters.js';
@@ -30,7 +30,7 @@ export function fromK3s(object: Field): Draft {
   return draft;
 }
 
-/** k3s escapes every comma, also between braces, and types only a whole text. */
+/** Reads a `set` value as k3s does: no comma separates items, and only a whole value can be a boolean or null. */
 function valueOf(text: string): unknown {
   const escaped = text.replace(/\\.|,/gs, (each) => (each === ',' ? '\\,' : each));
   return typedWord(text) === text ? valueOfSet(escaped, String) : forSet(typedWord(text));

@@ -1,4 +1,4 @@
-/** Another tool's objects in the cluster, as the documents that a file would give. */
+/** Reads another tool's objects from the cluster, and returns them as YAML documents. */
 import type { Cluster } from '../../kube/cluster.js';
 import type { V1ObjectMeta } from '../../kube/types.js';
 import type { Text } from '../input/files.js';
@@ -18,14 +18,14 @@ interface LiveObject {
   spec?: { chartRef?: SourceRef; sourceRef?: SourceRef; chart?: { spec?: { sourceRef?: SourceRef } } };
 }
 
-/** The first of a tool's kinds is the one that it must have. */
+/** Each tool's first kind has to exist in the cluster. The others are optional. */
 const KINDS: Record<Tool, { group: string; plurals: string[] }> = {
   flux: { group: 'helm.toolkit.fluxcd.io', plurals: ['helmreleases'] },
   argo: { group: 'argoproj.io', plurals: ['applications'] },
   k3s: { group: 'helm.cattle.io', plurals: ['helmcharts', 'helmchartconfigs'] },
 };
 
-/** The namespace "" is all of them. */
+/** An empty `namespace` means all namespaces. */
 export async function readLive(cluster: Cluster, tool: Tool, namespace: string): Promise<Text[]> {
   const { group, plurals } = KINDS[tool];
   const objects: LiveObject[] = [];
@@ -42,7 +42,7 @@ export async function readLive(cluster: Cluster, tool: Tool, namespace: string):
   });
 }
 
-/** Only those that are referred to, so that a tenant needs no right to list them everywhere. */
+/** Fetches only the sources that the objects refer to, so that a tenant needs no right to list all sources. */
 async function addSources(cluster: Cluster, objects: LiveObject[]): Promise<void> {
   const seen = new Set<string>();
   const versions = new Map<string, string | undefined>();

@@ -1,10 +1,10 @@
-/** Texts that another tool gives to Helm's `--set`, as the values that Helm makes of them. */
+/** Converts the strings that another tool passes to Helm's `--set` to the values that Helm would parse. */
 import type { Field } from '../input/field.js';
 import type { Draft } from './draft.js';
 
 type Value = string | number | boolean | null;
 
-/** Outside braces, a comma is taken to be escaped. */
+/** `{a,b}` is a list. Outside braces, a comma is part of the value. */
 export function valueOfSet(text: string, read: (item: string) => Value): Value | Value[] {
   const unescaped = (part: string): string => part.replace(/\\(.)/gs, '$1');
   if (!/^\{.*\}$/s.test(text)) return read(unescaped(text));
@@ -38,7 +38,7 @@ export function portParameters(draft: Draft, parameters: Field): void {
     if (Object.keys(values).length > 0) draft.set(key, values, parameters);
 }
 
-/** Argo CD puts its variables into a text, and nothing in the place of one that it does not know. */
+/** Drops unknown variables as Argo CD does. Argo CD's own variables stay as written, and are reported as a loss. */
 function expanded(draft: Draft, field: Field, text: string): string {
   return text.replace(/\$(\{[^}]*\}|[*#$@!?\d-]|\w+)/g, (variable, name: string) => {
     if (name === '$') return '$';

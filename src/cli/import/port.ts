@@ -10,33 +10,33 @@ import { fromK3s } from './k3s.js';
 export const TOOLS = ['flux', 'argo', 'k3s'] as const;
 export type Tool = (typeof TOOLS)[number];
 
-/** By tool, the API groups whose objects say anything of its releases. */
+/** The API groups in which each tool describes its releases. */
 const GROUPS: Record<Tool, string[]> = {
   flux: ['helm.toolkit.fluxcd.io', SOURCE_GROUP],
   argo: ['argoproj.io'],
   k3s: ['helm.cattle.io'],
 };
 const KINDS = /kind["']?: *["']?(HelmRelease|HelmChart|(Helm|OCI|Git)Repository|Bucket|Application)/;
-/** In a Kustomization, of either project. */
+/** Matches a patch of HelmReleases in a Kustomization, whether Flux's or Kustomize's. */
 const PATCHES_RELEASES = /^\s*target:\n(?:\s+\w+:.*\n)*?\s+kind: *["']?HelmRelease/m;
 
 const NOT_IN_TREE =
   'It is skipped, since its path is not in this tree. If that holds a chart, add `helm: {}` to its source.';
-/** So many documents with sources are kept parsed. */
+/** The size of the cache of parsed source documents. */
 const MAX_PARSED = 500;
 
 export interface Ported {
-  /** The object that it is from. */
+  /** The kind and name of the original object. */
   subject: string;
-  /** The HelmChart, as YAML. Absent if there can be none. */
+  /** The HelmChart, as YAML. It is absent if the object could not be converted. */
   draft?: string;
   remarks: Remark[];
 }
 
-/** By a HelmChart's identity, the places that it is made from. */
+/** Maps a HelmChart's identity to the `file:line` of the first and last objects that produce it. */
 type Places = Map<string, string[]>;
 
-/** One document is parsed at a time, and only text is kept, since a parsed one takes a hundred times the memory. */
+/** Parses one document at a time and keeps only text, because a parsed document takes 100 times the memory. */
 export function port(documents: Text[], tools: readonly Tool[]): Ported[] {
   const groups = tools.flatMap((tool) => GROUPS[tool]);
   const sources = indexOf(tools.includes('flux') ? documents : []);
@@ -57,7 +57,7 @@ export function port(documents: Text[], tools: readonly Tool[]): Ported[] {
   );
 }
 
-/** A tree often has one name in several clusters, and whichever HelmChart is applied last would replace the other. */
+/** Repositories often reuse a name for several clusters, and the HelmChart applied last would replace the other. */
 function warnOfRepeat(draft: Draft, places: Places): void {
   const [first, last] = places.get(draft.identity) ?? [];
   const other = last && (first === draft.place ? last : first);
@@ -75,7 +75,7 @@ function portDocument(document: Text, groups: string[], sources: Sources, see: (
       const drafts = draftsOf(object, sources);
       drafts.forEach(see);
       if (drafts.length === 0 && mayBeChart(object)) return remark('Warning', NOT_IN_TREE, subject, object.place);
-      // Cloned, since a piece of a text keeps the whole of it in memory.
+      // A substring keeps its whole source string in memory, and a clone does not.
       return drafts.map((draft) => structuredClone({ subject, draft: String(draft), remarks: draft.remarks }));
     } catch (error) {
       return remark('Loss', (error as Error).message, subject, object.place);
@@ -138,7 +138,7 @@ function indexOf(documents: Text[]): Sources {
       for (const key of objectsOf(document, [SOURCE_GROUP]).map(keyOf))
         index.set(key, (index.get(key) ?? new Set<Text>()).add(document));
     } catch {
-      // That is said when the document's turn comes.
+      // `portDocument` reports this error later.
     }
   }
   const parsed = new Map<Text, Field[]>();

@@ -1,4 +1,4 @@
-/** The HelmChart that would have made a release which Helm has stored. */
+/** Builds a HelmChart from a release that Helm has stored. */
 import { gunzipSync } from 'node:zlib';
 import { isInteger, isSafeNumber, parse } from 'lossless-json';
 import { API_VERSION, LABEL } from '../../api/names.js';
@@ -9,13 +9,13 @@ import type { Cluster } from '../../kube/cluster.js';
 import type { V1ConfigMap, V1Secret } from '../../kube/types.js';
 import { toYaml } from '../output/yaml.js';
 
-/** From here on, a template prints a number from a values file as 1e+06. */
+/** A template prints a number this large as 1e+06 if it comes from a values file. */
 const LARGE = 1e6;
 
 export interface StoredRelease extends Place {
   version: number;
   chart: { metadata: { name: string; version: string } };
-  /** The values that it was given. A whole number that a float cannot hold is a bigint. */
+  /** The values that the user gave. A whole number that a float cannot hold is a bigint. */
   config?: object | null;
   manifest?: string;
   labels: Record<string, string>;
@@ -59,7 +59,7 @@ export function helmChartFor(release: StoredRelease, repo: string): object {
   };
   const rest = without(config, new Set(integers.map(({ path }) => spell(path))));
   const values = {
-    // As text, since `kubectl apply` would drop a null, which is how values remove one of the chart's defaults.
+    // The values are text because `kubectl apply` would drop a null, which removes one of the chart's defaults.
     valuesContent: hasValues(rest) ? toYaml(rest) : undefined,
     set: byPath('number', Number),
     setString: byPath('bigint', String),
@@ -91,7 +91,10 @@ function hasValues(config: unknown): config is object {
   return Object.keys(config ?? {}).length > 0;
 }
 
-/** Helm does not store which came from `--set`. One that the manifest shows as a float did not, and stays in the file. */
+/**
+ * Finds the large integers that probably came from `--set`, which Helm does not record. An integer that the manifest
+ * shows as a float came from a values file, and is left out.
+ */
 function integersIn({ config, manifest = '' }: StoredRelease): { path: Path; value: number | bigint }[] {
   const asFloat = (value: number | bigint): string =>
     Number(value)
@@ -108,7 +111,7 @@ function integersIn({ config, manifest = '' }: StoredRelease): { path: Path; val
   return below(config, []);
 }
 
-/** An item of a list has to stay, to hold its place. */
+/** Removes the map keys at `paths`. List items stay, so that the indexes do not shift. */
 function without(value: unknown, paths: Set<string>, path: Path = []): unknown {
   if (Array.isArray(value)) return value.map((item, index) => without(item, paths, [...path, index]));
   if (typeof value !== 'object' || value === null) return value;

@@ -1,6 +1,6 @@
 /**
- * A place in a manifest as it was written: with its line and its comments, and with every scalar still text.
- * It remembers what has been read, so that what is left over can be named.
+ * A field of a manifest as it was written, with its line and comments, and with every scalar still a string.
+ * Reads are recorded, so that `import` can report the fields that it has not converted.
  */
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml';
 import type { Document, Node, Pair } from 'yaml';
@@ -24,7 +24,7 @@ export class Field {
   readonly path: string;
   readonly #origin: Origin;
   readonly #node: Node | undefined;
-  /** The nodes that hold the comments above it, and whose first tells its line. */
+  /** The nodes that hold the comments above the field. The first one gives the field's line. */
   readonly #lead: Node[];
 
   private constructor(origin: Origin, path: string, node: unknown, lead: Node[]) {
@@ -58,7 +58,7 @@ export class Field {
     return this.#origin.file;
   }
 
-  /** As `file:line`. A field that is missing has the line of the nearest one above it. */
+  /** The field's `file:line`. A missing field has the line of its nearest parent. */
   get place(): string {
     return `${this.file}:${this.line}`;
   }
@@ -72,7 +72,7 @@ export class Field {
     return !!this.#node && !isNull(this.#node);
   }
 
-  /** Whether it is a text whose lines are those of the file, from the next one on. */
+  /** Whether the field is a block of text whose lines match the file's, starting on the next line. */
   get isBlock(): boolean {
     return isScalar(this.#node) && this.#node.type === Scalar.BLOCK_LITERAL;
   }
@@ -87,7 +87,7 @@ export class Field {
     return this.entries().findLast(([name]) => name === key)?.[1] ?? this.#missing(this.#pathOf(key));
   }
 
-  /** With those that `<<` merges in. */
+  /** Returns a map's entries, including those that `<<` merges in. */
   entries(): [string, Field][] {
     const map = this.#node;
     if (!isMap(map)) return [];
@@ -109,7 +109,7 @@ export class Field {
     return items.map((item, index) => new Field(this.#origin, `${this.path}[${index}]`, item, []));
   }
 
-  /** Without counting as read. */
+  /** Returns the text without marking the field as read. */
   peek(): string | undefined {
     return this.exists && isScalar(this.#node) ? String(this.#node.value) : undefined;
   }
@@ -118,7 +118,7 @@ export class Field {
     return this.#readIf(this.peek());
   }
 
-  /** Anything else, such as `${VAR}`, stays unread. */
+  /** Reads a boolean. Any other value, such as `${VAR}`, stays unread. */
   flag(): boolean | undefined {
     const value = this.#typed();
     return this.#readIf(typeof value === 'boolean' ? value : undefined);
@@ -129,20 +129,20 @@ export class Field {
     return this.#readIf(typeof value === 'number' ? value : undefined);
   }
 
-  /** Counts it as read, with all that is in it. */
+  /** Marks the field and everything in it as read. */
   skip(): this {
     this.#origin.read.add(this.path);
     return this;
   }
 
-  /** A copy that stands on its own, with its comments. */
+  /** Reads the field, and returns a copy that has its comments and needs no outside anchor. */
   take(): Node | undefined {
     if (!this.#node || !this.skip().exists) return undefined;
     for (const comment of commentsIn(this.#node)) this.#origin.carried.add(comment);
     return standalone(this.#node, this.#origin.document);
   }
 
-  /** The comments above it and beside it, unless they have been carried over already. */
+  /** Returns the comments above and beside the field, unless they have been carried over already. */
   takeComments(): { above?: string; beside?: string } {
     const { carried } = this.#origin;
     const scalar = isScalar(this.#node) ? this.#node : undefined;
@@ -160,7 +160,7 @@ export class Field {
     return all.filter((comment): comment is string => !!comment && !carried.has(comment));
   }
 
-  /** The outermost fields in it of which nothing has been read. */
+  /** Returns the outermost fields that are entirely unread. */
   unread(): Field[] {
     const { read } = this.#origin;
     if (!this.exists || read.has(this.path)) return [];
@@ -200,7 +200,7 @@ function commentsIn(root: Node): string[] {
   return comments.filter((comment): comment is string => !!comment);
 }
 
-/** An alias of something outside the node is replaced by that thing. */
+/** Copies a node, and inlines each alias whose anchor is outside it. */
 function standalone(root: Node, document: Document, isInlined = false): Node {
   const [inside, targets] = [new Set<Node>(), [] as (Node | undefined)[]];
   visit(root, {
@@ -216,7 +216,7 @@ function standalone(root: Node, document: Document, isInlined = false): Node {
     },
     Value(_, node) {
       if (isInlined) delete node.anchor;
-      // It would be written as an empty string.
+      // An empty null would otherwise be written as an empty string.
       if (isScalar(node) && isNull(node) && !node.value) node.value = 'null';
     },
   });

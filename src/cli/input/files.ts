@@ -2,11 +2,12 @@
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { decodeText } from '../../text/decode.js';
 import { itemsOf } from './lists.js';
 
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 const MAX_DOCUMENTS = 50_000;
-/** A longer document is taken apart, if it is a List. */
+/** A List with more characters than this is split into its items. */
 const LONG_DOCUMENT = 250_000;
 const MANIFEST = /\.(ya?ml|json)$/i;
 const SEPARATOR = /^---(?=\s|$)/;
@@ -14,7 +15,7 @@ export const STDIN = '(stdin)';
 
 export interface Text {
   file: string;
-  /** Of its first line in the file, from 1. */
+  /** The line of the file on which the document starts, counted from 1. */
   line: number;
   text: string;
 }
@@ -32,7 +33,8 @@ export async function readInput(paths: string[]): Promise<Input> {
     const file = path === '-' ? STDIN : path;
     try {
       const bytes = await buffer(withinLimit(path === '-' ? process.stdin : createReadStream(path)));
-      for (const document of documentsIn(file, textOf(bytes))) input.documents.push(document);
+      const text = decodeText(bytes).replace(/\r\n?/g, '\n');
+      for (const document of documentsIn(file, text)) input.documents.push(document);
     } catch (error) {
       input.unread.push({ file, cause: (error as Error).message });
     }
@@ -47,7 +49,7 @@ function filesAt(path: string): string[] {
   return stats.isDirectory() ? filesIn(path) : [join(path)];
 }
 
-/** A link to a folder is not followed, since it could lead in a circle. */
+/** A link to a folder is not followed, because it could form a cycle. */
 function filesIn(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true })
     .filter(({ name }) => name !== '.git' && name !== 'node_modules')
@@ -67,13 +69,7 @@ async function* withinLimit(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffe
   }
 }
 
-/** kubectl also reads UTF-16 that has a byte order mark, as PowerShell writes it. */
-function textOf(bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
-}
-
-/** Split as kubectl does, so that one broken document costs no other. Comments above a `---` go with what follows. */
+/** Splits a file as kubectl does, so that a broken document spoils no other. Comments above `---` go with the next. */
 export function documentsIn(file: string, text: string): Text[] {
   const documents: Text[] = [];
   let [start, lines] = [1, [] as string[]];

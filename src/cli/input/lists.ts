@@ -1,7 +1,7 @@
-/** A long List, as `kubectl get` prints it, as one document for each item. Parsed whole, it would not fit in memory. */
+/** Splits a long List from `kubectl get` into one document for each item. Parsed whole, it would not fit in memory. */
 import type { Text } from './files.js';
 
-/** The document itself, if it is no List in one of kubectl's two forms. */
+/** Returns the document unchanged unless it is a List as kubectl prints it in YAML or JSON. */
 export function itemsOf(document: Text): Text[] {
   return (document.text.trimStart().startsWith('{') ? jsonItems(document) : yamlItems(document)) ?? [document];
 }

@@ -5,7 +5,7 @@ import type { Path } from '../../job/field.js';
 import { Field, MAX_FIELDS_LENGTH } from './field.js';
 import type { Input, Text } from './files.js';
 
-/** No object that the API server stores has so many. Aliases can make a short text stand for far more. */
+/** Limits how far YAML aliases may expand. No object that the API server stores has this many nodes. */
 const MAX_NODES = 1_000_000;
 const MAX_LENGTH = 4_000_000;
 
@@ -14,7 +14,7 @@ export type Content = Record<string, unknown>;
 export interface InputObject {
   content: Content;
   file: string;
-  /** The line of a field, or of the nearest one above it. With `inner`, that line of the field's text. */
+  /** Returns the line of a field, or of its nearest parent. `inner` selects a line within the field's text. */
   lineOf: (path: Path, inner?: number) => number;
 }
 

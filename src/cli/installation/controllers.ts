@@ -1,22 +1,22 @@
-/** The controllers that a cluster has, as their Deployments describe them. */
+/** Finds the cluster's controllers, and reads their settings from their Deployments. */
 import { leaseName } from '../../job/names.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { V1Deployment } from '../../kube/types.js';
 
 export interface Installation {
-  /** Of the Deployment, as `namespace/name`. */
+  /** The Deployment's `namespace/name`. */
   key: string;
   version?: string;
   readyReplicas: number;
-  /** None means all. */
+  /** The watched namespaces. An empty list means all. */
   namespaces: string[];
   account: string;
-  /** The settings that it has as plain values. */
+  /** The container's variables that have literal values. */
   env: Record<string, string | undefined>;
   lease: { namespace: string; name: string };
 }
 
-/** It finds those that the chart or the manifests have installed, and needs the right to list all Deployments. */
+/** Finds the controllers that the chart or the manifests installed. It needs the right to list all Deployments. */
 export async function findInstallations(cluster: Cluster): Promise<Installation[]> {
   const labelSelector = 'app.kubernetes.io/name=helm-controller';
   const deployments = await cluster.resource<V1Deployment>('apps/v1', 'deployments').list('', { labelSelector });
@@ -31,7 +31,7 @@ export function notWatched(namespace: string): string {
   return `No controller watches the namespace ${namespace}, so nothing happens to its HelmCharts. Install the controller's chart with watchAllNamespaces=true, or add the namespace to watchNamespaces.`;
 }
 
-/** Says nothing of a namespace unless it can see controllers, and none of them watches it. */
+/** Warns of each namespace that no controller watches. It is silent if it can see no controller. */
 export async function warnIfUnwatched(
   cluster: Cluster,
   namespaces: string[],
@@ -45,7 +45,7 @@ export async function warnIfUnwatched(
   }
 }
 
-/** Undefined for another project's controller of the same name. */
+/** Returns undefined for another project's controller of the same name. */
 function installationOf({ metadata = {}, spec, status }: V1Deployment): Installation | undefined {
   const variables = spec?.template.spec?.containers.flatMap(({ env = [] }) => env) ?? [];
   const setting = (wanted: string): string => variables.findLast(({ name }) => name === wanted)?.value ?? '';

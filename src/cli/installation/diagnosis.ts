@@ -1,4 +1,4 @@
-/** What `doctor` looks at. */
+/** The checks that `doctor` runs. */
 import manifest from '../../../package.json' with { type: 'json' };
 import { placeOf, type HelmChart } from '../../api/chart.js';
 import { crds, type Crd, type JsonSchema } from '../../api/crd.js';
@@ -24,9 +24,9 @@ const ok = (message: string): Finding => ({ level: 'ok', message });
 const note = (message: string): Finding => ({ level: 'note', message });
 const problem = (message: string): Finding => ({ level: 'problem', message });
 
-export async function examine(cluster: Cluster): Promise<Finding[]> {
-  const ofCrds = await unlessForbidden('the CRDs', examineCrds(cluster));
-  return [...ofCrds, ...(await unlessForbidden('the controllers', examineControllers(cluster)))];
+export async function diagnose(cluster: Cluster): Promise<Finding[]> {
+  const ofCrds = await unlessForbidden('the CRDs', checkCrds(cluster));
+  return [...ofCrds, ...(await unlessForbidden('the controllers', checkControllers(cluster)))];
 }
 
 function unlessForbidden(what: string, findings: Promise<Finding[]>): Promise<Finding[]> {
@@ -36,7 +36,7 @@ function unlessForbidden(what: string, findings: Promise<Finding[]>): Promise<Fi
   });
 }
 
-async function examineCrds(cluster: Cluster): Promise<Finding[]> {
+async function checkCrds(cluster: Cluster): Promise<Finding[]> {
   const read = (name: string): Promise<Crd | undefined> =>
     cluster.resource<Crd>('apiextensions.k8s.io/v1', 'customresourcedefinitions').get({ namespace: '', name });
   const findings: Finding[] = [];
@@ -68,21 +68,21 @@ function fieldsOf({ spec }: Crd): string[] {
   return spec.versions.flatMap(({ schema }) => below(schema.openAPIV3Schema, ''));
 }
 
-async function examineControllers(cluster: Cluster): Promise<Finding[]> {
+async function checkControllers(cluster: Cluster): Promise<Finding[]> {
   const installations = await findInstallations(cluster);
   if (installations.length === 0)
     return [problem('No Deployment of the controller was found. Install it, unless you run it outside the cluster.')];
-  const ofEach = await Promise.all(installations.map((each) => examineController(cluster, each)));
+  const ofEach = await Promise.all(installations.map((each) => checkController(cluster, each)));
   return [
     ...ofEach.flat(),
-    ...rivalries(installations),
-    ...(await examineDefault(cluster)),
-    ...(await examineNamespaces(cluster, installations)),
+    ...checkOverlaps(installations),
+    ...(await checkLeftoverBinding(cluster)),
+    ...(await checkNamespaces(cluster, installations)),
   ];
 }
 
-/** Each has a Lease of its own, so both would act. */
-function rivalries(installations: Installation[]): Finding[] {
+/** Finds controllers that serve the same HelmCharts. Each has its own Lease, so both would act. */
+function checkOverlaps(installations: Installation[]): Finding[] {
   const overlap = (a: Installation, b: Installation): boolean =>
     a.env.CHART_SELECTOR === b.env.CHART_SELECTOR &&
     (a.namespaces.length === 0 || a.namespaces.some((namespace) => watches(b, namespace)));
@@ -96,8 +96,8 @@ function rivalries(installations: Installation[]): Finding[] {
   );
 }
 
-/** A binding that Helm or `enable` has made was asked for. */
-async function examineDefault(cluster: Cluster): Promise<Finding[]> {
+/** Finds the cluster-admin binding of an earlier deploy/. One that Helm or `enable` made is intended. */
+async function checkLeftoverBinding(cluster: Cluster): Promise<Finding[]> {
   const name = `${DEFAULT_ACCOUNT}:default:cluster-admin`;
   const bindings = cluster.resource<{ metadata: V1ObjectMeta }>('rbac.authorization.k8s.io/v1', 'clusterrolebindings');
   const {
@@ -110,7 +110,7 @@ async function examineDefault(cluster: Cluster): Promise<Finding[]> {
   return isLeftover ? [problem(`${message} ${OLD_DEPLOY}`)] : [];
 }
 
-async function examineController(cluster: Cluster, installation: Installation): Promise<Finding[]> {
+async function checkController(cluster: Cluster, installation: Installation): Promise<Finding[]> {
   const { key, version, readyReplicas, namespaces, lease } = installation;
   const { spec } = (await cluster.resource<V1Lease>('coordination.k8s.io/v1', 'leases').get(lease)) ?? {};
   const isLed = !!spec?.holderIdentity && Date.now() - Date.parse(String(spec.renewTime)) < STALE_LEASE_MS;
@@ -133,8 +133,8 @@ async function examineController(cluster: Cluster, installation: Installation): 
   return findings;
 }
 
-/** Those that have HelmCharts. */
-async function examineNamespaces(cluster: Cluster, installations: Installation[]): Promise<Finding[]> {
+/** Checks each namespace that has HelmCharts. */
+async function checkNamespaces(cluster: Cluster, installations: Installation[]): Promise<Finding[]> {
   const charts = await cluster.charts.list('', {}).catch((error: unknown) => {
     if (hasCode(error, 404)) return [];
     throw error;
@@ -150,20 +150,20 @@ async function examineNamespaces(cluster: Cluster, installations: Installation[]
     const accountOf = ({ spec }: HelmChart): string => spec.serviceAccountName || watcher.account;
     for (const name of new Set(own.map(accountOf))) {
       const users = own.filter((chart) => accountOf(chart) === name);
-      findings.push(await examineAccount(cluster, { namespace, name }, users));
+      findings.push(await checkAccount(cluster, { namespace, name }, users));
     }
   }
   return findings;
 }
 
-async function examineAccount(cluster: Cluster, account: Ref, charts: HelmChart[]): Promise<Finding> {
+async function checkAccount(cluster: Cluster, account: Ref, charts: HelmChart[]): Promise<Finding> {
   const { namespace, name } = account;
   const command = enableCommand(namespace, name);
   if (!(await cluster.resource('v1', 'serviceaccounts').get(account)))
     return problem(`Jobs in ${namespace} lack the account ${name}. Create it with: ${command}`);
   for (const chart of charts) {
     const place = placeOf(chart).namespace;
-    // To write Helm's record is the one right that every chart needs.
+    // The only right that every chart needs is to write Helm's release record.
     if (await cluster.mayCreate(account, `${chart.spec.driver ?? 'secret'}s`, place)) continue;
     return problem(
       `Jobs in ${namespace} run as ${name}, which may not keep the release of ${chart.metadata.name} in ${place}. ` +

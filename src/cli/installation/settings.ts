@@ -5,6 +5,6 @@ import { readConfig, type Config } from '../../config.js';
 export function settingsFrom(env: NodeJS.ProcessEnv = {}): Config {
   const read = readConfig([], env);
   if (read.kind !== 'Run') throw new Error("the controller's settings cannot be read");
-  // The controller's proxy is for the cluster's network.
+  // The controller's proxy is dropped, because it is meant for the cluster's network.
   return { ...read.config, proxy: {} };
 }

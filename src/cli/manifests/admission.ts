@@ -1,6 +1,7 @@
 /** What the API server would do with a manifest: refuse it by the CRD's schema and rules, or store it. */
 import { parse, type ParseResult } from '@marcbachmann/cel-js';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { Pointer } from 'rfc6902';
 import { crds, type JsonSchema } from '../../api/crd.js';
 import { manifestSchemaOf } from '../../api/json-schema.js';
 import type { Path } from '../../job/field.js';
@@ -21,19 +22,19 @@ const TYPES: Record<string, string> = { object: 'a map', array: 'a list', intege
 const validators = new Map<string, ValidateFunction>();
 const programs = new Map<string, ParseResult>();
 
-/** `old` is the object that it would replace. */
+/** `old` is the live object that the manifest would replace. */
 export function refusalsOf(kind: string, content: Content, old?: object): Refusal[] {
   const schema = SCHEMAS.get(kind) ?? {};
   const options = { allErrors: true, strict: false, verbose: true, meta: false, validateSchema: false };
   const validate = validators.get(kind) ?? new Ajv({ ...options, code: { optimize: false } }).compile(schema);
   validators.set(kind, validate);
   if (validate(content)) return brokenRules(schema, stored(kind, content), old, []);
-  // A value of the wrong type is also none of the allowed ones.
+  // A value of the wrong type also fails its enum, so only the first error for each field is kept.
   const refusals = (validate.errors ?? []).toReversed().map(refusalFor);
   return [...new Map(refusals.map((each) => [String(each.path), each])).values()].toReversed();
 }
 
-/** Without the nulls that the API server drops: all but those inside a free-form field. */
+/** Drops nulls as the API server does, which keeps only those inside a free-form field. */
 export function stored(kind: string, content: Content): Content {
   const prune = (value: unknown, schema: JsonSchema | undefined): unknown => {
     if (Array.isArray(value)) return value.map((item) => prune(item, schema?.items as JsonSchema));
@@ -69,10 +70,8 @@ function programOf(rule: string): ParseResult {
 }
 
 function refusalFor({ instancePath, keyword, params, parentSchema, data, message = '' }: ErrorObject): Refusal {
-  const steps = instancePath.split('/').slice(1);
-  const path = steps.map((step) =>
-    /^\d+$/.test(step) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~'),
-  );
+  const steps = Pointer.fromJSON(instancePath).tokens.slice(1);
+  const path = steps.map((step) => (/^\d+$/.test(step) ? Number(step) : step));
   const { properties = {}, type, enum: allowed } = parentSchema as JsonSchema;
   if (keyword === 'required') return { path: [...path, String(params.missingProperty)], cause: 'is missing' };
   if (keyword === 'additionalProperties') {

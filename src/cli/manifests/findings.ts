@@ -1,4 +1,4 @@
-/** What is said about a manifest, and where in its file. */
+/** An error or a warning about a manifest, with its place in the file. */
 import { spelled, type Path } from '../../job/field.js';
 import type { Problem } from '../../job/invalid.js';
 import type { Manifest } from './manifests.js';
@@ -14,7 +14,7 @@ export interface Finding {
   message: string;
 }
 
-/** `message` names the field itself. `line` is that of the field's text. */
+/** `message` has to name the field. `line` is a line within the field's text. */
 export function findingOf(
   { file, lineOf, kind, key }: Manifest,
   level: Finding['level'],

@@ -1,4 +1,4 @@
-/** All that the API server and the controller would say of one HelmChart. */
+/** Finds the errors and warnings that the API server and the controller would report for one HelmChart. */
 import type { Defaults } from '../../job/defaults.js';
 import { spelled } from '../../job/field.js';
 import { orInvalid, type Problem } from '../../job/invalid.js';
@@ -11,13 +11,13 @@ import { chartOf, NO_VARIABLES, specOf, type Manifest, type Manifests } from './
 
 const SOURCE = ['chart', 'repo', 'git', 'chartContent'];
 
-export interface Setting {
+export interface LintContext {
   manifests: Manifests;
   variables: Variables;
   defaults: Defaults;
 }
 
-export function lintChart(manifest: Manifest, { manifests, variables, defaults }: Setting): Finding[] {
+export function lintChart(manifest: Manifest, { manifests, variables, defaults }: LintContext): Finding[] {
   const findings = refusalFindings(manifest);
   const isBeyondSpec = manifest.refusals.some(({ path }) => path[0] === 'metadata' || path[0] === 'apiVersion');
   if (isBeyondSpec || !isMap(manifest.content.spec)) return findings;
@@ -27,14 +27,14 @@ export function lintChart(manifest: Manifest, { manifests, variables, defaults }
   const objects = distinctReferences(spec, config).flatMap((each) => manifests.object(manifest.namespace, each) ?? []);
   const related = { config, variables, objects };
   const refused = refusedFields(manifest);
-  // The API server has said what is wrong with such a source. That it is missing here would be no news.
+  // The schema's findings already cover a refused or missing source, so it is not reported again.
   const lacksSource = SOURCE.some((name) => refused.includes(name)) || !SOURCE.some((name) => name in spec);
-  const isNews = ({ path: [, name], isInConfig }: Problem): boolean =>
+  const isUnreported = ({ path: [, name], isInConfig }: Problem): boolean =>
     !!isInConfig || ![...refused, ...(lacksSource ? SOURCE : [])].includes(String(name));
 
   const isIgnored = typeof orInvalid(() => whyIgnored(spec, related)) === 'string';
   const lacksVariables = 'problem' in variables && variables.problem === NO_VARIABLES;
-  const problems = validate({ chart: { ...chartOf(manifest), spec }, related, defaults }).filter(isNews);
+  const problems = validate({ chart: { ...chartOf(manifest), spec }, related, defaults }).filter(isUnreported);
   return findings.concat(
     problems.map((problem) => {
       const { level, message } = verdictOn(problem, { isIgnored, lacksVariables });

@@ -1,21 +1,21 @@
-/** What can be said of a set of manifests without a cluster. */
+/** Checks a set of manifests without a cluster. */
 import { dependenciesOf, placeOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { unmetDependency } from '../../reconcile/decide/dependencies.js';
 import { findingAt, findingOf, refusalFindings, type Finding } from './findings.js';
-import { lintChart, type Setting } from './lint-chart.js';
+import { lintChart, type LintContext } from './lint-chart.js';
 import { chartOf, type Manifest, type Manifests } from './manifests.js';
 
 type Charts = Map<string, { manifest: Manifest; chart: HelmChart }>;
 
-export function lint(setting: Setting): Finding[] {
-  const { manifests } = setting;
+export function lint(context: LintContext): Finding[] {
+  const { manifests } = context;
   const admitted = manifests.all('HelmChart').filter(({ refusals }) => refusals.length === 0);
   const charts: Charts = new Map(admitted.map((manifest) => [manifest.key, { manifest, chart: chartOf(manifest) }]));
   const findings = [
     ...manifests.unreadable,
     ...manifests.ours.flatMap((manifest) => [
-      ...(manifest.kind === 'HelmChart' ? lintChart(manifest, setting) : lintOverlay(manifest, manifests)),
+      ...(manifest.kind === 'HelmChart' ? lintChart(manifest, context) : lintOverlay(manifest, manifests)),
       ...repeats(manifest, manifests),
     ]),
     ...sharedReleases(charts),
@@ -25,7 +25,7 @@ export function lint(setting: Setting): Finding[] {
   return findings.sort((a, b) => (a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : a.file < b.file ? -1 : 1));
 }
 
-/** Its values are checked with its HelmChart. */
+/** Checks a HelmChartConfig's schema. `lintChart` checks its values along with its HelmChart. */
 function lintOverlay(manifest: Manifest, manifests: Manifests): Finding[] {
   const alone = manifests.get('HelmChart', manifest.key) ? [] : ['its HelmChart is not in the input'];
   return [...refusalFindings(manifest), ...alone.map((message) => findingAt(manifest, 'unchecked', ['spec'], message))];
@@ -38,7 +38,7 @@ function repeats(manifest: Manifest, manifests: Manifests): Finding[] {
   return [findingAt(manifest, 'warning', ['metadata', 'name'], message)];
 }
 
-/** One that is ignored, or may be, is no rival for certain. */
+/** Finds HelmCharts that name the same release. That is only a warning if either may be ignored. */
 function sharedReleases(charts: Charts): Finding[] {
   const first = new Map<string, HelmChart>();
   const mayBeIgnored = ({ spec }: HelmChart): boolean => !!spec.ignore || !!spec.ignoreWhen;
@@ -55,7 +55,7 @@ function sharedReleases(charts: Charts): Finding[] {
 }
 
 function cycles(charts: Charts): Finding[] {
-  // The controller searches from each chart. Taking out those that lead to no cycle first keeps that from being quadratic.
+  // Searching from every chart would take quadratic time, so charts that cannot reach a cycle are removed first.
   const waiting = new Map(
     [...charts].map(([key, { chart }]) => [key, new Set(dependenciesOf(chart).filter((each) => charts.has(each)))]),
   );

@@ -1,31 +1,18 @@
-/** What the commands that take `-f` begin with. */
-import type { Invocation } from '../command-line/options.js';
+/** Reads the manifests that `-f` names. */
 import { readInput } from '../input/files.js';
-import { Manifests, NO_VARIABLES } from './manifests.js';
-import type { Setting } from './lint-chart.js';
 import { settingsFrom } from '../installation/settings.js';
+import type { LintContext } from './lint-chart.js';
+import { Manifests, NO_VARIABLES } from './manifests.js';
 
-export async function readManifests(invocation: Invocation): Promise<Manifests> {
-  const { filename } = invocation.flags;
-  if (!filename) throw new Error('pass the manifests with -f PATH, or -f - for stdin');
-  return new Manifests(await readInput(filename), namespaceOf(invocation));
+/** Objects that name no namespace are put in `namespace`. */
+export async function readManifests(paths: string[], namespace: string): Promise<Manifests> {
+  return new Manifests(await readInput(paths), namespace);
 }
 
-/** With nothing from a cluster. */
-export async function readSetting(invocation: Invocation): Promise<Setting> {
-  const manifests = await readManifests(invocation);
-  const chosen = invocation.flags.variables;
-  const variables = manifests.variables(chosen);
-  if (chosen && !variables) throw new Error(`--variables: the input has no ConfigMap ${chosen}`);
+/** Builds a context from the manifests alone. `variablesKey` chooses the ConfigMap that holds the variables. */
+export function offlineContext(manifests: Manifests, variablesKey?: string): LintContext {
+  const variables = manifests.variables(variablesKey);
+  if (variablesKey && !variables) throw new Error(`--variables: the input has no ConfigMap ${variablesKey}`);
   if (manifests.ours.length + manifests.unreadable.length === 0) throw new Error('the input has no HelmChart');
   return { manifests, variables: variables ?? { problem: NO_VARIABLES }, defaults: settingsFrom() };
-}
-
-function namespaceOf(invocation: Invocation): string {
-  try {
-    return invocation.namespace;
-  } catch {
-    // There is no kubeconfig, which only `diff` needs.
-    return 'default';
-  }
 }

@@ -17,7 +17,7 @@ export interface Manifest extends InputObject {
   name: string;
   namespace: string;
   key: string;
-  /** As the API server would store it. */
+  /** The content as the API server would store it. */
   stored: Content;
   /** Why the API server would not create it. Only our own kinds are checked. */
   refusals: Refusal[];
@@ -26,14 +26,14 @@ export interface Manifest extends InputObject {
 export const NO_VARIABLES = 'the input has no ConfigMap with the variables';
 
 export class Manifests {
-  /** The files and documents that are of no use. */
+  /** The errors for files and documents that could not be read. */
   readonly unreadable: Finding[];
-  /** The HelmCharts and HelmChartConfigs, as they come. */
+  /** The HelmCharts and HelmChartConfigs, in the order of the input. */
   readonly ours: Manifest[] = [];
-  /** By kind and key. As in `kubectl apply`, the last of a name wins. */
+  /** The objects by kind and key. As in `kubectl apply`, the last one with a name wins. */
   readonly #latest = new Map<string, Manifest>();
 
-  /** `namespace` is that of the objects that name none. */
+  /** Objects that name no namespace are put in `namespace`. */
   constructor(input: Input, namespace: string) {
     const { objects, unreadable } = objectsIn(input);
     this.unreadable = unreadable.map((each) => ({ level: 'error', ...each }));
@@ -48,7 +48,7 @@ export class Manifests {
     return this.#latest.get(`${kind} ${key}`);
   }
 
-  /** Those that hold variables, unless `key` names the one that counts. */
+  /** Reads the variables from the ConfigMap that `key` names, or else from the only one that has variables. */
   variables(key?: string): Variables | undefined {
     const holders = this.all('ConfigMap').filter((each) => (key ? each.key === key : VARIABLES_ENTRY in dataOf(each)));
     const [only, other] = holders;
@@ -64,7 +64,7 @@ export class Manifests {
     return manifest && specOf(manifest);
   }
 
-  /** Undefined also for an object that SOPS has encrypted as a whole, which whatever applies it has to decrypt. */
+  /** Returns undefined if the object is missing, or if SOPS has encrypted the whole manifest. */
   object(namespace: string, { kind, name }: Reference): Related['objects'][number] | undefined {
     const manifest = this.get(kind, keyOf({ namespace, name }));
     return manifest && !manifest.content.sops ? { kind, name, uid: '', data: dataOf(manifest) } : undefined;
@@ -102,7 +102,7 @@ export class Manifests {
   }
 }
 
-/** As the API server would store a new one. */
+/** Returns the HelmChart as the API server would store it on creation. */
 export function chartOf(manifest: Manifest): HelmChart {
   const { name, namespace } = manifest;
   const { annotations } = (manifest.stored.metadata ?? {}) as HelmChart['metadata'];

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The end of a message about a name that is not known, if a known one is close to it. */
+/** Returns a suggestion to append to a message about an unknown name, if a known name is similar. */
 export function didYouMean(name: string, known: string[]): string {
   const word = name.toLowerCase();
   const isClose = ({ other, steps }: { other: string; steps: number }): boolean => {

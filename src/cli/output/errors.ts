@@ -1,8 +1,8 @@
 import { ApiError } from '../../kube/transport.js';
 
-/** Any error, as one line. */
+/** Formats any error as one line. */
 export function errorLine(error: unknown): string {
-  // Node tries each address of a host, and leaves the message of their sum empty.
+  // Node tries each address of a host, and throws an AggregateError with an empty message.
   if (error instanceof AggregateError) return errorLine(error.errors[0]);
   const text = (error instanceof Error ? error.message : String(error)).trim().replace(/\s*\n\s*/g, ' ');
   if (error instanceof ApiError && error.code === 401) return 'the cluster refused your credentials (Unauthorized)';

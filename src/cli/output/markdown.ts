@@ -1,26 +1,26 @@
-/** `diff -f` as a comment on a pull request. Whatever a chart or a manifest has a part in is set as code. */
+/** Formats `diff -f` as a pull request comment. All text from a chart or a manifest is set as code. */
 import { describeRisk } from '../../api/changes.js';
 import type { Preview } from '../preview/plans.js';
 import { inReadingOrder, noteworthy, some, total, versions } from './previews.js';
 import { plain } from './text.js';
 
-/** GitHub takes 65,536 characters, and none is less than a byte. */
+/** GitHub allows 65,536 characters in a comment. Counting bytes errs on the safe side. */
 const MAX_BYTES = 65_000;
-/** So that the lists at the top leave room for the diffs, and one long diff for the others. */
+/** These limits keep a long list or a long diff from crowding out the rest. */
 const MAX_SECTION_BYTES = 8000;
 const MAX_DIFF_BYTES = 12_000;
 const MAX_LINE = 500;
 const MAX_RESTARTS = 8;
 
 export function previewMarkdown(previews: Preview[]): string {
-  const told = noteworthy(previews);
+  const shown = noteworthy(previews);
   const listOf = (title: string, textsOf: (preview: Preview) => string[]): string[] => {
-    const items = told.flatMap((each) => textsOf(each).map((text) => `- ${code(each.name)}: ${code(text)}`));
+    const items = shown.flatMap((each) => textsOf(each).map((text) => `- ${code(each.name)}: ${code(text)}`));
     return items.length > 0 ? [`### ${title}`, fitted(items, MAX_SECTION_BYTES, '\n')] : [];
   };
   const head = [
     `## HelmCharts: ${total(previews)}`,
-    ...tableOf(told),
+    ...tableOf(shown),
     ...listOf('Errors', ({ error }) => (error ? [error] : [])),
     ...listOf('Risks', ({ change }) => (change?.risks ?? []).map(describeRisk)),
     ...listOf('Warnings', ({ warnings, remark }) => [...(remark ? [remark] : []), ...warnings]),
@@ -29,8 +29,8 @@ export function previewMarkdown(previews: Preview[]): string {
     ),
   ].join('\n\n');
 
-  // The charts take turns, so that each has its most telling objects among those that fit.
-  const objects = told.flatMap(({ name, change }) => {
+  // The charts take turns, so that each one's most important objects are among those that fit.
+  const objects = shown.flatMap(({ name, change }) => {
     const remarks = change?.remarks.length ? [{ title: 'Remarks', text: change.remarks.join('\n') }] : [];
     const diffs = (change ? inReadingOrder(change) : []).map(({ action, object, hook, text }) => ({
       title: `${action} ${object}${hook ? ' (hook)' : ''}`,
@@ -69,7 +69,7 @@ function tableOf(previews: Preview[]): string[] {
 }
 
 function folded(title: string, text: string): string {
-  // No tag, mention or link can be made of what is left.
+  // Escaping keeps the title from forming a tag, a mention or a link.
   const summary = oneLine(title).replace(/[^\w ./:()-]/gu, (sign) => `&#${sign.codePointAt(0)};`);
   const body = fitted(plain(text).trimEnd().split('\n').map(shortened), MAX_DIFF_BYTES, '');
   const fence = fenceFor(body, 3);
@@ -82,12 +82,12 @@ function code(text: string): string {
   return fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line || ' '}${fence}`;
 }
 
-/** Longer than any in the text, which therefore cannot close it. */
+/** Returns a fence longer than any run of backticks in the text, so that the text cannot close it. */
 function fenceFor(text: string, least: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), least));
 }
 
-/** The first lines that fit, and how many do not. `gap` goes before that remark. */
+/** Keeps the first lines that fit, and then adds `gap` and a count of the rest. */
 function fitted(lines: string[], maxBytes: number, gap: string): string {
   let bytes = 0;
   const kept = lines.filter((line) => (bytes += Buffer.byteLength(line) + 1) <= maxBytes);

@@ -1,8 +1,6 @@
-/** A plan, for a person to read. */
+/** Formats a plan for the terminal. */
 import { headline, sizeOf } from '../../api/changes.js';
-import type { HelmChart } from '../../api/chart.js';
 import type { Changes, ProposedPlan } from '../../api/status.js';
-import { explain, phaseOf } from '../charts/phase.js';
 import type { Paint, Style } from './text.js';
 
 const MARKS = { Add: ['green', '+'], Change: ['yellow', '~'], Remove: ['red', '-'] } as const;
@@ -13,12 +11,7 @@ const DIFF_STYLES: [RegExp, Style][] = [
   [/^-/, 'red'],
 ];
 
-export function noPlan(chart: HelmChart): string {
-  const { name } = chart.metadata;
-  return `${name} has no pending plan. ${explain(phaseOf(chart))}`;
-}
-
-/** The objects that status lists. */
+/** Lists the changed objects that the plan in status names. */
 export function listChanges(plan: Changes, paint: Paint): string {
   const lines = plan.changes.map(({ action, object, destructive, holds, hook }) => {
     const [style, mark] = MARKS[action];
@@ -42,7 +35,7 @@ function diffCount(plan: Changes): number {
   return sizeOf(plan) - (plan.relabel ?? 0);
 }
 
-/** The part of a plan Job's log that is the diff, unless rotation has taken some of it. */
+/** Extracts the diff from a plan Job's log. Returns undefined if log rotation has removed part of it. */
 export function diffIn(log: string[], plan: Changes): string[] | undefined {
   const starts = log.flatMap((line, at) => (line.startsWith('--- ') && log[at + 1]?.startsWith('+++ ') ? [at] : []));
   if (starts.length < diffCount(plan)) return undefined;
@@ -58,7 +51,7 @@ export function paintDiff(lines: string[], paint: Paint): string {
   return lines.map(painted).join('\n');
 }
 
-/** `where` is the flags that chose the chart's cluster and namespace. */
+/** `where` holds the flags that select the chart's cluster and namespace. */
 export function planFooter(name: string, plan: ProposedPlan, where: string[]): string {
   return `${headline(plan)}\nTo apply it: ${['kubectl helmchart approve', name, plan.id, ...where].join(' ')}`;
 }

@@ -1,19 +1,19 @@
-/** What `diff -f` says of each HelmChart, in the words that the terminal and the pull request comment share. */
+/** Formats the results of `diff -f` as text and JSON. The Markdown format shares this wording. */
 import { counts, describeRisk, sizeOf } from '../../api/changes.js';
 import type { Preview } from '../preview/plans.js';
 import { paintDiff } from './plan.js';
-import { indent, plain, type Paint } from './text.js';
+import { indent, json, plain, type Paint } from './text.js';
 
 type Change = NonNullable<Preview['change']>;
 
 const MAX_RISKS = 10;
 const MAX_RESTARTS = 8;
 
-export function changes({ change, isUntried }: Preview): boolean {
-  return !!isUntried || (!!change && sizeOf(change.plan) > 0);
+export function changes({ change, awaitsAnotherChart }: Preview): boolean {
+  return !!awaitsAnotherChart || (!!change && sizeOf(change.plan) > 0);
 }
 
-/** Those of which there is something to say: failures first, and then the riskiest. */
+/** Returns the previews that have anything to show: failures first, and then those with a risk. */
 export function noteworthy(previews: Preview[]): Preview[] {
   const weight = ({ error, change }: Preview): number => (error ? 2 : Number(!!change?.risks.length));
   return previews
@@ -44,16 +44,16 @@ export function inReadingOrder({ diffs, risks }: Change): Change['diffs'] {
   return diffs.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** All the summaries, and then the diffs. */
+/** Lists all the summaries, and then the diffs. */
 export function previewText(previews: Preview[], paint: Paint): string {
-  const told = noteworthy(previews).filter(({ error }) => !error);
-  const details = told.flatMap(({ name, change }) => {
+  const shown = noteworthy(previews).filter(({ error }) => !error);
+  const details = shown.flatMap(({ name, change }) => {
     if (!change || change.diffs.length + change.remarks.length === 0) return [];
     const unlisted = change.risks.slice(MAX_RISKS).map((risk) => `Risk: ${describeRisk(risk)}`);
     const lines = [...unlisted, ...inReadingOrder(change).map(({ text }) => text), ...change.remarks];
     return `${paint('bold', `=== ${name}`)}\n${paintDiff(plain(lines.join('\n')).split('\n'), paint)}`;
   });
-  const summaries = told.map((each) => summary(each, paint)).join('\n');
+  const summaries = shown.map((each) => summary(each, paint)).join('\n');
   return [summaries, `Of the HelmCharts, ${total(previews)}.`, ...details].filter(Boolean).join('\n\n');
 }
 
@@ -66,4 +66,14 @@ function summary({ name, change, remark, warnings }: Preview, paint: Paint): str
     ...warnings.map((text) => paint('yellow', `Warning: ${plain(text)}`)),
   ];
   return [`${paint('bold', name)}: ${plain(head)}`, ...lines.map(indent)].join('\n');
+}
+
+export function previewJson(previews: Preview[]): string {
+  return json({ items: previews.map(asJson) });
+}
+
+function asJson({ name, error, remark, change, warnings }: Preview): object {
+  const { plan, risks, restarts, diffs = [], remarks = [], from, needsApproval } = change ?? {};
+  const diff = [...diffs.map(({ text }) => text), ...remarks].join('\n');
+  return { name, error, remark, warnings, plan: plan ? { ...plan, risks, restarts, from, needsApproval, diff } : null };
 }

@@ -3,14 +3,15 @@ import { chartName } from '../../api/changes.js';
 import { conditionIn, dependenciesOf, holdOn, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { HistoryEntry } from '../../api/status.js';
+import type { ChartsByKey } from '../charts/lookup.js';
 import { pendingPlan, phaseOf, STYLE_OF } from '../charts/phase.js';
 import { listChanges } from './plan.js';
 import { age, beside, indent, table, type Screen, type Style } from './text.js';
-import { branchesOf, type Known } from './tree.js';
+import { branchesOf } from './tree.js';
 
 interface View extends Screen {
-  known: Known;
-  /** Names in it are printed without it. */
+  known: ChartsByKey;
+  /** Charts in this namespace are printed by name alone. */
   namespace: string;
   now: number;
 }
@@ -39,7 +40,7 @@ export function chartView(chart: HelmChart, view: View): string {
   ].join('\n\n');
 }
 
-/** For `-o json`. */
+/** Returns what `-o json` prints for a chart. */
 export function summaryOf(chart: HelmChart): object {
   const { namespace, name } = chart.metadata;
   const { release, jobName, history = [] } = chart.status ?? {};
@@ -92,7 +93,7 @@ function treeTable(charts: HelmChart[], view: View): string {
   return table([['NAME', 'READY', 'REASON', 'REVISION', 'VERSION', 'AGE', 'HEALTHY', 'DRIFTED'], ...rows]);
 }
 
-/** The message of each chart that is not Ready or not healthy, but for those of which the tree says all. */
+/** Returns the message of each chart that is not Ready or not healthy, unless it only waits for a dependency. */
 function causes(charts: (HelmChart | string)[], view: View): string[] {
   return charts.flatMap((chart) => {
     if (typeof chart === 'string') return [];

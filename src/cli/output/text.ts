@@ -6,7 +6,7 @@ export type Paint = (style: Style, text: string) => string;
 
 export interface Screen {
   paint: Paint;
-  /** Infinity unless it is a terminal. */
+  /** The number of columns, or Infinity if the output is not a terminal. */
   width: number;
 }
 
@@ -29,7 +29,7 @@ export function table(rows: string[][]): string {
   return rows.map((row) => row.map(padded).join('').trimEnd()).join('\n');
 }
 
-/** For a text that a chart or a manifest has a part in, and that could otherwise steer the terminal. */
+/** Removes control characters, so that text from a chart or a manifest cannot control the terminal. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
 }
@@ -38,7 +38,7 @@ export function indent(text: string): string {
   return text.replace(/^(?=.)/gm, '  ');
 }
 
-/** A label, and beside it a text that is wrapped between words. A chart may have written the text, so it is disarmed. */
+/** Lays out a label with word-wrapped text beside it. Escape sequences are removed from the text. */
 export function beside(label: string, text: string, width: number): string {
   const margin = stripVTControlCharacters(label).length;
   const lines = stripVTControlCharacters(text)
@@ -57,7 +57,7 @@ function wrap(text: string, width: number): string[] {
   return lines;
 }
 
-/** In the largest unit of which there are two, as kubectl roughly does. */
+/** Formats an age roughly as kubectl does, in the largest unit that gives at least 2. */
 export function age(timestamp: string, now: number): string {
   const seconds = Math.max(Math.floor((now - Date.parse(timestamp)) / 1000), 0);
   const units = Object.entries({ d: 86_400, h: 3600, m: 60 });

@@ -1,20 +1,18 @@
-/** HelmCharts as the trees that `dependsOn` draws. */
+/** Arranges HelmCharts in trees by `dependsOn`. */
 import { dependenciesOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
-
-/** By key. A dependency that could not be read has the reason instead. */
-export type Known = Map<string, HelmChart | 'NotFound' | 'Forbidden'>;
+import type { ChartsByKey } from '../charts/lookup.js';
 
 interface Branch {
   key: string;
-  /** The lines that lead to it. */
+  /** The tree lines to the left of the name. */
   prefix: string;
   /** Why its dependencies are not drawn, if they are not. */
   cut?: 'cycle' | 'see above';
 }
 
-/** Each chart above what it depends on. Each one's dependencies are drawn once, so that the size stays linear. */
-export function branchesOf(charts: HelmChart[], known: Known): Branch[] {
+/** Puts each chart above its dependencies. Those are drawn only once, so that the output's size stays linear. */
+export function branchesOf(charts: HelmChart[], known: ChartsByKey): Branch[] {
   const branches: Branch[] = [];
   const drawn = new Set<string>();
   const draw = (key: string, path: string[], prefix: string, stem: string): void => {
@@ -34,7 +32,7 @@ export function branchesOf(charts: HelmChart[], known: Known): Branch[] {
 
   const needed = new Set(charts.flatMap(dependenciesOf));
   const keys = charts.map(({ metadata }) => keyOf(metadata));
-  // The second pass finds the cycles, which have no top.
+  // The second pass finds the cycles, which have no root.
   for (const key of [...keys.filter((each) => !needed.has(each)), ...keys]) if (!drawn.has(key)) draw(key, [], '', '');
   return branches;
 }

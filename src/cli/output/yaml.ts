@@ -5,7 +5,7 @@ const KEYWORD = /^(y|yes|n|no|on|off|true|false|null)$/i;
 /** Go's parser refuses these, or takes them for line breaks, unless they are escaped. */
 const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
-/** YAML that Helm and kubectl read back exactly. Theirs is a dialect in which `on` and `0755` are not strings. */
+/** Writes YAML that Helm and kubectl read back exactly. To them, an unquoted `on` or `0755` is not a string. */
 export function toYaml(value: object): string {
   const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {

@@ -1,49 +1,44 @@
-/** `diff -f`. */
-import type { Invocation } from '../command-line/options.js';
-import { previewMarkdown } from '../output/markdown.js';
-import { changes, previewText } from '../output/previews.js';
-import { json, plain } from '../output/text.js';
+/** Plans what applying some manifests would change in the cluster. */
+import type { Cluster } from '../../kube/cluster.js';
 import { placeIn } from '../manifests/findings.js';
-import { readManifests } from '../manifests/load.js';
-import type { Machine } from './local-job.js';
-import { Merged, type Subject } from './merged-cluster.js';
+import type { Manifests } from '../manifests/manifests.js';
+import type { LocalHost } from './local-job.js';
+import { MergedCluster, type AffectedChart } from './merged-cluster.js';
 import { previewOf, type Preview } from './plans.js';
-import { inTurn } from './prerequisites.js';
+import { planWithPrerequisites } from './prerequisites.js';
 import { runAll } from './job-pool.js';
 
 const NO_SETTINGS =
   "the controller's settings cannot be read from its Deployment, so the built-in defaults stand in for them";
 
-export async function diffFiles(invocation: Invocation): Promise<number> {
-  const { flags, screen, print, note, warn } = invocation;
-  const manifests = await readManifests(invocation);
-  const cluster = invocation.connect();
-  const merged = await Merged.of(manifests, cluster, flags.variables);
-  const subjects = await merged.subjects();
-  const plan = (some: Subject[], expectsKinds?: boolean): Promise<Preview[]> => {
-    const tasks = some.map((subject) => ({
-      name: subject.key,
-      work: (machine: Machine) =>
-        previewOf(subject, manifests.get('HelmChartConfig', subject.key), merged, { ...machine, expectsKinds }),
+interface PreviewOptions {
+  /** The ConfigMap that holds the cluster's variables, as `namespace/name`. */
+  variablesKey?: string;
+  onProgress: (text: string) => void;
+  warn: (text: string) => void;
+}
+
+export async function previewManifests(
+  manifests: Manifests,
+  cluster: Cluster,
+  { variablesKey, onProgress, warn }: PreviewOptions,
+): Promise<Preview[]> {
+  const merged = await MergedCluster.of(manifests, cluster, variablesKey);
+  const charts = await merged.affectedCharts();
+  const plan = (some: AffectedChart[], expectsKinds?: boolean): Promise<Preview[]> => {
+    const tasks = some.map((affected) => ({
+      name: affected.key,
+      work: (host: LocalHost) =>
+        previewOf(affected, manifests.get('HelmChartConfig', affected.key), merged, { ...host, expectsKinds }),
     }));
-    return runAll(tasks, (call) => cluster.raw({ ...call, body: call.body ?? Buffer.alloc(0) }), note);
+    return runAll(tasks, (call) => cluster.raw({ ...call, body: call.body ?? Buffer.alloc(0) }), onProgress);
   };
-  if (subjects.length + manifests.unreadable.length === 0)
+  if (charts.length + manifests.unreadable.length === 0)
     throw new Error('the input has no HelmChart, and nothing that one in the cluster refers to');
   if (!merged.knowsSettings) warn(NO_SETTINGS);
 
-  const previews: Preview[] = [
+  return [
     ...manifests.unreadable.map((each) => ({ name: placeIn(each), error: each.message, warnings: [] })),
-    ...(await inTurn(subjects, plan)),
+    ...(await planWithPrerequisites(charts, plan)),
   ];
-  if (flags.output === 'json') print(json({ items: previews.map(asJson) }));
-  else print(flags.output ? previewMarkdown(previews) : previewText(previews, screen.paint));
-  for (const { name, error } of previews) if (error) note(plain(`error: ${name}: ${error}`));
-  return previews.some(({ error }) => error) ? 2 : Number(previews.some(changes));
-}
-
-function asJson({ name, error, remark, change, warnings }: Preview): object {
-  const { plan, risks, restarts, diffs = [], remarks = [], from, needsApproval } = change ?? {};
-  const diff = [...diffs.map(({ text }) => text), ...remarks].join('\n');
-  return { name, error, remark, warnings, plan: plan ? { ...plan, risks, restarts, from, needsApproval, diff } : null };
 }

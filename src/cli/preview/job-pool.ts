@@ -1,4 +1,4 @@
-/** Runs the Jobs of several HelmCharts on this machine, and leaves nothing behind. */
+/** Runs the Jobs of several HelmCharts on this machine, in a temporary folder that is removed on exit. */
 import { execFile } from 'node:child_process';
 import { setMaxListeners } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -9,10 +9,10 @@ import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import PQueue from 'p-queue';
 import type { Endpoint } from '../../../job-image/src/index.js';
-import type { Machine } from './local-job.js';
+import type { LocalHost } from './local-job.js';
 
 const CONCURRENCY = 4;
-/** A run that ends sooner needs no progress shown. */
+/** Progress is shown only once the run has taken this long. */
 const QUIET_MS = 2000;
 
 export const NO_CLUSTER: Endpoint = () =>
@@ -20,7 +20,7 @@ export const NO_CLUSTER: Endpoint = () =>
 
 export interface Task<T> {
   name: string;
-  work: (machine: Machine) => Promise<T>;
+  work: (host: LocalHost) => Promise<T>;
 }
 
 /** Helm reaches the cluster only through `endpoint`. The results are in the order of the tasks. */
@@ -30,11 +30,11 @@ export async function runAll<T>(tasks: Task<T>[], endpoint: Endpoint, note: (tex
   setMaxListeners(0, stopping.signal);
   enterScratchFolder(stopping);
 
-  const machine = { env: { ...process.env, KUBECONFIG: devNull, HELM_VERSION }, endpoint, signal: stopping.signal };
+  const host = { env: { ...process.env, KUBECONFIG: devNull, HELM_VERSION }, endpoint, signal: stopping.signal };
   const startedAt = Date.now();
   let done = 0;
   const run = async ({ name, work }: Task<T>): Promise<T> => {
-    const result = await work(machine);
+    const result = await work(host);
     if (++done < tasks.length && Date.now() > startedAt + QUIET_MS) note(`[${done}/${tasks.length}] ${name}`);
     return result;
   };
@@ -50,7 +50,7 @@ async function helmVersion(): Promise<string> {
   return stdout.trim();
 }
 
-/** Helm prefers a local folder to a chart of the same name, and the files that come here hold secrets. */
+/** Works in an empty, private folder: Helm prefers a local folder to a chart of that name, and Jobs write secrets. */
 function enterScratchFolder(stopping: AbortController): void {
   const folder = mkdtempSync(join(tmpdir(), 'helmchart-'));
   process.env.TMPDIR = folder;

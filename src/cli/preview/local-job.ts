@@ -1,4 +1,4 @@
-/** Stands in for the kubelet, so that the runner's own code does on this machine what it would do in a Job's pod. */
+/** Sets up the files and variables of a Job's pod on this machine, so that the runner's code can run here. */
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Scratch, type World } from '../../../job-image/src/index.js';
@@ -6,13 +6,13 @@ import { API_SERVER } from '../../api/helm-arguments.js';
 import { FOLDER, type ChartLocation, type UpgradeRequest } from '../../api/runner.js';
 import type { Command } from '../../job/command.js';
 
-/** `env` is Helm's. `signal` is aborted when the plugin is interrupted. */
-export type Machine = Pick<World, 'env' | 'endpoint' | 'signal'>;
+/** `env` is Helm's environment. `signal` is aborted when the plugin is interrupted. */
+export type LocalHost = Pick<World, 'env' | 'endpoint' | 'signal'>;
 
-/** `job.env` is left out, since a variable can make Helm run any program. */
-export async function asJob<T>(
+/** The spec's `job.env` is not passed on, because a variable can make Helm run any program. */
+export async function runAsLocalJob<T>(
   command: Command<UpgradeRequest>,
-  machine: Machine,
+  host: LocalHost,
   work: (world: World & { root: string }) => Promise<T>,
 ): Promise<T> {
   checkReachable(command.request.location);
@@ -21,9 +21,9 @@ export async function asJob<T>(
   const scratch = new Scratch();
   const root = scratch.folder([...inFolder('files'), ...inFolder('secrets')]);
   mkdirSync(join(root, FOLDER.decrypted));
-  const env = { ...machine.env, ...variablesOf(command), HELM_REPOSITORY_CONFIG: join(root, 'repositories.yaml') };
+  const env = { ...host.env, ...variablesOf(command), HELM_REPOSITORY_CONFIG: join(root, 'repositories.yaml') };
   try {
-    return await work({ ...machine, env, root, output: { log: () => undefined, error: () => undefined } });
+    return await work({ ...host, env, root, output: { log: () => undefined, error: () => undefined } });
   } catch (error) {
     throw new Error((error as Error).message.replaceAll(root, ''), { cause: error });
   } finally {

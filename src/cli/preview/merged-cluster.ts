@@ -1,4 +1,4 @@
-/** The cluster as it would be once the input is applied. Whatever the input has takes the place of the live object. */
+/** A view of the cluster as it would be once the input is applied: each object in the input replaces the live one. */
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { Config } from '../../config.js';
@@ -14,17 +14,17 @@ import { chartOf, NO_VARIABLES, type Manifest, type Manifests } from '../manifes
 import { settingsFrom } from '../installation/settings.js';
 import { untrustedLogins } from './trust.js';
 
-/** A HelmChart that the input has, or that refers to something in it. */
-export interface Subject {
+/** A HelmChart that is in the input, or a live one that refers to an object in the input. */
+export interface AffectedChart {
   key: string;
   manifest?: Manifest;
   live?: HelmChart;
 }
 
-export class Merged {
+export class MergedCluster {
   readonly #manifests: Manifests;
   readonly #cluster: Cluster;
-  /** Undefined if the user may not list them. */
+  /** Undefined if the user may not list Deployments. */
   readonly #installations: Installation[] | undefined;
   readonly #variablesKey: string | undefined;
 
@@ -35,15 +35,15 @@ export class Merged {
     this.#variablesKey = variablesKey;
   }
 
-  static async of(manifests: Manifests, cluster: Cluster, variablesKey?: string): Promise<Merged> {
-    return new Merged(manifests, cluster, await findInstallations(cluster).catch(unlessForbidden), variablesKey);
+  static async of(manifests: Manifests, cluster: Cluster, variablesKey?: string): Promise<MergedCluster> {
+    return new MergedCluster(manifests, cluster, await findInstallations(cluster).catch(unlessForbidden), variablesKey);
   }
 
   get knowsSettings(): boolean {
     return !!this.#installations?.length;
   }
 
-  async subjects(): Promise<Subject[]> {
+  async affectedCharts(): Promise<AffectedChart[]> {
     const manifests = this.#manifests;
     const given = manifests.all('HelmChart');
     const others = ['HelmChartConfig', 'ConfigMap', 'Secret'].flatMap((kind) => manifests.all(kind));
@@ -55,18 +55,18 @@ export class Merged {
       (await Promise.all(lists)).flatMap((each) => each ?? []).map((chart) => [keyOf(chart.metadata), chart]),
     );
 
-    const subjects: Subject[] = given.map((manifest) => ({
+    const affected: AffectedChart[] = given.map((manifest) => ({
       key: manifest.key,
       manifest,
       live: live.get(manifest.key),
     }));
     for (const [key, chart] of live)
-      if (!manifests.get('HelmChart', key) && (await this.#isConcerned(chart))) subjects.push({ key, live: chart });
-    return subjects;
+      if (!manifests.get('HelmChart', key) && (await this.#isAffected(chart))) affected.push({ key, live: chart });
+    return affected;
   }
 
-  /** `withheld` names the fields that have been taken out, since their Secrets must stay in the cluster. */
-  async given({ key, manifest, live }: Subject): Promise<Given & { withheld: string[] }> {
+  /** Gathers what a chart's Job needs. `withheld` names the login fields that were removed as untrusted. */
+  async inputsOf({ key, manifest, live }: AffectedChart): Promise<Given & { withheld: string[] }> {
     const chart = applied(manifest && chartOf(manifest), live);
     const { namespace } = chart.metadata;
     const defaults = this.#settingsFor(namespace);
@@ -87,7 +87,7 @@ export class Merged {
     return { chart: { ...chart, spec }, related, defaults, now: Date.now(), withheld };
   }
 
-  async #isConcerned({ metadata, spec }: HelmChart): Promise<boolean> {
+  async #isAffected({ metadata, spec }: HelmChart): Promise<boolean> {
     const manifests = this.#manifests;
     if (manifests.get('HelmChartConfig', keyOf(metadata))) return true;
     if (usesVariables(spec) && manifests.variables(this.#keyOfVariables(this.#settingsFor(metadata.namespace))))

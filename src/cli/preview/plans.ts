@@ -1,13 +1,13 @@
-/** The plan that each HelmChart would get. */
+/** Makes the plan that a HelmChart would get, by running its Job on this machine. */
 import { execute, type Execution, type Presentation } from '../../../job-image/src/index.js';
 import { approvalOf } from '../../job/defaults.js';
 import { rehearse, type Rehearsal } from '../../reconcile/decide/rehearsal.js';
 import { errorLine } from '../output/errors.js';
 import { refusalsOf } from '../manifests/admission.js';
 import { placeIn, refusalFindings } from '../manifests/findings.js';
-import { asJob, type Machine } from './local-job.js';
+import { runAsLocalJob, type LocalHost } from './local-job.js';
 import type { Manifest } from '../manifests/manifests.js';
-import type { Merged, Subject } from './merged-cluster.js';
+import type { MergedCluster, AffectedChart } from './merged-cluster.js';
 import { warningsOf } from './warnings.js';
 
 const LACKS_RIGHT = /User "[^"]*" cannot .*|user "[^"]*" .*is attempting to grant RBAC permissions/;
@@ -17,23 +17,23 @@ export interface Preview {
   /** The HelmChart's key, or a file that could not be read. */
   name: string;
   error?: string;
-  /** Why nothing would be applied, if that is news. */
+  /** Why there is no plan, unless the chart is simply up to date. */
   remark?: string;
   change?: Omit<Presentation, 'warnings'>;
   warnings: string[];
-  /** What the error says that the cluster lacks. Another chart may bring that. */
+  /** Set if planning failed for lack of a kind or an object, which another chart may create. */
   lacks?: 'Kind' | 'Object';
-  /** Whether it is known to change, but cannot be planned before another chart is applied. */
-  isUntried?: boolean;
+  /** Whether the chart cannot be planned until another one is applied. It then counts as changing. */
+  awaitsAnotherChart?: boolean;
 }
 
 export async function previewOf(
-  subject: Subject,
+  affected: AffectedChart,
   overlay: Manifest | undefined,
-  merged: Merged,
-  { expectsKinds, ...machine }: Machine & { expectsKinds?: boolean },
+  merged: MergedCluster,
+  { expectsKinds, ...host }: LocalHost & { expectsKinds?: boolean },
 ): Promise<Preview> {
-  const { key: name, manifest, live } = subject;
+  const { key: name, manifest, live } = affected;
   const refusals = [
     ...(manifest ? refusalFindings(manifest, refusalsOf(manifest.kind, manifest.content, live)) : []),
     ...(overlay ? refusalFindings(overlay) : []),
@@ -42,7 +42,7 @@ export async function previewOf(
 
   const warnings: string[] = [];
   try {
-    const { withheld, ...given } = await merged.given(subject);
+    const { withheld, ...given } = await merged.inputsOf(affected);
     warnings.push(
       ...withheld.map(
         (field) => `spec.${field} is not used, since the live HelmChart does not send that Secret to this source.`,
@@ -52,7 +52,7 @@ export async function previewOf(
     if (before && before !== approval) warnings.push(`spec.approval changes from ${before} to ${approval}.`);
     const state = rehearse(given);
     if (state.kind !== 'Upgrade') return { name, warnings, ...withoutUpgrade(state) };
-    return await asJob(state.command, machine, async (world) => {
+    return await runAsLocalJob(state.command, host, async (world) => {
       const outcome = await execute({ ...state.command.request, expectsKinds }, world);
       const lacks = outcome.kind === 'Failed' && lackIn(outcome.error);
       if (lacks) return { name, warnings, lacks, error: outcome.error.message };
@@ -77,7 +77,7 @@ function lackIn({ reason, mayHeal }: { reason: string; mayHeal?: boolean }): Pre
 
 function checkPlanned(outcome: Execution): void {
   if (outcome.kind === 'Failed') throw new Error(outcome.error.message);
-  // That says something of whoever asks, and nothing of the change.
+  // A refusal that comes from the user's own rights is an error, and not a risk of the change.
   const denied = outcome.inspection?.presentation.risks.find(({ message }) => LACKS_RIGHT.test(message));
   if (denied) throw new Error(denied.message);
 }

@@ -1,18 +1,18 @@
 /**
- * Finds the values that a chart does not know. Helm passes over them in silence. No chart declares all that it reads,
- * so this also looks at its templates, and says nothing where it is in doubt.
+ * Finds the values that a chart does not know. Helm silently ignores them. Charts do not declare every value that they
+ * read, so the templates are searched too, and a doubtful value is not reported.
  */
 import type { ChartFiles } from '../../../job-image/src/index.js';
 import { readYaml } from '../../api/yaml.js';
 import { spelled } from '../../job/field.js';
+import { decodeText } from '../../text/decode.js';
 import { isMap, type Content } from '../input/objects.js';
-
 import { didYouMean } from '../manifests/suggestions.js';
 
-/** Helm reads `global` and `tags` itself. The others are how people hold YAML anchors. */
+/** Helm reads `global` and `tags` itself. Keys that start with `x-`, `.` or `_` usually hold YAML anchors. */
 const FOR_ANY_CHART = /^(global$|tags$|x-|[._])/;
-/** What a template does with a map whose keys it does not know. */
-const WHOLESALE = String.raw`\b(?:to(?:Yaml|Json|Toml|RawJson|PrettyJson)\w*|range|omit|keys|merge\w*|deepCopy|tplvalues\w*)\b`;
+/** The template functions that use a whole map, whatever its keys are. */
+const WHOLE_MAP_FUNCTIONS = String.raw`\b(?:to(?:Yaml|Json|Toml|RawJson|PrettyJson)\w*|range|omit|keys|merge\w*|deepCopy|tplvalues\w*)\b`;
 const MANY_KEYS = 6;
 
 interface Schema {
@@ -22,9 +22,9 @@ interface Schema {
   $ref?: string;
 }
 
-/** What a chart says of one map in its values. */
+/** The defaults and the schema of one map in a chart's values. */
 interface Known {
-  /** Its key, which is `Values` at the top. */
+  /** The map's key, which is `Values` at the top. */
   name: string;
   defaults: Content;
   schema: Schema;
@@ -34,7 +34,7 @@ interface Known {
 export function unknownValues(files: ChartFiles, given: unknown[]): string[] {
   // A value may be a template that reads another.
   const texts = [...files].flatMap(([path, content]) =>
-    /(^|\/)(templates\/|(values|Chart)\.yaml$|files\/)/.test(path) ? content.toString() : [],
+    /(^|\/)(templates\/|(values|Chart)\.yaml$|files\/)/.test(path) ? decodeText(content) : [],
   );
   const actions = [...[...texts, JSON.stringify(given)].join('\n').matchAll(/\{\{.*?\}\}|\bcondition"?:.*?$/gms)];
   const code = actions.map(([action]) => action).join('\n');
@@ -81,22 +81,22 @@ function isFreeForm({ name, schema }: Known, names: string[], code: string): boo
   if (names.length === 0 || isMap(schema.additionalProperties) || schema.patternProperties || schema.$ref) return true;
   const isMost = (before: string): boolean =>
     names.filter((each) => mentions(code, before, each)).length >= names.length / 2;
-  // Some template may take all of a large map, whose keys are each spelled out elsewhere.
+  // A large map is not free-form if templates name most of its keys, even if one template uses it whole.
   if (names.length >= MANY_KEYS && isMost(`${escaped(name)}\\.`)) return false;
   const whole = String.raw`\.${escaped(name)}\b(?![.\w])`;
-  const uses = [`${WHOLESALE}[^\n]*${whole}`, String.raw`${whole}[^\n]*\|[^\n]*${WHOLESALE}`];
+  const uses = [`${WHOLE_MAP_FUNCTIONS}[^\n]*${whole}`, String.raw`${whole}[^\n]*\|[^\n]*${WHOLE_MAP_FUNCTIONS}`];
   // Many charts hand all of their values to a helper, and still name each one that they read.
   if (
     name !== 'Values' &&
-    [...uses, String.raw`with [^\n]*${whole}.*\n(?:.*\n)?.*(?:${WHOLESALE}.* \.(?!\w)| \. \| to)`].some((use) =>
-      new RegExp(use).test(code),
+    [...uses, String.raw`with [^\n]*${whole}.*\n(?:.*\n)?.*(?:${WHOLE_MAP_FUNCTIONS}.* \.(?!\w)| \. \| to)`].some(
+      (use) => new RegExp(use).test(code),
     )
   )
     return true;
   return !isMost('[."]');
 }
 
-/** Once a template holds the map in a variable or in the dot, any use of the key may be of this one. */
+/** Whether a template may read the key. If one puts the map in a variable or the dot, any mention of the key counts. */
 function isRead(key: string, { name }: Known, code: string): boolean {
   if (mentions(code, `${escaped(name)}(?:\\)?\\.| ")`, key)) return true;
   if (name === 'Values') return mentions(code, '(?:"|condition: *)', key);
@@ -110,7 +110,7 @@ function mentions(code: string, before: string, key: string): boolean {
   return new RegExp(String.raw`${before}${escaped(key)}(?!\w)`).test(code);
 }
 
-/** By the key that holds their values. One that is not in the archive has no files. */
+/** Returns each subchart's files by the key of its values. They are undefined if the archive lacks the subchart. */
 function subchartsOf(files: ChartFiles): Map<string, ChartFiles | undefined> {
   const folders = [...files.keys()].flatMap((path) => /^(charts\/[^/]+\/)Chart\.yaml$/.exec(path)?.[1] ?? []);
   const filesOf = (folder: string): ChartFiles =>
@@ -126,7 +126,8 @@ function subchartsOf(files: ChartFiles): Map<string, ChartFiles | undefined> {
 }
 
 function mapIn(files: ChartFiles, path: string): Content {
-  const content = readYaml(files.get(path)?.toString() ?? '');
+  const bytes = files.get(path);
+  const content = bytes && readYaml(decodeText(bytes));
   return isMap(content) ? content : {};
 }
 

@@ -1,4 +1,4 @@
-/** What is worth saying of a HelmChart once its chart has been fetched. */
+/** Collects the warnings about a HelmChart, including those that need its chart's files. */
 import { readFileSync } from 'node:fs';
 import type { ChartFiles, Inspection } from '../../../job-image/src/index.js';
 import type { UpgradeRequest } from '../../api/runner.js';
@@ -6,6 +6,7 @@ import { readYaml } from '../../api/yaml.js';
 import type { Command } from '../../job/command.js';
 import { SPEC } from '../../job/field.js';
 import { parsePath } from '../../job/values/set.js';
+import { decodeText } from '../../text/decode.js';
 import { unknownValues } from './unknown-values.js';
 
 /** `root` is the folder that has the Job's files. */
@@ -28,10 +29,10 @@ function valuesNotKnown({ values, set }: UpgradeRequest, root: string, chart: Ch
   try {
     const files = values
       .filter(({ targetPath }) => !targetPath)
-      .map(({ path }) => readYaml(readFileSync(root + path, 'utf8')));
+      .map(({ path }) => readYaml(decodeText(readFileSync(root + path))));
     return unknownValues(chart, [...files, ...keys.map(nested)]);
   } catch {
-    // Helm has taken these files, so it is no error if our parser does not.
+    // Helm has accepted these files, so a failure of our parser is not an error.
     return [];
   }
 }

@@ -1,5 +1,7 @@
 /** Tells whether SOPS has encrypted a values file, and refuses the formats that would not give the chart its values. */
+import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
+import { decodeText } from '../../text/decode.js';
 import { InvalidInput } from '../invalid.js';
 import { parseJson } from '../json.js';
 import type { ValuesFile } from './values.js';
@@ -15,25 +17,20 @@ const REFUSALS: Partial<Record<Format, string>> = {
 };
 
 export function needsDecrypting({ field, content, isJson }: ValuesFile): boolean {
-  const utf16 = typeof content === 'string' ? undefined : utf16In(content);
-  const format = formatOf(utf16 ?? content.toString());
+  const bytes = Buffer.from(content);
+  const format = formatOf(decodeText(bytes));
   if (!format) return false;
   const refuse = (cause: string): never => {
     throw new InvalidInput('InvalidValues', field, cause);
   };
   if (isJson) refuse('is encrypted with SOPS, whose checksum needs the keys in their order: put it in valuesContent');
   if (REFUSALS[format]) refuse(REFUSALS[format]);
-  if (utf16) refuse('is encrypted with SOPS, which cannot read UTF-16: save it as UTF-8');
+  // Helm does read UTF-16, and would install the ciphertext.
+  if (!isUtf8(bytes)) refuse('is encrypted with SOPS, which cannot read UTF-16: save it as UTF-8');
   return true;
 }
 
-/** PowerShell redirects output to UTF-16, which Helm would read, ciphertext and all. */
-function utf16In(content: Buffer): string | undefined {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[content.toString('hex', 0, 2)];
-  return encoding && new TextDecoder(encoding).decode(content);
-}
-
-/** Only by SOPS's metadata at the top: any further down belongs to a document that the chart passes on. */
+/** Looks only at top-level SOPS metadata. Nested metadata belongs to a document that the chart passes on. */
 function formatOf(text: string): Format | undefined {
   if (!text.includes('ENC[')) return undefined;
   const json = parseJson(z.looseObject({ sops: z.object({ mac: z.string() }) }), text.trim());
@@ -46,12 +43,9 @@ function formatOf(text: string): Format | undefined {
   return yamlFormatOf(text);
 }
 
-/** Not by parsing: that can take a thousand times the text's size in memory. */
+/** Scans the lines, because parsing can take a thousand times the text's size in memory. */
 function yamlFormatOf(text: string): Format | undefined {
-  const lines = text
-    .replace(/^\ufeff/, '')
-    .split(/\r\n?|\n/)
-    .filter((line) => !/^\s*(#|---|%|$)/.test(line));
+  const lines = text.split(/\r\n?|\n/).filter((line) => !/^\s*(#|---|%|$)/.test(line));
   const indent = /^ */.exec(lines[0] ?? '')?.[0];
   const start = lines.findIndex((line) => line.trimEnd() === `${indent}sops:`);
   const rest = start < 0 ? [] : lines.slice(start + 1);

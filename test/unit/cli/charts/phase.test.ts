@@ -1,12 +1,12 @@
 import { expect, test } from '@jest/globals';
-import type { HelmChart } from '../../../src/api/chart.js';
-import { ANNOTATION } from '../../../src/api/names.js';
-import type { Attempt, ProposedPlan } from '../../../src/api/status.js';
-import { outcomeOf, type Goal } from '../../../src/cli/charts/wait.js';
-import { pendingPlan, phaseOf } from '../../../src/cli/charts/phase.js';
-import { runOf } from '../../../src/job/inputs.js';
-import { statusOf, type Summary } from '../../../src/reconcile/decide/status/status.js';
-import { aChart, anAttempt, anObserved, START } from '../builders.js';
+import type { HelmChart } from '../../../../src/api/chart.js';
+import { ANNOTATION } from '../../../../src/api/names.js';
+import type { Attempt, ProposedPlan } from '../../../../src/api/status.js';
+import { outcomeOf, type Goal } from '../../../../src/cli/charts/wait.js';
+import { pendingPlan, phaseOf } from '../../../../src/cli/charts/phase.js';
+import { runOf } from '../../../../src/job/inputs.js';
+import { statusOf, type Summary } from '../../../../src/reconcile/decide/status/status.js';
+import { aChart, anAttempt, anObserved, START } from '../../builders.js';
 
 type Said = [Summary['word'], Summary['ready'], Summary['activity'], Summary['reason']];
 type Edit = Partial<HelmChart['metadata']>;

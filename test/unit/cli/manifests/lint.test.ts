@@ -1,12 +1,12 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { documentsIn } from '../../../src/cli/input/files.js';
-import { toYaml } from '../../../src/cli/output/yaml.js';
-import { findingLine } from '../../../src/cli/manifests/findings.js';
-import { lint } from '../../../src/cli/manifests/lint.js';
-import { Manifests, NO_VARIABLES } from '../../../src/cli/manifests/manifests.js';
-import { decide } from '../../../src/reconcile/decide/decide.js';
-import { aChart, anObserved, defaults, REPO, SEEDED } from '../builders.js';
+import { documentsIn } from '../../../../src/cli/input/files.js';
+import { toYaml } from '../../../../src/cli/output/yaml.js';
+import { findingLine } from '../../../../src/cli/manifests/findings.js';
+import { lint } from '../../../../src/cli/manifests/lint.js';
+import { Manifests, NO_VARIABLES } from '../../../../src/cli/manifests/manifests.js';
+import { decide } from '../../../../src/reconcile/decide/decide.js';
+import { aChart, anObserved, defaults, REPO, SEEDED } from '../../builders.js';
 
 function linted(...documents: (object | string)[]) {
   const text = documents.map((each) => (typeof each === 'string' ? each : toYaml(each))).join('---\n');

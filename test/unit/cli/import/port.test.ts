@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readYaml } from '../../../src/api/yaml.js';
-import { specSchema } from '../../../src/api/spec/spec.js';
-import { port, TOOLS } from '../../../src/cli/import/port.js';
-import { documentsIn } from '../../../src/cli/input/files.js';
-import { toYaml } from '../../../src/cli/output/yaml.js';
-import { REPO, SEEDED } from '../builders.js';
+import { readYaml } from '../../../../src/api/yaml.js';
+import { specSchema } from '../../../../src/api/spec/spec.js';
+import { port, TOOLS } from '../../../../src/cli/import/port.js';
+import { documentsIn } from '../../../../src/cli/input/files.js';
+import { toYaml } from '../../../../src/cli/output/yaml.js';
+import { REPO, SEEDED } from '../../builders.js';
 
 /** Each file is a list of objects, or text. */
 function imported(files: Record<string, object[] | string>) {
