@@ -234,7 +234,7 @@ spec:
                 type: integer
               bootstrap:
                 description: Run on the host's network, even of a node that is not
-                  ready, as a CNI chart must. Needs the admin's leave.
+                  ready, as a CNI chart must. Needs the admin's permission.
                 type: boolean
               chart:
                 description: 'The chart: a name in `repo`, `stable/NAME`, an `oci://`
@@ -381,18 +381,16 @@ spec:
                 - Correct
                 type: string
               driver:
-                description: 'Where Helm stores the release. It cannot be changed.
+                description: 'Where Helm stores the release, secret values included.
+                  It cannot be changed. For `configmap`, your own `helm` needs `HELM_DRIVER=configmap`.
                   Default: `secret`.'
                 enum:
                 - secret
                 - configmap
                 type: string
               failurePolicy:
-                description: What follows a failed install or upgrade. `retry` (default)
-                  tries again with backoff. `rollback` returns to the last good revision
-                  and stays there, and `rollbackAndRetry` then tries again. `abort`
-                  leaves the release as it is. `reinstall` uninstalls the release,
-                  apart from its data, and installs it afresh.
+                description: 'What follows a failed install, upgrade, test or soak.
+                  None of them deletes data. Default: `retry`.'
                 enum:
                 - retry
                 - rollback
@@ -470,7 +468,7 @@ spec:
                 type: string
               ignore:
                 default: false
-                description: Run no install or upgrade, and remove nothing. Deleting
+                description: Run no install, upgrade, rollback or check. Deleting
                   the HelmChart still follows `deletionPolicy`.
                 type: boolean
               ignoreWhen:
@@ -602,7 +600,7 @@ spec:
                 type: boolean
               podSecurityContext:
                 description: Fields of the pod's security context. Those that PodSecurity
-                  `restricted` forbids need the admin's leave.
+                  `restricted` forbids need the admin's permission.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               postRenderers:
@@ -663,8 +661,8 @@ spec:
                                     description: The name, as a regular expression.
                                     type: string
                                   namespace:
-                                    description: The namespace that the chart has
-                                      written in the object, as a regular expression.
+                                    description: The namespace, as a regular expression.
+                                      An object that names none has the release's.
                                     type: string
                                   version:
                                     description: The API version, as a regular expression.
@@ -760,7 +758,7 @@ spec:
                 type: boolean
               soak:
                 description: 'How long a new revision must stay healthy before it
-                  is good and the HelmChart is Ready: at most 1h. Default: no time.'
+                  is good and the HelmChart is Ready: at most 1h. Default: no soak.'
                 maxLength: 32
                 minimum: 1
                 pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
@@ -900,11 +898,10 @@ spec:
                 - secretName
                 type: object
               version:
-                description: The chart version or a range, in quotes. Without it,
-                  the newest. The version that a range first resolves to stays until
-                  `chart`, `repo` or `version` changes, or the `helm.kubedex.com/run`
-                  annotation asks for the latest. It may be a template over the cluster's
-                  variables.
+                description: 'The chart version, a range or a template, in quotes.
+                  Default: the newest. A range stays pinned until the source changes,
+                  a check finds a newer version, or the `helm.kubedex.com/run` annotation
+                  asks for the latest.'
                 maxLength: 256
                 type: string
               wait:

@@ -4,31 +4,30 @@ import type { Crd, JsonSchema } from '../src/api/crd.js';
 import { FAILURE_REASONS, type ReasonInfo } from '../src/api/reasons.js';
 import { STATE_REASONS } from '../src/api/state-reasons.js';
 
-const RETRIED = { always: 'under every policy', slowly: 'slowly', never: 'no', byPolicy: 'by `failurePolicy`' };
-
 const NOTICE = '<!-- Generated from src/api and scripts/ by `npm run generate`. -->';
 
-function table(header: string[], rows: string[][]): string {
-  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return [header, header.map(() => '---'), ...rows].map(line).join('\n');
-}
+const page = (...parts: (string | undefined)[]): string => `${[NOTICE, ...parts].join('\n\n')}\n`;
 
 function typeOf(node: JsonSchema): string {
-  if (node['x-kubernetes-int-or-string']) return 'integer or string';
-  if (node.enum) return [...new Set(node.enum.map((value) => `\`${String(value)}\``))].join(', ');
-  if (node.type === 'array') return `list of ${typeOf(node.items as JsonSchema)}`;
-  return node.additionalProperties
-    ? `map of ${typeOf(node.additionalProperties as JsonSchema)}`
-    : String(node.type ?? 'number or string');
+  if (node['x-kubernetes-int-or-string']) return 'duration';
+  if (node.enum)
+    return [...new Set(node.enum.filter((value) => value !== '').map((value) => `\`${String(value)}\``))].join(', ');
+  if (node.type === 'array') return 'list';
+  return node.additionalProperties ? 'map' : String(node.type ?? 'number or string');
 }
 
-function fieldRows(node: JsonSchema, prefix: string, markRequired: boolean): string[][] {
+/** Kubernetes defines the fields of a condition. */
+const STANDARD_FIELDS = /^conditions\[\]\./;
+
+function fieldList(node: JsonSchema, isSpec: boolean, prefix = '', indent = ''): string[] {
   return Object.entries((node.properties ?? {}) as Record<string, JsonSchema>).flatMap(([name, field]) => {
-    const required = markRequired && node.required?.includes(name) ? ', required' : '';
+    const path = prefix + name;
+    if (STANDARD_FIELDS.test(path)) return [];
+    const required = isSpec && node.required?.includes(name) ? ', required' : '';
     const children = field.items
-      ? fieldRows(field.items as JsonSchema, `${prefix}${name}[].`, markRequired)
-      : fieldRows(field, `${prefix}${name}.`, markRequired);
-    return [[`\`${prefix}${name}\``, typeOf(field) + required, field.description ?? ''], ...children];
+      ? fieldList(field.items as JsonSchema, isSpec, `${path}[].`, `${indent}  `)
+      : fieldList(field, isSpec, `${path}.`, `${indent}  `);
+    return [`${indent}- \`${path}\` (${typeOf(field)}${required}): ${field.description ?? ''}`, ...children];
   });
 }
 
@@ -37,31 +36,44 @@ export function fieldReference(crds: Crd[]): string {
     const root = versions[0].schema.openAPIV3Schema;
     const parts = ['spec', 'status'].flatMap((part) => {
       const node = root.properties?.[part] as JsonSchema | undefined;
-      return node ? [`### ${part}`, table(['Field', 'Type', 'Meaning'], fieldRows(node, '', part === 'spec'))] : [];
+      return node ? [`### ${part}`, fieldList(node, part === 'spec').join('\n')] : [];
     });
     return [`## ${names.kind}`, root.description, ...parts];
   });
-  return `${[NOTICE, '# Field reference', '`kubectl explain` shows the same text.', ...sections].join('\n\n')}\n`;
+  return page('# Field reference', '`kubectl explain` shows the same text.', ...sections);
+}
+
+const GROUP_HEADINGS: Record<ReasonInfo['group'], string> = {
+  nothing: 'Wait, or do nothing',
+  decision: 'Decide whether to go on',
+  spec: 'Correct the spec or the chart',
+  source: "Check the chart's source",
+  application: 'Fix the application',
+  cluster: 'Fix the cluster',
+  owner: 'Settle who owns it',
+};
+
+const RETRIED = { always: 'always retried', slowly: 'retried slowly', never: 'not retried' };
+
+function reasonList(group: string): string {
+  return Object.entries<ReasonInfo>({ ...STATE_REASONS, ...FAILURE_REASONS })
+    .filter(([, info]) => info.group === group)
+    .map(([name, { meaning, remedy, retry }]) => {
+      const note = Object.hasOwn(FAILURE_REASONS, name) ? ` (${retry ? RETRIED[retry] : 'by policy'})` : '';
+      return `- \`${name}\`${note}: ${meaning} ${remedy ?? ''}`.trimEnd();
+    })
+    .join('\n');
 }
 
 export function troubleshooting(): string {
-  const rows = (reasons: Record<string, ReasonInfo>, extra: (info: ReasonInfo) => string[]): string[][] =>
-    Object.entries(reasons).map(([name, info]) => [`\`${name}\``, info.meaning, ...extra(info), info.remedy ?? '']);
-  return `${[
-    NOTICE,
+  const written = readFileSync(new URL('symptoms.md', import.meta.url), 'utf8');
+  const [before, after] = written.split('<!-- The reasons of Ready -->').map((part) => part.trim());
+  return page(
     '# Troubleshooting',
-    readFileSync(new URL('symptoms.md', import.meta.url), 'utf8').trim(),
-    '## When no Job has failed',
-    table(
-      ['Reason', 'Meaning', 'What to do'],
-      rows(STATE_REASONS, () => []),
-    ),
-    '## When a Job has failed',
-    '[Failure and recovery](failure.md#retries) explains the retries. Any edit of the spec, or a new value of the ' +
-      '`helm.kubedex.com/run` annotation, tries again at once.',
-    table(
-      ['Reason', 'Meaning', 'Retried', 'What to do'],
-      rows(FAILURE_REASONS, (info) => [RETRIED[info.retry ?? 'byPolicy']]),
-    ),
-  ].join('\n\n')}\n`;
+    before,
+    '## Ready',
+    'The reason of a failed Job has a note on [how it is retried](failures.md#retries). "By policy" means as `failurePolicy` allows.',
+    ...Object.entries(GROUP_HEADINGS).flatMap(([group, heading]) => [`### ${heading}`, reasonList(group)]),
+    after,
+  );
 }

@@ -130,7 +130,7 @@ maxConcurrentJobs: 10
 stableRepoURL: https://charts.helm.sh/stable
 
 notifications:
-  # Who is told of failures, plans, ill health and drift: see docs/notifications.md.
+  # Who is told of failures, plans, ill health and drift: see docs/operations.md.
   receivers: []
   # How long a change of health must last before they are told.
   delay: 30s

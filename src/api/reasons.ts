@@ -1,6 +1,8 @@
 /** The reasons that a condition gives after a failure. The troubleshooting page is generated from these. */
 
 export interface ReasonInfo {
+  /** What has to be fixed or done, by which the troubleshooting page groups the reasons. */
+  group: 'spec' | 'source' | 'application' | 'cluster' | 'owner' | 'decision' | 'nothing';
   meaning: string;
   /** What the user can do. A failure's message in status ends with it. */
   remedy?: string;
@@ -15,174 +17,203 @@ export interface ReasonInfo {
 /** Why a Job failed. */
 export const FAILURE_REASONS = {
   InvalidValues: {
+    group: 'spec',
     meaning: "The values are not YAML, or break the chart's schema.",
     remedy: 'Correct the values.',
     retry: 'never',
   },
   DecryptionFailed: {
+    group: 'spec',
     meaning: 'SOPS could not decrypt a values file.',
     remedy:
       'Check that the `decryption` Secret has the age key, and that the file was not edited after it was encrypted.',
     retry: 'never',
   },
   RenderFailed: {
-    meaning:
-      "The chart's templates failed with these values. As an exception, templates that ask the cluster anything are retried slowly.",
+    group: 'spec',
+    meaning: "The chart's templates failed. Those that ask the cluster are an exception, and are retried slowly.",
     remedy: 'Correct the values or the chart.',
     retry: 'never',
   },
   PatchFailed: {
-    meaning: 'A patch or an image in `postRenderers` matches no object, or cannot be applied. Nothing was changed.',
+    group: 'spec',
+    meaning: 'A patch or an image matches no object, or cannot be applied.',
     remedy: 'Correct or remove the entry that the message names.',
     retry: 'never',
   },
   SourceRefused: {
-    meaning:
-      'The source is over a limit, a Git ref is ambiguous, a path leads out of the repository, or a file is in Git LFS.',
+    group: 'source',
+    meaning: 'The source is over a limit, has an ambiguous ref, links outside itself, or uses Git LFS.',
     remedy: 'Nothing was changed. Correct what the message names.',
     retry: 'slowly',
   },
   VerificationFailed: {
-    meaning: 'The chart has no signature by any of the keys in `verify`, or was altered after it was signed.',
+    group: 'source',
+    meaning: 'The chart is not signed by a key in `verify`, or was altered.',
     remedy: 'Nothing was changed. Check the keys, and who published the chart.',
     retry: 'slowly',
   },
   ImmutableField: {
-    meaning:
-      'A field would change that Kubernetes does not allow to change, and the object cannot be recreated. Nothing was deleted.',
+    group: 'spec',
+    meaning: 'An immutable field would change, and the object cannot be recreated.',
     remedy: 'Revert the change, or delete the object yourself and ask for the upgrade or the rollback again.',
     retry: 'slowly',
   },
   FieldConflict: {
+    group: 'owner',
     meaning: 'Another manager has changed a field that the chart sets.',
     remedy: 'Leave the field out of the chart, or let `forceConflicts` take it back.',
     retry: 'slowly',
   },
   ServerSideApplyRefused: {
-    meaning: 'Server-side apply refuses an object that the API server takes from a client-side apply, as Helm 3 makes.',
+    group: 'spec',
+    meaning: 'An object is valid only for a client-side apply.',
     remedy: 'Only server-side apply refuses this, so set `serverSide: false`, or correct the chart.',
     retry: 'slowly',
   },
   ObjectExists: {
-    meaning: 'An object or a hook of the chart exists and belongs to no release, or to another.',
+    group: 'owner',
+    meaning: 'An object or a hook of the chart exists outside the release.',
     remedy: 'Set `takeOwnership` to adopt it.',
     retry: 'slowly',
   },
   ReleaseExists: {
-    meaning: 'A release of this name holds another chart, and this HelmChart did not make it.',
+    group: 'owner',
+    meaning: 'A release of this name holds another chart.',
     remedy: 'Choose another `releaseName`, or set `takeOwnership` to replace what it holds.',
     retry: 'slowly',
   },
   RemovedAPI: {
-    meaning:
-      "The release's stored manifest uses an API that the cluster no longer serves, and the Job did not repair it.",
+    group: 'spec',
+    meaning: 'The stored manifest uses an API that is no longer served.',
     remedy: 'Use an image with the runner, or serve that API again.',
     retry: 'slowly',
   },
   ReleaseTooLarge: {
-    meaning: "Helm's record of the revision is larger than the 1 MiB that a Secret or a ConfigMap can hold.",
+    group: 'spec',
+    meaning: "Helm's record of the revision exceeds 1 MiB.",
     remedy: 'Leave files out of the chart with `.helmignore`, or split it, as into one chart for its CRDs.',
     retry: 'never',
   },
   Unsupported: {
-    meaning: "The spec asks for something that the Job's image cannot do. Nothing was changed.",
+    group: 'spec',
+    meaning: "The Job's image cannot do what the spec asks.",
     remedy: "Use an image with this release's runner and Helm 4, or remove the field.",
     retry: 'never',
   },
   ReleaseConflict: {
-    meaning: 'Another HelmChart has deployed this release. This one takes over once that one is gone.',
+    group: 'owner',
+    meaning: 'Another HelmChart has deployed this release.',
     remedy:
       'Choose another `releaseName`, or delete the other HelmChart: in another namespace, with `deletionPolicy: Orphan`.',
     retry: 'always',
   },
   ReleaseLocked: {
+    group: 'nothing',
     meaning: "Someone else's Helm is at work on the release, or was killed there.",
     remedy: 'Wait: the runner clears the lock once it is older than `timeout`.',
     retry: 'always',
   },
   MissingAPI: {
+    group: 'cluster',
     meaning: 'The chart uses a kind that the cluster does not serve.',
     remedy: 'Install its CRD, or use a chart version that fits the cluster.',
     retry: 'always',
   },
   APIUnavailable: {
-    meaning: 'The API server, or an aggregated API that the release uses, did not answer the Job or was too busy.',
+    group: 'cluster',
+    meaning: 'The API server or an aggregated API did not answer.',
     remedy: 'Check that the pod can reach the API server, and that `kubectl get apiservices` shows all as available.',
     retry: 'always',
   },
   WebhookFailed: {
-    meaning: 'The API server could not call a webhook that has a say in one of the objects.',
+    group: 'cluster',
+    meaning: 'The API server could not call a webhook.',
     remedy: 'Check the pods and the certificate of the webhook that the message names.',
     retry: 'always',
   },
   UninstallIncomplete: {
-    meaning: 'Helm has uninstalled the release, but some of its objects are still there.',
+    group: 'cluster',
+    meaning: 'Some objects of the uninstalled release are still there.',
     remedy: 'See to whatever holds them, such as a finalizer whose controller has gone.',
     retry: 'always',
   },
   Forbidden: {
-    meaning: "The Job's ServiceAccount, a quota or an admission policy does not allow what the chart needs.",
+    group: 'cluster',
+    meaning: "The Job's account, a quota or an admission policy refuses something.",
     remedy: 'Grant what the message names, or leave it out of the chart.',
   },
   TestFailed: {
-    meaning: "The release was deployed, but one of the chart's tests failed.",
+    group: 'application',
+    meaning: "One of the chart's tests failed.",
     remedy: 'Fix what the test reports.',
   },
   PlanOutdated: {
-    meaning: 'The source now gives another chart than was approved. Nothing was applied, and a new plan is made.',
+    group: 'nothing',
+    meaning: 'The source no longer gives the approved chart, so a new plan is made.',
     retry: 'always',
   },
   VersionMismatch: {
-    meaning: "The archive's Chart.yaml has another version than the one that was asked for. Nothing was applied.",
+    group: 'source',
+    meaning: "The archive's Chart.yaml has another version than was asked for.",
     remedy: 'Correct `version`, or the repository.',
     retry: 'slowly',
   },
   ReleaseNotRecorded: {
-    meaning: 'Helm reported success, but its record does not show the new revision as deployed.',
+    group: 'cluster',
+    meaning: 'Helm reported success, but its record does not show that.',
     remedy: "Check the webhooks and policies that apply to Helm's Secrets in the release's namespace.",
     retry: 'always',
   },
   RevisionNotFound: {
+    group: 'spec',
     meaning: 'The release has no such revision.',
     remedy: 'Choose one from `helm history`, or remove the annotation.',
     retry: 'never',
   },
   HookFailed: {
-    meaning: 'A hook of the chart failed or did not finish in time.',
+    group: 'application',
+    meaning: 'A hook failed or timed out.',
     remedy: 'Fix the hook, or raise `timeout`.',
   },
 
   ChartNotFound: {
-    meaning: 'The source has no such chart, version or ref. It may yet be published, so this is retried.',
+    group: 'source',
+    meaning: 'The source has no such chart, version or ref.',
     remedy: 'Check the spec against what the source has.',
     retry: 'always',
   },
   SourceUnavailable: {
+    group: 'source',
     meaning: 'The chart could not be downloaded.',
     remedy: "Check that the Job's pod can reach the source, and the credentials and `repoCA`.",
     retry: 'always',
   },
   WorkloadNotReady: {
-    meaning:
-      'The objects were applied, but one has failed, was not healthy within the timeout, or did not stay so for the `soak`.',
+    group: 'application',
+    meaning: 'An object failed, timed out, or lost its health during the `soak`.',
     remedy:
       "Fix what is named. The Job's log has the warnings, and the last lines of each crash. A custom resource that is healthy needs a rule in `healthCheckExprs`.",
   },
   OutOfMemory: {
-    meaning: 'The kernel killed Helm for using too much memory.',
+    group: 'spec',
+    meaning: 'The kernel killed Helm.',
     remedy: "Raise the Job's memory limit, `job.resources.limits.memory`.",
   },
   JobRejected: {
+    group: 'cluster',
     meaning: 'The API server refused to create the Job or its values.',
     remedy: 'Check the quotas and admission policies of the namespace.',
     retry: 'always',
   },
   JobInterrupted: {
-    meaning: "The Job's pod was deleted or evicted, or made no progress for too long, before Helm finished.",
+    group: 'nothing',
+    meaning: "The Job's pod was deleted or evicted, or made no progress.",
     retry: 'always',
   },
   HelmFailed: {
-    meaning: 'Helm failed for another reason, most often an object that the API server does not accept.',
+    group: 'spec',
+    meaning: 'Helm failed for another reason, most often an invalid object.',
     remedy: 'Correct what the error names, in the values, the chart or the cluster.',
   },
 } as const satisfies Record<string, ReasonInfo>;

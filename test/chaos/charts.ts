@@ -1,6 +1,6 @@
 /**
  * Takes each chart archive in a folder through an install, an upgrade, a check, two plans and an uninstall. NAME.yaml beside
- * NAME-VERSION.tgz gives its values. The charts' pods never start. See docs/testing.md.
+ * NAME-VERSION.tgz gives its values. The charts' pods never start. See docs/internals/testing.md.
  */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';

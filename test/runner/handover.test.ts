@@ -1,4 +1,4 @@
-/** The steps of docs/gitops.md, on what Flux and Argo CD leave behind. Neither of them is run. */
+/** The steps of docs/migration.md and docs/gitops.md, on what Flux and Argo CD leave behind. Neither is run. */
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';

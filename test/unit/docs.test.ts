@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { readConfig } from '../../src/config.js';
@@ -11,7 +12,9 @@ const filesIn = (folder: string, extension: string) =>
     .map((name) => `${folder}/${name}`);
 const documentsIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS());
 
-const pages = ['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', 'SECURITY.md', ...filesIn('docs', '.md')];
+const manual = ['README.md', ...filesIn('docs', '.md')];
+const internals = filesIn('docs/internals', '.md');
+const pages = [...manual, ...internals, 'CONTRIBUTING.md', 'CHANGELOG.md', 'SECURITY.md'];
 const examples = ['examples', 'examples/recipes']
   .flatMap((folder) => filesIn(folder, '.yaml'))
   .flatMap((path) => documentsIn(read(path)));
@@ -43,6 +46,13 @@ test.each(pages)('every link in %s leads to a file, and to a heading in it', (pa
 test.each(filesIn('docs', '.md'))('the README links to %s', (page) =>
   expect(read('README.md')).toContain(`](${page})`),
 );
+
+test.each(internals)('CONTRIBUTING.md or the architecture links to %s', (page) =>
+  expect(read('CONTRIBUTING.md') + read('docs/internals/architecture.md')).toContain(`${basename(page)})`),
+);
+
+test('the manual has at most 25,000 words, as wc counts them', () =>
+  expect(manual.flatMap((page) => read(page).match(/\S+/g) ?? []).length).toBeLessThanOrEqual(25_000));
 
 test('the settings table has every setting, with its flag and default, and no other', () => {
   const help = readConfig(['--help'], {});

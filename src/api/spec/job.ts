@@ -44,19 +44,22 @@ export const podFields = {
   podSecurityContext: freeForm
     .optional()
     .describe(
-      "Fields of the pod's security context. Those that PodSecurity `restricted` forbids need the admin's leave.",
+      "Fields of the pod's security context. Those that PodSecurity `restricted` forbids need the admin's permission.",
     ),
   securityContext: freeForm.optional().describe("The same, for the container's."),
   bootstrap: z
     .boolean()
     .optional()
     .describe(
-      "Run on the host's network, even of a node that is not ready, as a CNI chart must. Needs the admin's leave.",
+      "Run on the host's network, even of a node that is not ready, as a CNI chart must. Needs the admin's permission.",
     ),
   driver: z
     .enum(['secret', 'configmap'])
     .optional()
-    .describe('Where Helm stores the release. It cannot be changed. Default: `secret`.'),
+    .describe(
+      'Where Helm stores the release, secret values included. It cannot be changed. For `configmap`, your own `helm` ' +
+        'needs `HELM_DRIVER=configmap`. Default: `secret`.',
+    ),
   helmVersion: z
     .enum(['', 'v3', 'v4'])
     .optional()

@@ -12,7 +12,7 @@ const patch = z.object({
       version: text('The API version, as a regular expression.'),
       kind: text('The kind, as a regular expression.'),
       name: text('The name, as a regular expression.'),
-      namespace: text('The namespace that the chart has written in the object, as a regular expression.'),
+      namespace: text("The namespace, as a regular expression. An object that names none has the release's."),
       labelSelector: text('A selector over its labels.'),
       annotationSelector: text('A selector over its annotations.'),
     })

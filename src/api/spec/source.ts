@@ -38,9 +38,8 @@ export const source = {
     .max(256)
     .optional()
     .describe(
-      'The chart version or a range, in quotes. Without it, the newest. The version that a range first resolves to ' +
-        'stays until `chart`, `repo` or `version` changes, or the `helm.kubedex.com/run` annotation asks for the latest. ' +
-        "It may be a template over the cluster's variables.",
+      'The chart version, a range or a template, in quotes. Default: the newest. A range stays pinned until the ' +
+        'source changes, a check finds a newer version, or the `helm.kubedex.com/run` annotation asks for the latest.',
     ),
 };
 

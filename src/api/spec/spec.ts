@@ -52,7 +52,7 @@ const run = {
   soak: duration
     .optional()
     .describe(
-      'How long a new revision must stay healthy before it is good and the HelmChart is Ready: at most 1h. Default: no time.',
+      'How long a new revision must stay healthy before it is good and the HelmChart is Ready: at most 1h. Default: no soak.',
     ),
   disableHooks: z
     .boolean()
@@ -65,7 +65,7 @@ const run = {
   ignore: z
     .boolean()
     .default(false)
-    .describe('Run no install or upgrade, and remove nothing. Deleting the HelmChart still follows `deletionPolicy`.'),
+    .describe('Run no install, upgrade, rollback or check. Deleting the HelmChart still follows `deletionPolicy`.'),
   ignoreWhen: z
     .string()
     .max(4096)
@@ -82,11 +82,7 @@ const failure = {
   failurePolicy: z
     .enum(['retry', 'rollback', 'rollbackAndRetry', 'abort', 'reinstall'])
     .optional()
-    .describe(
-      'What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to the ' +
-        'last good revision and stays there, and `rollbackAndRetry` then tries again. `abort` leaves the release ' +
-        'as it is. `reinstall` uninstalls the release, apart from its data, and installs it afresh.',
-    ),
+    .describe('What follows a failed install, upgrade, test or soak. None of them deletes data. Default: `retry`.'),
   cleanupOnFail: z
     .boolean()
     .optional()

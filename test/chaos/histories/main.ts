@@ -1,4 +1,4 @@
-/** Runs the histories of many seeds, several at a time, under one controller. See docs/testing.md. */
+/** Runs the histories of many seeds, several at a time, under one controller. See docs/internals/testing.md. */
 import { formatSeeds, readFlags } from './flags.js';
 import { runHistory, type Result } from './history.js';
 import { SITUATIONS } from './situations.js';

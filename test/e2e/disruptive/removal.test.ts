@@ -15,7 +15,7 @@ const { plugin } = usePlugin(namespace);
 
 cleanUp(restoreDeploy);
 
-const followManual = (heading: string) => follow(commandsUnder('docs/ownership.md', heading)[0]);
+const followManual = (heading: string) => follow(commandsUnder('docs/installation.md', heading).join(''));
 
 test('without the admission policy, a protected HelmChart is held and nothing is uninstalled', async () => {
   const chart = await namespace.installChart('protected', { deletionProtection: true });
@@ -48,7 +48,7 @@ test('removing the controller as the manual says leaves only the releases', asyn
   await plugin('enable', namespace.name, '--cluster-admin', '--service-account=helm-runner-too');
   home.stopWatching();
 
-  await followManual('Removing the controller');
+  await followManual('Remove the controller');
 
   const kinds = 'crds,namespaces,clusterroles,clusterrolebindings,validatingadmissionpolicies';
   const left = await kubectl(['get', kinds, '--output=name']);

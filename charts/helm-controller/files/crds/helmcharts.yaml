@@ -97,9 +97,9 @@ spec:
                   description: A chart archive (.tgz) in base64. It takes the place of `chart`, `repo` and `version`.
                   type: string
                 version:
-                  description: The chart version or a range, in quotes. Without it, the newest. The version that a range first resolves to
-                    stays until `chart`, `repo` or `version` changes, or the `helm.kubedex.com/run` annotation asks for
-                    the latest. It may be a template over the cluster's variables.
+                  description: "The chart version, a range or a template, in quotes. Default: the newest. A range stays pinned until the
+                    source changes, a check finds a newer version, or the `helm.kubedex.com/run` annotation asks for the
+                    latest."
                   type: string
                   maxLength: 256
                 authSecret:
@@ -341,7 +341,7 @@ spec:
                                       description: The name, as a regular expression.
                                       type: string
                                     namespace:
-                                      description: The namespace that the chart has written in the object, as a regular expression.
+                                      description: The namespace, as a regular expression. An object that names none has the release's.
                                       type: string
                                     labelSelector:
                                       description: A selector over its labels.
@@ -438,7 +438,7 @@ spec:
                       - current
                 soak:
                   description: "How long a new revision must stay healthy before it is good and the HelmChart is Ready: at most 1h.
-                    Default: no time."
+                    Default: no soak."
                   x-kubernetes-int-or-string: true
                   pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                   maxLength: 32
@@ -451,7 +451,7 @@ spec:
                   type: boolean
                 ignore:
                   default: false
-                  description: Run no install or upgrade, and remove nothing. Deleting the HelmChart still follows `deletionPolicy`.
+                  description: Run no install, upgrade, rollback or check. Deleting the HelmChart still follows `deletionPolicy`.
                   type: boolean
                 ignoreWhen:
                   description: A template that gives true or false, such as `{{ne cluster.env "prod"}}`. True acts like `ignore`.
@@ -462,9 +462,7 @@ spec:
                   type: string
                   maxLength: 512
                 failurePolicy:
-                  description: What follows a failed install or upgrade. `retry` (default) tries again with backoff. `rollback` returns to
-                    the last good revision and stays there, and `rollbackAndRetry` then tries again. `abort` leaves the
-                    release as it is. `reinstall` uninstalls the release, apart from its data, and installs it afresh.
+                  description: "What follows a failed install, upgrade, test or soak. None of them deletes data. Default: `retry`."
                   type: string
                   enum:
                     - retry
@@ -616,7 +614,8 @@ spec:
                           - name
                       description: Environment variables, above the controller's defaults.
                 podSecurityContext:
-                  description: Fields of the pod's security context. Those that PodSecurity `restricted` forbids need the admin's leave.
+                  description: Fields of the pod's security context. Those that PodSecurity `restricted` forbids need the admin's
+                    permission.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 securityContext:
@@ -624,10 +623,12 @@ spec:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 bootstrap:
-                  description: Run on the host's network, even of a node that is not ready, as a CNI chart must. Needs the admin's leave.
+                  description: Run on the host's network, even of a node that is not ready, as a CNI chart must. Needs the admin's
+                    permission.
                   type: boolean
                 driver:
-                  description: "Where Helm stores the release. It cannot be changed. Default: `secret`."
+                  description: "Where Helm stores the release, secret values included. It cannot be changed. For `configmap`, your own
+                    `helm` needs `HELM_DRIVER=configmap`. Default: `secret`."
                   type: string
                   enum:
                     - secret
