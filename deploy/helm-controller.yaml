@@ -963,599 +963,6 @@ spec:
               observedGeneration: -1
             description: What the controller did and saw.
             properties:
-              attempt:
-                description: The latest attempt. It is recorded before its Job is
-                  created.
-                properties:
-                  accessDigest:
-                    description: Changes with the credentials, keys and overlay, so
-                      that fixing those retries at once.
-                    type: string
-                  action:
-                    description: Apply installs or upgrades.
-                    enum:
-                    - Apply
-                    - Uninstall
-                    - Plan
-                    - Check
-                    - Rollback
-                    type: string
-                  approved:
-                    description: The plan that it applies.
-                    properties:
-                      chartDigest:
-                        description: The digest of its archive, or of its files if
-                          it is from Git.
-                        type: string
-                      chartVersion:
-                        description: The version of the chart.
-                        type: string
-                      commit:
-                        description: The Git commit that it is from.
-                        type: string
-                      id:
-                        description: What to set the `helm.kubedex.com/approve` annotation
-                          to.
-                        type: string
-                      riskDigests:
-                        description: Digests of its risks, or `none`. Its approval
-                          covers no others.
-                        type: string
-                    required:
-                    - id
-                    - chartVersion
-                    type: object
-                  awaits:
-                    description: 'For such a Check: the chart that was planned or
-                      has failed. Any other in the source replaces it.'
-                    properties:
-                      chartDigest:
-                        description: The digest of its archive, or of its files if
-                          it is from Git.
-                        type: string
-                      chartVersion:
-                        description: The version of the chart.
-                        type: string
-                      commit:
-                        description: The Git commit that it is from.
-                        type: string
-                    required:
-                    - chartVersion
-                    type: object
-                  base:
-                    description: 'For a Plan or a Check: the inputs that the release
-                      is at.'
-                    type: string
-                  digest:
-                    description: The digest of the inputs that the Job applies.
-                    type: string
-                  failingSince:
-                    description: 'For a retry: when the first failure since the last
-                      check ended.'
-                    format: date-time
-                    type: string
-                  follows:
-                    description: 'For a Check of a release that is not at the spec:
-                      the attempt that left it so.'
-                    properties:
-                      accessDigest:
-                        description: Changes with the credentials, keys and overlay,
-                          so that fixing those retries at once.
-                        type: string
-                      action:
-                        description: Apply installs or upgrades.
-                        enum:
-                        - Apply
-                        - Uninstall
-                        - Plan
-                        - Check
-                        - Rollback
-                        type: string
-                      approved:
-                        description: The plan that it applies.
-                        properties:
-                          chartDigest:
-                            description: The digest of its archive, or of its files
-                              if it is from Git.
-                            type: string
-                          chartVersion:
-                            description: The version of the chart.
-                            type: string
-                          commit:
-                            description: The Git commit that it is from.
-                            type: string
-                          id:
-                            description: What to set the `helm.kubedex.com/approve`
-                              annotation to.
-                            type: string
-                          riskDigests:
-                            description: Digests of its risks, or `none`. Its approval
-                              covers no others.
-                            type: string
-                        required:
-                        - id
-                        - chartVersion
-                        type: object
-                      base:
-                        description: 'For a Plan or a Check: the inputs that the release
-                          is at.'
-                        type: string
-                      digest:
-                        description: The digest of the inputs that the Job applies.
-                        type: string
-                      failingSince:
-                        description: 'For a retry: when the first failure since the
-                          last check ended.'
-                        format: date-time
-                        type: string
-                      generation:
-                        description: The generation that the Job was made from.
-                        type: integer
-                      held:
-                        description: 'For a Rollback: the annotation of an earlier
-                          one, which holds if this fails.'
-                        type: string
-                      intervalFrom:
-                        description: 'For a Check ahead of its `interval`: when that
-                          interval began.'
-                        format: date-time
-                        type: string
-                      jobName:
-                        description: The Job.
-                        type: string
-                      number:
-                        description: Counts the HelmChart's Jobs.
-                        type: integer
-                      onlyReports:
-                        description: 'For a Check: whether a hold keeps it from repairing
-                          anything.'
-                        type: boolean
-                      outcome:
-                        description: How it ended. Absent while it runs.
-                        properties:
-                          at:
-                            description: When the controller saw the result.
-                            format: date-time
-                            type: string
-                          mayHeal:
-                            description: Whether a failure that stalls the chart is
-                              tried again now and then.
-                            type: boolean
-                          message:
-                            description: The cause of a failure, or a remark on a
-                              success.
-                            type: string
-                          partlyApplied:
-                            description: Whether a failed revision may have changed
-                              some of the objects.
-                            type: boolean
-                          quietAt:
-                            description: 'If Helm was not seen to exit: when it must
-                              have been killed.'
-                            format: date-time
-                            type: string
-                          reason:
-                            description: Why it failed, in one word.
-                            type: string
-                          result:
-                            description: A Cancelled Job was replaced before it started,
-                              or while it only waited. A Lost one does not exist.
-                            enum:
-                            - Succeeded
-                            - Failed
-                            - Cancelled
-                            - Lost
-                            type: string
-                          rolledBack:
-                            description: Whether the failure was followed by a rollback.
-                            type: boolean
-                          tried:
-                            description: The chart that a failed Job had fetched.
-                            properties:
-                              chartDigest:
-                                description: The digest of its archive, or of its
-                                  files if it is from Git.
-                                type: string
-                              chartVersion:
-                                description: The version of the chart.
-                                type: string
-                              commit:
-                                description: The Git commit that it is from.
-                                type: string
-                            required:
-                            - chartVersion
-                            type: object
-                        required:
-                        - result
-                        - at
-                        type: object
-                      planFirst:
-                        description: Whether the upgrade is planned first, since it
-                          had a risk or waits for a window.
-                        type: boolean
-                      readsNulls:
-                        description: Whether the nulls in kubectl's last-applied annotation
-                          count.
-                        type: boolean
-                      release:
-                        description: The release that the Job works on.
-                        properties:
-                          name:
-                            description: The name of the release.
-                            type: string
-                          namespace:
-                            description: The namespace of the release.
-                            type: string
-                        required:
-                        - name
-                        - namespace
-                        type: object
-                      repeats:
-                        description: 'For a retry of a stalled chart: the failure
-                          that status goes on showing.'
-                        properties:
-                          action:
-                            description: Apply installs or upgrades.
-                            enum:
-                            - Apply
-                            - Uninstall
-                            - Plan
-                            - Check
-                            - Rollback
-                            type: string
-                          jobName:
-                            description: The Job.
-                            type: string
-                          outcome:
-                            description: How it ended.
-                            properties:
-                              at:
-                                description: When the controller saw the result.
-                                format: date-time
-                                type: string
-                              mayHeal:
-                                description: Whether a failure that stalls the chart
-                                  is tried again now and then.
-                                type: boolean
-                              message:
-                                description: The cause of a failure, or a remark on
-                                  a success.
-                                type: string
-                              partlyApplied:
-                                description: Whether a failed revision may have changed
-                                  some of the objects.
-                                type: boolean
-                              quietAt:
-                                description: 'If Helm was not seen to exit: when it
-                                  must have been killed.'
-                                format: date-time
-                                type: string
-                              reason:
-                                description: Why it failed, in one word.
-                                type: string
-                              result:
-                                description: A Cancelled Job was replaced before it
-                                  started, or while it only waited. A Lost one does
-                                  not exist.
-                                enum:
-                                - Succeeded
-                                - Failed
-                                - Cancelled
-                                - Lost
-                                type: string
-                              rolledBack:
-                                description: Whether the failure was followed by a
-                                  rollback.
-                                type: boolean
-                              tried:
-                                description: The chart that a failed Job had fetched.
-                                properties:
-                                  chartDigest:
-                                    description: The digest of its archive, or of
-                                      its files if it is from Git.
-                                    type: string
-                                  chartVersion:
-                                    description: The version of the chart.
-                                    type: string
-                                  commit:
-                                    description: The Git commit that it is from.
-                                    type: string
-                                required:
-                                - chartVersion
-                                type: object
-                            required:
-                            - result
-                            - at
-                            type: object
-                        required:
-                        - jobName
-                        - action
-                        - outcome
-                        type: object
-                      rollback:
-                        description: The `helm.kubedex.com/rollback` annotation when
-                          it began.
-                        type: string
-                      round:
-                        description: 'For a Check that follows an edit: how many have
-                          done so in quick succession.'
-                        type: integer
-                      run:
-                        description: A digest of the last `helm.kubedex.com/run` annotation
-                          seen.
-                        type: string
-                      sourceDigest:
-                        description: The digest of the source, and of a `run` that
-                          asks for the latest.
-                        type: string
-                      specDigest:
-                        description: 'For a Rollback: the digest of the spec that
-                          it holds against.'
-                        type: string
-                      startedAt:
-                        description: When the attempt began.
-                        format: date-time
-                        type: string
-                      unattended:
-                        description: Whether it carries out the upgrade that a check
-                          found due.
-                        type: boolean
-                      undone:
-                        description: 'For such a Check: how many repairs in a row
-                          have been followed by an edit.'
-                        type: integer
-                      urgent:
-                        description: Whether the `run` annotation is its cause, so
-                          that it needs no window.
-                        type: boolean
-                    required:
-                    - number
-                    - jobName
-                    - action
-                    - generation
-                    - release
-                    - startedAt
-                    type: object
-                  generation:
-                    description: The generation that the Job was made from.
-                    type: integer
-                  held:
-                    description: 'For a Rollback: the annotation of an earlier one,
-                      which holds if this fails.'
-                    type: string
-                  intervalFrom:
-                    description: 'For a Check ahead of its `interval`: when that interval
-                      began.'
-                    format: date-time
-                    type: string
-                  jobName:
-                    description: The Job.
-                    type: string
-                  number:
-                    description: Counts the HelmChart's Jobs.
-                    type: integer
-                  onlyReports:
-                    description: 'For a Check: whether a hold keeps it from repairing
-                      anything.'
-                    type: boolean
-                  outcome:
-                    description: How it ended. Absent while it runs.
-                    properties:
-                      at:
-                        description: When the controller saw the result.
-                        format: date-time
-                        type: string
-                      mayHeal:
-                        description: Whether a failure that stalls the chart is tried
-                          again now and then.
-                        type: boolean
-                      message:
-                        description: The cause of a failure, or a remark on a success.
-                        type: string
-                      partlyApplied:
-                        description: Whether a failed revision may have changed some
-                          of the objects.
-                        type: boolean
-                      quietAt:
-                        description: 'If Helm was not seen to exit: when it must have
-                          been killed.'
-                        format: date-time
-                        type: string
-                      reason:
-                        description: Why it failed, in one word.
-                        type: string
-                      result:
-                        description: A Cancelled Job was replaced before it started,
-                          or while it only waited. A Lost one does not exist.
-                        enum:
-                        - Succeeded
-                        - Failed
-                        - Cancelled
-                        - Lost
-                        type: string
-                      rolledBack:
-                        description: Whether the failure was followed by a rollback.
-                        type: boolean
-                      tried:
-                        description: The chart that a failed Job had fetched.
-                        properties:
-                          chartDigest:
-                            description: The digest of its archive, or of its files
-                              if it is from Git.
-                            type: string
-                          chartVersion:
-                            description: The version of the chart.
-                            type: string
-                          commit:
-                            description: The Git commit that it is from.
-                            type: string
-                        required:
-                        - chartVersion
-                        type: object
-                    required:
-                    - result
-                    - at
-                    type: object
-                  planFirst:
-                    description: Whether the upgrade is planned first, since it had
-                      a risk or waits for a window.
-                    type: boolean
-                  readsNulls:
-                    description: Whether the nulls in kubectl's last-applied annotation
-                      count.
-                    type: boolean
-                  release:
-                    description: The release that the Job works on.
-                    properties:
-                      name:
-                        description: The name of the release.
-                        type: string
-                      namespace:
-                        description: The namespace of the release.
-                        type: string
-                    required:
-                    - name
-                    - namespace
-                    type: object
-                  repeats:
-                    description: 'For a retry of a stalled chart: the failure that
-                      status goes on showing.'
-                    properties:
-                      action:
-                        description: Apply installs or upgrades.
-                        enum:
-                        - Apply
-                        - Uninstall
-                        - Plan
-                        - Check
-                        - Rollback
-                        type: string
-                      jobName:
-                        description: The Job.
-                        type: string
-                      outcome:
-                        description: How it ended.
-                        properties:
-                          at:
-                            description: When the controller saw the result.
-                            format: date-time
-                            type: string
-                          mayHeal:
-                            description: Whether a failure that stalls the chart is
-                              tried again now and then.
-                            type: boolean
-                          message:
-                            description: The cause of a failure, or a remark on a
-                              success.
-                            type: string
-                          partlyApplied:
-                            description: Whether a failed revision may have changed
-                              some of the objects.
-                            type: boolean
-                          quietAt:
-                            description: 'If Helm was not seen to exit: when it must
-                              have been killed.'
-                            format: date-time
-                            type: string
-                          reason:
-                            description: Why it failed, in one word.
-                            type: string
-                          result:
-                            description: A Cancelled Job was replaced before it started,
-                              or while it only waited. A Lost one does not exist.
-                            enum:
-                            - Succeeded
-                            - Failed
-                            - Cancelled
-                            - Lost
-                            type: string
-                          rolledBack:
-                            description: Whether the failure was followed by a rollback.
-                            type: boolean
-                          tried:
-                            description: The chart that a failed Job had fetched.
-                            properties:
-                              chartDigest:
-                                description: The digest of its archive, or of its
-                                  files if it is from Git.
-                                type: string
-                              chartVersion:
-                                description: The version of the chart.
-                                type: string
-                              commit:
-                                description: The Git commit that it is from.
-                                type: string
-                            required:
-                            - chartVersion
-                            type: object
-                        required:
-                        - result
-                        - at
-                        type: object
-                    required:
-                    - jobName
-                    - action
-                    - outcome
-                    type: object
-                  rollback:
-                    description: The `helm.kubedex.com/rollback` annotation when it
-                      began.
-                    type: string
-                  round:
-                    description: 'For a Check that follows an edit: how many have
-                      done so in quick succession.'
-                    type: integer
-                  run:
-                    description: A digest of the last `helm.kubedex.com/run` annotation
-                      seen.
-                    type: string
-                  sourceDigest:
-                    description: The digest of the source, and of a `run` that asks
-                      for the latest.
-                    type: string
-                  specDigest:
-                    description: 'For a Rollback: the digest of the spec that it holds
-                      against.'
-                    type: string
-                  startedAt:
-                    description: When the attempt began.
-                    format: date-time
-                    type: string
-                  unattended:
-                    description: Whether it carries out the upgrade that a check found
-                      due.
-                    type: boolean
-                  undone:
-                    description: 'For such a Check: how many repairs in a row have
-                      been followed by an edit.'
-                    type: integer
-                  urgent:
-                    description: Whether the `run` annotation is its cause, so that
-                      it needs no window.
-                    type: boolean
-                required:
-                - number
-                - jobName
-                - action
-                - generation
-                - release
-                - startedAt
-                type: object
-              blocked:
-                description: Set while an error keeps the controller from finishing
-                  its work on this HelmChart.
-                properties:
-                  cause:
-                    description: What the controller was doing, in one word.
-                    type: string
-                  message:
-                    description: The first error that it met there. Its log has the
-                      latest.
-                    type: string
-                required:
-                - cause
-                - message
-                type: object
               check:
                 description: The last check that `interval` ran.
                 properties:
@@ -1688,25 +1095,16 @@ spec:
                   - finishedAt
                   type: object
                 type: array
-              incidents:
-                description: What notifications have announced, and is not over.
-                items:
-                  properties:
-                    kind:
-                      description: '`failed`, `awaitingApproval`, `unhealthy` or `drifted`.'
-                      type: string
-                    plan:
-                      description: The id of the plan that waits.
-                      type: string
-                    since:
-                      description: When it was announced.
-                      format: date-time
-                      type: string
-                  required:
-                  - kind
-                  - since
-                  type: object
-                type: array
+              internal:
+                description: The controller's own memory. It may change with any release,
+                  so do not read it.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              intervalStartedAt:
+                description: When the present `interval` began. A check is due when
+                  it is over.
+                format: date-time
+                type: string
               jobName:
                 description: The Job that the conditions are about, for `kubectl logs
                   job/NAME`.
@@ -1719,25 +1117,6 @@ spec:
                 description: When the window opens that an upgrade waits for.
                 format: date-time
                 type: string
-              noticed:
-                description: A change by someone else that no check has looked at
-                  yet.
-                properties:
-                  at:
-                    description: When the controller saw it.
-                    format: date-time
-                    type: string
-                  isRelease:
-                    description: Whether it is a change of Helm's record, and not
-                      of a workload.
-                    type: boolean
-                  what:
-                    description: What has changed, and who changed it.
-                    type: string
-                required:
-                - at
-                - what
-                type: object
               observedGeneration:
                 default: -1
                 description: The generation that this status describes, or -1 before
@@ -1825,9 +1204,6 @@ spec:
                     description: The revision that it would replace. Absent for an
                       install, and if it would only claim the release.
                     type: integer
-                  request:
-                    description: A digest of the generation and inputs that were planned.
-                    type: string
                   restart:
                     description: How many workloads would replace their pods. That
                       is no risk by itself.
@@ -1840,10 +1216,6 @@ spec:
                   risk:
                     description: How many risks the change has.
                     type: integer
-                  riskDigests:
-                    description: Digests of its risks, or `none`. Its approval covers
-                      no others.
-                    type: string
                   risks:
                     description: The first of them, with at least one of each kind.
                     items:
@@ -1877,12 +1249,12 @@ spec:
                 - id
                 - chartVersion
                 - jobName
-                - request
                 - add
                 - change
                 - remove
                 - changes
                 type: object
+                x-kubernetes-preserve-unknown-fields: true
               release:
                 description: The release that this HelmChart deployed or may have
                   touched.
@@ -1896,29 +1268,11 @@ spec:
                   commit:
                     description: The Git commit that the deployed chart came from.
                     type: string
-                  departure:
-                    description: Set while Helm's records show no release, or another
-                      newest revision.
-                    enum:
-                    - Missing
-                    - Changed
-                    type: string
-                  digest:
-                    description: The digest of the inputs last deployed. Absent until
-                      a Job succeeds.
-                    type: string
                   name:
                     description: The name of the release.
                     type: string
                   namespace:
                     description: The namespace of the release.
-                    type: string
-                  outdated:
-                    description: Set when a check has found another chart, or a release
-                      to correct, until that is applied.
-                    enum:
-                    - Chart
-                    - Release
                     type: string
                   previousRevision:
                     description: The last good revision before the newest one.
@@ -1927,9 +1281,6 @@ spec:
                     description: The deployed revision. A plain Helm image does not
                       report it.
                     type: integer
-                  sourceDigest:
-                    description: The digest of the source that resolved to `chartVersion`.
-                    type: string
                   workloads:
                     description: The first of its Deployments, StatefulSets and DaemonSets,
                       so that one is missed if it is deleted.
@@ -1940,12 +1291,14 @@ spec:
                 - name
                 - namespace
                 type: object
+                x-kubernetes-preserve-unknown-fields: true
               status:
                 description: '`Queued`, `Running`, `Blocked`, `Succeeded`, `Failed`,
                   `Ignored`, `AwaitingApproval`, `AwaitingWindow`, `Held`, `RolledBack`
                   or `Uninstalling`.'
                 type: string
             type: object
+            x-kubernetes-preserve-unknown-fields: true
         required:
         - spec
         type: object

@@ -1,5 +1,5 @@
 /** What each kind of Job may do. */
-import type { Attempt } from './status.js';
+import type { Attempt } from './memory.js';
 
 interface ActionInfo {
   /** One that does not is a dry run: it is nothing but its report, and so needs the runner. */
@@ -20,8 +20,3 @@ export const ACTIONS: Record<Attempt['action'], ActionInfo> = {
   // A deletion never gives up: nobody would be watching its status.
   Uninstall: { changesRelease: true, rendersChart: false, isRoutine: false, retries: 'All' },
 };
-
-/** The latest attempt, looking past a check that only ran while a plan, a failure or a rollback stood. */
-export function mainAttempt(latest: Attempt | undefined): Attempt | undefined {
-  return latest?.follows ?? latest;
-}

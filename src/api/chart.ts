@@ -1,5 +1,6 @@
 import { keyOf } from './key.js';
 import { ANNOTATION, FINALIZER, LATEST } from './names.js';
+import { readRecord } from './record.js';
 import type { ConfigSpec, Spec } from './spec/spec.js';
 import type { Condition, Place, ProposedPlan, Status } from './status.js';
 
@@ -35,9 +36,10 @@ export function placeOf({ metadata, spec }: HelmChart): Place {
 }
 
 /** Whether the HelmChart has deployed that release and still answers for it. */
-export function owns({ metadata, status }: HelmChart, release: Place): boolean {
-  const isManaged = metadata.finalizers?.includes(FINALIZER) ?? false;
-  return isManaged && !!status?.release?.digest && keyOf(status.release) === keyOf(release);
+export function owns(chart: HelmChart, release: Place): boolean {
+  const isManaged = chart.metadata.finalizers?.includes(FINALIZER) ?? false;
+  const { release: deployed } = readRecord(chart);
+  return isManaged && !!deployed?.digest && keyOf(deployed) === keyOf(release);
 }
 
 /** Whether the HelmChart takes the release over once `predecessor` is deleted, as it does after a rename. */

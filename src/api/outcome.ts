@@ -1,8 +1,9 @@
 /** How a runner's work has ended. It is the container's termination message, as JSON. */
 import * as z from 'zod';
+import { outdated } from './memory.js';
 import { changesSchema, fetchedChart } from './plan.js';
 import { PROTOCOL } from './runner.js';
-import { driftSchema, outdated, releaseFinding } from './status.js';
+import { driftSchema, releaseFinding } from './status.js';
 
 const deployed = z.object({
   revision: z.int(),

@@ -7,11 +7,10 @@ export const fetchedChart = z.object({
   commit: z.string().optional().describe('The Git commit that it is from.'),
 });
 
-export const plannedChart = z.object({
-  id: z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.'),
-  ...fetchedChart.shape,
-  riskDigests: z.string().optional().describe('Digests of its risks, or `none`. Its approval covers no others.'),
-});
+const id = z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.');
+
+/** `riskDigests` has the digests of the plan's risks, or `none`. Its approval covers no others. */
+export const plannedChart = z.object({ id, ...fetchedChart.shape, riskDigests: z.string().optional() });
 
 export const risk = z.object({
   kind: z
@@ -53,9 +52,10 @@ export const changesSchema = z.object({
   restarts: z.array(z.string()).optional().describe('The first of them.'),
 });
 
-export const plan = plannedChart.extend({
+export const plan = z.object({
+  id,
+  ...fetchedChart.shape,
   jobName: z.string().describe('The Job whose log has the diff.'),
-  request: z.string().describe('A digest of the generation and inputs that were planned.'),
   replaces: z
     .int()
     .optional()

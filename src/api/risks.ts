@@ -1,6 +1,7 @@
 /** Which risks hold an upgrade, and which of them an approval covers. All of this is pure. */
 import { createHash } from 'node:crypto';
-import type { ProposedPlan, Risk } from './status.js';
+import type { RecordedPlan } from './record.js';
+import type { Risk } from './status.js';
 
 /** `details` are all that the message may name only a few of. An approval covers those and no others. */
 export type FoundRisk = Risk & { details?: string[] };
@@ -29,7 +30,7 @@ export function isApproved(risk: FoundRisk, riskDigests = 'none'): boolean {
 }
 
 /** What the approval of a plan covers. A plan that was stored without digests names the data objects that it deletes. */
-export function approvedBy({ riskDigests, changes }: ProposedPlan): string {
+export function approvedBy({ riskDigests, changes }: RecordedPlan): string {
   const deleted = changes.filter(({ destructive }) => destructive);
   const digests = deleted.map(({ object }) => digestOf({ kind: 'DataDeleted', object }));
   return riskDigests ?? [...digests, ALL_BUT_LOSSES].join('.');

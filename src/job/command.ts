@@ -1,6 +1,8 @@
 /** What the container of an attempt's Job is given. */
 import { asksForLatest, type HelmChart } from '../api/chart.js';
+import type { Attempt } from '../api/memory.js';
 import { ANNOTATION, LABEL } from '../api/names.js';
+import type { Release } from '../api/record.js';
 import {
   DIGEST_VARIABLE,
   type RunnerRequest,
@@ -9,7 +11,6 @@ import {
   type UpgradeRequest,
 } from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
-import type { Attempt, Release } from '../api/status.js';
 import { containerArguments } from './arguments.js';
 import { combine, secretVariables, type ContainerInputs } from './container-inputs.js';
 import {
@@ -61,7 +62,8 @@ export function commandFor(context: Context, attempt: Attempt, known: Release | 
   const { action } = attempt;
   if (action !== 'Uninstall' && action !== 'Rollback') return upgradeCommand(context, { ...attempt, action }, known);
 
-  const base = baseCommand(context, attempt, known);
+  // These deploy none of the spec's inputs, so their revision must not bear a digest.
+  const base = baseCommand(context, { ...attempt, digest: undefined }, known);
   const common = { ...base.request, hideValues: hasSecretValues(chart.spec, related) || undefined };
   // A source that is invalid has no range, and must not stop a rollback.
   const source = (): SourceIdentity => {
@@ -82,7 +84,7 @@ export function upgradeCommand(
 ): Command<UpgradeRequest> {
   const { chart, related, defaults } = context;
   const { spec, metadata } = chart;
-  const { action, approved } = attempt;
+  const { action, approved, trigger } = attempt;
   const base = baseCommand(context, attempt, known);
   const source = parseSource(spec, defaults.stableRepoUrl);
   const fetch = fetchOf(source, spec, related, pinOf(source, attempt, known));
@@ -110,9 +112,9 @@ export function upgradeCommand(
     patchesFile: patches.path,
     approval: approvalOf(spec, defaults),
     approved: approved && { chartDigest: approved.chartDigest, riskDigests: approved.riskDigests },
-    triesFirst: attempt.repeats && true,
-    sourceMayMove: action === 'Check' ? !attempt.intervalFrom && mayMove(source) : undefined,
-    pending: attempt.follows && { ...attempt.awaits },
+    triesFirst: trigger.repeats && true,
+    sourceMayMove: action === 'Check' ? trigger.cause === 'Interval' && mayMove(source) : undefined,
+    pending: trigger.pending,
   };
   return {
     ...combine(

@@ -1,8 +1,8 @@
 /** What shapes a release. A Job runs when this changes, and for no other change to the HelmChart. */
 import { asksForLatest, type HelmChart } from '../api/chart.js';
+import type { Attempt } from '../api/memory.js';
 import { ANNOTATION } from '../api/names.js';
 import type { ConfigSpec, Spec } from '../api/spec/spec.js';
-import type { Attempt } from '../api/status.js';
 import { digest, digestBytes, digestFields } from './digest.js';
 import { patchesOf } from './patches.js';
 import { accessReferences, find, type Related } from './related.js';

@@ -1,7 +1,7 @@
 /** The fields of a spec that the runner carries out, since Helm's command line cannot. */
+import type { Attempt } from '../api/memory.js';
 import { RUNNER_OPTIONS, type RunnerOptions } from '../api/runner.js';
 import type { Spec } from '../api/spec/spec.js';
-import type { Attempt } from '../api/status.js';
 import { approvalOf, type Defaults } from './defaults.js';
 import { patchesOf } from './patches.js';
 
@@ -40,9 +40,7 @@ function namesOfSet(fields: Record<string, unknown>): string[] {
   return Object.entries(fields).flatMap(([field, isSet]) => (isSet ? [`spec.${field}`] : []));
 }
 
-export function runnerOptions(spec: Spec, { follows, onlyReports }: Attempt): RunnerOptions {
+export function runnerOptions(spec: Spec, { trigger }: Attempt): RunnerOptions {
   const options: RunnerOptions = Object.fromEntries(RUNNER_OPTIONS.map((field) => [field, spec[field]]));
-  // Whoever asked for a rollback is handling an incident, and may be editing objects on purpose.
-  const mayRepair = !onlyReports && follows?.action !== 'Rollback';
-  return spec.driftPolicy === 'Correct' && !mayRepair ? { ...options, driftPolicy: 'Detect' } : options;
+  return spec.driftPolicy === 'Correct' && trigger.onlyReports ? { ...options, driftPolicy: 'Detect' } : options;
 }

@@ -54,5 +54,6 @@ function problemsIn(checks: Check[]): Problem[] {
 }
 
 function someAttempt(chart: HelmChart): Parameters<typeof upgradeCommand>[1] {
-  return { action: 'Plan', number: 1, jobName: '', generation: 1, release: placeOf(chart), startedAt: '' };
+  const trigger = { cause: 'Edit' } as const;
+  return { action: 'Plan', trigger, number: 1, jobName: '', generation: 1, release: placeOf(chart), startedAt: '' };
 }

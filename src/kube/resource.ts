@@ -68,12 +68,16 @@ export class Resource<T> {
     return this.#request({ method: 'PUT', path: this.#path(namespace, name), body });
   }
 
-  /** Sets one field. Fails with 409 unless the object is still at the version that the caller saw. */
+  /**
+   * Sets one field. Fails with 409 unless the object is still at the version that the caller saw. It also fails if the
+   * CRD is too old for the value, where the API server would otherwise drop a part of it.
+   */
   set(seen: Ref & { resourceVersion: string }, pointer: string, value: unknown): Promise<T> {
     return this.#request({
       method: 'PATCH',
       path: this.#path(seen.namespace, seen.name) + (pointer === '/status' ? pointer : ''),
       headers: { 'Content-Type': 'application/json-patch+json' },
+      query: { fieldValidation: 'Strict' },
       body: [
         { op: 'replace', path: '/metadata/resourceVersion', value: seen.resourceVersion },
         { op: 'add', path: pointer, value },

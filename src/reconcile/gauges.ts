@@ -1,5 +1,6 @@
 /** What the metrics say of one HelmChart. */
 import { conditionIn, currentCondition, isReady } from '../api/chart.js';
+import { readRecord } from '../api/record.js';
 import type { ChartGauges } from '../telemetry/metrics.js';
 import { isCheckOverdue } from './decide/checks.js';
 import type { Observed } from './decide/observed.js';
@@ -22,7 +23,7 @@ export function gaugesOf(observed: Pick<Observed, 'chart' | 'live' | 'defaults' 
       healthy: measure('Healthy'),
       drifted: measure('Drifted'),
       check_failed: flag(chart.spec.interval && status.check?.error),
-      check_overdue: flag(isCheckOverdue(observed, status)),
+      check_overdue: flag(isCheckOverdue(observed, readRecord(chart))),
       awaiting_window: flag(reason === 'AwaitingWindow'),
       plan_age_seconds:
         reason === 'AwaitingApproval' ? Math.round((now - Date.parse(plannedAt ?? '')) / 1000) || 0 : undefined,

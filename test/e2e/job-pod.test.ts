@@ -67,15 +67,9 @@ test.concurrent(
     });
 
     // The controller reads the events of a pod that is slow to start, and removes a finished one, only after some time.
-    const lookLater = async (path) => {
-      await crowded.patch(
-        'helmchart/crowded',
-        [
-          { op: 'replace', path, value: '2000-01-01T00:00:00.000Z' },
-          { op: 'replace', path: '/status/observedGeneration', value: 0 },
-        ],
-        '--subresource=status',
-      );
+    const lookAgain = async (...changes) => {
+      const patch = [...changes, { op: 'replace', path: '/status/observedGeneration', value: 0 }];
+      await crowded.patch('helmchart/crowded', patch, '--subresource=status');
       await crowded.kubectl(
         'wait',
         '--for=jsonpath={.status.observedGeneration}=1',
@@ -84,13 +78,16 @@ test.concurrent(
       );
       return (await crowded.get('helmchart', 'crowded')).status;
     };
-    await eventually(async () => expect(Date.now() - Date.parse(metadata.creationTimestamp)).toBeGreaterThan(12_000));
-    expect(condition(await lookLater('/status/conditions/0/lastTransitionTime'), 'Ready').reason).toBe('JobRunning');
+    const isLongAgo = (time) => eventually(async () => expect(Date.now() - Date.parse(time)).toBeGreaterThan(12_000));
+    await isLongAgo(metadata.creationTimestamp);
+    const backdate = { op: 'replace', path: '/status/conditions/0/lastTransitionTime', value: '2000-01-01T00:00:00Z' };
+    expect(condition(await lookAgain(backdate), 'Ready').reason).toBe('JobRunning');
 
     gate.open();
     const plan = await planOf(chart);
     expect(plan.add).toBe(25);
-    await lookLater('/status/attempt/outcome/at');
+    await isLongAgo((await lookAgain()).history[0].finishedAt);
+    await lookAgain();
     expect(await crowded.kubectl('logs', `job/${plan.jobName}`, '--container=helm')).toContain('+++ ConfigMap long-');
   },
 );

@@ -79,7 +79,7 @@ test('a Helm that is cut off is locked out before the next one starts, and chang
   await secondNode('cut');
   await chart.apply(holding(configMap('cut', { version: '3' })));
   await namespace.kubectl('wait', '--for=jsonpath={.metadata.deletionTimestamp}', `pod/${pod}`, KUBECTL_TIMEOUT);
-  await chart.until('end the lost attempt', ({ attempt }) => !!attempt.outcome || attempt.number > 2);
+  await chart.until('end the lost attempt', ({ internal: { attempt } }) => !!attempt.outcome || attempt.number > 2);
   expect(await mayWrite()).toBe(false);
   await chart.ready();
 

@@ -1,7 +1,7 @@
 /** Where a HelmChart may be left once the faults have ended and every plan is approved. */
-import { mainAttempt } from '../../src/api/actions.js';
 import { placeOf, type HelmChart } from '../../src/api/chart.js';
 import { ANNOTATION } from '../../src/api/names.js';
+import { attemptOf, recordOf } from '../support/record.js';
 import { allDependents, isReady, notApplied, reasonOf, revisionOf, rivalsOwning } from './facts.js';
 import type { Verdict } from './facts.js';
 import { all, fetchChart, type World } from './world.js';
@@ -23,7 +23,7 @@ export function unconverged(world: World, chart: HelmChart): Verdict {
 function overlooked(world: World, chart: HelmChart): Verdict {
   const { metadata, spec, status } = chart;
   const rollback = metadata.annotations?.[ANNOTATION.rollback];
-  if (rollback && rollback !== status?.attempt?.rollback)
+  if (rollback && rollback !== attemptOf(status)?.rollback)
     return `${metadata.name} has not seen its rollback annotation`;
   const { chartDigest } = fetchChart(world, spec.version);
   return (
@@ -42,7 +42,7 @@ function dependencyReason(chart: HelmChart, charts: HelmChart[]): string | undef
 
 function mayGiveUp(chart: HelmChart): boolean {
   const { metadata, spec, status: { failures = 0 } = {} } = chart;
-  const attempt = mainAttempt(chart.status?.attempt);
+  const { attempt } = recordOf(chart.status);
   const reason = reasonOf(chart);
   if (attempt?.generation !== metadata.generation || attempt.outcome?.result !== 'Failed') return false;
   if (reason !== attempt.outcome.reason) return false;

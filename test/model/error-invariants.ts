@@ -1,5 +1,6 @@
 /** What must hold while requests keep failing. */
 import { keyOf } from '../../src/api/key.js';
+import { attemptOf, recordOf } from '../support/record.js';
 import type { Invariant } from './facts.js';
 import { INJECTED } from './faults.js';
 import { all, type World } from './world.js';
@@ -12,7 +13,7 @@ const LASTING_MS = 5000;
 function leakedSlots(world: World, slotsHeld: number): string | false {
   const unfinished = all(world, 'jobs').filter(({ status }) => !status);
   const mayRunUnseen = all(world, 'charts').filter(
-    ({ status }) => Date.parse(status?.attempt?.outcome?.quietAt ?? '') > world.now,
+    ({ status }) => Date.parse(attemptOf(status)?.outcome?.quietAt ?? '') > world.now,
   );
   const needed = unfinished.length + mayRunUnseen.length + world.helms.length;
   return slotsHeld > needed && `${slotsHeld} slots are held, and ${needed} Jobs may be at work`;
@@ -46,7 +47,7 @@ export const ERROR_INVARIANTS = {
           const [first = world.now, last = 0] = [times[0], times.at(-1)];
           if (last - first < LASTING_MS || world.now - last > RECENT_MS) return false;
           world.reached.add('a chart is blocked for long');
-          return !JSON.stringify([status?.conditions, status?.blocked, status?.check]).includes(INJECTED);
+          return !JSON.stringify([status?.conditions, recordOf(status).blocked, status?.check]).includes(INJECTED);
         });
         return silent && `${silent.metadata.name} has the status ${JSON.stringify(silent.status)}`;
       },

@@ -2,6 +2,7 @@
 import { owns, placeOf } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { LABEL } from '../../src/api/names.js';
+import { attemptOf } from '../support/record.js';
 import { all, type Happening, type World } from './world.js';
 
 export const EXCLUSIONS: Record<string, (world: World) => (happening: Happening) => boolean> = {
@@ -26,7 +27,7 @@ export const EXCLUSIONS: Record<string, (world: World) => (happening: Happening)
   'a pod starts as its Job is cancelled, and is deleted by force': (world) => () =>
     world.helms.some(({ pod: { metadata } }) => {
       const isItsAttempt = (jobName: string): boolean => jobName === metadata.ownerReferences?.[0]?.name;
-      const attempts = all(world, 'charts').flatMap(({ status }) => status?.attempt ?? []);
+      const attempts = all(world, 'charts').flatMap(({ status }) => attemptOf(status) ?? []);
       return (
         !world.objects.pods.has(metadata.name) &&
         attempts.some(({ jobName, outcome }) => isItsAttempt(jobName) && outcome?.result === 'Cancelled')
@@ -50,7 +51,7 @@ export const EXCLUSIONS: Record<string, (world: World) => (happening: Happening)
       }
       if (happening.kind !== 'Wrote' || happening.step.kind !== 'SetStatus') return false;
       const { chart, step, decision } = happening;
-      const release = step.status.attempt?.release;
+      const release = attemptOf(step.status)?.release;
       if (!release || !decision.steps.some(({ kind }) => kind === 'CreateJob')) return false;
       const held = world.releases.get(keyOf(release));
       const owner = all(world, 'charts').find(({ metadata }) => held?.wasDeployed && keyOf(metadata) === held.owner);

@@ -1,9 +1,11 @@
 /** What invariants ask of the world and of a happening. */
 import { owns, placeOf, type HelmChart } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
+import type { Attempt } from '../../src/api/memory.js';
 import { ANNOTATION, LABEL } from '../../src/api/names.js';
-import type { Attempt, Status } from '../../src/api/status.js';
+import type { Status } from '../../src/api/status.js';
 import type { Decision } from '../../src/reconcile/decide/step.js';
+import { attemptOf } from '../support/record.js';
 import { all, inputsOf, type Chart, type Happening, type Revision, type World } from './world.js';
 
 /** Each check returns what is wrong, if anything is. */
@@ -96,7 +98,7 @@ export function recordedRollback(happening: Happening): Attempt | undefined {
 
 export function attemptBegunBy({ steps }: Decision): Attempt | undefined {
   if (!steps.some(({ kind }) => kind === 'CreateJob')) return undefined;
-  return steps.find((step) => step.kind === 'SetStatus')?.status.attempt;
+  return attemptOf(steps.find((step) => step.kind === 'SetStatus')?.status);
 }
 
 /** The attempt that a write begins, unlike one that it carries on or recovers from a Job. */

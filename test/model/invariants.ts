@@ -2,6 +2,7 @@
 import type { HelmChart } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { ANNOTATION, LABEL } from '../../src/api/names.js';
+import { recordOf } from '../support/record.js';
 import { unconverged } from './convergence.js';
 import { ERROR_INVARIANTS } from './error-invariants.js';
 import {
@@ -113,7 +114,8 @@ export const INVARIANTS = {
         const { chart, step, cached = [] } = happening;
         if (!chart || step.finalizers.length > 0 || chart.spec.deletionPolicy === 'Orphan') return undefined;
         // Without its status a HelmChart may not know of its release, and leaving that is the safe mistake.
-        if (world.crdDeletedAt || hasForgotten.has(chart.metadata.uid) || !chart.status?.release?.digest) return false;
+        if (world.crdDeletedAt || hasForgotten.has(chart.metadata.uid) || !recordOf(chart.status).release?.digest)
+          return false;
         if (succeeded.has(chart.metadata.uid) || successorAmong(cached, chart.metadata.name, chart.status.release))
           return void world.reached.add('a release is left to a successor');
         const release = keyOf(chart.status.release);

@@ -3,12 +3,14 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import type { HelmChart } from '../../src/api/chart.js';
 import { ANNOTATION } from '../../src/api/names.js';
+import { latestIn, readRecord, withLatest, withRecord } from '../../src/api/record.js';
 import type { Spec } from '../../src/api/spec/spec.js';
 import { digestsOf } from '../../src/job/inputs.js';
 import type { Policy } from '../../src/reconcile/controller.js';
 import { whenBlocked } from '../../src/reconcile/decide/blocked.js';
 import { decide } from '../../src/reconcile/decide/decide.js';
 import type { Observed, Turn } from '../../src/reconcile/decide/observed.js';
+import { attemptOf } from '../support/record.js';
 import { FAMILIES } from './scenarios.js';
 import { simulate, Violation, type Rule } from './simulation.js';
 
@@ -29,9 +31,10 @@ const withAttempt =
   (change: (observed: Observed) => object): Decide =>
   (observed) => {
     const { chart } = observed;
-    if (!chart.status?.attempt?.outcome) return decide(observed);
-    const attempt = { ...chart.status.attempt, ...change(observed) };
-    return decide({ ...observed, chart: { ...chart, status: { ...chart.status, attempt } } });
+    const record = readRecord(chart);
+    const latest = latestIn(record);
+    if (!latest?.outcome) return decide(observed);
+    return decide({ ...observed, chart: withRecord(chart, withLatest(record, { ...latest, ...change(observed) })) });
   };
 
 const withCharts =
@@ -75,7 +78,7 @@ const CORE: Bug[] = [
   [
     'no wait for a pod that was deleted by force',
     'never two Helm processes on a release',
-    withAttempt(({ chart }) => ({ outcome: { ...chart.status?.attempt?.outcome, quietAt: undefined } })),
+    withAttempt(({ chart }) => ({ outcome: { ...attemptOf(chart.status)?.outcome, quietAt: undefined } })),
   ],
   ['an unread deletionPolicy', 'never an uninstall unasked', withSpec({ deletionPolicy: undefined })],
   ['an unread deletionProtection', 'never an uninstall unasked', withSpec({ deletionProtection: undefined })],
@@ -149,7 +152,7 @@ const ROLLBACK: Bug[] = [
   [
     'a rollback that is forgotten',
     'a rollback holds until the spec changes',
-    withAttempt(({ chart }) => (chart.status?.attempt?.action === 'Rollback' ? { specDigest: 'other' } : {})),
+    withAttempt(({ chart }) => (attemptOf(chart.status)?.action === 'Rollback' ? { digest: 'other' } : {})),
   ],
 ];
 
@@ -218,7 +221,7 @@ const ERRORS: Bug[] = [
     'never Ready for a spec that was not applied',
     (observed) => {
       const { chart, related } = observed;
-      const isUnedited = chart.status?.attempt?.generation === chart.metadata.generation;
+      const isUnedited = attemptOf(chart.status)?.generation === chart.metadata.generation;
       const isReadable = related.objects.length > 0;
       return (isUnedited && isReadable ? withAttempt(() => digestsOf(chart, related, undefined)) : decide)(observed);
     },

@@ -3,6 +3,7 @@ import { ANNOTATION } from '../../src/api/names.js';
 import type { Policy } from '../../src/reconcile/controller.js';
 import { whenBlocked } from '../../src/reconcile/decide/blocked.js';
 import { decide } from '../../src/reconcile/decide/decide.js';
+import { attemptOf } from '../support/record.js';
 import { idle, withClock } from './clock.js';
 import { execute } from './commands.js';
 import { EXCLUSIONS } from './exclusions.js';
@@ -53,7 +54,7 @@ export function restsAfterLosingLease(scenario: Scenario): Promise<boolean> {
 function isRoutine({ chart, step }: Happening & { kind: 'Wrote' }): boolean {
   if (!chart?.spec.interval || chart.spec.ignore) return false;
   const status = step.kind === 'SetStatus' ? step.status : chart.status;
-  return status?.attempt?.action === 'Check' && reasonOf({ status }) === reasonOf(chart);
+  return attemptOf(status)?.action === 'Check' && reasonOf({ status }) === reasonOf(chart);
 }
 
 class Simulation {
@@ -203,7 +204,8 @@ class Simulation {
     if (!isRoutine(happening)) this.#writes++;
     reached.add(happening.step.kind);
     if (happening.step.kind !== 'SetStatus') return;
-    const { conditions, attempt } = happening.step.status;
+    const { conditions } = happening.step.status;
+    const attempt = attemptOf(happening.step.status);
     reached.add(`the reason ${conditions?.[0]?.reason}`).add(`the result ${attempt?.outcome?.result}`);
   }
 }

@@ -2,6 +2,7 @@
 import type { HelmChart } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { ANNOTATION, FINALIZER } from '../../src/api/names.js';
+import { attemptOf, recordOf } from '../support/record.js';
 import {
   allDependents,
   isReady,
@@ -92,7 +93,8 @@ export const WORKFLOW_INVARIANTS = {
     return {
       after(happening) {
         if (happening.kind === 'StatusLost') spent.delete(happening.chart.metadata.uid);
-        const { chart, status: { attempt } = {} } = statusWrite(happening) ?? {};
+        const { chart, status } = statusWrite(happening) ?? {};
+        const attempt = attemptOf(status);
         if (!chart) return undefined;
         const { uid, annotations } = chart.metadata;
         const done = recordedRollback(happening);
@@ -120,7 +122,7 @@ export const WORKFLOW_INVARIANTS = {
         const { chart, status } = statusWrite(happening) ?? {};
         if (!chart) return undefined;
         const { uid, name } = chart.metadata;
-        const action = status?.attempt?.action;
+        const action = attemptOf(status)?.action;
         if (recordedRollback(happening) && asked.has(uid)) {
           held.set(uid, asked.get(uid));
           forgetful.delete(uid);
@@ -165,13 +167,13 @@ export const WORKFLOW_INVARIANTS = {
         readyFor.set(uid, isReady(chart, status) && request);
         if (newAttempt(happening)?.attempt.action === 'Apply' && outdated.delete(uid)) return undefined;
 
-        const last = chart.status?.attempt;
+        const last = attemptOf(chart.status);
         if (!last || !wasReady || isReady(chart, status)) return undefined;
-        if (last.action !== 'Check' && status?.attempt?.action !== 'Check') return undefined;
+        if (last.action !== 'Check' && attemptOf(status)?.action !== 'Check') return undefined;
         const rollback = annotations?.[ANNOTATION.rollback];
         const hasCause =
           isDeleted(chart) ||
-          status?.blocked?.cause === 'Observe' ||
+          recordOf(status).blocked?.cause === 'Observe' ||
           outdated.has(uid) ||
           (rollback && rollback !== last.rollback) ||
           rivalsOwning(world, chart, last.release).length > 0;

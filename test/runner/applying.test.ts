@@ -167,5 +167,8 @@ test.concurrent('a check does not render an archive that has not changed', async
   const { url } = await serveCharts(directory);
   const chart = await namespace.installChart('archive', { chart: `${url}/own-1.0.0.tgz`, repo: undefined, ...CHECKED });
 
-  expect(await checkOnce(chart)).toMatchObject({ reason: 'Deployed', attempt: { outcome: { result: 'Succeeded' } } });
+  expect(await checkOnce(chart)).toMatchObject({
+    reason: 'Deployed',
+    internal: { attempt: { outcome: { result: 'Succeeded' } } },
+  });
 });

@@ -10,6 +10,7 @@ import { IMAGES } from '../support/environment.js';
 import { condition, trueConditions } from '../support/helm-chart.js';
 import { customKind, inline } from '../support/own-chart.js';
 import { ownRepository } from '../support/own-repository.js';
+import { attemptOf } from '../support/record.js';
 import { gone, revisionsOf, startDeleting } from '../support/releases.js';
 import { listen } from '../support/server.js';
 import { claim, configMap, deployment, deploymentWith, holding, refused } from '../support/verbatim.js';
@@ -22,14 +23,6 @@ const { namespace } = useRunner('reasons', NO_EARLY_CHECKS);
 const ONCE = { backOffLimit: 0, wait: false };
 const failureOf = async (name, spec) => rests(await namespace.applyChart(name, { ...ONCE, ...spec }));
 const exists = async (name) => !!(await namespace.kubectl('get', 'configmap', name, '--ignore-not-found'));
-
-/** Brings a slow retry forward. */
-const retryNow = ({ name }) =>
-  namespace.patch(
-    `helmchart/${name}`,
-    { status: { attempt: { outcome: { at: '2000-01-01T00:00:00.000Z' } } } },
-    '--subresource=status',
-  );
 
 test.concurrent('a chart that fails for want of an API heals once that is there', async () => {
   const { crd, object } = await customKind(namespace, 'valve');
@@ -49,14 +42,12 @@ test.concurrent('a slow retry adds no revision until the API server would take t
   const hook = asHook('pre-upgrade', job('slow', ''));
   expect((await edit(chart, holding(changed, hook))).reason).toBe('ImmutableField');
 
-  await retryNow(chart);
   expect(condition(await chart.until('fail again', ({ failures }) => failures === 2), 'Ready').reason).toBe(
     'ImmutableField',
   );
   expect(await chart.revisions()).toEqual(['deployed', 'failed']);
 
   await namespace.kubectl('delete', 'pvc/slow');
-  await retryNow(chart);
   await chart.ready();
 });
 
@@ -190,7 +181,7 @@ test.concurrent(
     await namespace.apply(configMap('left-refused'));
 
     await startDeleting(chart);
-    const status = await chart.until('fail twice', ({ failures, attempt }) => failures === 2 && !!attempt.outcome);
+    const status = await chart.until('fail twice', (each) => each.failures === 2 && !!attemptOf(each).outcome);
     expect(condition(status, 'Ready')).toMatchObject({
       reason: 'UninstallIncomplete',
       message: expect.stringContaining('ConfigMap held is held by example.test/hold'),

@@ -4,6 +4,7 @@ import { IMAGES } from '../support/environment.js';
 import { condition } from '../support/helm-chart.js';
 import { total } from '../support/metrics.js';
 import { usePlugin } from '../support/plugin.js';
+import { attemptOf } from '../support/record.js';
 import { revisionsOf } from '../support/releases.js';
 import { deployment, deploymentWith, holding, idling } from '../support/verbatim.js';
 import { eventually } from '../support/wait.js';
@@ -127,7 +128,10 @@ test.concurrent('a fight is reported, and not fed', async () => {
   });
   for (const round of [1, 2, 3]) {
     await tamper('fought', 'rival');
-    await chart.until(`end round ${round}`, ({ attempt }) => attempt.round === round && !!attempt.outcome);
+    await chart.until(
+      `end round ${round}`,
+      ({ internal: { attempt } }) => attempt.trigger.series?.checks === round && !!attempt.outcome,
+    );
   }
   await tamper('fought', 'rival');
   expect(await reaches(chart, 'Drifted', 'Contested')).toMatchObject({
@@ -148,7 +152,7 @@ test.concurrent("someone else's rollback is reported at once, and stands until t
   await warning(chart, 'DriftDetected', 'evision');
   await chart.reaches('ReleaseChanged');
   await tamper('undone');
-  await chart.until('be checked again', ({ attempt }) => attempt.number > 3 && !!attempt.outcome);
+  await chart.until('be checked again', (status) => attemptOf(status).number > 3 && !!attemptOf(status).outcome);
   expect(await revisionsOf(namespace, 'undone')).toHaveLength(3);
 
   expect((await checkAndFollow(chart)).reason).toBe('Deployed');

@@ -87,9 +87,9 @@ test('a webhook on Jobs that is down is named, and the retries back off', async 
   });
 
   const chart = await namespace.applyChart('hooked');
-  const { message, nextRetryAt, attempt } = await chart.reaches('JobRejected');
+  const { message, nextRetryAt, history } = await chart.reaches('JobRejected');
   expect(message).toContain('jobs.example.test');
-  expect(Date.parse(nextRetryAt) - Date.parse(attempt.outcome.at)).toBeGreaterThanOrEqual(5000);
+  expect(Date.parse(nextRetryAt) - Date.parse(history[0].finishedAt)).toBeGreaterThanOrEqual(5000);
 
   await repair();
   await chart.ready();

@@ -165,8 +165,6 @@ test.concurrent('a hook that may clear the way gets one try, and then there is a
   const status = await edit(chart, holding(deployment('hooked', { app: 'other' }), hook('hooked', 'pre-upgrade', '')));
   expect([status.reason, await chart.revisions()]).toEqual(['ImmutableField', ['deployed', 'failed']]);
 
-  const past = { status: { attempt: { outcome: { at: '2000-01-01T00:00:00.000Z' } } } };
-  await namespace.patch('helmchart/hooked', past, '--subresource=status');
   const { plan } = await chart.reaches('AwaitingApproval');
 
   await approve(chart, plan);

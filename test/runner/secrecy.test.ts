@@ -12,6 +12,7 @@ import { BOTH_HELMS } from '../support/helms.js';
 import { newPassword } from '../support/leaks.js';
 import { inline } from '../support/own-chart.js';
 import { planOf } from '../support/plans.js';
+import { recordOf } from '../support/record.js';
 import { startDeleting } from '../support/releases.js';
 import { listen } from '../support/server.js';
 import { valuesSecret } from '../support/values-objects.js';
@@ -201,7 +202,7 @@ test.concurrent("only Helm's record has a digest that a guess can be tested agai
   await namespace.apply(secret);
   const chart = await namespace.installChart('digest', { valuesSecrets: [{ name: 'digest' }] });
   const { labels } = (await namespace.get('secret', 'sh.helm.release.v1.digest.v1')).metadata;
-  const { release } = await rests(chart);
+  const { release } = recordOf(await rests(chart));
   expect(labels['helm.kubedex.com/digest']).toMatch(/^[0-9a-f]{32}$/);
   expect(await visible(chart)).not.toContain(labels['helm.kubedex.com/digest']);
 
@@ -209,7 +210,7 @@ test.concurrent("only Helm's record has a digest that a guess can be tested agai
   await namespace.kubectl('delete', 'secret/digest');
   await chart.reaches('ReferenceMissing');
   await namespace.apply(secret);
-  expect((await chart.ready()).release.digest).not.toBe(release.digest);
+  expect(recordOf(await chart.ready()).release.digest).toMatch(new RegExp(`^(?!${release.digest})[0-9a-f]{32}$`));
   expect(await chart.jobs()).toHaveLength(1);
 
   await annotate(chart, RUN_ANNOTATION, 'again');

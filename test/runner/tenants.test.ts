@@ -1,11 +1,13 @@
 /** A HelmChart in one namespace can block, claim or read nothing in another. */
 import { expect, test } from '@jest/globals';
+import { PROTOCOL } from '../../src/api/runner.js';
 import { IMAGES } from '../support/environment.js';
 import { condition } from '../support/helm-chart.js';
 import { gone, startDeleting } from '../support/releases.js';
 import { holding } from '../support/verbatim.js';
 import { workload } from '../support/workloads.js';
 import { useController, useNamespace } from './support/harness.js';
+import { reportOnPod } from './support/node.js';
 
 const [prod, tenant] = [useNamespace('prod'), useNamespace('tenant')];
 useController([prod, tenant]);
@@ -37,16 +39,17 @@ test.concurrent('a Job that only says it has deployed a release neither owns it 
     ...(await powerless('liar')),
   };
   const liar = await tenant.applyChart('liar', claim);
-  const { attempt } = await liar.reaches('JobRunning');
+  await liar.reaches('JobRunning');
   // That Job never ends, and the real chart does not wait for it.
   const real = await prod.installChart(
     'shop',
     holding(workload('Deployment', 'private-name', { spec: { replicas: 0 } })),
   );
 
-  const outcome = { result: 'Succeeded', at: new Date().toISOString() };
-  const release = { ...attempt.release, digest: attempt.digest, revision: 1 };
-  await tenant.patch('helmchart/liar', { status: { attempt: { outcome }, release } }, '--subresource=status');
+  const [pod] = await liar.labelled('pods');
+  const message = JSON.stringify({ protocol: PROTOCOL, kind: 'Applied', owned: true, deployed: { revision: 1 } });
+  await reportOnPod(pod, 'Succeeded', { terminated: { exitCode: 0, message, finishedAt: new Date() } });
+  await liar.until('have read the report', ({ history }) => history?.[0].result === 'Succeeded');
   await real.apply({ set: { again: true } });
   await real.ready();
 

@@ -7,6 +7,7 @@ import { condition, RUN_ANNOTATION } from '../support/helm-chart.js';
 import { live, ownRepository } from '../support/own-repository.js';
 import { APPROVE } from '../support/plans.js';
 import { usePlugin } from '../support/plugin.js';
+import { attemptOf } from '../support/record.js';
 import { revisionsOf } from '../support/releases.js';
 import { scratchDirectory } from '../support/scratch.js';
 import { listen } from '../support/server.js';
@@ -67,7 +68,7 @@ test.concurrent('a risky change can be approved ahead, and starts by itself when
   const { plan } = await edit(chart, { version: '2.0.0', windows: [{ start: '* * * * *', duration: 2 }] });
   await chart.annotate(APPROVE, plan.id);
 
-  const { attempt } = await chart.ready();
+  const attempt = attemptOf(await chart.ready());
   expect(new Date(attempt.startedAt).getUTCSeconds()).toBeLessThan(2);
   expect((await live(chart)).version).toBe('2.0.0');
   await chart.apply({ windows: [{ ...OPEN.windows[0], timeZone: 'Mars/Olympus' }] });

@@ -1,10 +1,11 @@
 /** Causes a HelmChart's next Jobs, and waits until they have run, whatever their result. */
 import { condition, trueConditions } from './helm-chart.js';
+import { attemptOf, recordOf } from './record.js';
 
 /** With this `interval`, a check runs only when a test asks for one. */
 export const CHECKED = { interval: '24h' };
 
-const current = (chart) => chart.until('have an attempt', ({ attempt }) => !!attempt);
+const current = (chart) => chart.until('have an attempt', (status) => !!attemptOf(status));
 
 const withReason = (status) => {
   const { reason, message } = condition(status, 'Ready');
@@ -13,8 +14,8 @@ const withReason = (status) => {
 
 /** Whether no Job follows by itself. One may follow a check that finds a fault. */
 function isAtRest(status) {
-  const { action, outcome } =
-    status.attempt.follows && status.attempt.outcome ? status.attempt.follows : status.attempt;
+  if (!attemptOf(status).outcome) return false;
+  const { action, outcome } = recordOf(status).attempt;
   if (!outcome) return false;
   if (['Succeeded', 'AwaitingApproval'].includes(status.status)) return true;
   return action !== 'Check' && trueConditions(status).includes('Stalled');
@@ -22,9 +23,9 @@ function isAtRest(status) {
 
 /** Waits until the chart is Ready, Stalled or awaiting approval, after an attempt later than that of `earlier`. */
 export async function rests(chart, earlier?) {
-  const since = earlier?.attempt.startedAt ?? '';
+  const since = attemptOf(earlier)?.startedAt ?? '';
   return withReason(
-    await chart.until('come to rest', (status) => status.attempt?.startedAt > since && isAtRest(status)),
+    await chart.until('come to rest', (status) => attemptOf(status)?.startedAt > since && isAtRest(status)),
   );
 }
 
@@ -41,9 +42,9 @@ export const annotate = (chart, key: string, value: string) => after(chart, () =
 
 export const rollBack = (chart, revision: number) => annotate(chart, 'helm.kubedex.com/rollback', String(revision));
 
-/** Lets the `interval` pass, by moving the end of the last Job back. An edit of the spec would void a plan. */
+/** Lets the `interval` pass, by moving its start back. An edit of the spec would void a plan. */
 export function makeCheckDue({ namespace, name }) {
-  const patch = [{ op: 'replace', path: '/status/attempt/outcome/at', value: '2000-01-01T00:00:00.000Z' }];
+  const patch = { status: { intervalStartedAt: '2000-01-01T00:00:00.000Z' } };
   return namespace.patch(`helmchart/${name}`, patch, '--subresource=status');
 }
 

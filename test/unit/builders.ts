@@ -1,9 +1,10 @@
 /** The only place that spells out the controller's larger inputs, so that a new field costs one edit. */
 import type { HelmChart } from '../../src/api/chart.js';
+import type { Attempt } from '../../src/api/memory.js';
 import { FINALIZER } from '../../src/api/names.js';
+import type { Release } from '../../src/api/record.js';
 import { PROTOCOL } from '../../src/api/runner.js';
 import type { Spec } from '../../src/api/spec/spec.js';
-import type { Attempt, Release } from '../../src/api/status.js';
 import { commandFor, type Command } from '../../src/job/command.js';
 import type { Defaults } from '../../src/job/defaults.js';
 import { digestsOf } from '../../src/job/inputs.js';
@@ -64,6 +65,7 @@ export function anAttempt(chart: HelmChart, overrides: Partial<Attempt> = {}): A
     number: 1,
     jobName: jobName(chart, 1),
     action: 'Apply',
+    trigger: { cause: 'Edit' },
     generation: metadata.generation,
     release: { name: spec.releaseName ?? metadata.name, namespace: spec.targetNamespace ?? metadata.namespace },
     startedAt: new Date(START).toISOString(),

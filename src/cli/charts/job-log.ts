@@ -1,8 +1,8 @@
 /** Reads the logs of a HelmChart's Jobs. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { mainAttempt } from '../../api/actions.js';
 import type { HelmChart } from '../../api/chart.js';
 import { HELM_CONTAINER, LABEL } from '../../api/names.js';
+import { readRecord } from '../../api/record.js';
 import type { ProposedPlan } from '../../api/status.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';
@@ -23,7 +23,7 @@ export async function openLatestLog(
   let reported: string | undefined;
   for (;;) {
     const chart = await getChart(cluster, ref);
-    const attempt = mainAttempt(chart.status?.attempt);
+    const { attempt } = readRecord(chart);
     const isRunning = !!attempt && !attempt.outcome;
     const waitsForNext = follow && !isRunning && isJobDue(chart);
     const log = attempt && !waitsForNext && (await logOf(cluster, chart, attempt.jobName, follow));
@@ -51,7 +51,7 @@ function isJobDue(chart: HelmChart): boolean {
 }
 
 function whyNoLog(chart: HelmChart): string {
-  const attempt = mainAttempt(chart.status?.attempt);
+  const { attempt } = readRecord(chart);
   const current = explain(phaseOf(chart));
   if (!attempt) return `${chart.metadata.name} has had no Job. ${current}`;
   return attempt.outcome

@@ -1,8 +1,8 @@
 /** Derives a HelmChart's phase from its status, ignoring results from before the latest edit or request. */
-import { mainAttempt } from '../../api/actions.js';
 import { headline } from '../../api/changes.js';
 import { approves, holdOn, requestedRollback, type HelmChart } from '../../api/chart.js';
 import { ANNOTATION } from '../../api/names.js';
+import { readRecord } from '../../api/record.js';
 import type { Condition, ProposedPlan } from '../../api/status.js';
 import { digest } from '../../job/digest.js';
 import type { Style } from '../output/text.js';
@@ -77,15 +77,15 @@ export function whyNoPlan(chart: HelmChart): string {
   return `${name} has no pending plan. ${explain(phaseOf(chart))}`;
 }
 
-function reasonOfLastJob({ status }: HelmChart): string | undefined {
-  const attempt = mainAttempt(status?.attempt);
-  return (attempt?.outcome ?? attempt?.repeats?.outcome)?.reason;
+function reasonOfLastJob(chart: HelmChart): string | undefined {
+  const { attempt } = readRecord(chart);
+  return (attempt?.outcome ?? attempt?.trigger.repeats?.outcome)?.reason;
 }
 
 /** Names a run or rollback that has not started. Annotations do not change the generation, so the attempt is checked. */
 function unhandledRequest(chart: HelmChart): string | undefined {
-  const { metadata, status = {} } = chart;
-  const [attempt, release] = [mainAttempt(status.attempt), status.release];
+  const { metadata } = chart;
+  const { attempt, release } = readRecord(chart);
   if (metadata.deletionTimestamp) return undefined;
   const run = metadata.annotations?.[ANNOTATION.run];
   const rollback = requestedRollback(chart);

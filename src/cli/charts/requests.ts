@@ -3,6 +3,7 @@ import { ACTIONS } from '../../api/actions.js';
 import { counts } from '../../api/changes.js';
 import { holdOn, type HelmChart } from '../../api/chart.js';
 import { ANNOTATION, LATEST } from '../../api/names.js';
+import { readRecord } from '../../api/record.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';
 import { hasCode } from '../../kube/transport.js';
@@ -50,7 +51,7 @@ export async function requestRollback(
   const { name } = chart.metadata;
   refuseIfDeleted(chart);
   if (phaseOf(chart).reason === 'Ignored') throw new Error(`${name} is ignored, so nothing would roll back`);
-  if (!chart.status?.release?.digest) throw new Error(`${name} has never deployed, so it cannot roll back`);
+  if (!readRecord(chart).release?.digest) throw new Error(`${name} has never deployed, so it cannot roll back`);
   const revision = options.revision ?? lastGoodRevision(chart);
 
   // The controller acts only when the annotation changes, so the time lets the same revision be requested again.
@@ -81,7 +82,9 @@ function annotate({ charts }: Cluster, ref: Ref, annotations: Record<string, str
   return charts.merge(ref, { metadata: { annotations } });
 }
 
-function lastGoodRevision({ metadata: { name }, status: { attempt, release } = {} }: HelmChart): number {
+function lastGoodRevision(chart: HelmChart): number {
+  const { name } = chart.metadata;
+  const { attempt, release } = readRecord(chart);
   // The running Job may add a revision before the rollback begins.
   if (attempt && !attempt.outcome && ACTIONS[attempt.action].changesRelease)
     throw new Error(

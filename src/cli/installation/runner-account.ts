@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { currentCondition } from '../../api/chart.js';
 import { GROUP } from '../../api/names.js';
+import { latestIn, readRecord } from '../../api/record.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { V1ObjectMeta } from '../../kube/types.js';
 import { warnIfUnwatched } from './controllers.js';
@@ -73,7 +74,7 @@ async function unblockJobs(cluster: Cluster, account: string, namespace: string)
   const edit = { metadata: { annotations: { [`${GROUP}/enabled-at`]: new Date().toISOString() } } };
   const blockedJobs = async (): Promise<string[]> =>
     (await cluster.charts.list(namespace, {})).flatMap((chart) =>
-      currentCondition(chart, 'Ready')?.reason === 'JobBlocked' ? (chart.status?.attempt?.jobName ?? []) : [],
+      currentCondition(chart, 'Ready')?.reason === 'JobBlocked' ? (latestIn(readRecord(chart))?.jobName ?? []) : [],
     );
   const awaiting: string[] = [];
   for (const name of await blockedJobs()) {

@@ -2,6 +2,7 @@
 import { chartName } from '../../api/changes.js';
 import { conditionIn, dependenciesOf, holdOn, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
+import { readRecord } from '../../api/record.js';
 import type { HistoryEntry } from '../../api/status.js';
 import type { ChartsByKey } from '../charts/lookup.js';
 import { pendingPlan, phaseOf, STYLE_OF } from '../charts/phase.js';
@@ -62,7 +63,7 @@ function fields(chart: HelmChart, { paint, width, now }: View): string {
     field('Name:', keyOf(metadata) + (metadata.deletionTimestamp ? ' (being deleted)' : '')),
     // The address may hold a password.
     field('Chart:', source.replace(/\/\/[^/]*@/, '//')),
-    field('Release:', release?.digest && keyOf(release) + deployed),
+    field('Release:', release && readRecord(chart).release?.digest && keyOf(release) + deployed),
     'Status:'.padEnd(10) + paint(STYLE_OF[phase], phase === 'Ready' ? `Ready (${reason})` : reason),
     field('', message),
     field('Retry:', nextRetryAt && `in ${age(new Date(now).toISOString(), Date.parse(nextRetryAt))}`),

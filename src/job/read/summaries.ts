@@ -1,7 +1,9 @@
 /** The little that the controller needs to know of its Jobs, pods, ConfigMaps and Secrets. Only this is kept in memory. */
+import * as z from 'zod';
+import { attemptSchema, type Attempt } from '../../api/memory.js';
+import { migrateAttempt } from '../../api/migration.js';
 import { ANNOTATION, HELM_CONTAINER, LABEL, SECRETS_VOLUME } from '../../api/names.js';
 import { REQUEST_VARIABLE } from '../../api/runner.js';
-import { attemptSchema, type Attempt } from '../../api/status.js';
 import type { CoreV1Event, V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../../kube/types.js';
 import { STARTING } from '../../workloads/pods.js';
 import { parseJson } from '../json.js';
@@ -42,6 +44,8 @@ export interface PodSummary extends OwnedSummary {
   /** The Secret that the controller made for it. */
   secret?: string;
 }
+
+const storedAttempt = z.preprocess(migrateAttempt, attemptSchema);
 
 /** The events that tell why a Job has no pod, or why a pod has no container. No status says that. */
 const BLOCKING_EVENTS = /^(Failed(Create|Mount|AttachVolume|MapVolume|CreatePodSandBox)|NetworkNotReady)$/;
@@ -99,7 +103,7 @@ export function summarizePod(pod: V1Pod): PodSummary {
 }
 
 function attemptOn(metadata?: V1ObjectMeta): Attempt | undefined {
-  return parseJson(attemptSchema, metadata?.annotations?.[ANNOTATION.attempt] ?? '');
+  return parseJson(storedAttempt, metadata?.annotations?.[ANNOTATION.attempt] ?? '');
 }
 
 function helmProcess(pod: V1Pod): HelmProcess {

@@ -1,8 +1,9 @@
 /** Where a Job finds its chart, and what it needs in order to fetch it. */
 import { addressOf, API_SERVER } from '../../api/helm-arguments.js';
+import type { Attempt } from '../../api/memory.js';
+import type { Release } from '../../api/record.js';
 import { FOLDER, type ChartLocation } from '../../api/runner.js';
 import type { Spec } from '../../api/spec/spec.js';
-import type { Attempt, Release } from '../../api/status.js';
 import { combine, FOR_KUBELET, literal, MAX_FILES_BYTES, type ContainerInputs } from '../container-inputs.js';
 import { SPEC } from '../field.js';
 import { checkSize, InvalidInput, type Check } from '../invalid.js';
@@ -56,8 +57,8 @@ export function pinOf(source: Source, attempt: Attempt, known: Release | undefin
 }
 
 /** Whether the attempt takes the newest chart that the source gives. */
-export function followsSource({ action, unattended }: Attempt, known: Release | undefined): boolean {
-  return action === 'Check' || (!!unattended && known?.outdated === 'Chart');
+export function followsSource({ action }: Attempt, known: Release | undefined): boolean {
+  return action === 'Check' || known?.outdated === 'Chart';
 }
 
 function decode(archive: string): Buffer {

@@ -1,12 +1,12 @@
 /** Whether an upgrade that is due may run, has to be planned, or waits for a person. */
 import { hasLosses } from '../../api/changes.js';
 import { approves, type HelmChart } from '../../api/chart.js';
+import type { RecordedPlan, StatusRecord } from '../../api/record.js';
 import { approvedBy } from '../../api/risks.js';
 import type { Approval } from '../../api/spec/workflow.js';
-import type { ProposedPlan, StatusRecord } from '../../api/status.js';
 import { approvalOf, checkFailurePolicy } from '../../job/defaults.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
-import { appliedBy, requestOf, type Goal } from './goal.js';
+import { appliedBy, requestOf, withTrigger, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import { invalid, type Intent } from './state.js';
 import { deferralOf, isUnexamined } from './timing.js';
@@ -19,18 +19,18 @@ export function byApproval(observed: Observed, record: StatusRecord, wanted: Goa
   const looksAhead =
     (approval === 'Risky' || isUnexamined(observed, record)) &&
     deferralOf(observed, record, wanted)?.kind === 'AwaitingWindow';
-  const goal = looksAhead ? { ...wanted, planFirst: true } : wanted;
+  const goal = looksAhead ? withTrigger(wanted, { planFirst: true }) : wanted;
   const mistake = orInvalid(() => checkFailurePolicy(chart.spec, defaults));
   if (mistake instanceof InvalidInput) return invalid(mistake, observed);
 
   if (plan?.request === requestOf(goal)) return byPlan(chart, approval, plan, goal);
   // An Apply reviews the change itself, and makes a plan instead if it finds a risk that holds it.
-  return approval === 'Manual' || goal.planFirst
+  return approval === 'Manual' || goal.trigger.planFirst
     ? { kind: 'Run', goal: { ...goal, action: 'Plan', base: appliedBy(chart, attempt) } }
     : { kind: 'Run', goal };
 }
 
-function byPlan(chart: HelmChart, approval: Approval, plan: ProposedPlan, goal: Goal): Intent {
+function byPlan(chart: HelmChart, approval: Approval, plan: RecordedPlan, goal: Goal): Intent {
   const isHeld = approval === 'Manual' || hasLosses(plan) || (approval === 'Risky' && !!plan.risks?.length);
   const isApproved = approves(chart, plan);
   if (isHeld && !isApproved) return { kind: 'AwaitingApproval', plan };

@@ -1,9 +1,10 @@
 /** The one path for an error in observing or acting: the claim is set right, and status says why. All of this is pure. */
 import { ACTIONS } from '../../api/actions.js';
 import { currentCondition, type HelmChart } from '../../api/chart.js';
+import type { Attempt } from '../../api/memory.js';
 import { FINALIZER } from '../../api/names.js';
-import type { Attempt, Status } from '../../api/status.js';
-import { digest } from '../../job/digest.js';
+import { latestIn, readRecord, withLatest, writeRecord } from '../../api/record.js';
+import { isStoredAs } from '../../job/json.js';
 import type { JobSummary } from '../../job/read/summaries.js';
 import type { Observed, PassError } from './observed.js';
 import { latestAttempt, progressOf, stillAtWork } from './progress.js';
@@ -36,7 +37,7 @@ export function whenBlocked(failed: Failed): Decision {
   const { finalizers = [], deletionTimestamp } = chart.metadata;
   if (deletionTimestamp && !finalizers.includes(FINALIZER)) return { steps: [] };
 
-  const attempt = chart.status?.attempt;
+  const attempt = latestIn(readRecord(chart));
   if (error.stage === 'Job' && attempt && !attempt.outcome) return whenRejected(failed, attempt);
   return {
     steps: failed.failures < UNREPORTED_FAILURES ? [] : report(failed),
@@ -47,13 +48,13 @@ export function whenBlocked(failed: Failed): Decision {
 
 /** The attempt has no Job, and ends. The write starts another pass, which says so in the conditions. */
 function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt): Decision {
-  const record = recordIn(chart);
+  const record = readRecord(chart);
   // No deletion makes room under a limit of none.
   const job = /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) ? spareJob() : undefined;
   if (job) {
     const times = { at: iso(now), quietAt: iso(now + QUOTA_LAG_MS) };
     const outcome = { result: 'Cancelled', reason: 'JobRejected', message: error.message, ...times } as const;
-    const status = { ...chart.status, attempt: { ...attempt, outcome } };
+    const status = writeRecord(chart.status, withLatest(record, { ...attempt, outcome }));
     return {
       steps: [
         { kind: 'SetStatus', status },
@@ -63,20 +64,20 @@ function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt)
     };
   }
 
-  const next = recordRejection(record, attempt, error, now);
-  const event = { type: 'Warning', ...failure(next.attempt) } as const;
+  const { next, ended } = recordRejection(record, attempt, error, now);
+  const event = { type: 'Warning', ...failure(ended) } as const;
   return {
     steps: [
-      { kind: 'SetStatus', status: { ...chart.status, ...next } },
+      { kind: 'SetStatus', status: writeRecord(chart.status, next) },
       { kind: 'CreateEvent', event },
     ],
     claim: error.mayHaveLanded ? claimOf('Hold', attempt) : undefined,
-    ended: next.attempt,
+    ended,
   };
 }
 
 function report({ chart, decision, error, now, defaults }: Failed): Step[] {
-  const { blocked: earlier } = chart.status ?? {};
+  const { blocked: earlier } = readRecord(chart);
   // A write of status starts another pass, so an error whose text differs each time would never let the chart rest.
   const blocked = earlier?.cause === error.stage ? earlier : { cause: error.stage, message: error.message };
   const why = explained('ControllerBlocked', blocked.message);
@@ -86,11 +87,10 @@ function report({ chart, decision, error, now, defaults }: Failed): Step[] {
     error.stage === 'Cleanup' ||
     (error.stage === 'Inputs' && decision?.claim?.isRoutine) ||
     (decision && staysReady(chart, decision));
-  const status: Status = {
-    ...(isHarmless ? chart.status : statusOf({ chart, now, defaults }, summary, recordIn(chart))),
-    blocked,
-  };
-  if (digest(status) === digest(chart.status ?? {})) return [];
+  const status = isHarmless
+    ? writeRecord(chart.status, { ...readRecord(chart), blocked })
+    : statusOf({ chart, now, defaults }, summary, { ...recordIn(chart), blocked });
+  if (isStoredAs(status, chart.status)) return [];
   return [
     { kind: 'SetStatus', status },
     { kind: 'CreateEvent', event: { type: 'Warning', ...why } },

@@ -1,23 +1,30 @@
-/** What an attempt takes over from the one before it, until the release is at the spec or an edit replaces it. */
+/** Why an upgrade runs. It keeps the cause of the attempt before it, until the release is at the spec or an edit follows. */
 import type { HelmChart } from '../../api/chart.js';
-import type { Attempt, StatusRecord } from '../../api/status.js';
+import type { Trigger } from '../../api/memory.js';
+import type { Release, StatusRecord } from '../../api/record.js';
 import { appliedBy, inputsOf, type Goal } from './goal.js';
 
-export function causeOf(
-  chart: HelmChart,
-  goal: Goal,
-  record: StatusRecord,
-): Pick<Goal, 'unattended' | 'planFirst' | 'urgent'> {
-  const { attempt: last, release } = record;
-  if (!last) return {};
+export function upgradeTrigger(chart: HelmChart, goal: Goal, record: StatusRecord): Trigger {
+  const { attempt: last } = record;
+  if (!last) return { cause: 'Edit' };
   const isEdited = inputsOf(last) !== inputsOf(goal);
-  const unattended = release?.outdated && (!isEdited || outlastsEdit(last, goal, record));
-  const planFirst = !isEdited && last.planFirst;
-  const urgent = goal.run !== last.run || (!isEdited && last.urgent && appliedBy(chart, last) !== inputsOf(last));
-  return { unattended: unattended || undefined, planFirst: planFirst || undefined, urgent: urgent || undefined };
+  const planFirst = (!isEdited && last.trigger.planFirst) || undefined;
+  const isRunUnfinished = !isEdited && last.trigger.cause === 'Run' && appliedBy(chart, last) !== inputsOf(last);
+  if (goal.run !== last.run || isRunUnfinished) return { cause: 'Run', planFirst };
+  return { cause: followsCheck(goal, record) ? 'Check' : 'Edit', planFirst };
 }
 
-/** An edit may be what the newer chart needs. But a newer chart that waits for approval must not hold the edit up. */
-function outlastsEdit(last: Attempt, goal: Goal, { release }: StatusRecord): boolean {
-  return release?.sourceDigest === goal.sourceDigest && !last.planFirst;
+/** The release as a Job for this goal goes by it. A person's change replaces the upgrade that a check found due. */
+export function releaseFor(goal: Goal, record: StatusRecord): Release | undefined {
+  const { release } = record;
+  const isUpgrade = goal.action === 'Apply' || goal.action === 'Plan';
+  return isUpgrade && followsCheck(goal, record) ? release : release && { ...release, outdated: undefined };
+}
+
+/** Whether the upgrade includes the one that a check found due. */
+function followsCheck(goal: Goal, { attempt: last, release }: StatusRecord): boolean {
+  if (!last || !release?.outdated) return false;
+  // An edit may be what the newer chart needs. But a newer chart that waits for approval must not hold the edit up.
+  const outlastsEdit = release.sourceDigest === goal.sourceDigest && !last.trigger.planFirst;
+  return inputsOf(last) === inputsOf(goal) || outlastsEdit;
 }

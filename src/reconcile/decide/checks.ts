@@ -1,18 +1,18 @@
 /** Which check a HelmChart at rest gets, and when. */
-import { mainAttempt } from '../../api/actions.js';
 import { holdOn, looksForDrift } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
-import type { FetchedChart, StatusRecord } from '../../api/status.js';
+import type { Attempt, Trigger } from '../../api/memory.js';
+import { latestIn, type StatusRecord } from '../../api/record.js';
+import type { FetchedChart } from '../../api/status.js';
 import { intervalOf } from '../../job/defaults.js';
 import { digest } from '../../job/digest.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { mayMove, parseSource } from '../../job/source/source.js';
 import { departureIn, knowsRecord } from './departure.js';
 import { nextInSeries } from './edits.js';
-import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
+import { appliedBy, applyGoal, inputsOf, withTrigger, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import type { AtRest } from './state.js';
-import { iso } from './status/record.js';
 
 type Clock = Pick<Observed, 'chart' | 'defaults'>;
 
@@ -23,45 +23,51 @@ const LEEWAY_MS = 60_000;
 /** Undefined if the chart has no `interval`, or no check could tell anything in this state. */
 export function checkGoal(observed: Observed, state: AtRest, record: StatusRecord): Goal | undefined {
   const { chart } = observed;
-  const follows = mainAttempt(record.attempt);
-  if (!follows || !periodOf(observed) || chart.metadata.deletionTimestamp) return undefined;
+  const { attempt: last } = record;
+  if (!last || !periodOf(observed) || chart.metadata.deletionTimestamp) return undefined;
   if (!mayFindAnything(observed, record)) return undefined;
-  const applied = orInvalid(() => applyGoal(observed, { ...record, attempt: follows }));
+  const applied = orInvalid(() => applyGoal(observed, record));
   if (applied instanceof InvalidInput) return undefined;
-  // One that runs early leaves the chart and the release to the next that is due, and does not put that off.
-  const isEarly = !!record.attempt?.outcome && observed.now < checkDueAt(observed, record);
-  const intervalFrom = isEarly ? iso(intervalStart(record)) : undefined;
-  const wanted = { ...applied, intervalFrom, ...nextInSeries(record), onlyReports: !!holdOn(chart) || undefined };
-  if (state.kind === 'Deployed') return { ...wanted, action: 'Check', base: inputsOf(wanted) };
+  const trigger = checkTrigger(observed, record, last);
+  const check = { ...applied, action: 'Check', trigger } as const;
+  if (state.kind === 'Deployed') return { ...check, base: inputsOf(check) };
 
-  if (!leavesReleaseAlone(state) || keyOf(follows.release) !== keyOf(wanted.release)) return undefined;
-  const awaits = sourceMayMove(observed) && !isEarly ? awaitedChart(state, record) : undefined;
-  if (!awaits && !record.release?.digest) return undefined;
-  return { ...wanted, action: 'Check', base: appliedBy(chart, follows), follows, awaits };
+  if (!leavesReleaseAlone(state) || keyOf(last.release) !== keyOf(check.release)) return undefined;
+  const awaited = sourceMayMove(observed) && trigger.cause === 'Interval' ? awaitedChart(state, record) : undefined;
+  if (!awaited && !record.release?.digest) return undefined;
+  return withTrigger({ ...check, base: appliedBy(chart, last) }, { pending: { ...awaited } });
+}
+
+/** A check that runs early looks for drift only, and does not put off the next one that is due. */
+function checkTrigger(observed: Observed, record: StatusRecord, last: Attempt): Trigger {
+  const { outcome, trigger } = latestIn(record) ?? last;
+  const isEarly = outcome ? observed.now < checkDueAt(observed, record) : trigger.cause === 'Drift';
+  // Whoever asked for a rollback is handling an incident, and may be editing objects on purpose.
+  const onlyReports = !!holdOn(observed.chart) || last.action === 'Rollback' || undefined;
+  return { cause: isEarly ? 'Drift' : 'Interval', series: nextInSeries(record), onlyReports };
 }
 
 /** An `interval` after the last Job. Retries do not put it off, or a chart that keeps failing would never be checked. */
 export function checkDueAt(observed: Clock, record: StatusRecord): number {
-  const { attempt } = record;
-  const { jobName = '', outcome } = attempt ?? {};
-  // It has only made room for itself under a quota.
+  const { jobName = '', outcome, trigger } = latestIn(record) ?? {};
+  // A check that has only deleted an old Job, to fit under a quota, is still due.
   const hasMadeRoom = outcome?.result === 'Cancelled' && outcome.reason === 'JobRejected';
-  if (attempt?.action === 'Check' && hasMadeRoom && !attempt.intervalFrom) return 0;
+  if (trigger?.cause === 'Interval' && hasMadeRoom) return 0;
   // Charts that were applied together drift apart, and by the same amount whenever this is computed.
   const jitter = MAX_JITTER * (parseInt(digest(jobName).slice(0, 4), 16) / 0x10000);
-  return intervalStart(record) + Math.ceil((periodOf(observed) ?? Infinity) * (1 + jitter));
+  return Date.parse(intervalStart(record) ?? '') + Math.ceil((periodOf(observed) ?? Infinity) * (1 + jitter));
 }
 
-function intervalStart({ attempt }: StatusRecord): number {
-  const { failingSince, intervalFrom, outcome } = attempt ?? {};
-  const times = [outcome?.at, intervalFrom, outcome?.result !== 'Succeeded' && failingSince];
-  return Math.min(...times.flatMap((at) => (at ? Date.parse(at) : [])));
+/** Undefined while the Job that begins a new interval runs. */
+export function intervalStart(record: StatusRecord): string | undefined {
+  return record.intervalStartedAt ?? latestIn(record)?.outcome?.at;
 }
 
 /** Whether a check should have ended long ago. */
 export function isCheckOverdue(observed: Clock & Pick<Observed, 'now' | 'live'>, record: StatusRecord): boolean {
-  const { attempt, release } = record;
-  if (!attempt || !release?.digest || !periodOf(observed) || observed.chart.status?.status === 'Ignored') return false;
+  const attempt = latestIn(record);
+  if (!attempt || !record.release?.digest || !periodOf(observed) || observed.chart.status?.status === 'Ignored')
+    return false;
   if (!mayFindAnything(observed, record)) return false;
   const startedAt = attempt.action === 'Check' ? Date.parse(attempt.startedAt) : Infinity;
   return observed.now > (attempt.outcome ? checkDueAt(observed, record) : startedAt) + 5 * LEEWAY_MS;
@@ -84,7 +90,8 @@ function sourceMayMove({ chart, defaults }: Clock): boolean {
   return orInvalid(() => mayMove(parseSource(chart.spec, defaults.stableRepoUrl))) === true;
 }
 
-function periodOf({ chart, defaults }: Clock): number | undefined {
+/** The chart's `interval` in milliseconds, if it has one. */
+export function periodOf({ chart, defaults }: Clock): number | undefined {
   const seconds = orInvalid(() => intervalOf(chart.spec, defaults));
   return typeof seconds === 'number' ? 1000 * seconds : undefined;
 }

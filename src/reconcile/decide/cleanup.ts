@@ -1,7 +1,8 @@
 /** Which of a HelmChart's Jobs, ConfigMaps and Secrets have served their purpose. */
 import { ACTIONS } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
-import type { Attempt, StatusRecord } from '../../api/status.js';
+import type { Attempt } from '../../api/memory.js';
+import { latestIn, readRecord, type StatusRecord } from '../../api/record.js';
 import type { Manifests } from '../../job/manifests.js';
 import type { JobSummary, OwnedSummary } from '../../job/read/summaries.js';
 import type { Charts } from './dependencies.js';
@@ -18,9 +19,10 @@ const isCheck = (attempt?: Attempt): boolean => !!attempt && ACTIONS[attempt.act
 /** For when no Job runs. With `next`, the record's attempt is about to get those objects. */
 export function cleanupOf(
   observed: Observed,
-  { attempt, plan }: StatusRecord,
+  record: StatusRecord,
   next?: Manifests,
 ): Pick<Decision, 'steps' | 'wakeAt'> {
+  const [attempt, plan] = [latestIn(record), record.plan];
   const { jobs, pods, configMaps, secrets, now } = observed;
   const newestFirst = jobs
     .filter((job) => !job.deletedAt)
@@ -59,7 +61,8 @@ export function cleanupOf(
 export function spareJob(namespace: string, jobs: JobSummary[], charts: Pick<Charts, 'get'>): JobSummary | undefined {
   const isSpare = ({ metadata, chart, attempt, deletedAt }: JobSummary): boolean => {
     const owner = charts.get(keyOf(chart));
-    const { attempt: latest, plan } = owner?.status ?? {};
+    const record = readRecord(owner ?? {});
+    const [latest, plan] = [latestIn(record), record.plan];
     if (metadata.namespace !== namespace || owner?.metadata.uid !== chart.uid || !attempt || !latest) return false;
     const isRecorded =
       attempt.number < latest.number ||

@@ -1,8 +1,10 @@
 /** The pure core: from what is observed of one HelmChart to the writes that it needs. */
 import { keyOf } from '../../api/key.js';
+import type { Attempt } from '../../api/memory.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Notice } from '../../api/notifications.js';
-import type { Attempt, Status, StatusRecord } from '../../api/status.js';
+import { latestIn, readRecord, withRecord, type StatusRecord } from '../../api/record.js';
+import type { Status } from '../../api/status.js';
 import { isStoredAs } from '../../job/json.js';
 import { manifestsFor, type Manifests } from '../../job/manifests.js';
 import { checkStaleAt } from './checks.js';
@@ -17,7 +19,7 @@ import type { AtRest, AtWork, State } from './state.js';
 import { eventsOfProgress, eventsOfState, eventsOfWatching, releaseLeft } from './status/events.js';
 import { healthOf } from './status/health.js';
 import { announcementsOf } from './status/incidents.js';
-import { recordProgress, recordCancellation } from './status/record.js';
+import { recordCancellation, recordProgress, recordStart } from './status/record.js';
 import { noticesOfRemovals } from './status/removals.js';
 import { showsDrift, statusOf, summarize } from './status/status.js';
 import { claimOf, type Decision, type Event, type Step } from './step.js';
@@ -34,7 +36,7 @@ export function decide(seen: Observed): Decision {
   const progress = progressOf(observed);
   const recorded = recordProgress(observed, progress);
   const record = { ...recorded, release: withDeparture(observed, recorded), noticed: noticedBy(observed, recorded) };
-  const ended = progress.kind === 'Ended' ? record.attempt : undefined;
+  const ended = progress.kind === 'Ended' ? latestIn(record) : undefined;
   const state = stateOf(observed, progress, record);
   const decision =
     state.kind === 'Finished'
@@ -52,18 +54,19 @@ function decisionFor(
   record: StatusRecord,
   progress: Progress,
 ): Decision {
-  const { chart, now } = observed;
-  const next = recordAfter(state, record, now);
+  const { chart } = observed;
+  const next = recordAfter(state, record, observed);
   const summary = summarize(state, next, chart);
   const work = 'attempt' in state ? atWork(observed, state, record) : atRest(observed, state, record);
   const { before = [], after = [], cleanup = [], claim, wakeAt } = work;
 
   // The conditions are true in spite of this error, so it must not come and go with each try.
-  const isStillBlocked = chart.status?.blocked?.cause === 'Cleanup' && cleanup.length > 0;
+  const { blocked: earlier } = readRecord(chart);
+  const blocked = earlier?.cause === 'Cleanup' && cleanup.length > 0 ? earlier : undefined;
   const health = healthOf(observed, next);
   const said = statusOf(observed, summary, next, health);
   const { incidents, notices, until } = announcementsOf(observed, said, progress);
-  const status = { ...said, incidents, ...(isStillBlocked && { blocked: chart.status?.blocked }) };
+  const { status } = withRecord({ status: said }, { incidents, blocked });
   const write: Step[] = isStoredAs(status, observed.stored) ? [] : [{ kind: 'SetStatus', status }];
   const told = [...notices, ...noticesOfRemovals(observed, progress)].map(toNotifyStep);
   const events = [
@@ -91,7 +94,7 @@ function atWork(observed: Observed, state: AtWork, record: StatusRecord): Work {
     case 'Due': {
       // The status write comes first. It fails if the chart was stale, and records the Job's name before it exists.
       const manifests = manifestsFor(chart, attempt, state.command, defaults);
-      const { steps } = cleanupOf(observed, recordAfter(state, record, now), manifests);
+      const { steps } = cleanupOf(observed, recordAfter(state, record, observed), manifests);
       return { after: creationOf(manifests), cleanup: steps, claim: hold, wakeAt: nextPoll(attempt, now) };
     }
     case 'Running': {
@@ -116,6 +119,7 @@ function atRest(observed: Observed, state: AtRest, record: StatusRecord): Work {
   const { chart, now } = observed;
   const cleanup = cleanupOf(observed, record);
   const wait = lingering(observed, record);
+  const latest = latestIn(record);
   const staleAt = showsDrift(chart, record) ? checkStaleAt(observed, record) : undefined;
   const times = [
     state.until,
@@ -127,7 +131,7 @@ function atRest(observed: Observed, state: AtRest, record: StatusRecord): Work {
   ];
   return {
     cleanup: cleanup.steps,
-    claim: wait && record.attempt ? claimOf('Hold', record.attempt) : state.claim,
+    claim: wait && latest ? claimOf('Hold', latest) : state.claim,
     wakeAt: earliest(times),
   };
 }
@@ -140,23 +144,8 @@ function creationOf({ job, configMap, secret }: Manifests): Step[] {
   return [...files.filter((step) => step !== undefined), { kind: 'CreateJob', job }];
 }
 
-function recordAfter(state: State, record: StatusRecord, now: number): StatusRecord {
-  if (state.kind === 'Due') {
-    const { attempt, isRetry } = state;
-    if (attempt.follows) return { ...record, attempt };
-    return {
-      ...record,
-      attempt,
-      failures: isRetry ? record.failures : undefined,
-      plan: attempt.approved && record.plan,
-      noticed: attempt.action === 'Check' ? record.noticed : undefined,
-      // A person's change takes the place of the upgrade that a check found due. A later check finds that again.
-      release: record.release && {
-        ...record.release,
-        outdated: attempt.unattended ? record.release.outdated : undefined,
-      },
-    };
-  }
+function recordAfter(state: State, record: StatusRecord, { now, skipsNulls }: Observed): StatusRecord {
+  if (state.kind === 'Due') return recordStart(record, state, skipsNulls);
   if (state.kind === 'Superseded') return recordCancellation(record, state.attempt, now);
   if (state.kind === 'Withdrawn') return recordCancellation(record, state.attempt, now, state.cause);
   return state.kind === 'Deployed' ? { ...record, plan: undefined, failures: undefined } : record;

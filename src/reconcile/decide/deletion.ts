@@ -1,6 +1,6 @@
 /** What a deleted HelmChart calls for. The order of the questions here is the controller's policy. */
 import { keyOf } from '../../api/key.js';
-import type { StatusRecord } from '../../api/status.js';
+import type { StatusRecord } from '../../api/record.js';
 import { deletionPolicyOf } from '../../job/defaults.js';
 import { blockingDependents } from './dependencies.js';
 import { recordedGoal, type Goal } from './goal.js';

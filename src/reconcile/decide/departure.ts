@@ -1,15 +1,14 @@
 /** Whether Helm's records still show the release that status has. It takes no Job to tell. */
-import { mainAttempt } from '../../api/actions.js';
 import type { HelmChart } from '../../api/chart.js';
-import type { ReleaseFinding, StatusRecord } from '../../api/status.js';
+import type { StatusRecord } from '../../api/record.js';
+import type { ReleaseFinding } from '../../api/status.js';
 import { jobLabel } from '../../job/names.js';
 import type { HelmRecord } from '../../workloads/summary.js';
 import { appliedBy, isRestored } from './goal.js';
 import type { Observed } from './observed.js';
 
 /** Whether status knows what Helm's newest record should be. After a failure it does not. */
-export function knowsRecord(chart: HelmChart, { attempt, release }: StatusRecord): boolean {
-  const last = mainAttempt(attempt);
+export function knowsRecord(chart: HelmChart, { attempt: last, release }: StatusRecord): boolean {
   const isRolledBack = last?.action === 'Rollback' && last.outcome?.result === 'Succeeded' && !isRestored(chart, last);
   return !!release?.digest && (!!appliedBy(chart, last) || (isRolledBack && !!release.revision));
 }
@@ -20,7 +19,7 @@ export function departureOf(chart: HelmChart, record: StatusRecord, records: Hel
   if (!newest || newest.status.startsWith('uninstall')) return 'Missing';
   // A plain Helm image reports no revision, and a release that is installed again by hand starts at the same number.
   const { revision } = record.release ?? {};
-  const last = mainAttempt(record.attempt);
+  const last = record.attempt;
   const isSame = revision ? newest.revision === revision && !!newest.digest : last && newest.job === jobLabel(last);
   return isSame && newest.status === 'deployed' ? undefined : 'Changed';
 }

@@ -1,12 +1,21 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
 import { placeOf, requestedRollback, type HelmChart } from '../../api/chart.js';
-import type { Attempt, StatusRecord } from '../../api/status.js';
+import type { Attempt, Trigger } from '../../api/memory.js';
+import type { StatusRecord } from '../../api/record.js';
 import { digest } from '../../job/digest.js';
 import { digestsOf, runOf } from '../../job/inputs.js';
 import { jobName } from '../../job/names.js';
 import type { Observed } from './observed.js';
 
 export type Goal = Omit<Attempt, 'number' | 'jobName' | 'startedAt' | 'outcome'>;
+
+const USUAL_CAUSE: Record<Goal['action'], Trigger['cause']> = {
+  Apply: 'Edit',
+  Plan: 'Edit',
+  Check: 'Interval',
+  Rollback: 'Rollback',
+  Uninstall: 'Deletion',
+};
 
 /** To deploy the spec. Throws InvalidInput if its values cannot be gathered. */
 export function applyGoal(observed: Observed, record: StatusRecord): Goal {
@@ -15,7 +24,6 @@ export function applyGoal(observed: Observed, record: StatusRecord): Goal {
     ...recordedGoal('Apply', observed, record),
     release: placeOf(chart),
     ...digestsOf(chart, related, record.attempt?.run),
-    readsNulls: !observed.skipsNulls || undefined,
   };
 }
 
@@ -24,7 +32,12 @@ export function recordedGoal(action: Goal['action'], { chart }: Observed, { atte
   const { name, namespace } = release ?? placeOf(chart);
   const { generation } = chart.metadata;
   const rollback = requestedRollback(chart);
-  return { action, generation, release: { name, namespace }, run: runOf(chart, attempt?.run), rollback };
+  const trigger = { cause: USUAL_CAUSE[action] };
+  return { action, trigger, generation, release: { name, namespace }, run: runOf(chart, attempt?.run), rollback };
+}
+
+export function withTrigger<T extends Goal>(goal: T, changes: Partial<Trigger>): T {
+  return { ...goal, trigger: { ...goal.trigger, ...changes } };
 }
 
 /** Equal for two attempts that deploy the same thing, for the same `run` annotation. */
@@ -51,6 +64,6 @@ export function appliedBy(chart: HelmChart, attempt: Attempt | undefined): strin
 /** Any edit, even of something that shapes no release, may be the fix for a Job that failed or cannot start. */
 export function isSameRequest(attempt: Attempt, goal: Goal): boolean {
   const identify = (each: Goal): string =>
-    String([each.action, requestOf(each), each.action === 'Rollback' && each.rollback, each.onlyReports]);
+    String([each.action, requestOf(each), each.action === 'Rollback' && each.rollback, each.trigger.onlyReports]);
   return identify(attempt) === identify(goal);
 }

@@ -1,105 +1,112 @@
-/** What a HelmChart calls for. The order of the questions here is the controller's policy. */
-import type { HelmChart } from '../../api/chart.js';
+/** What a HelmChart calls for. The order of the checks here is the controller's policy. */
 import { keyOf } from '../../api/key.js';
-import type { StatusRecord } from '../../api/status.js';
-import { specDigestOf } from '../../job/inputs.js';
+import type { StatusRecord } from '../../api/record.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { settingChecks } from '../../job/validate.js';
 import { whyIgnored } from '../../job/values/templates.js';
 import { byApproval } from './approval.js';
-import { causeOf } from './cause.js';
+import { upgradeTrigger } from './cause.js';
 import { whenDeleted } from './deletion.js';
 import { departureIn } from './departure.js';
 import { unmetDependency } from './dependencies.js';
-import { appliedBy, applyGoal, inputsOf, recordedGoal, type Goal } from './goal.js';
+import { appliedBy, applyGoal, inputsOf, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import { ownerOf } from './ownership.js';
+import { rollbackIntent } from './rollback.js';
 import { invalid, stalled, type Intent } from './state.js';
 
 /** One `kubectl apply` changes its objects one by one, and may reach a chart before it reaches its dependency. */
 const SETTLE_MS = 2000;
 
+interface Situation<G = Goal> {
+  observed: Observed;
+  record: StatusRecord;
+  /** What applying the spec would be. */
+  goal: G;
+}
+
+/** A check returns what the chart calls for, or undefined to pass the question on. */
+type Check<G = Goal> = (situation: Situation<G>) => Intent | undefined;
+
+/** These apply even if the chart's values cannot be gathered. */
+const OVERRIDES: Check<Goal | InvalidInput>[] = [chartIsIgnored, rollbackIsRequested];
+
+const OBSTACLES: Check[] = [
+  releaseHasMoved,
+  releaseHasAnotherOwner,
+  settingIsInvalid,
+  inputsAreDeployed,
+  dependencyIsUnmet,
+  dependencyIsBehind,
+  dependencyMayStillChange,
+];
+
 export function intentOf(observed: Observed, record: StatusRecord): Intent {
-  return observed.chart.metadata.deletionTimestamp ? whenDeleted(observed, record) : whenWanted(observed, record);
-}
-
-function whenWanted(observed: Observed, record: StatusRecord): Intent {
-  const { chart, related } = observed;
-  const because = orInvalid(() => whyIgnored(chart.spec, related));
-  if (because instanceof InvalidInput) return invalid(because, observed);
+  const { chart } = observed;
+  if (chart.metadata.deletionTimestamp) return whenDeleted(observed, record);
   const goal = orInvalid(() => applyGoal(observed, record));
-  const rollback = because ? undefined : whenRollingBack(observed, record, !(goal instanceof InvalidInput));
-  if (rollback) return rollback;
-  if (goal instanceof InvalidInput)
-    return because ? { kind: 'Ignored', because, isDeployed: false } : invalid(goal, observed);
+  const override = firstOf(OVERRIDES, { observed, record, goal });
+  if (override) return override;
+  if (goal instanceof InvalidInput) return invalid(goal, observed);
+  return (
+    firstOf(OBSTACLES, { observed, record, goal }) ??
+    byApproval(observed, record, { ...goal, trigger: upgradeTrigger(chart, goal, record) })
+  );
+}
 
-  const conflict = conflictOf(observed, record, goal);
-  const isDeployed = !conflict && isApplied(chart, goal, record);
-  if (because) return { kind: 'Ignored', because, isDeployed: isDeployed && !departureIn(record) };
-  if (conflict) return conflict;
+function firstOf<G>(checks: Check<G>[], situation: Situation<G>): Intent | undefined {
+  return checks.reduce<Intent | undefined>((found, check) => found ?? check(situation), undefined);
+}
+
+function chartIsIgnored({ observed, record, goal }: Situation<Goal | InvalidInput>): Intent | undefined {
+  const because = orInvalid(() => whyIgnored(observed.chart.spec, observed.related));
+  if (because instanceof InvalidInput) return invalid(because, observed);
+  if (!because) return undefined;
+  const checks = [releaseHasMoved, releaseHasAnotherOwner, inputsAreDeployed];
+  const otherwise = goal instanceof InvalidInput ? undefined : firstOf(checks, { observed, record, goal });
+  return { kind: 'Ignored', because, isDeployed: otherwise?.kind === 'Deployed' && !departureIn(record) };
+}
+
+function rollbackIsRequested({ observed, record, goal }: Situation<Goal | InvalidInput>): Intent | undefined {
+  return rollbackIntent(observed, record, !(goal instanceof InvalidInput));
+}
+
+function releaseHasMoved({ record: { release }, goal }: Situation): Intent | undefined {
+  if (!release?.digest || keyOf(release) === keyOf(goal.release)) return undefined;
+  return stalled('ReleaseMoved', `The release is ${keyOf(release)}, but the spec now names ${keyOf(goal.release)}`);
+}
+
+function releaseHasAnotherOwner({ observed, record, goal }: Situation): Intent | undefined {
+  const owner = ownerOf(observed, record, goal);
+  return owner ? stalled('ReleaseConflict', `Release ${keyOf(goal.release)} belongs to ${owner}`) : undefined;
+}
+
+function settingIsInvalid({ observed }: Situation): Intent | undefined {
   const mistake = orInvalid(() => settingChecks(observed).map((check) => check()));
-  if (mistake instanceof InvalidInput) return invalid(mistake, observed);
-  return isDeployed ? whenDeployed(observed) : whenChanged(observed, record, goal);
+  return mistake instanceof InvalidInput ? invalid(mistake, observed) : undefined;
 }
 
-function whenChanged(observed: Observed, record: StatusRecord, wanted: Goal): Intent {
-  const goal = { ...wanted, ...causeOf(observed.chart, wanted, record) };
-  return whenDepending(observed) ?? byApproval(observed, record, goal);
-}
-
-function whenDepending({ chart, charts, now, dependencies }: Observed): Intent | undefined {
-  const unmet = unmetDependency(chart, charts);
-  if (unmet) return { kind: unmet.reason === 'DependencyCycle' ? 'Stalled' : 'Unmet', ...unmet };
-  if (!dependencies) return undefined;
-  const { behind, changedAt } = dependencies;
-  if (behind.length > 0) {
-    const message = `Waiting for HelmChart ${behind.join(', ')}`;
-    return { kind: 'Unmet', reason: 'DependencyNotReady', message, until: now + SETTLE_MS };
-  }
-  const until = changedAt + SETTLE_MS;
-  return now < until
-    ? { kind: 'Waiting', message: 'Waiting a moment, in case a dependency changes too', until }
-    : undefined;
-}
-
-function whenDeployed({ chart, charts }: Observed): Intent {
+function inputsAreDeployed({ observed: { chart, charts }, record, goal }: Situation): Intent | undefined {
+  const { attempt, release } = record;
+  if (!release?.digest || release.outdated || appliedBy(chart, attempt) !== inputsOf(goal)) return undefined;
   const unmet = unmetDependency(chart, charts);
   return { kind: 'Deployed', remark: unmet?.reason === 'DependencyNotReady' ? undefined : unmet?.message };
 }
 
-/**
- * Every attempt records the annotation, so a value asks once. One that is there before the first deployment, as on a
- * restored HelmChart, is old and asks for nothing. Only a person ends a rollback, by `run` or by an edit that can be applied.
- */
-function whenRollingBack(observed: Observed, record: StatusRecord, isValid: boolean): Intent | undefined {
-  const { attempt, release } = record;
-  if (!attempt || !release?.digest) return undefined;
-  const asked = recordedGoal('Rollback', observed, record);
-  if (attempt.action !== 'Rollback' && (!asked.rollback || asked.rollback === attempt.rollback)) return undefined;
-  const specDigest = specDigestOf(observed.chart.spec, observed.related);
-  const isUnedited = attempt.specDigest === specDigest && attempt.run === asked.run;
-  const isCurrent = attempt.action === 'Rollback' && (!isValid || isUnedited);
-  const succeeded = attempt.outcome?.result === 'Succeeded';
-  // A later request that fails, and is withdrawn, must not bring back the spec that the first one escaped.
-  const held = isCurrent ? (succeeded ? attempt.rollback : attempt.held) : undefined;
-  const goal: Goal = { ...asked, held, specDigest };
-  if (ownerOf(observed, record, goal)) return undefined;
-  if (goal.rollback && goal.rollback !== attempt.rollback) return { kind: 'Run', goal };
-
-  if (isCurrent && !succeeded && goal.rollback) return { kind: 'Run', goal };
-  return held ? { kind: 'RolledBack', to: held } : undefined;
+function dependencyIsUnmet({ observed: { chart, charts } }: Situation): Intent | undefined {
+  const unmet = unmetDependency(chart, charts);
+  return unmet && { kind: unmet.reason === 'DependencyCycle' ? 'Stalled' : 'Unmet', ...unmet };
 }
 
-function isApplied(chart: HelmChart, goal: Goal, { attempt, release }: StatusRecord): boolean {
-  return !!release?.digest && !release.outdated && appliedBy(chart, attempt) === inputsOf(goal);
+/** A dependency may say that it is Ready, and have yet to apply a Secret that has just changed. */
+function dependencyIsBehind({ observed: { dependencies, now } }: Situation): Intent | undefined {
+  if (!dependencies?.behind.length) return undefined;
+  const message = `Waiting for HelmChart ${dependencies.behind.join(', ')}`;
+  return { kind: 'Unmet', reason: 'DependencyNotReady', message, until: now + SETTLE_MS };
 }
 
-/** Why the release that the spec names is not this chart's to work on, if it is not. */
-function conflictOf(observed: Observed, record: StatusRecord, goal: Goal): Intent | undefined {
-  const { release } = record;
-  if (release?.digest && keyOf(release) !== keyOf(goal.release)) {
-    return stalled('ReleaseMoved', `The release is ${keyOf(release)}, but the spec now names ${keyOf(goal.release)}`);
-  }
-  const owner = ownerOf(observed, record, goal);
-  return owner ? stalled('ReleaseConflict', `Release ${keyOf(goal.release)} belongs to ${owner}`) : undefined;
+function dependencyMayStillChange({ observed: { dependencies, now } }: Situation): Intent | undefined {
+  const until = (dependencies?.changedAt ?? -Infinity) + SETTLE_MS;
+  if (now >= until) return undefined;
+  return { kind: 'Waiting', message: 'Waiting a moment, in case a dependency changes too', until };
 }

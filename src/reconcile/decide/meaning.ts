@@ -1,31 +1,29 @@
 /** From a HelmChart as it is stored to what it means. All else in `decide` sees only that. */
-import { mainAttempt } from '../../api/actions.js';
-import type { Attempt } from '../../api/status.js';
+import type { Attempt } from '../../api/memory.js';
+import { readRecord, withRecord } from '../../api/record.js';
 import { effectiveChart } from '../../job/effective.js';
 import { digestsOf, specDigestOf } from '../../job/inputs.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { nullsIn, withNulls } from '../../job/values/dropped-nulls.js';
 import { appliedBy, inputsOf } from './goal.js';
-import { migrated, type Inputs } from './migration.js';
+import { withPresentDigests, type Inputs } from './present-digests.js';
 import type { Observed } from './observed.js';
 
 export function asMeant<T extends Inputs>(seen: T): T & Pick<Observed, 'skipsNulls'> {
   const { chart, related } = seen;
-  const meaningOf = (each: T): T => migrated({ ...each, chart: effectiveChart(each.chart, each.related) });
+  const meaningOf = (each: T): T => withPresentDigests({ ...each, chart: effectiveChart(each.chart, each.related) });
   const [spec, config] = [
     withNulls(chart.spec, nullsIn(chart.metadata)),
     withNulls(related.config, related.configNulls),
   ];
   const stored = meaningOf(seen);
-  const { status } = stored.chart;
-  const attempt = status?.attempt?.readsNulls ? undefined : status?.attempt;
+  const { attempt, skipsNulls } = readRecord(stored.chart);
   if (spec === chart.spec && config === related.config) {
-    // It has missed none, so a null that comes later is a change.
-    const reading = attempt && { ...status, attempt: { ...attempt, readsNulls: true } };
-    return reading ? { ...stored, chart: { ...stored.chart, status: reading } } : stored;
+    // No null has been missed, so one that comes later is a change.
+    return skipsNulls ? { ...stored, chart: withRecord(stored.chart, { skipsNulls: undefined }) } : stored;
   }
   // Upgrading the controller reruns no chart, so the nulls that an earlier one has missed wait for the next change.
-  if (attempt && isUpToDate(attempt, stored)) return { ...stored, skipsNulls: true };
+  if (skipsNulls && attempt && isUpToDate(attempt, stored)) return { ...stored, skipsNulls };
   return meaningOf({ ...seen, chart: { ...chart, spec }, related: { ...related, config } });
 }
 
@@ -37,17 +35,16 @@ export function currentInputs(seen: Inputs): string | undefined {
 /** Whether status has yet to answer the chart's inputs. Its generation does not tell, since a Secret changes none. */
 export function isBehind(seen: Inputs): boolean {
   const meant = asMeant(seen);
-  const applied = appliedBy(meant.chart, mainAttempt(meant.chart.status?.attempt));
+  const applied = appliedBy(meant.chart, readRecord(meant.chart).attempt);
   return !applied || applied !== inputsIn(meant);
 }
 
 function isUpToDate(attempt: Attempt, seen: Inputs): boolean {
-  const { action, specDigest } = mainAttempt(attempt) ?? attempt;
-  if (action === 'Rollback') return specDigest === specDigestOf(seen.chart.spec, seen.related);
+  if (attempt.action === 'Rollback') return attempt.digest === specDigestOf(seen.chart.spec, seen.related);
   return inputsOf(attempt) === inputsIn(seen);
 }
 
 function inputsIn({ chart, related }: Inputs): string | undefined {
-  const digests = orInvalid(() => digestsOf(chart, related, mainAttempt(chart.status?.attempt)?.run));
+  const digests = orInvalid(() => digestsOf(chart, related, readRecord(chart).attempt?.run));
   return digests instanceof InvalidInput ? undefined : inputsOf(digests);
 }

@@ -1,15 +1,17 @@
 /** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
-import { ACTIONS, mainAttempt } from '../../api/actions.js';
+import { ACTIONS } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
+import type { Attempt, FailedJob } from '../../api/memory.js';
+import { latestIn, type StatusRecord } from '../../api/record.js';
 import { makesRevision } from '../../api/runner.js';
-import type { Attempt, StatusRecord } from '../../api/status.js';
 import { commandFor } from '../../job/command.js';
 import { imageFor, timeoutOf } from '../../job/defaults.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
+import { releaseFor } from './cause.js';
 import { checkDueAt, checkGoal } from './checks.js';
 import { editDueAt } from './edits.js';
-import { isSameRequest, type Goal } from './goal.js';
+import { isSameRequest, withTrigger, type Goal } from './goal.js';
 import { intentOf } from './intent.js';
 import type { Observed } from './observed.js';
 import { hasNoJob, stillAtWork, type Progress } from './progress.js';
@@ -27,7 +29,7 @@ const WITHDRAWN_MS = 60_000;
 /** How long a check may wait for its turn before status says so. */
 const OVERDUE_MS = 15_000;
 
-/** An intent, once the last failure has had its say. Status shows `meanwhile` while the Job is due or runs. */
+/** An intent that takes the last failure into account. Status shows `meanwhile` while the Job is due or runs. */
 type Wanted = Exclude<Intent, { kind: 'Run' }> | { kind: 'Run'; goal: Goal; isRetry?: boolean; meanwhile?: AtRest };
 
 export function stateOf(observed: Observed, progress: Progress, record: StatusRecord): State {
@@ -62,9 +64,10 @@ export function stateOf(observed: Observed, progress: Progress, record: StatusRe
 }
 
 /** The wait for a Helm process that outlives its attempt, if there may be one. */
-export function lingering(observed: Observed, { attempt }: StatusRecord): (AtRest & { kind: 'Waiting' }) | undefined {
+export function lingering(observed: Observed, record: StatusRecord): (AtRest & { kind: 'Waiting' }) | undefined {
   const atWork = stillAtWork(observed);
   if (atWork) return { kind: 'Waiting', message: `Waiting for ${atWork.metadata.name} to end` };
+  const attempt = latestIn(record);
   const { reason, message: cause, quietAt = '' } = attempt?.outcome ?? {};
   const message =
     reason === 'JobRejected'
@@ -79,7 +82,7 @@ function wantedOf(observed: Observed, record: StatusRecord): Wanted {
   const deferral = wanted.kind === 'Run' && deferralOf(observed, record, wanted.goal);
   if (!deferral) return wanted;
   // A failure must not pass for a chart that only waits.
-  const { jobName = '', action = 'Apply', outcome } = mainAttempt(record.attempt) ?? {};
+  const { jobName = '', action = 'Apply', outcome } = record.attempt ?? {};
   const until = deferral.kind === 'Held' ? undefined : deferral.opensAt;
   if (!wanted.isRetry || outcome?.result !== 'Failed') return { ...deferral, until };
   const failed = { kind: 'Failed', job: { jobName, action, outcome } } as const;
@@ -89,26 +92,24 @@ function wantedOf(observed: Observed, record: StatusRecord): Wanted {
 }
 
 function afterLastAttempt(observed: Observed, record: StatusRecord): Wanted {
-  const last = mainAttempt(record.attempt);
-  const intent = intentOf(observed, { ...record, attempt: last });
+  const last = record.attempt;
+  const intent = intentOf(observed, record);
   if (intent.kind !== 'Run' || !last || !isSameRequest(last, intent.goal)) return intent;
 
-  const { jobName, action, outcome, repeats } = last;
+  const { jobName, action, outcome, trigger } = last;
   if (outcome?.result === 'Cancelled' && outcome.reason === 'JobBlocked') {
     const until = Date.parse(outcome.at) + WITHDRAWN_MS;
     const [message, claim] = [cannotStart(last, outcome.message), claimOf('WaitToPark', last)];
     if (observed.now < until && !observed.turnFor(last.release).parkingIsFree)
       return { kind: 'Unmet', reason: 'JobBlocked', message, until, claim };
   }
-  // A check in between is what the next one is counted from.
-  const failingSince = record.attempt?.follows ? record.attempt.outcome?.at : (last.failingSince ?? outcome?.at);
-  const again = (job: Attempt['repeats']): Wanted => ({
+  const again = (job: FailedJob | undefined): Wanted => ({
     kind: 'Run',
-    goal: { ...intent.goal, failingSince, repeats: job },
+    goal: withTrigger(intent.goal, { repeats: job }),
     isRetry: true,
     meanwhile: job && { kind: 'Failed', job, retry: { isSlow: true } },
   });
-  if (outcome?.result !== 'Failed') return again(repeats);
+  if (outcome?.result !== 'Failed') return again(trigger.repeats);
 
   const job = { jobName, action, outcome };
   const retry = retryOf(observed.chart.spec, action, outcome, record.failures);
@@ -124,7 +125,7 @@ function overtakes(observed: Observed, record: StatusRecord, wanted: Wanted, att
   return !isSameRequest(attempt, goal) && !deferralOf(observed, record, goal);
 }
 
-/** The state that status shows while this Job is under way, if the Job is no news. */
+/** Checks and slow retries do not change the Ready condition. This is the state that it shows while one runs. */
 function besideOf({ action }: Attempt, wanted: Wanted): AtRest | undefined {
   if (wanted.kind === 'Run') return wanted.meanwhile;
   return ACTIONS[action].isRoutine && wanted.kind !== 'Finished' ? wanted : undefined;
@@ -153,10 +154,10 @@ function start(
   { goal, isRetry = false, meanwhile }: Omit<Wanted & { kind: 'Run' }, 'kind'>,
   record: StatusRecord,
 ): AtRest | (AtWork & { kind: 'Due' }) {
-  const last = record.attempt;
+  const last = latestIn(record);
   const number = last ? last.number + Number(!hasNoJob(last)) : 1;
   const attempt = { ...goal, number, jobName: jobName(observed.chart, number), startedAt: iso(observed.now) };
-  const command = orInvalid(() => commandFor(observed, attempt, record.release));
+  const command = orInvalid(() => commandFor(observed, attempt, releaseFor(goal, record)));
   if (command instanceof InvalidInput)
     return invalid(command, ACTIONS[goal.action].rendersChart ? observed : undefined);
   const wait = lingering(observed, record) ?? queued(observed, goal);

@@ -1,7 +1,8 @@
 import type { HelmChart } from '../../api/chart.js';
+import type { Noticed } from '../../api/memory.js';
 import type { ProgressReport } from '../../api/progress.js';
 import type { WorkloadKind } from '../../api/runner.js';
-import type { Noticed, Place } from '../../api/status.js';
+import type { Place } from '../../api/status.js';
 import type { Defaults } from '../../job/defaults.js';
 import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import type { Related } from '../../job/related.js';
@@ -42,12 +43,12 @@ export interface Observed {
 }
 
 /** `Pending` is for a watch whose first list has yet to work. */
-export type Sight = 'Clear' | 'Pending' | 'Forbidden' | 'Unwatched';
+export type WatchState = 'Synced' | 'Pending' | 'Forbidden' | 'Unwatched';
 
 /** What the watches show of a release. */
 export interface Live {
   release: string;
-  sights: { kind: WorkloadKind; sight: Sight }[];
+  watches: { kind: WorkloadKind; state: WatchState }[];
   workloads: Workload[];
   /** Those of `status.release.workloads` that do not exist. */
   gone: string[];

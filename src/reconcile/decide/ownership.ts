@@ -1,7 +1,7 @@
 /** Whose a release is, as far as the HelmCharts' status says. */
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
-import type { StatusRecord } from '../../api/status.js';
+import type { StatusRecord } from '../../api/record.js';
 import type { Goal } from './goal.js';
 import type { Observed } from './observed.js';
 

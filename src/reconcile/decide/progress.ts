@@ -1,6 +1,7 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
+import type { Attempt } from '../../api/memory.js';
+import { latestIn, readRecord } from '../../api/record.js';
 import { makesRevision } from '../../api/runner.js';
-import type { Attempt } from '../../api/status.js';
 import { resultOf, type Result } from '../../job/read/result.js';
 import type { JobSummary, PodSummary } from '../../job/read/summaries.js';
 import type { Observed } from './observed.js';
@@ -44,7 +45,7 @@ export function progressOf(observed: Seen): Progress {
  * Job may have landed after the controller gave up on it.
  */
 export function latestAttempt({ chart, jobs, pods }: Pick<Observed, 'chart' | 'jobs' | 'pods'>): Attempt | undefined {
-  const recorded = chart.status?.attempt;
+  const recorded = latestIn(readRecord(chart));
   const [found] = [...pods, ...jobs]
     .flatMap((summary) => (summary.chart.uid === chart.metadata.uid && summary.attempt) || [])
     .sort((a, b) => b.number - a.number || b.startedAt.localeCompare(a.startedAt));
@@ -72,7 +73,7 @@ export function carries(attempt: Attempt): (summary: JobSummary | PodSummary) =>
 /** An Apply that has met a risk has changed nothing, and has made a plan instead. */
 function asItTurnedOut(attempt: Attempt, { report }: Result): Attempt {
   return attempt.action === 'Apply' && report?.kind === 'Planned'
-    ? { ...attempt, action: 'Plan', planFirst: true, approved: undefined }
+    ? { ...attempt, action: 'Plan', trigger: { ...attempt.trigger, planFirst: true }, approved: undefined }
     : attempt;
 }
 
@@ -82,7 +83,7 @@ function mayRunHelm({ helm, deletedAt = Infinity }: PodSummary, { now }: Seen): 
 
 /** Whether the Job's success is all there is to know. A runner may have ended in a plan or given way, and a plain Helm not. */
 function isDoneAtExit({ action }: Attempt, { chart, jobs }: Seen): boolean {
-  const { digest, revision } = chart.status?.release ?? {};
+  const { digest, revision } = readRecord(chart).release ?? {};
   const images = new Set(jobs.map(({ image }) => image));
   // Only the runner reports a revision.
   const hasPlainHelm = !!digest && !revision && jobs.length > 1 && images.size === 1;

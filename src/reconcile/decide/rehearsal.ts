@@ -1,9 +1,10 @@
 /** What the controller would make of a HelmChart if nothing else were in its way. The plugin asks this of manifests. */
-import { mainAttempt } from '../../api/actions.js';
+import { latestIn } from '../../api/record.js';
 import type { UpgradeRequest } from '../../api/runner.js';
 import { upgradeCommand, type Command } from '../../job/command.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
+import { releaseFor } from './cause.js';
 import { intentOf } from './intent.js';
 import { asMeant } from './meaning.js';
 import type { Observed, Turn } from './observed.js';
@@ -38,15 +39,14 @@ const ALONE: Omit<Observed, keyof Given> = {
 export function rehearse(given: Given): Rehearsal {
   const { chart } = given;
   const observed = asMeant({ ...ALONE, ...given, chart: { ...chart, spec: { ...chart.spec, dependsOn: undefined } } });
-  const known = recordIn(observed.chart);
-  const record = { ...known, attempt: mainAttempt(known.attempt), plan: undefined };
+  const record = { ...recordIn(observed.chart), plan: undefined };
   const intent = intentOf(observed, record);
   if (intent.kind !== 'Run') return intent;
   if (intent.goal.action === 'Rollback') return { kind: 'Rollback' };
 
-  const number = (known.attempt?.number ?? 0) + 1;
+  const number = (latestIn(record)?.number ?? 0) + 1;
   const identity = { number, jobName: jobName(observed.chart, number), startedAt: iso(given.now) };
   const attempt = { ...intent.goal, ...identity, action: 'Plan' } as const;
-  const command = orInvalid(() => upgradeCommand(observed, attempt, record.release));
+  const command = orInvalid(() => upgradeCommand(observed, attempt, releaseFor(attempt, record)));
   return command instanceof InvalidInput ? invalid(command, observed) : { kind: 'Upgrade', command };
 }

@@ -1,7 +1,8 @@
 /** When the cache is not to be trusted. A list makes the API server read the whole namespace, so this must be rare. */
 import type { HelmChart } from '../../api/chart.js';
+import type { Attempt } from '../../api/memory.js';
 import { FINALIZER } from '../../api/names.js';
-import type { Attempt } from '../../api/status.js';
+import { latestIn, readRecord } from '../../api/record.js';
 import type { JobSummary } from '../../job/read/summaries.js';
 import type { Observed } from './observed.js';
 import { carries, hasNoJob, latestAttempt } from './progress.js';
@@ -39,7 +40,7 @@ export function mayBeStale(cached: Runs, now: number): boolean {
   const attempt = latestAttempt(cached);
   if (!attempt) return false;
   // A Job outranks status only if it still exists: a lost one's name is reused, and a late watch replays the first.
-  const recorded = cached.chart.status?.attempt;
+  const recorded = latestIn(readRecord(cached.chart));
   if (recorded && recorded.startedAt !== attempt.startedAt) return true;
   if (attempt.outcome) return attempt.outcome.result === 'Cancelled' || mayHaveUnseenJob(attempt);
 
@@ -68,7 +69,8 @@ function mayHaveUnseenSuccess({ startedAt }: Attempt, { podsListedAt = 0 }: Runs
 /** Until it has our finalizer, a chart runs no Job. The API server gives it a status, but no conditions. */
 function hasLostStatus({ metadata: { generation, finalizers = [] }, status }: HelmChart): boolean {
   // An error is reported without a look at the Jobs.
-  const isBlank = !status?.conditions || (!!status.blocked && !status.attempt);
+  const record = readRecord({ status });
+  const isBlank = !status?.conditions || (!!record.blocked && !latestIn(record));
   return isBlank && (generation > 1 || finalizers.includes(FINALIZER));
 }
 

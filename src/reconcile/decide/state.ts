@@ -1,7 +1,8 @@
 /** The situations that a HelmChart can be in. */
+import type { Attempt, FailedJob } from '../../api/memory.js';
 import type { ProgressReport } from '../../api/progress.js';
 import type { Reason } from '../../api/state-reasons.js';
-import type { Attempt, FailedJob, ProposedPlan } from '../../api/status.js';
+import type { ProposedPlan } from '../../api/status.js';
 import type { Command, Context } from '../../job/command.js';
 import type { InvalidInput } from '../../job/invalid.js';
 import type { JobSummary } from '../../job/read/summaries.js';

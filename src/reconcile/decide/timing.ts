@@ -1,6 +1,6 @@
 /** Whether a change that is due has to wait for the end of a hold, or for a window. */
 import { holdOn } from '../../api/chart.js';
-import type { StatusRecord } from '../../api/status.js';
+import type { StatusRecord } from '../../api/record.js';
 import { nextOpening } from '../../job/windows.js';
 import { isDeployed } from '../../workloads/summary.js';
 import { departureIn } from './departure.js';
@@ -15,7 +15,7 @@ export function deferralOf(observed: Observed, record: StatusRecord, goal: Goal)
   const because = holdOn(chart);
   if (because) return { kind: 'Held', because };
   // A plan is made ahead, so that it can be approved by the time that the window opens.
-  if (goal.action !== 'Apply' || goal.urgent || replacesNothing(observed, record)) return undefined;
+  if (goal.action !== 'Apply' || goal.trigger.cause === 'Run' || replacesNothing(observed, record)) return undefined;
   const opensAt = nextOpening(chart.spec, now);
   return opensAt ? { kind: 'AwaitingWindow', opensAt } : undefined;
 }

@@ -1,7 +1,11 @@
 /** The controller's copy of the cluster, kept current by informers. */
 import { dependenciesOf, placeOf, type HelmChart, type HelmChartConfig } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
+import { memorySchema } from '../../api/memory.js';
+import { migrateStatus } from '../../api/migration.js';
 import { GROUP } from '../../api/names.js';
+import { latestIn, readRecord } from '../../api/record.js';
+import type { Status } from '../../api/status.js';
 import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import { referencesOf, usesVariables, type Reference, type Variables } from '../../job/related.js';
 import { briefLastApplied } from '../../job/values/dropped-nulls.js';
@@ -119,11 +123,13 @@ export class Cache {
   }
 
   /** It takes a finalizer removed by hand or a move to another shard, so the keys that stay for good are few. */
-  #noteIfCutShort({ metadata, status }: HelmChart): void {
-    if (!status?.attempt) return;
+  #noteIfCutShort(chart: HelmChart): void {
+    const { metadata } = chart;
+    const latest = latestIn(readRecord(chart));
+    if (!latest) return;
     const key = keyOf(metadata);
     if (this.charts.get(key)?.metadata.uid === metadata.uid) this.#cutShort.delete(key);
-    else if (!status.attempt.outcome) this.#cutShort.add(key);
+    else if (!latest.outcome) this.#cutShort.add(key);
   }
 
   /** For a chart that is new, or for the version of one that has just been replaced or removed. */
@@ -184,6 +190,11 @@ export function summarizeChart({ metadata, spec, status }: HelmChart): HelmChart
       annotations: { ...annotations, ...briefLastApplied(metadata) },
     },
     spec,
-    status,
+    status: status && isReadable(status) ? status : undefined,
   };
+}
+
+/** The API server does not check `status.internal`. A status that someone has damaged there counts as lost. */
+function isReadable(status: Status): boolean {
+  return memorySchema.optional().safeParse(migrateStatus(status).internal).success;
 }

@@ -4,6 +4,7 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import type { HelmChart } from '../../api/chart.js';
+import { readRecord } from '../../api/record.js';
 import { usesVariables } from '../../job/related.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Blocked, blockedAt } from '../blocked-error.js';
@@ -14,7 +15,7 @@ import { variablesIn } from './cache.js';
 export function needsLiveRead(chart: HelmChart, { steps, claim }: Decision): boolean {
   if (chart.metadata.deletionTimestamp) return false;
   // Two blocked charts would otherwise take turns at being Queued, as fast as status can be written.
-  if (claim?.kind.startsWith('Wait')) return chart.status?.blocked?.cause === 'Inputs';
+  if (claim?.kind.startsWith('Wait')) return readRecord(chart).blocked?.cause === 'Inputs';
   return steps.some(({ kind }) => kind === 'CreateJob');
 }
 

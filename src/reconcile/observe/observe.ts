@@ -2,6 +2,7 @@
 import { dependenciesOf, isReady, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { LABEL } from '../../api/names.js';
+import { readRecord } from '../../api/record.js';
 import { makesRevision } from '../../api/runner.js';
 import type { Defaults } from '../../job/defaults.js';
 import { chartLabel } from '../../job/names.js';
@@ -66,7 +67,7 @@ async function withConfirmedRecords(
   cluster: Cluster,
 ): Promise<Facts['live']> {
   const { spec, status = {} } = chart;
-  if (!live?.records || !status.release || !departureOf(chart, status, live.records)) return live;
+  if (!live?.records || !status.release || !departureOf(chart, readRecord(chart), live.records)) return live;
   const holders = spec.driver === 'configmap' ? cluster.configMaps : cluster.secrets;
   const source = holders.metadataSource(status.release.namespace, {
     labelSelector: `owner=helm,name=${status.release.name}`,
@@ -87,7 +88,7 @@ async function dependenciesBehind(
   const keys = dependenciesOf(chart);
   if (keys.length === 0 || chart.metadata.deletionTimestamp) return undefined;
   const changedAt = cache.firstSeen(chart, currentInputs(own) ?? '', now);
-  const { attempt, release } = chart.status ?? {};
+  const { attempt, release } = readRecord(chart);
   // A chart at rest starts no upgrade, and so need not read its dependencies' Secrets.
   if (attempt?.outcome && !release?.outdated && !isBehind(own)) return undefined;
 

@@ -2,13 +2,15 @@
 import { ACTIONS } from '../../api/actions.js';
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
+import type { Noticed } from '../../api/memory.js';
+import { readRecord } from '../../api/record.js';
 import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner.js';
 import type { ConfigSpec } from '../../api/spec/spec.js';
-import type { Noticed, Place } from '../../api/status.js';
+import type { Place } from '../../api/status.js';
 import { hasSecretValues } from '../../job/related.js';
 import { Store } from '../../runtime/store.js';
 import { isDeployed, nameOfWorkload, shownName, type HelmRecord, type Workload } from '../../workloads/summary.js';
-import type { Live, Sight } from '../decide/observed.js';
+import type { Live, WatchState } from '../decide/observed.js';
 
 export type Driver = 'secret' | 'configmap';
 
@@ -17,7 +19,7 @@ export class Releases {
   readonly workloads: Record<WorkloadKind, Store<Workload>>;
   readonly records: Record<Driver, Store<HelmRecord>>;
   /** By what is watched and where, as `Deployment apps`. The namespace "" is all of them. */
-  readonly #sights = new Map<string, Sight>();
+  readonly #watchStates = new Map<string, WatchState>();
   /** By release, the latest change that someone else has made. */
   readonly #noticed = new Map<string, Noticed>();
   readonly #chartsOf: (release?: string) => HelmChart[];
@@ -41,9 +43,9 @@ export class Releases {
     this.records = { secret: records(), configmap: records() };
   }
 
-  setSight(what: WorkloadKind | Driver, namespace: string, sight: Sight): void {
-    if (this.#sights.get(`${what} ${namespace}`) === sight) return;
-    this.#sights.set(`${what} ${namespace}`, sight);
+  setWatchState(what: WorkloadKind | Driver, namespace: string, state: WatchState): void {
+    if (this.#watchStates.get(`${what} ${namespace}`) === state) return;
+    this.#watchStates.set(`${what} ${namespace}`, state);
     for (const { metadata } of this.#chartsOf()) this.#touch(keyOf(metadata));
   }
 
@@ -53,21 +55,22 @@ export class Releases {
 
   /** Undefined if nothing is watched at all. */
   of(chart: HelmChart, { name, namespace }: Place): Live | undefined {
-    if (this.#sights.size === 0) return undefined;
+    if (this.#watchStates.size === 0) return undefined;
     const { spec, status } = chart;
     const release = keyOf({ name, namespace });
     const driver = spec.driver ?? 'secret';
     const isGone = (workload: string): boolean => {
       const [kind, where = '', own] = workload.split(/[ /]/) as [WorkloadKind, string?, string?];
-      return this.#sightOf(kind, where) === 'Clear' && !this.workloads[kind].get(`${where}/${own}`);
+      return this.#watchStateOf(kind, where) === 'Synced' && !this.workloads[kind].get(`${where}/${own}`);
     };
-    const sights = WORKLOAD_KINDS.map((kind) => ({ kind, sight: this.#sightOf(kind, namespace) }));
-    const records = this.#sightOf(driver, namespace) === 'Clear' ? this.records[driver].group(release) : undefined;
+    const watches = WORKLOAD_KINDS.map((kind) => ({ kind, state: this.#watchStateOf(kind, namespace) }));
+    const records =
+      this.#watchStateOf(driver, namespace) === 'Synced' ? this.records[driver].group(release) : undefined;
     if (records && !isOpenTo(chart, { name, namespace }, records))
-      return { release, sights, workloads: [], gone: [], records: [], isForeign: true };
+      return { release, watches, workloads: [], gone: [], records: [], isForeign: true };
     return {
       release,
-      sights,
+      watches,
       workloads: WORKLOAD_KINDS.flatMap((kind) => this.workloads[kind].group(release)),
       gone: (status?.release?.workloads ?? []).filter(isGone),
       records,
@@ -75,8 +78,8 @@ export class Releases {
     };
   }
 
-  #sightOf(what: string, namespace: string): Sight {
-    return this.#sights.get(`${what} `) ?? this.#sights.get(`${what} ${namespace}`) ?? 'Unwatched';
+  #watchStateOf(what: string, namespace: string): WatchState {
+    return this.#watchStates.get(`${what} `) ?? this.#watchStates.get(`${what} ${namespace}`) ?? 'Unwatched';
   }
 
   #onWorkload(workload: Workload, isCurrent: boolean): void {
@@ -127,6 +130,7 @@ export function isOpenTo({ metadata }: HelmChart, release: Place, records: HelmR
   return [release.namespace, ...records.map(({ chartNamespace }) => chartNamespace)].includes(metadata.namespace);
 }
 
-function isChanging({ status }: HelmChart): boolean {
-  return !!status?.attempt && !status.attempt.outcome && ACTIONS[status.attempt.action].changesRelease;
+function isChanging(chart: HelmChart): boolean {
+  const { attempt } = readRecord(chart);
+  return !!attempt && !attempt.outcome && ACTIONS[attempt.action].changesRelease;
 }

@@ -116,10 +116,11 @@ export class Watches {
     const { releases } = this.#cache;
     const source = options.source.name;
     const isExpected = (error: unknown): boolean => hasCode(error, 403);
-    releases.setSight(what, options.namespace, 'Pending');
+    releases.setWatchState(what, options.namespace, 'Pending');
     return new Promise((tried) => {
       const report = (error?: unknown): void => {
-        if (!error || isExpected(error)) releases.setSight(what, options.namespace, error ? 'Forbidden' : 'Clear');
+        if (!error || isExpected(error))
+          releases.setWatchState(what, options.namespace, error ? 'Forbidden' : 'Synced');
         if (isExpected(error)) this.health.delete(source);
         else this.health.set(source, !error);
         metrics.watchErrors.inc({ source }, error && !isExpected(error) ? 1 : 0);

@@ -9,6 +9,7 @@ import { Transport } from '../../../src/kube/transport.js';
 import { inform, type Source } from '../../../src/runtime/informer.js';
 import { Store, type Versioned } from '../../../src/runtime/store.js';
 import { Namespace, unique } from '../../support/namespace.js';
+import { attemptOf } from '../../support/record.js';
 import { createRunnerAccount } from '../../support/runner-account.js';
 import { listen } from '../../support/server.js';
 import { startController, type RunningController, type Subject } from './controller.js';
@@ -184,7 +185,7 @@ export class Stage {
     this.charts = await this.follow('helmcharts', undefined, ({ metadata, spec, status }) => {
       const release = spec.releaseName ?? metadata.name;
       const jobs = this.jobs.get(release) ?? new Map<string, number>();
-      const { jobName } = status?.attempt ?? {};
+      const { jobName } = attemptOf(status) ?? {};
       if (jobName && !jobs.has(jobName)) this.jobs.set(release, jobs.set(jobName, Number(metadata.resourceVersion)));
     });
     await this.follow('secrets', 'owner=helm', ({ metadata: { uid, labels, resourceVersion } }) => {

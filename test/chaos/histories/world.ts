@@ -1,5 +1,6 @@
 /** One history's HelmCharts, and what a person who took its steps would know of them. */
 import { helmChart } from '../../support/helm-chart.js';
+import { attemptOf, recordOf } from '../../support/record.js';
 import type { Approval } from './data-rule.js';
 import { Dice } from './dice.js';
 import { familyOf, rendered, type Family, type Values } from './family.js';
@@ -206,7 +207,7 @@ export class World {
       // The local cluster's versions are etcd's, which rise.
       if (!chart || Number(chart.metadata.resourceVersion) < Number(resourceVersion) || !isAtRest(chart)) return false;
       if (afterNotice && isCheckOwed(chart)) return false;
-      return (!afterJob || chart.status.attempt?.jobName !== written.status.attempt?.jobName) && chart;
+      return (!afterJob || attemptOf(chart.status)?.jobName !== attemptOf(written.status)?.jobName) && chart;
     };
     return this.stage.until(look, () => `${name} to come to rest: ${JSON.stringify(this.stage.chart(name)?.status)}`);
   }
@@ -275,10 +276,11 @@ function isAtRest(chart: Json) {
   const { status = {}, metadata } = chart;
   const ready = readyOf(chart);
   if (status.observedGeneration !== metadata.generation || !ready || status.nextRetryAt) return false;
-  if (status.attempt && !status.attempt.outcome) return false;
+  const attempt = attemptOf(status);
+  if (attempt && !attempt.outcome) return false;
   // In the released formats, a plan follows the failure ApprovalRequired.
   return ready.status !== 'Unknown' && !PASSING.includes(ready.reason) && ready.reason !== 'ApprovalRequired';
 }
 
 const isCheckOwed = ({ status }: Json) =>
-  status.noticed && !status.conditions.some(({ reason }) => reason === 'Contested');
+  recordOf(status).noticed && !status.conditions.some(({ reason }) => reason === 'Contested');

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { migrateStatus } from '../../../src/api/migration.js';
 import { deployed } from '../../support/access.js';
 import { cleanUp } from '../../support/cleanup.js';
 import { Controller } from '../../support/controller.js';
@@ -24,6 +25,9 @@ const WORKING_TREE = inCheckout('.');
  * only served to say which Secret had ended a rollback, which none does any more.
  */
 const FOLDED = /\b(removals|mayRisk|references)$/;
+/** These are in `status.internal`, which has no schema. */
+const INTERNAL =
+  /^status\.(attempt|noticed|incidents|blocked|release\.(digest|sourceDigest|outdated|departure)|plan\.(request|riskDigests))\b/;
 
 cleanUp(() => applyCrds(WORKING_TREE));
 
@@ -104,13 +108,21 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
     ({ chart: charts.running, gate } = await states.running(namespace, 'running'));
     before = { runs: await runs(), stored: await stored() };
 
-    await applyCrds(WORKING_TREE);
+    // The CRDs should come first. If they do not, they refuse the new status, and must not drop a part of it.
+    const crdsComeLast = format === RELEASED_FORMATS.at(-1);
+    if (!crdsComeLast) await applyCrds(WORKING_TREE);
     await controller.install();
     const pod = await controller.pod();
+    const metric = async (name) => total(await (await fromPod(pod, '/metrics')).text(), name);
+    if (crdsComeLast) {
+      await eventually(async () => expect(await metric('reconcile_errors_total')).toBeGreaterThan(0));
+      expect(await stored()).toEqual(before.stored);
+      await applyCrds(WORKING_TREE);
+    }
     await eventually(async () => {
-      const metrics = await (await fromPod(pod, '/metrics')).text();
-      expect(total(metrics, 'queue_wait_seconds_count')).toBeGreaterThanOrEqual(Object.keys(charts).length);
-      expect(total(metrics, 'queue_depth')).toBe(0);
+      expect((await stored()).filter(({ status }) => status?.attempt).map(({ name }) => name)).toEqual([]);
+      expect(await metric('queue_wait_seconds_count')).toBeGreaterThanOrEqual(Object.keys(charts).length);
+      expect(await metric('queue_depth')).toBe(0);
     });
   });
 
@@ -124,23 +136,30 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
     const fieldsNow = fieldsOfKind(schemaIn(WORKING_TREE, kind));
 
     const lost = fieldsOfKind(schemaIn(released.tree, kind)).filter((field) => !fieldsNow.includes(field));
-    expect(lost.filter((field) => !FOLDED.test(field))).toEqual([]);
+    expect(lost.filter((field) => !FOLDED.test(field) && !INTERNAL.test(field))).toEqual([]);
   });
 
   test('keeps all of each spec and status, but for the wording of conditions', async () => {
     const withoutFolded = (key, value) => (FOLDED.test(key) ? undefined : value);
+    // It stays only on a chart that has a null.
+    const withoutFlagForNulls = (key, value) => (key === 'skipsNulls' ? undefined : value);
     const expected = JSON.parse(JSON.stringify(before.stored, withoutFolded));
     for (const each of expected.flatMap(({ status }) => status?.conditions ?? [])) delete each.message;
 
-    const expectedOf = (chart) => expected.find(({ kind, name }) => kind === 'HelmChart' && name === chart).status;
+    // The unit tests say where each field of an earlier format goes.
+    for (const each of expected.filter(({ status }) => status))
+      each.status = JSON.parse(JSON.stringify(migrateStatus(each.status), withoutFlagForNulls));
+
+    const memoryOf = (chart) =>
+      expected.find(({ kind, name }) => kind === 'HelmChart' && name === chart).status.internal;
     // Digests that cover a Secret get a salt, and a rollback goes by the spec alone.
-    const { attempt, release } = expectedOf('values');
+    const { attempt, release } = memoryOf('values');
     const another = (digest) => expect.stringMatching(`^(?!${digest})[0-9a-f]{32}$`);
     Object.assign(attempt, { digest: another(attempt.digest), accessDigest: another(attempt.accessDigest) });
     release.digest = attempt.digest;
-    const rollback = expectedOf('reverted').attempt;
-    rollback.specDigest = another(rollback.digest);
-    for (const name of ['digest', 'sourceDigest']) delete rollback[name];
+    const rollback = memoryOf('reverted').attempt;
+    rollback.digest = another(rollback.digest);
+    delete rollback.sourceDigest;
 
     const now = await stored();
     // A condition of a new type takes nothing away.

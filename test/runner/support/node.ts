@@ -96,7 +96,7 @@ export class LocalNode {
     try {
       showPod(run.pod, (run.root = root));
       const container = await containerOf(run.pod, root);
-      await report(run.pod, 'Running', { running: {} });
+      await reportOnPod(run.pod, 'Running', { running: {} });
       exit = await runRunner(container, signal, print);
     } catch (error) {
       // The files and the account of a pod that is being deleted may be gone before it has started.
@@ -108,11 +108,12 @@ export class LocalNode {
     rmSync(root, { recursive: true, force: true });
     const [phase, reason] = exit.code === 0 ? ['Succeeded', 'Completed'] : ['Failed', 'Error'];
     const terminated = { exitCode: exit.code, message: exit.message, reason, finishedAt: new Date() };
-    await report(run.pod, phase, { terminated });
+    await reportOnPod(run.pod, phase, { terminated });
   }
 }
 
-async function report({ metadata, spec }: V1Pod, phase: string, state: V1ContainerState) {
+/** Writes the pod's status, as the kubelet would. */
+export async function reportOnPod({ metadata, spec }: V1Pod, phase: string, state: V1ContainerState) {
   const [{ name, image }] = spec.containers;
   const containerStatuses = [{ name, image, imageID: '', ready: false, restartCount: 0, state }];
   const path = `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}/status`;

@@ -1,7 +1,8 @@
 /** The events that go with a change of status. */
 import { conditionIn, currentCondition } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import type { Status, StatusRecord } from '../../../api/status.js';
+import { latestIn, readRecord, type StatusRecord } from '../../../api/record.js';
+import type { Status } from '../../../api/status.js';
 import type { Warning } from '../../../job/invalid.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
@@ -15,7 +16,7 @@ import type { Summary } from './status.js';
 const warning = ({ reason, message }: Warning): Event => ({ type: 'Warning', reason, message });
 
 export function eventsOfProgress(progress: Progress, record: StatusRecord): Event[] {
-  return outcomeEvents(progress, record).map((event) => ({ ...event, job: record.attempt?.jobName }));
+  return outcomeEvents(progress, record).map((event) => ({ ...event, job: latestIn(record)?.jobName }));
 }
 
 function outcomeEvents(progress: Progress, record: StatusRecord): Event[] {
@@ -24,7 +25,7 @@ function outcomeEvents(progress: Progress, record: StatusRecord): Event[] {
   const { report } = result;
   const warnings = (report?.warnings ?? []).map(warning);
   if (findingsIn(report).drift?.count) warnings.push(warning(checkedForDrift(record)));
-  const outcome = record.attempt?.outcome;
+  const outcome = latestIn(record)?.outcome;
   if (outcome?.result === 'Failed') return [...warnings, warning(failure({ ...attempt, outcome }))];
   if (outcome?.result === 'Cancelled') {
     const message = `Job ${attempt.jobName} has ended early: ${outcome.message}.`;
@@ -43,7 +44,8 @@ export function eventsOfWatching({ chart }: Observed, status: Status): Event[] {
   if (health?.status === 'False' && before?.status !== 'False') events.push(warning(health));
   if (health?.status === 'True' && before?.status === 'False')
     events.push({ type: 'Normal', reason: 'Healthy', message: 'The workloads are available again.' });
-  const isFromWatch = status.noticed ?? status.release?.departure;
+  const { noticed, release } = readRecord({ status });
+  const isFromWatch = noticed ?? release?.departure;
   if (isFromWatch && drift?.status === 'True' && earlier?.status !== 'True') events.push(warning(drift));
   return events;
 }

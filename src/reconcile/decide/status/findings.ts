@@ -1,7 +1,9 @@
 /** How what a check has found is entered in the record. One that has failed may have found something all the same. */
+import type { Attempt, Outcome } from '../../../api/memory.js';
 import type { Findings, RunnerOutcome } from '../../../api/outcome.js';
-import type { Attempt, Outcome, StatusRecord } from '../../../api/status.js';
+import { withLatest, type StatusRecord } from '../../../api/record.js';
 import { deployedIn } from '../../../job/read/result.js';
+import { withTrigger } from '../goal.js';
 
 type Report = (Findings & Pick<RunnerOutcome, 'deployed' | 'warnings'>) | undefined;
 
@@ -16,18 +18,18 @@ export function recordCheck(
   outcome: RunnerOutcome | undefined,
 ): StatusRecord {
   const found = outcome && { ...findingsIn(outcome), deployed: deployedIn(outcome), warnings: outcome.warnings };
-  const report = attempt.intervalFrom ? withoutUpgradeTrigger(found) : found;
+  const report = attempt.trigger.cause === 'Drift' ? withoutUpgradeTrigger(found) : found;
   const { at, result, message } = attempt.outcome;
   const error = result === 'Succeeded' ? undefined : message;
   const check = { at, error, warning: report?.warnings?.[0]?.message, drift: report?.drift };
-  if (attempt.follows) return beside({ ...record, attempt }, check, report);
+  const ended = withLatest(record, attempt);
+  if (attempt.trigger.pending) return besidePending(ended, attempt, check, report);
 
   const hasSeenRelease = !error || !!report?.release || !!report?.deployed;
-  if (!hasSeenRelease) return { ...record, attempt, check: { ...check, release: record.check?.release } };
+  if (!hasSeenRelease) return { ...ended, check: { ...check, release: record.check?.release } };
   const { release, digest, sourceDigest } = attempt;
   return {
-    ...record,
-    attempt,
+    ...ended,
     release: { ...record.release, ...release, ...report?.deployed, digest, sourceDigest, outdated: report?.outdated },
     check: { ...check, release: report?.release },
   };
@@ -39,12 +41,13 @@ function withoutUpgradeTrigger(report: Report): Report {
 }
 
 /** For a check of a release that is not at the spec. It vouches for no inputs. */
-function beside(
-  record: StatusRecord & { attempt: Attempt },
+function besidePending(
+  record: StatusRecord,
+  attempt: Attempt,
   check: NonNullable<StatusRecord['check']>,
   report: Report,
 ): StatusRecord {
-  const { attempt, release: known } = record;
+  const { release: known } = record;
   const wasMissing = record.check?.release === 'Missing';
   const { deployed, release: found, outdated } = report ?? {};
   const isAnothers = !!deployed && !!known?.revision && (wasMissing || deployed.revision !== known.revision);
@@ -54,8 +57,11 @@ function beside(
 
   // The plan or the failure was about a chart that the source no longer gives.
   if (outdated === 'Chart') {
-    const alone = { ...attempt, follows: undefined, awaits: undefined };
-    return { ...next, attempt: alone, release: release && { ...release, outdated: 'Chart' }, plan: undefined };
+    const outdatedRelease = release && { ...release, outdated };
+    return withLatest(
+      { ...next, release: outdatedRelease, plan: undefined },
+      withTrigger(attempt, { pending: undefined }),
+    );
   }
   // A plan is true only of the revision that it was made against.
   const hasMoved = isAnothers || (found === 'Missing' && !wasMissing);

@@ -2,7 +2,7 @@
 import { ACTIONS } from '../../../api/actions.js';
 import { conditionIn, placeOf } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import type { StatusRecord } from '../../../api/status.js';
+import type { StatusRecord } from '../../../api/record.js';
 import { hasSecretValues } from '../../../job/related.js';
 import { isDeployed, nameOfWorkload, shownName, type Workload } from '../../../workloads/summary.js';
 import type { Live, Observed } from '../observed.js';
@@ -28,7 +28,7 @@ export function healthOf(observed: Observed, record: StatusRecord): Health {
   if (!live || !release) return {};
   const before = conditionIn(chart.status, 'Healthy');
   if (live.isForeign && record.release?.departure) return {};
-  const isUnseen = live.isForeign || live.sights.some(({ sight }) => sight === 'Pending');
+  const isUnseen = live.isForeign || live.watches.some(({ state }) => state === 'Pending');
   if (isUnseen || live.release !== keyOf(release)) return { verdict: before };
   return judge({ ...observed, live }, record, release.namespace, before);
 }
@@ -50,14 +50,14 @@ function judge(
     until: times.length > 0 ? Math.min(...times) : undefined,
   });
 
-  // A rollout is no news either way, so it neither begins nor ends a fault.
+  // A workload that is rolling out neither begins nor ends a fault.
   const faulty = before?.status === 'False' ? lacking : lacking.filter((each) => !rolling.includes(each));
   const faults = faulty.map((each) => `${nameOf(each)}: ${each.lack}`);
   if (gone.length > 0)
     return as('False', 'WorkloadMissing', [...gone.map((name) => `${name} does not exist`), ...faults]);
   if (faults.length > 0) return as('False', 'WorkloadUnavailable', faults);
-  const blindness = whyBlind(live, namespace);
-  if (blindness) return as('Unknown', 'NotWatched', [blindness]);
+  const notWatched = whyNotWatched(live, namespace);
+  if (notWatched) return as('Unknown', 'NotWatched', [notWatched]);
   if (isInDoubt && before?.status === 'False') return { verdict: before, until };
   const rollouts = rolling.map(
     (each) => `${nameOf(each)} is rolling out${each.isDown ? ', and has no pod available' : ''}`,
@@ -78,10 +78,10 @@ function statusDuring(rolling: Workload[], before: Verdict | undefined): Verdict
  */
 function goneFrom(
   { gone, records = [], workloads }: Live,
-  { attempt, release }: StatusRecord,
+  { attempt, checkAttempt, release }: StatusRecord,
   now: number,
 ): { gone: string[]; until?: number; isInDoubt?: boolean } {
-  const isChanging = !!attempt && ACTIONS[attempt.action].changesRelease;
+  const isChanging = !!attempt && !checkAttempt && ACTIONS[attempt.action].changesRelease;
   const names = workloads.map(nameOfWorkload);
   const absent = (release?.workloads ?? []).filter((name) => !names.includes(name));
   if (isChanging && !attempt.outcome) return { gone: [], isInDoubt: absent.length > 0 };
@@ -92,11 +92,11 @@ function goneFrom(
     : { gone: gone.filter((name) => absent.includes(name)) };
 }
 
-function whyBlind({ sights }: Live, namespace: string): string | undefined {
-  const blind = sights.filter(({ sight }) => sight !== 'Clear');
-  const rights = `list and watch ${blind.map(({ kind }) => `${kind.toLowerCase()}s.apps`).join(', ')}`;
-  if (blind.length === 0) return undefined;
-  return blind[0]?.sight === 'Forbidden'
+function whyNotWatched({ watches }: Live, namespace: string): string | undefined {
+  const missing = watches.filter(({ state }) => state !== 'Synced');
+  const rights = `list and watch ${missing.map(({ kind }) => `${kind.toLowerCase()}s.apps`).join(', ')}`;
+  if (missing.length === 0) return undefined;
+  return missing[0]?.state === 'Forbidden'
     ? `The controller lacks the right to ${rights} in the namespace ${namespace}`
     : `The controller does not watch the namespace ${namespace}. It needs the right to ${rights} there, which the value workloads.namespaces of its chart gives`;
 }

@@ -2,11 +2,12 @@
  * What people are told. Status remembers each incident that has been announced, and is written before anything is sent,
  * so neither a retry nor a restart announces one again.
  */
-import { mainAttempt } from '../../../api/actions.js';
 import { conditionIn, type HelmChart } from '../../../api/chart.js';
+import type { Attempt, Incident } from '../../../api/memory.js';
 import { INCIDENTS, type IncidentKind, type Notice } from '../../../api/notifications.js';
+import { readRecord } from '../../../api/record.js';
 import { makesRevision } from '../../../api/runner.js';
-import type { Attempt, Condition, Incident, Status } from '../../../api/status.js';
+import type { Condition, Status } from '../../../api/status.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import { deployed } from './messages.js';
@@ -22,11 +23,13 @@ interface Rule {
   ends: (condition: Condition, status: Status, incident: Incident) => boolean;
 }
 
+const incidentsIn = (status?: Status): Incident[] => readRecord({ status }).incidents ?? [];
+
 const isFailed = (status: Status): boolean => conditionIn(status, 'Failed')?.status === 'True';
 
 /** Whether the pods of a rollout that has failed are still there. People have been told of those. */
 const hasFailedRollout = (status: Status): boolean =>
-  conditionIn(status, 'Failed')?.reason === 'WorkloadNotReady' && !mainAttempt(status.attempt)?.outcome?.rolledBack;
+  conditionIn(status, 'Failed')?.reason === 'WorkloadNotReady' && !readRecord({ status }).attempt?.outcome?.rolledBack;
 
 const RULES: Record<IncidentKind, Rule> = {
   failed: {
@@ -39,7 +42,7 @@ const RULES: Record<IncidentKind, Rule> = {
   awaitingApproval: {
     type: 'Ready',
     begins: ({ reason }) => reason === 'AwaitingApproval',
-    ends: (_, { plan, attempt }, incident) => plan?.id !== incident.plan || attempt?.approved?.id === incident.plan,
+    ends: (_, status, { plan }) => status.plan?.id !== plan || readRecord({ status }).attempt?.approved?.id === plan,
   },
   unhealthy: {
     type: 'Healthy',
@@ -73,7 +76,7 @@ export function announcementsOf(observed: Observed, status: Status, progress: Pr
   const waiting = turns.find(({ kind, over, begun }) => kind === 'unhealthy' && (over || begun) && now < steadyAt);
   const taken = turns.filter((turn) => turn !== waiting);
   const [over, begun] = [taken.flatMap((turn) => turn.over ?? []), taken.flatMap((turn) => turn.begun ?? [])];
-  const open = (status.incidents ?? []).filter((each) => !over.includes(each));
+  const open = incidentsIn(status).filter((each) => !over.includes(each));
 
   const notices = [
     ...goodNews(status, over, ended && deployedBy(ended, chart.status)),
@@ -95,7 +98,7 @@ function turnOf(
   now: number,
 ): { kind: IncidentKind; over?: Incident; begun?: Incident } {
   const { type, begins, ends } = RULES[kind];
-  const [condition, known] = [conditionIn(status, type), status.incidents?.find((each) => each.kind === kind)];
+  const [condition, known] = [conditionIn(status, type), incidentsIn(status).find((each) => each.kind === kind)];
   if (known && condition && !ends(condition, status, known)) return { kind };
   const plan = kind === 'awaitingApproval' ? status.plan?.id : undefined;
   return {
@@ -108,7 +111,7 @@ function turnOf(
 /** The incidents that are not over, as they would be announced now. */
 export function standingNotices(chart: HelmChart): { chart: HelmChart; notice: Notice }[] {
   return INCIDENTS.flatMap((kind) => {
-    const at = chart.status?.incidents?.find((each) => each.kind === kind)?.since;
+    const at = incidentsIn(chart.status).find((each) => each.kind === kind)?.since;
     return at
       ? { chart, notice: { ...describeIncident(chart.status, kind), id: '', at, events: [kind], ends: [] } }
       : [];
@@ -130,7 +133,7 @@ function goodNews(status: Status, over: Incident[], deployment: Attempt | undefi
     ...(mended.length > 0 ? (['recovered'] as const) : []),
     ...(deployment ? (['deployed'] as const) : []),
   ];
-  const message = `${mended.length > 0 ? `It is no longer ${mended.join(' or ')}. ` : ''}${deployed(status)}`;
+  const message = `${mended.length > 0 ? `It is no longer ${mended.join(' or ')}. ` : ''}${deployed(readRecord({ status }))}`;
   const reason = deployment?.action === 'Rollback' ? 'RolledBack' : 'Deployed';
   return [{ events, ends: over, reason, message }];
 }
@@ -145,7 +148,8 @@ function deployedBy({ attempt, result: { failure, report } }: Ended, before: Sta
 /** Drift that one check has found and repaired is over before it has begun. The rest of a series is the same incident. */
 function repairs(status: Status, known: Incident[], ended: Attempt | undefined): Omit<Notice, 'id' | 'at'>[] {
   const { corrected, objects = [] } = status.check?.drift ?? {};
-  const isNews = ended?.action === 'Check' && !ended.undone && !known.some(({ kind }) => kind === 'drifted');
+  const isNews =
+    ended?.action === 'Check' && !ended.trigger.series?.undoneRepairs && !known.some(({ kind }) => kind === 'drifted');
   return corrected && isNews
     ? [{ events: ['drifted'], ends: [], reason: 'DriftCorrected', message: `Repaired ${objects.join('; ')}` }]
     : [];

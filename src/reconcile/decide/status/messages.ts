@@ -2,10 +2,12 @@
 import { chartName, headline } from '../../../api/changes.js';
 import type { HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
+import type { Attempt, FailedJob } from '../../../api/memory.js';
 import { ANNOTATION, enableCommand } from '../../../api/names.js';
 import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
+import type { StatusRecord } from '../../../api/record.js';
 import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
-import type { Attempt, Condition, FailedJob, ReleaseFinding, StatusRecord } from '../../../api/status.js';
+import type { Condition, ReleaseFinding } from '../../../api/status.js';
 import { departureIn } from '../departure.js';
 import { isContested } from '../edits.js';
 import type { AwaitingApproval } from '../state.js';

@@ -1,13 +1,17 @@
-/** The part of status that is the controller's memory, and how an attempt's end is entered in it. */
+/** How the start and the end of an attempt are entered in the record. */
 import { ACTIONS } from '../../../api/actions.js';
 import type { HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import type { Attempt, HistoryEntry, Outcome, Release, StatusRecord } from '../../../api/status.js';
+import type { Attempt, Outcome } from '../../../api/memory.js';
+import { readRecord, withLatest, type Release, type StatusRecord } from '../../../api/record.js';
+import type { HistoryEntry } from '../../../api/status.js';
 import { digest as digestOf } from '../../../job/digest.js';
 import { GRACE_SECONDS } from '../../../job/pod/pod.js';
 import { deployedIn, type Result } from '../../../job/read/result.js';
 import { fieldsRefusedByHelm, fieldsSkippedByHelm } from '../../../job/runner-fields.js';
-import { inputsOf, isRestored, requestOf } from '../goal.js';
+import { releaseFor } from '../cause.js';
+import { intervalStart } from '../checks.js';
+import { inputsOf, isRestored, requestOf, withTrigger } from '../goal.js';
 import type { Observed, PassError } from '../observed.js';
 import type { Progress } from '../progress.js';
 import { recordCheck } from './findings.js';
@@ -30,18 +34,31 @@ const SUPERSEDED = 'its rollout was not watched to the end, since a newer change
 
 type Ended = Attempt & { outcome: Outcome };
 
+/** The record as a new decision starts from it. */
 export function recordIn(chart: HelmChart): StatusRecord {
-  const { attempt, release, failures, history, plan, check, noticed, incidents } = chart.status ?? {};
+  const record = readRecord(chart);
   // A restored plan was made for a release that may have changed since, and its diff has gone with its Job.
+  const plan = isRestored(chart, record.attempt) ? undefined : record.plan;
+  return { ...record, plan, blocked: undefined };
+}
+
+/** For an attempt whose Job is about to be created. */
+export function recordStart(
+  record: StatusRecord,
+  { attempt, isRetry }: { attempt: Attempt; isRetry: boolean },
+  skipsNulls: boolean | undefined,
+): StatusRecord {
+  const { cause, pending } = attempt.trigger;
+  const intervalStartedAt = isRetry || cause === 'Drift' ? intervalStart(record) : undefined;
+  const started = withLatest({ ...record, intervalStartedAt }, attempt);
+  if (pending) return started;
   return {
-    attempt,
-    release,
-    failures,
-    history,
-    plan: isRestored(chart, attempt) ? undefined : plan,
-    check,
-    noticed,
-    incidents,
+    ...started,
+    failures: isRetry ? record.failures : undefined,
+    plan: attempt.approved && record.plan,
+    noticed: attempt.action === 'Check' ? record.noticed : undefined,
+    release: releaseFor(attempt, record),
+    skipsNulls,
   };
 }
 
@@ -54,21 +71,17 @@ export function recordProgress(observed: Observed, progress: Progress): StatusRe
     case 'Starting':
     case 'Blocked':
     case 'Running':
-      return { ...record, attempt: progress.attempt };
+      return withLatest(record, progress.attempt);
     case 'Lost':
-      return {
-        ...record,
-        attempt: {
-          ...progress.attempt,
-          outcome: { result: 'Lost', at: iso(now), quietAt: iso(now + KILLED_WITHIN_MS) },
-        },
-        release: releaseAfterFailure(record.release, progress.attempt, {}),
-      };
+      return withLatest(
+        { ...record, release: releaseAfterFailure(record.release, progress.attempt, {}) },
+        { ...progress.attempt, outcome: { result: 'Lost', at: iso(now), quietAt: iso(now + KILLED_WITHIN_MS) } },
+      );
     case 'Ended': {
       const next = recordEnd(record, progress, observed);
       // Status was lost, and a later Job may have come and gone. With no digest, this one vouches for no spec.
       const mayBeOutdated = !record.attempt && progress.attempt.generation !== chart.metadata.generation;
-      const unvouched = { digest: undefined, specDigest: undefined, base: undefined, follows: undefined };
+      const unvouched = { digest: undefined, base: undefined };
       return mayBeOutdated ? { ...next, attempt: next.attempt && { ...next.attempt, ...unvouched } } : next;
     }
   }
@@ -80,11 +93,12 @@ export function recordRejection(
   attempt: Attempt,
   { message, mayHaveLanded }: PassError,
   now: number,
-): StatusRecord & { attempt: Ended } {
+): { next: StatusRecord; ended: Ended } {
   const quietAt = mayHaveLanded ? iso(now + KILLED_WITHIN_MS) : undefined;
   const outcome = { result: 'Failed', reason: 'JobRejected', message, at: iso(now), quietAt } as const;
   const release = mayHaveLanded ? releaseAfterFailure(record.release, attempt, {}) : record.release;
-  return { ...close({ ...record, release }, { ...attempt, outcome }), attempt: { ...attempt, outcome } };
+  const ended = { ...attempt, outcome };
+  return { next: close({ ...record, release }, ended), ended };
 }
 
 /** For a Job that is deleted before it has started. With a `cause`, that still holds, and no other Job replaces it. */
@@ -95,7 +109,7 @@ export function recordCancellation(record: StatusRecord, attempt: Attempt, now: 
     ...(cause && { reason: 'JobBlocked', message: cause }),
   } as const;
   const ended = { ...attempt, outcome };
-  return cause && attempt.action === 'Check' ? recordCheck(record, ended, undefined) : { ...record, attempt: ended };
+  return cause && attempt.action === 'Check' ? recordCheck(record, ended, undefined) : withLatest(record, ended);
 }
 
 export function iso(time: number): string {
@@ -126,8 +140,8 @@ function recordEnd(
   if (!failure) {
     const message = report ? undefined : noReport([...WITHOUT_RUNNER, ...skipped]);
     const ended: Ended = { ...attempt, outcome: { result: 'Succeeded', message, at: iso(now) } };
-    const next = { ...record, attempt: ended, ...afterSuccess(record, ended, report) };
-    return close(next, next.attempt, report);
+    const { attempt: closed = ended, ...changes } = afterSuccess(record, ended, report);
+    return close({ ...record, ...changes }, closed, report);
   }
   const remark = skipped.length > 0 && failure.reason !== 'JobInterrupted' ? `. ${noReport(skipped)}` : '';
   const outcome: Outcome = {
@@ -182,7 +196,7 @@ function afterSuccess(
     case 'Rollback':
       // The chart that is deployed now may not be one that the spec's source gives, so nothing is pinned to it.
       return {
-        release: { ...release, digest: known?.digest ?? attempt.specDigest, sourceDigest: undefined },
+        release: { ...release, digest: known?.digest ?? digest, sourceDigest: undefined },
         check: undefined,
       };
     case 'Check':
@@ -232,8 +246,8 @@ function close(record: StatusRecord, attempt: Ended, report?: Result['report']):
     finishedAt: outcome.at,
   };
   return {
-    ...record,
-    attempt: { ...attempt, repeats: undefined },
+    ...withLatest(record, withTrigger(attempt, { repeats: undefined })),
+    intervalStartedAt: succeeded ? undefined : record.intervalStartedAt,
     failures: { Succeeded: undefined, Failed: failures + 1, Cancelled: record.failures, Lost: record.failures }[
       outcome.result
     ],

@@ -1,10 +1,11 @@
 /** Says a state in the words of status. */
-import { mainAttempt } from '../../../api/actions.js';
 import { conditionIn, holdOn, looksForDrift, type HelmChart } from '../../../api/chart.js';
+import type { Attempt } from '../../../api/memory.js';
 import type { ProgressReport } from '../../../api/progress.js';
+import { latestIn, writeRecord, type StatusRecord } from '../../../api/record.js';
 import type { Reason } from '../../../api/state-reasons.js';
-import type { Attempt, Condition, Status, StatusRecord } from '../../../api/status.js';
-import { checkStaleAt } from '../checks.js';
+import type { Condition, Status } from '../../../api/status.js';
+import { checkStaleAt, intervalStart, periodOf } from '../checks.js';
 import { departureIn } from '../departure.js';
 import type { Observed } from '../observed.js';
 import type { AtRest, AtWork } from '../state.js';
@@ -157,17 +158,18 @@ export function statusOf(
     holds ? condition(type, 'True', summary) : condition(type, 'False', { ...summary, message: '' });
   // A pipeline that polls must not miss a failure just because its retry is under way.
   const isRetrying =
-    summary.activity === 'Reconciling' && !!record.failures && record.attempt?.generation === generation;
+    summary.activity === 'Reconciling' && !!record.failures && latestIn(record)?.generation === generation;
   const earlier = chart.status?.conditions?.find(({ type, status }) => type === 'Failed' && status === 'True');
   const hasFailed = summary.word === 'Failed';
   const isStale = now >= (checkStaleAt(observed, record) ?? Infinity);
   const drift = showsDrift(chart, record) ? drifted(record, isStale) : undefined;
+  const intervalStartedAt = periodOf(observed) ? intervalStart(record) : undefined;
 
   return {
-    ...record,
+    ...writeRecord({}, { ...record, intervalStartedAt }),
     observedGeneration: generation,
     status: summary.word,
-    jobName: mainAttempt(record.attempt)?.jobName,
+    jobName: record.attempt?.jobName,
     nextRetryAt: summary.retryAt ? iso(summary.retryAt) : undefined,
     nextWindowAt: summary.windowAt ? iso(summary.windowAt) : undefined,
     conditions: [

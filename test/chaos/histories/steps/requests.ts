@@ -1,4 +1,5 @@
 /** Steps in which a person sets an annotation. */
+import { attemptOf, recordOf } from '../../../support/record.js';
 import { dataNamedIn } from '../data-rule.js';
 import { sourceOf, type World } from '../world.js';
 import type { Step } from './step.js';
@@ -32,13 +33,13 @@ export const run: Step = {
 const targetsOf = ({ snapshot }: World) => snapshot.revisions.slice(1).filter(({ hasFailed }) => !hasFailed);
 
 export const rollBack: Step = {
-  weight: (world) => (world.chart.status.release?.digest && targetsOf(world).length > 0 ? 2.5 : 0),
+  weight: (world) => (recordOf(world.chart.status).release?.digest && targetsOf(world).length > 0 ? 2.5 : 0),
   async take(world, announce) {
     const target = world.dice.pick(targetsOf(world));
     announce(`ask for a rollback to revision ${target.number}`);
     await annotate(world, 'rollback', `${target.number}@${world.fresh('again')}`);
     const { status } = await world.restAfterLook();
-    const isDone = status.attempt.action === 'Rollback' && status.attempt.outcome.result === 'Succeeded';
+    const isDone = attemptOf(status).action === 'Rollback' && attemptOf(status).outcome.result === 'Succeeded';
     if (isDone && world.sources.get(target.uid) === sourceOf(world.chart)) world.versions.settle(target.version);
     else world.versions.forget(target.version);
     return { cause: 'rollback', reached: [isDone && 'a rollback that was asked for succeeded'] };

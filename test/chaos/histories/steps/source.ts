@@ -55,7 +55,8 @@ export const outage: Step = {
 export async function letIntervalPass(world: World) {
   const at = new Date(Date.now() - DAY_MS).toISOString();
   const written = await world.patchStatus({
-    attempt: { outcome: { at } },
+    // The released formats count the interval from the end of the last Job.
+    ...(world.chart.status.attempt ? { attempt: { outcome: { at } } } : { intervalStartedAt: at }),
     ...(world.chart.status.check && { check: { at } }),
   });
   // The controller runs no check that could find nothing.

@@ -1,4 +1,5 @@
 /** An edit, a deletion or a scaling of one object by hand, and the check that has to find it. */
+import { attemptOf } from '../../../support/record.js';
 import { rendered } from '../family.js';
 import type { LiveObject } from '../objects.js';
 import type { World } from '../world.js';
@@ -80,7 +81,7 @@ export const scaleByHand: Step = {
       versions: world.versions.kept(),
       mustStay: true,
       deletedByHand,
-      reached: [status.attempt.jobName !== chart.status.attempt.jobName && 'a check followed a scaling by hand'],
+      reached: [attemptOf(status).jobName !== attemptOf(chart.status).jobName && 'a check followed a scaling by hand'],
     };
   },
 };

@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import type { HelmChart } from '../../../../src/api/chart.js';
+import type { Attempt } from '../../../../src/api/memory.js';
 import { ANNOTATION } from '../../../../src/api/names.js';
-import type { Attempt, ProposedPlan } from '../../../../src/api/status.js';
+import type { ProposedPlan } from '../../../../src/api/status.js';
 import { outcomeOf, type Goal } from '../../../../src/cli/charts/wait.js';
 import { pendingPlan, phaseOf } from '../../../../src/cli/charts/phase.js';
 import { runOf } from '../../../../src/job/inputs.js';

@@ -30,8 +30,8 @@ test.each<[Stage, Change[], string]>([
   ['Inputs', checkDue, 'Deployed'],
   ['Cleanup', deployed, 'Deployed'],
 ])('an error at the stage %s is in status (%#)', (stage, story, reason) => {
-  const { blocked, conditions } = after(...story, fails(stage)).chart.status;
-  expect([blocked, conditions[0].reason]).toEqual([{ cause: stage, message: 'a policy denies it' }, reason]);
+  const { internal, conditions } = after(...story, fails(stage)).chart.status;
+  expect([internal.blocked, conditions[0].reason]).toEqual([{ cause: stage, message: 'a policy denies it' }, reason]);
 });
 
 test('the first errors go unreported, and a lasting one is reported once, though its text changes', () => {

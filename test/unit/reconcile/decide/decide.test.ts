@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { ANNOTATION, FINALIZER } from '../../../../src/api/names.js';
+import { readRecord } from '../../../../src/api/record.js';
 import { decide } from '../../../../src/reconcile/decide/decide.js';
 import type { Observed } from '../../../../src/reconcile/decide/observed.js';
 import { aChart, anExit, aTurn, defaults, noFreeSlot, SEEDED, slotOf, START } from '../../builders.js';
@@ -44,6 +45,7 @@ function outcome(observed: Observed) {
     helm: args?.[0] ?? 'none',
     args,
     status,
+    record: readRecord({ status }),
     word: status?.status,
     reason: status?.conditions?.find(({ type }) => type === 'Ready')?.reason,
     message: status?.conditions?.find(({ type }) => type === 'Ready')?.message,
@@ -108,7 +110,7 @@ situations('a Job under way', [
   [
     'is followed by the newest spec only',
     [...running, newValue, pass, edit({ set: { replicas: 3 } }), pod(success)],
-    { status: { attempt: { number: 2, generation: 3 } }, holds: ['Reconciling'] },
+    { record: { attempt: { number: 2, generation: 3 } }, holds: ['Reconciling'] },
   ],
   ['is found again when status is lost', [...running, statusLost], { helm: 'none', word: 'Running' }],
   ['is waited for while its pod outlives it', [...running, seeing({ jobs: [] })], nothing],
@@ -120,7 +122,7 @@ situations('a Job under way', [
   [
     'is replaced under the same name once a vanished Helm must be dead',
     [...running, jobsGone, pass, seconds(12)],
-    { helm: 'upgrade', status: { attempt: { number: 1 } } },
+    { helm: 'upgrade', record: { attempt: { number: 1 } } },
   ],
   [
     'fails when its pod is lost with its node',
@@ -162,7 +164,7 @@ situations('a Job that cannot start', [
   [
     'is followed by a Job with a new name',
     [...blocked, newValue, pass],
-    { helm: 'upgrade', status: { attempt: { number: 2 } } },
+    { helm: 'upgrade', record: { attempt: { number: 2 } } },
   ],
   [
     'is withdrawn if too many others cannot start',
@@ -211,7 +213,11 @@ situations('a check', [
   [
     'runs beside a failure, which status goes on showing',
     [...checked, newValue, ...stalled, seconds(4000)],
-    { helm: 'upgrade', reason: 'InvalidValues', status: { attempt: { action: 'Check' } } },
+    {
+      helm: 'upgrade',
+      reason: 'InvalidValues',
+      record: { attempt: { action: 'Apply' }, checkAttempt: { action: 'Check' } },
+    },
   ],
   [
     'is refused before any Job if its interval is too long',
@@ -235,12 +241,12 @@ situations('a deployed HelmChart', [
   [
     'says so if the image left no report',
     [pass, pod(anExit(0))],
-    { holds: ['Ready'], status: { attempt: { outcome: { message: expect.stringContaining('no report') } } } },
+    { holds: ['Ready'], record: { attempt: { outcome: { message: expect.stringContaining('no report') } } } },
   ],
   [
     'says that nothing protects the data from a plain Helm',
     [pass, pod(anExit(0))],
-    { status: { attempt: { outcome: { message: expect.stringContaining('nothing protects the data') } } } },
+    { record: { attempt: { outcome: { message: expect.stringContaining('nothing protects the data') } } } },
   ],
   ['needs no writes and no timer', [...deployed, seconds(86_400)], { ...nothing, wakesIn: undefined }],
   ['runs nothing when its Jobs are deleted', [...deployed, jobsGone], nothing],

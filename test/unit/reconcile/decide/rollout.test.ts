@@ -49,7 +49,7 @@ const showing = (workload?: object) =>
   seeing({
     live: {
       release: 'apps/web',
-      sights: [{ kind: 'Deployment', sight: 'Clear' }],
+      watches: [{ kind: 'Deployment', state: 'Synced' }],
       workloads: workload ? [{ kind: 'Deployment', metadata: { namespace: 'apps', name: 'web' }, ...workload }] : [],
       gone: workload ? [] : [WEB],
     },

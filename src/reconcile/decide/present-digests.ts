@@ -2,9 +2,9 @@
  * Status can name the present inputs by another digest than the one that they have now. An earlier controller has
  * computed it without a salt, or a Secret has been created again as it was. Neither is a cause for a Job.
  */
-import { mainAttempt } from '../../api/actions.js';
 import { asksForLatest } from '../../api/chart.js';
-import type { Attempt, Status } from '../../api/status.js';
+import type { Attempt } from '../../api/memory.js';
+import { readRecord, withRecord } from '../../api/record.js';
 import { digestFields } from '../../job/digest.js';
 import { bothDigestsOf, runOf, sourceFields, specDigestOf } from '../../job/inputs.js';
 import { InvalidInput, orInvalid } from '../../job/invalid.js';
@@ -16,8 +16,8 @@ import { latestAttempt } from './progress.js';
 
 export type Inputs = Pick<Observed, 'chart' | 'related'> & Partial<Pick<Observed, 'jobs' | 'pods' | 'live'>>;
 
-/** The same facts, with each attempt and the status in today's terms. */
-export function migrated<T extends Inputs>(observed: T): T {
+/** The same facts, with the present digests in each attempt and in status. */
+export function withPresentDigests<T extends Inputs>(observed: T): T {
   const { chart, jobs = [], pods = [] } = observed;
   const latest = latestAttempt({ chart, jobs, pods });
   if (!latest) return observed;
@@ -26,23 +26,22 @@ export function migrated<T extends Inputs>(observed: T): T {
     digest?.replace(/^\w+/, (old) => names.get(old) ?? old) as Digest;
   const migrate = <Each extends Attempt | undefined>(attempt: Each): Each => {
     if (!attempt) return attempt;
-    const { digest, sourceDigest, accessDigest, base, follows } = attempt;
+    const { digest, sourceDigest, accessDigest, base } = attempt;
     const digests = Object.entries({ digest, sourceDigest, accessDigest, base }).filter(([, each]) => each);
     const same = { ...attempt, ...Object.fromEntries(digests.map(([name, each]) => [name, renamed(each)])) };
-    return { ...withSpecDigest(observed, same), ...(follows && { follows: migrate(follows) }) } as Each;
+    return withSpecDigest(observed, same) as Each;
   };
 
-  const { attempt, release, plan }: Status = chart.status ?? {};
-  const planning = mainAttempt(attempt);
-  const status = chart.status && {
-    ...chart.status,
+  const { attempt, checkAttempt, release, plan } = readRecord(chart);
+  const changes = {
     attempt: migrate(attempt),
+    checkAttempt: migrate(checkAttempt),
     release: release && { ...release, digest: renamed(release.digest), sourceDigest: renamed(release.sourceDigest) },
-    plan: planning && plan?.request === requestOf(planning) ? { ...plan, request: requestOf(migrate(planning)) } : plan,
+    plan: attempt && plan?.request === requestOf(attempt) ? { ...plan, request: requestOf(migrate(attempt)) } : plan,
   };
   return {
     ...observed,
-    chart: { ...chart, status },
+    chart: chart.status ? withRecord(chart, changes) : chart,
     jobs: jobs.map((job) => ({ ...job, attempt: migrate(job.attempt) })),
     pods: pods.map((pod) => ({ ...pod, attempt: migrate(pod.attempt) })),
   };
@@ -61,21 +60,20 @@ function newNames({ chart, related, live }: Inputs, { run }: Attempt): Map<strin
 
   const { salted, unsalted } = digests;
   names.set(unsalted.digest, salted.digest).set(unsalted.accessDigest, salted.accessDigest);
-  const { attempt, release } = chart.status ?? {};
+  const { attempt, release } = readRecord(chart);
   const record = live?.records?.find(({ status }) => status === 'deployed');
   const isVouchedFor =
     !!record && record.digest === unsalted.digest && record.revision === (release?.revision ?? record.revision);
-  if (isVouchedFor && release?.digest && appliedBy(chart, mainAttempt(attempt))?.startsWith(release.digest))
+  if (isVouchedFor && release?.digest && appliedBy(chart, attempt)?.startsWith(release.digest))
     names.set(release.digest, salted.digest);
   return names;
 }
 
 /** An earlier controller's rollback has the digest of all the inputs, where it now has that of the spec. */
 function withSpecDigest({ chart, related }: Inputs, attempt: Attempt): Attempt {
-  if (attempt.action !== 'Rollback' || attempt.specDigest) return attempt;
+  if (attempt.action !== 'Rollback' || (attempt.digest && !attempt.sourceDigest)) return attempt;
   const digests = orInvalid(() => bothDigestsOf(chart, related, attempt.run).salted);
   const hasSameInputs = !(digests instanceof InvalidInput) && digests.digest === attempt.digest;
   if (attempt.generation !== chart.metadata.generation && !hasSameInputs) return attempt;
-  const without = { digest: undefined, sourceDigest: undefined, accessDigest: undefined };
-  return { ...attempt, ...without, specDigest: specDigestOf(chart.spec, related) };
+  return { ...attempt, digest: specDigestOf(chart.spec, related), sourceDigest: undefined, accessDigest: undefined };
 }

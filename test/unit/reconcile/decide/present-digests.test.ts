@@ -1,5 +1,6 @@
 /** Status that names the same inputs by another digest. */
 import { expect, test } from '@jest/globals';
+import { withRecord } from '../../../../src/api/record.js';
 import { digestFields } from '../../../../src/job/digest.js';
 import { bothDigestsOf, sourceFields } from '../../../../src/job/inputs.js';
 import { LAST_APPLIED } from '../../../../src/job/values/dropped-nulls.js';
@@ -41,14 +42,14 @@ test.each([
   ['has other content', 'a: 2', true],
 ])("a Secret that is created again, where Helm's record %s", (_, text, runs) => {
   const records = [{ revision: 1, status: 'deployed', digest: digests(after(...deployed)).unsalted.digest }];
-  const live = seeing({ live: { records, sights: [] } as never });
+  const live = seeing({ live: { records, watches: [] } as never });
 
   expect(startsJob(...deployed, live, secret(text, 'new'))).toBe(runs);
 });
 
 const writtenNull = metadata({ annotations: { [LAST_APPLIED]: '{"spec":{"values":{"a":1,"probe":null}}}' } });
 const withValues = [edit({ values: { a: 1 } }), pass, pass, succeeds, pass, jobsGone];
-const blindToNulls = replaced(() => ['"readsNulls":true', '"readsNulls":false']);
+const blindToNulls = (observed) => ({ ...observed, chart: withRecord(observed.chart, { skipsNulls: true }) });
 
 test('a null that an earlier controller has missed runs no Job, and one that is added since does', () => {
   expect(startsJob(...withValues, blindToNulls, writtenNull, pass)).toBe(false);
@@ -72,13 +73,13 @@ test('a source digest that has the run annotation in it still pins its version',
     succeeds,
     pass,
   ];
-  const today = after(...story).chart.status.release.sourceDigest;
+  const today = after(...story).chart.status.internal.release.sourceDigest;
   const former = replaced(({ chart }) => [
     today,
-    digestFields({ ...sourceFields(chart.spec), run: chart.status.attempt.run }),
+    digestFields({ ...sourceFields(chart.spec), run: chart.status.internal.attempt.run }),
   ]);
 
-  expect(after(...story, jobsGone, former).chart.status.release.sourceDigest).not.toBe(today);
-  expect(after(...story, jobsGone, former, pass).chart.status.release.sourceDigest).toBe(today);
+  expect(after(...story, jobsGone, former).chart.status.internal.release.sourceDigest).not.toBe(today);
+  expect(after(...story, jobsGone, former, pass).chart.status.internal.release.sourceDigest).toBe(today);
   expect(startsJob(...story, jobsGone, former)).toBe(false);
 });
