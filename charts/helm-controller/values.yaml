@@ -141,7 +141,7 @@ logLevel: info
 # More environment variables for the controller, as in a container's `env`.
 env: []
 
-# The controller's own resources, sized for 5,000 small charts: see docs/performance.md. There is no CPU limit, since
+# The controller's own resources, for a few thousand small charts: see docs/performance.md. There is no CPU limit, since
 # throttling would only delay every chart.
 resources:
   requests:
