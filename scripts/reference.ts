@@ -1,8 +1,8 @@
 /** The pages of the manual that are generated from the API. */
 import { readFileSync } from 'node:fs';
 import type { Crd, JsonSchema } from '../src/api/crd.js';
-import { FAILURE_REASONS, type ReasonInfo } from '../src/api/reasons.js';
-import { STATE_REASONS } from '../src/api/state-reasons.js';
+import { FAILURE_REASONS, type ReasonInfo } from '../src/api/status/reasons.js';
+import { STATE_REASONS } from '../src/api/status/state-reasons.js';
 
 const NOTICE = '<!-- Generated from src/api and scripts/ by `npm run generate`. -->';
 

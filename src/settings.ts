@@ -2,14 +2,14 @@
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import manifest from '../package.json' with { type: 'json' };
-import { DURATION_RULE, parseDuration } from './api/duration.js';
 import { DEFAULT_ACCOUNT } from './api/names.js';
 import { receiverSchema } from './api/notifications.js';
 import { dnsLabel, dnsName } from './api/schema.js';
-import { isLabelSelector } from './api/selector.js';
 import { jobDefaultsSchema } from './api/spec/job.js';
 import { deletionPolicy } from './api/spec/spec.js';
 import { approval } from './api/spec/workflow.js';
+import { DURATION_RULE, parseDuration } from './api/syntax/duration.js';
+import { isLabelSelector } from './api/syntax/selector.js';
 
 const isValid = (schema: z.ZodType) => (value: string) => schema.safeParse(value).success;
 

@@ -1,7 +1,7 @@
 /** The job image's entrypoint. It carries out the controller's request, and without one it is plain Helm. */
 import { writeFileSync } from 'node:fs';
-import type { RunnerOutcome } from '../../src/api/outcome.js';
-import { PROTOCOL, REQUEST_VARIABLE, type Envelope, type RunnerRequest } from '../../src/api/runner.js';
+import type { RunnerOutcome } from '../../src/api/runner/outcome.js';
+import { PROTOCOL, REQUEST_VARIABLE, type Envelope, type RunnerRequest } from '../../src/api/runner/request.js';
 import { Helm } from './helm/process.js';
 import { execute } from './index.js';
 import { Api } from './io/api.js';

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
-import { REQUEST_VARIABLE, type Envelope } from '../../src/api/runner.js';
+import { REQUEST_VARIABLE, type Envelope } from '../../src/api/runner/request.js';
 
 /** Helm passes a client certificate, its key, a CA file and the URL, and reads the object from standard output. */
 async function download([, , caFile, url = '']: string[], env: NodeJS.ProcessEnv): Promise<void> {

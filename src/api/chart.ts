@@ -1,8 +1,8 @@
 import { keyOf } from './key.js';
 import { ANNOTATION, FINALIZER, LATEST } from './names.js';
-import { readRecord } from './record.js';
 import type { ConfigSpec, Spec } from './spec/spec.js';
-import type { Condition, Place, ProposedPlan, Status } from './status.js';
+import { readRecord } from './status/record.js';
+import type { Condition, Place, ProposedPlan, Status } from './status/status.js';
 
 export interface HelmChart {
   metadata: {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { GROUP } from './names.js';
 import { rules } from './schema.js';
 import { configSpecSchema, MAX_RELEASE_NAME, specSchema } from './spec/spec.js';
-import { statusSchema } from './status.js';
+import { statusSchema } from './status/status.js';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 

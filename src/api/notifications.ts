@@ -1,7 +1,7 @@
 /** What the admin can have people told, and where. */
 import * as z from 'zod';
 import { dnsLabel } from './schema.js';
-import { isLabelSelector } from './selector.js';
+import { isLabelSelector } from './syntax/selector.js';
 
 export const INCIDENTS = ['failed', 'awaitingApproval', 'unhealthy', 'drifted'] as const;
 export const EVENTS = [...INCIDENTS, 'recovered', 'deployed', 'uninstalled', 'dataDeleted', 'dataLeft'] as const;

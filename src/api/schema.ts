@@ -1,6 +1,6 @@
 /** Building blocks that say the same thing to zod and to the API server. */
 import * as z from 'zod';
-import { DURATION } from './duration.js';
+import { DURATION } from './syntax/duration.js';
 
 /** A CEL rule, for `.meta()`: the API server checks it when a manifest is applied. */
 export function rules(...list: { rule: string; message: string }[]): Record<string, unknown> {

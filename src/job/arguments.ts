@@ -1,5 +1,6 @@
 /** The arguments of the Job's container: all of a request that a plain Helm can do. The runner does not read them. */
-import { ACTIONS } from '../api/actions.js';
+import { LABEL } from '../api/names.js';
+import { ACTIONS } from '../api/runner/actions.js';
 import {
   chartArguments,
   commonFlags,
@@ -9,9 +10,8 @@ import {
   POST_RENDERER_FLAG,
   valuesFlags,
   waitsForJobs,
-} from '../api/helm-arguments.js';
-import { LABEL } from '../api/names.js';
-import { DIGEST_VARIABLE, type RunnerRequest, type UpgradeRequest } from '../api/runner.js';
+} from '../api/runner/helm-arguments.js';
+import { DIGEST_VARIABLE, type RunnerRequest, type UpgradeRequest } from '../api/runner/request.js';
 import { FOR_KUBELET, literal } from './container-inputs.js';
 
 /** With `needsRunner`, a plain Helm refuses them. */

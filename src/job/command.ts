@@ -1,16 +1,16 @@
 /** What the container of an attempt's Job is given. */
 import { asksForLatest, type HelmChart } from '../api/chart.js';
-import type { Attempt } from '../api/memory.js';
 import { ANNOTATION, LABEL } from '../api/names.js';
-import type { Release } from '../api/record.js';
 import {
   DIGEST_VARIABLE,
   type RunnerRequest,
   type SourceIdentity,
   type UninstallRequest,
   type UpgradeRequest,
-} from '../api/runner.js';
+} from '../api/runner/request.js';
 import type { Spec } from '../api/spec/spec.js';
+import type { Attempt } from '../api/status/memory.js';
+import type { Release } from '../api/status/record.js';
 import { containerArguments } from './arguments.js';
 import { combine, secretVariables, type ContainerInputs } from './container-inputs.js';
 import {
@@ -23,18 +23,18 @@ import {
   type Defaults,
 } from './defaults.js';
 import { digestFields } from './digest.js';
-import { Field } from './field.js';
 import { bothDigestsOf, sourceFields } from './inputs.js';
-import { InvalidInput, orInvalid, type Warning } from './invalid.js';
-import { breachesOfLimits } from './limits.js';
 import { chartLabel, jobLabel } from './names.js';
-import { patchInputs } from './patches.js';
 import { hasSecretValues, type Related } from './related.js';
-import { soakOf } from './rollout.js';
 import { fieldsRefusedByHelm, runnerOptions } from './runner-fields.js';
 import { fetchOf, followsSource, pinOf } from './source/fetch.js';
 import { proxyInputs } from './source/proxy.js';
 import { mayMove, parseSource, rangeOf, type Source } from './source/source.js';
+import { Field } from './validation/field.js';
+import { InvalidInput, orInvalid, type Warning } from './validation/invalid.js';
+import { breachesOfLimits } from './validation/limits.js';
+import { patchInputs } from './validation/patches.js';
+import { soakOf } from './validation/rollout.js';
 import { deliver, valuesFileChecks } from './values/delivery.js';
 import { assignmentsOf } from './values/set.js';
 import { valuesOf } from './values/values.js';

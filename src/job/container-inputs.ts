@@ -1,7 +1,7 @@
-import type { Spelling } from '../api/helm-arguments.js';
-import { FOLDER } from '../api/runner.js';
-import { SPEC } from './field.js';
-import { checkSize } from './invalid.js';
+import type { Spelling } from '../api/runner/helm-arguments.js';
+import { FOLDER } from '../api/runner/request.js';
+import { SPEC } from './validation/field.js';
+import { checkSize } from './validation/invalid.js';
 
 /** A ConfigMap or a Secret holds 1 MiB. */
 export const MAX_FILES_BYTES = 1_000_000;

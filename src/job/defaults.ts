@@ -1,15 +1,15 @@
 /** The controller's settings that stand in for what a HelmChart leaves out. */
 import type { HelmChart } from '../api/chart.js';
-import { DURATION_RULE, parseDuration } from '../api/duration.js';
-import type { Attempt } from '../api/memory.js';
 import type { Receiver } from '../api/notifications.js';
-import type { Release } from '../api/record.js';
 import type { JobDefaults } from '../api/spec/job.js';
 import type { DeletionPolicy, Spec } from '../api/spec/spec.js';
 import type { Approval } from '../api/spec/workflow.js';
-import { SPEC } from './field.js';
-import { InvalidInput } from './invalid.js';
-import type { Limits } from './limits.js';
+import type { Attempt } from '../api/status/memory.js';
+import type { Release } from '../api/status/record.js';
+import { DURATION_RULE, parseDuration } from '../api/syntax/duration.js';
+import { SPEC } from './validation/field.js';
+import { InvalidInput } from './validation/invalid.js';
+import type { Limits } from './validation/limits.js';
 
 export interface Defaults extends Limits {
   jobImage: string;

@@ -1,6 +1,6 @@
 import type { HelmChart } from '../api/chart.js';
-import { InvalidInput, orInvalid } from './invalid.js';
 import type { Related } from './related.js';
+import { InvalidInput, orInvalid } from './validation/invalid.js';
 import { renderVersion } from './values/templates.js';
 
 /**

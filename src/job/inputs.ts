@@ -1,13 +1,13 @@
 /** What shapes a release. A Job runs when this changes, and for no other change to the HelmChart. */
 import { asksForLatest, type HelmChart } from '../api/chart.js';
-import type { Attempt } from '../api/memory.js';
 import { ANNOTATION } from '../api/names.js';
 import type { ConfigSpec, Spec } from '../api/spec/spec.js';
+import type { Attempt } from '../api/status/memory.js';
 import { digest, digestBytes, digestFields } from './digest.js';
-import { patchesOf } from './patches.js';
 import { accessReferences, find, type Related } from './related.js';
 import { writtenGit } from './source/git.js';
 import { archiveOf, writtenSource } from './source/source.js';
+import { patchesOf } from './validation/patches.js';
 import { renderVersion } from './values/templates.js';
 import { valuesOf, type ValuesFile } from './values/values.js';
 

@@ -1,8 +1,8 @@
 /** The Job of an attempt, and the ConfigMap and Secret that hold its files. */
 import type { HelmChart } from '../api/chart.js';
-import type { Attempt } from '../api/memory.js';
 import { ANNOTATION, API_VERSION, LABEL, SECRETS_VOLUME } from '../api/names.js';
-import { FOLDER, makesRevision, SUPERSEDED_FILE, type RunnerRequest } from '../api/runner.js';
+import { FOLDER, makesRevision, SUPERSEDED_FILE, type RunnerRequest } from '../api/runner/request.js';
+import type { Attempt } from '../api/status/memory.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Secret } from '../kube/types.js';
 import type { Command } from './command.js';
 import type { Files } from './container-inputs.js';

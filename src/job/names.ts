@@ -1,5 +1,5 @@
 import type { HelmChart } from '../api/chart.js';
-import type { Attempt } from '../api/memory.js';
+import type { Attempt } from '../api/status/memory.js';
 import { digest } from './digest.js';
 
 const MAX_LABEL = 63;

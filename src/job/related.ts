@@ -1,8 +1,8 @@
 /** The objects besides a HelmChart that its Jobs are made from. */
 import type { ConfigSpec, Spec } from '../api/spec/spec.js';
 import type { Files } from './container-inputs.js';
-import type { Field } from './field.js';
-import { InvalidInput } from './invalid.js';
+import type { Field } from './validation/field.js';
+import { InvalidInput } from './validation/invalid.js';
 
 export interface Reference {
   kind: 'ConfigMap' | 'Secret';

@@ -1,9 +1,9 @@
 /** The fields of a spec that the runner carries out, since Helm's command line cannot. */
-import type { Attempt } from '../api/memory.js';
-import { RUNNER_OPTIONS, type RunnerOptions } from '../api/runner.js';
+import { RUNNER_OPTIONS, type RunnerOptions } from '../api/runner/request.js';
 import type { Spec } from '../api/spec/spec.js';
+import type { Attempt } from '../api/status/memory.js';
 import { approvalOf, type Defaults } from './defaults.js';
-import { patchesOf } from './patches.js';
+import { patchesOf } from './validation/patches.js';
 
 /** The fields for which an upgrade, a plan or a check fails in an image without the runner. */
 export function fieldsRefusedByHelm(spec: Spec, action: Attempt['action'], defaults: Defaults): string[] {

@@ -1,9 +1,9 @@
 /** When an upgrade may start. */
 import { Cron } from 'croner';
-import { parseDuration } from '../api/duration.js';
 import type { Spec } from '../api/spec/spec.js';
-import { SPEC } from './field.js';
-import { InvalidInput } from './invalid.js';
+import { parseDuration } from '../api/syntax/duration.js';
+import { SPEC } from './validation/field.js';
+import { InvalidInput } from './validation/invalid.js';
 
 const MAX_DAYS = 7;
 

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { findHomeDir, KubeConfig } from '@kubernetes/client-node';
-import { proxyFor } from '../api/proxy.js';
+import { proxyFor } from '../api/syntax/proxy.js';
 
 interface Choice {
   kubeconfig?: string;

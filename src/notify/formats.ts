@@ -2,7 +2,7 @@
 import type { HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
 import { EVENTS, type Notice, type Receiver } from '../api/notifications.js';
-import { selects } from '../api/selector.js';
+import { selects } from '../api/syntax/selector.js';
 
 type Event = (typeof EVENTS)[number];
 

@@ -1,8 +1,8 @@
 /** What the metrics say of one HelmChart. */
 import { conditionIn, currentCondition, isReady } from '../api/chart.js';
-import { readRecord } from '../api/record.js';
+import { readRecord } from '../api/status/record.js';
 import type { ChartGauges } from '../telemetry/metrics.js';
-import { isCheckOverdue } from './decide/checks.js';
+import { isCheckOverdue } from './decide/checks/checks.js';
 import type { Observed } from './decide/observed.js';
 
 export function gaugesOf(observed: Pick<Observed, 'chart' | 'live' | 'defaults' | 'now'>): ChartGauges {

@@ -1,7 +1,7 @@
 /** Who may run a Job now. It lives in the leader's memory only, and is rebuilt from the cluster at each start. */
 import { owns, succeeds, type HelmChart } from '../api/chart.js';
 import { keyOf } from '../api/key.js';
-import type { Place } from '../api/status.js';
+import type { Place } from '../api/status/status.js';
 import { Slots } from '../runtime/slots.js';
 import { isDeployed } from '../workloads/summary.js';
 import type { Turn } from './decide/observed.js';

@@ -1,5 +1,5 @@
 /** kstatus's rules for the three kinds of workload, in one form. */
-import type { WorkloadKind } from '../api/runner.js';
+import type { WorkloadKind } from '../api/runner/request.js';
 import type { V1DaemonSet, V1Deployment, V1StatefulSet } from '../kube/types.js';
 
 export type RawWorkload = V1Deployment | V1StatefulSet | V1DaemonSet;

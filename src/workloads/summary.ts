@@ -1,8 +1,8 @@
 /** The little that is kept of a workload and of a Helm record, and what the step from one version to the next tells. */
 import { hash } from 'node:crypto';
 import { LABEL } from '../api/names.js';
-import type { Release } from '../api/record.js';
-import type { WorkloadKind } from '../api/runner.js';
+import type { WorkloadKind } from '../api/runner/request.js';
+import type { Release } from '../api/status/record.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { standingOf, type RawWorkload, type Standing } from './kstatus.js';
 

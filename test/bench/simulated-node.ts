@@ -1,6 +1,6 @@
 /** A node with no kubelet. Kubernetes makes and schedules each Job's pod as usual, and this reports its success. */
 import type { V1Pod } from '@kubernetes/client-node';
-import { PROTOCOL } from '../../src/api/runner.js';
+import { PROTOCOL } from '../../src/api/runner/request.js';
 import type { Controller } from './controller.js';
 import { NAMESPACE, type Stage } from './stage.js';
 

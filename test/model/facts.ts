@@ -1,9 +1,9 @@
 /** What invariants ask of the world and of a happening. */
 import { owns, placeOf, type HelmChart } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
-import type { Attempt } from '../../src/api/memory.js';
 import { ANNOTATION, LABEL } from '../../src/api/names.js';
-import type { Status } from '../../src/api/status.js';
+import type { Attempt } from '../../src/api/status/memory.js';
+import type { Status } from '../../src/api/status/status.js';
 import type { Decision } from '../../src/reconcile/decide/step.js';
 import { attemptOf } from '../support/record.js';
 import { all, inputsOf, type Chart, type Happening, type Revision, type World } from './world.js';

@@ -2,11 +2,11 @@
 import { owns } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { LABEL } from '../../src/api/names.js';
-import type { ReportedPlan, RunnerOutcome, Standing } from '../../src/api/outcome.js';
-import type { FailureReason } from '../../src/api/reasons.js';
-import { isApproved, isLoss, riskDigestsOf } from '../../src/api/risks.js';
-import { PROTOCOL, REQUEST_VARIABLE, type Envelope, type RunnerRequest } from '../../src/api/runner.js';
-import type { RollbackRequest, UninstallRequest, UpgradeRequest } from '../../src/api/runner.js';
+import type { ReportedPlan, RunnerOutcome, Standing } from '../../src/api/runner/outcome.js';
+import { PROTOCOL, REQUEST_VARIABLE, type Envelope, type RunnerRequest } from '../../src/api/runner/request.js';
+import type { RollbackRequest, UninstallRequest, UpgradeRequest } from '../../src/api/runner/request.js';
+import type { FailureReason } from '../../src/api/status/reasons.js';
+import { isApproved, isLoss, riskDigestsOf } from '../../src/api/status/risks.js';
 import { summarizePod } from '../../src/job/read/summaries.js';
 import { successorAmong } from './facts.js';
 import { all, fetchChart, hasClaim, inputsOf, note } from './world.js';

@@ -1,6 +1,6 @@
 /** What Kubernetes does by itself: the Job controller, the garbage collector and the kubelet. */
 import { ANNOTATION, HELM_CONTAINER } from '../../src/api/names.js';
-import { DIGEST_VARIABLE } from '../../src/api/runner.js';
+import { DIGEST_VARIABLE } from '../../src/api/runner/request.js';
 import { GRACE_SECONDS } from '../../src/job/pod/pod.js';
 import { endHelm, startHelm, type Ending } from './helm.js';
 import { all, contentOf, newUid, note, put, remove, timestamp } from './world.js';

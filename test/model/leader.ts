@@ -1,6 +1,6 @@
 /** One life of the real controller. Each of its requests, watch events and timers waits until the model lets it happen. */
 import type { Logger } from 'pino';
-import { progressLine, type Phase } from '../../src/api/progress.js';
+import { progressLine, type Phase } from '../../src/api/runner/progress.js';
 import { connect } from '../../src/kube/cluster.js';
 import type { Request, Transport } from '../../src/kube/transport.js';
 import { Controller, type Policy } from '../../src/reconcile/controller.js';

@@ -1,9 +1,9 @@
 /** The cluster as plain data. Objects are replaced, never changed, so a watch event keeps what it saw. */
 import type { HelmChart } from '../../src/api/chart.js';
-import type { Attempt } from '../../src/api/memory.js';
-import type { RunnerOutcome } from '../../src/api/outcome.js';
-import type { Phase } from '../../src/api/progress.js';
-import type { RunnerRequest } from '../../src/api/runner.js';
+import type { RunnerOutcome } from '../../src/api/runner/outcome.js';
+import type { Phase } from '../../src/api/runner/progress.js';
+import type { RunnerRequest } from '../../src/api/runner/request.js';
+import type { Attempt } from '../../src/api/status/memory.js';
 import type { V1ConfigMap, V1Job, V1ObjectMeta, V1Pod, V1Secret } from '../../src/kube/types.js';
 import type { Decision, Step } from '../../src/reconcile/decide/step.js';
 import type { Timer } from './clock.js';

@@ -1,6 +1,6 @@
 /** A plan lists what the upgrade then does. */
 import { expect, test } from '@jest/globals';
-import { sizeOf } from '../../src/api/changes.js';
+import { sizeOf } from '../../src/api/status/changes.js';
 import { diffIn } from '../../src/cli/output/plan.js';
 import { applySecret } from '../support/access.js';
 import { after, checkAndFollow, rollBack } from '../support/attempts.js';

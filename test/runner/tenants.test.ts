@@ -1,6 +1,6 @@
 /** A HelmChart in one namespace can block, claim or read nothing in another. */
 import { expect, test } from '@jest/globals';
-import { PROTOCOL } from '../../src/api/runner.js';
+import { PROTOCOL } from '../../src/api/runner/request.js';
 import { IMAGES } from '../support/environment.js';
 import { condition } from '../support/helm-chart.js';
 import { gone, startDeleting } from '../support/releases.js';

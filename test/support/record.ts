@@ -1,5 +1,5 @@
 /** Reads the controller's memory from a status of any format. Tests never write it. */
-import { latestIn, readRecord } from '../../src/api/record.js';
+import { latestIn, readRecord } from '../../src/api/status/record.js';
 
 export const recordOf = (status) => readRecord({ status });
 

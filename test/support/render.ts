@@ -2,7 +2,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { valuesFlags } from '../../src/api/helm-arguments.js';
+import { valuesFlags } from '../../src/api/runner/helm-arguments.js';
 import type { Spec } from '../../src/api/spec/spec.js';
 import type { Related } from '../../src/job/related.js';
 import { deliver } from '../../src/job/values/delivery.js';

@@ -1,10 +1,10 @@
 /** The only place that spells out the controller's larger inputs, so that a new field costs one edit. */
 import type { HelmChart } from '../../src/api/chart.js';
-import type { Attempt } from '../../src/api/memory.js';
 import { FINALIZER } from '../../src/api/names.js';
-import type { Release } from '../../src/api/record.js';
-import { PROTOCOL } from '../../src/api/runner.js';
+import { PROTOCOL } from '../../src/api/runner/request.js';
 import type { Spec } from '../../src/api/spec/spec.js';
+import type { Attempt } from '../../src/api/status/memory.js';
+import type { Release } from '../../src/api/status/record.js';
 import { commandFor, type Command } from '../../src/job/command.js';
 import type { Defaults } from '../../src/job/defaults.js';
 import { digestsOf } from '../../src/job/inputs.js';

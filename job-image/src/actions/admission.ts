@@ -1,6 +1,6 @@
 /** The review of an upgrade, while the gate holds Helm's first write. Nothing is written unless it passes. */
-import { failureInfo } from '../../../src/api/reasons.js';
-import { isApproved } from '../../../src/api/risks.js';
+import { failureInfo } from '../../../src/api/status/reasons.js';
+import { isApproved } from '../../../src/api/status/risks.js';
 import { Guard } from '../gate/guard.js';
 import { locateHooks } from '../gate/step.js';
 import type { Method } from '../helm/flags.js';
@@ -18,8 +18,8 @@ import { recreated } from '../plan/risks/losses.js';
 import { missedHooks, whyNotAdopted, whyNotRepeated } from '../release/install-hooks.js';
 import { methodFor } from '../release/method.js';
 import { makeWay, overrideManagers } from '../release/others.js';
-import { hideSecretsOfPods } from '../release/secrecy.js';
-import type { ReleaseRecord } from '../release/record.js';
+import type { ReleaseRecord } from '../release/record/record.js';
+import { hideSecretsOfPods } from '../release/record/secrecy.js';
 import { mend, type Release } from '../release/state.js';
 import type { Recreation } from '../rollout/recreation.js';
 import { Rollout } from '../rollout/rollout.js';

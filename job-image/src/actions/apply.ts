@@ -1,11 +1,11 @@
 /** Installs or upgrades, unless the release was made from these inputs already. Then it only sees to the tests and the soak. */
-import { rollsBack } from '../../../src/api/runner.js';
+import { rollsBack } from '../../../src/api/runner/request.js';
 import type { UpgradeContext } from '../plan/context.js';
 import { prepare } from '../plan/prepare.js';
-import type { Revision } from '../release/history.js';
-import { isMarkedGood, marksFor } from '../release/marks.js';
 import { warnOfLeftovers } from '../release/others.js';
 import { isOurs } from '../release/ownership.js';
+import type { Revision } from '../release/record/history.js';
+import { isMarkedGood, marksFor } from '../release/record/marks.js';
 import type { Release } from '../release/state.js';
 import type { Ending } from './ending.js';
 import { followFailurePolicy, rollBack } from './failure-policy.js';

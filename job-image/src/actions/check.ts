@@ -1,8 +1,8 @@
 /** Looks for a newer chart and for drift. It never makes a revision: the controller starts an upgrade if one is due. */
 import { isDeepStrictEqual } from 'node:util';
 import { looksForDrift } from '../../../src/api/chart.js';
-import type { Findings, Standing } from '../../../src/api/outcome.js';
-import type { FetchedChart, ReleaseFinding } from '../../../src/api/status.js';
+import type { Findings, Standing } from '../../../src/api/runner/outcome.js';
+import type { FetchedChart, ReleaseFinding } from '../../../src/api/status/status.js';
 import { contentDigestOf } from '../chart/archive.js';
 import { isBelow, originOf, type Origin } from '../chart/origin.js';
 import { checkDrift } from '../drift/check.js';
@@ -10,11 +10,11 @@ import { Failure, reasonOf } from '../io/failure.js';
 import type { UpgradeContext } from '../plan/context.js';
 import { warnOfWithdrawal } from '../plan/prepare.js';
 import { isSameChart, sourceGives } from '../plan/render.js';
-import type { Revision, Stored } from '../release/history.js';
-import { mayBePatched } from '../release/marks.js';
 import { isOurs } from '../release/ownership.js';
-import type { ReleaseRecord } from '../release/record.js';
-import { wasMadeFrom } from '../release/revisions.js';
+import type { Revision, Stored } from '../release/record/history.js';
+import { mayBePatched } from '../release/record/marks.js';
+import type { ReleaseRecord } from '../release/record/record.js';
+import { wasMadeFrom } from '../release/record/revisions.js';
 import { standingOf } from '../release/standing.js';
 import { stateOf } from '../release/state.js';
 import type { Ending } from './ending.js';

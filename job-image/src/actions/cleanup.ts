@@ -4,7 +4,7 @@ import { locateHooks, stepFor } from '../gate/step.js';
 import { droppedIn } from '../objects/change.js';
 import { namesOf } from '../objects/manifest.js';
 import type { ReleaseContext } from '../release/context.js';
-import type { Stored } from '../release/history.js';
+import type { Stored } from '../release/record/history.js';
 import type { Made } from './upgrade.js';
 
 /** Deletes what the failed upgrade has created. */

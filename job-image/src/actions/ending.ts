@@ -1,4 +1,4 @@
-import type { Findings, Standing } from '../../../src/api/outcome.js';
+import type { Findings, Standing } from '../../../src/api/runner/outcome.js';
 import type { Presentation } from '../plan/present.js';
 
 /** How an action has ended. One that throws has ended as `Failed`, with nothing but its cause. */

@@ -1,9 +1,15 @@
 /** Carries out one request, from its first read to its outcome. */
 import { keyOf } from '../../../src/api/key.js';
 import { LABEL } from '../../../src/api/names.js';
-import type { OutcomeOf, RunnerOutcome, Standing } from '../../../src/api/outcome.js';
-import { failureInfo } from '../../../src/api/reasons.js';
-import { DIGEST_VARIABLE, FOLDER, makesRevision, PROTOCOL, type RunnerRequest } from '../../../src/api/runner.js';
+import type { OutcomeOf, RunnerOutcome, Standing } from '../../../src/api/runner/outcome.js';
+import {
+  DIGEST_VARIABLE,
+  FOLDER,
+  makesRevision,
+  PROTOCOL,
+  type RunnerRequest,
+} from '../../../src/api/runner/request.js';
+import { failureInfo } from '../../../src/api/status/reasons.js';
 import { contentDigestOf, templatesMention, type ChartFiles } from '../chart/archive.js';
 import type { Chart } from '../chart/means.js';
 import { patienceSeconds, watchProgress } from '../helm/watchdog.js';
@@ -12,7 +18,7 @@ import { Displaced, Failure, reasonOf, Superseded } from '../io/failure.js';
 import { Scratch } from '../io/scratch.js';
 import type { Presentation } from '../plan/present.js';
 import type { ReleaseContext } from '../release/context.js';
-import { hideSecretsOfRevisions } from '../release/secrecy.js';
+import { hideSecretsOfRevisions } from '../release/record/secrecy.js';
 import { pruned, standingOf } from '../release/standing.js';
 import { apply } from './apply.js';
 import { check } from './check.js';

@@ -1,19 +1,19 @@
 /** What follows an upgrade that left a failed revision, or that failed its tests or its soak. */
 import { LABEL } from '../../../src/api/names.js';
-import { failureInfo } from '../../../src/api/reasons.js';
-import { rollsBack, type RunnerRequest } from '../../../src/api/runner.js';
+import { rollsBack, type RunnerRequest } from '../../../src/api/runner/request.js';
+import { failureInfo } from '../../../src/api/status/reasons.js';
 import { crdNamesIn } from '../chart/crds.js';
 import { Failure, failureOf, reasonOf } from '../io/failure.js';
 import type { UpgradeContext } from '../plan/context.js';
-import type { Revision } from '../release/history.js';
-import { goodMark, marksFor, sourceOf, wasMadeByJob } from '../release/marks.js';
 import { isOurs } from '../release/ownership.js';
+import type { Revision } from '../release/record/history.js';
+import { goodMark, marksFor, sourceOf, wasMadeByJob } from '../release/record/marks.js';
 import { ABSENT, observe, type Release } from '../release/state.js';
 import { cleanUpAfter } from './cleanup.js';
 import type { Ending } from './ending.js';
 import { publish } from './plan.js';
-import { rollBackTo } from './rollback.js';
 import { prove } from './prove.js';
+import { rollBackTo } from './rollback.js';
 import { remove } from './uninstall.js';
 import { upgrade, type Made } from './upgrade.js';
 

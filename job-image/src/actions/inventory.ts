@@ -4,15 +4,15 @@ import { isVolume, staysForItsDependents, type KeptBecause, type Step } from '..
 import { hooksRunBy, locateHooks, stepFor, storedCrdNames } from '../gate/step.js';
 import { unless } from '../io/api-error.js';
 import { byId } from '../objects/change.js';
-import { claimsOf } from '../objects/claims.js';
+import { claimsOf } from '../objects/data/claims.js';
+import { isStatefulSet, type StatefulSet } from '../objects/data/stateful-sets.js';
 import type { Addressed, Live, Located } from '../objects/live.js';
 import { bodyOf, isClaim, isCrd, isKind, isNamespace, nameOf } from '../objects/manifest.js';
 import { HOOK, isOwnedBy, isOwnedByAnother, RESOURCE_POLICY } from '../objects/ownership.js';
-import { isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
 import { adoptedByFailures } from '../release/adoptions.js';
 import type { ReleaseContext } from '../release/context.js';
-import type { Revision } from '../release/history.js';
-import type { Amendment } from '../release/record.js';
+import type { Revision } from '../release/record/history.js';
+import type { Amendment } from '../release/record/record.js';
 import { withServedApis } from '../release/removed-apis.js';
 
 export interface Removal {

@@ -5,7 +5,7 @@ import { prepare } from '../plan/prepare.js';
 import { propose, type Proposal } from '../plan/proposal.js';
 import { render } from '../plan/render.js';
 import { basisOf, review } from '../plan/review.js';
-import { isMarkedGood } from '../release/marks.js';
+import { isMarkedGood } from '../release/record/marks.js';
 import type { Ending } from './ending.js';
 
 export async function plan(context: UpgradeContext): Promise<Ending> {

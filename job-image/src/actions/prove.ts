@@ -6,9 +6,9 @@ import { testArguments } from '../helm/flags.js';
 import { Displaced, Failure, failureOf } from '../io/failure.js';
 import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
-import type { Stored } from '../release/history.js';
-import { goodMark } from '../release/marks.js';
-import { hideSecretsOfPods } from '../release/secrecy.js';
+import type { Stored } from '../release/record/history.js';
+import { goodMark } from '../release/record/marks.js';
+import { hideSecretsOfPods } from '../release/record/secrecy.js';
 import { describeDeployed } from '../release/standing.js';
 import { soak } from '../rollout/soak.js';
 

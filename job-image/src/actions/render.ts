@@ -1,13 +1,13 @@
 /** The objects that a first install would make, with no cluster. */
 import { isDeepStrictEqual } from 'node:util';
-import { flagsOf } from '../../../src/api/helm-arguments.js';
-import { FOLDER, type UpgradeRequest } from '../../../src/api/runner.js';
+import { flagsOf } from '../../../src/api/runner/helm-arguments.js';
+import { FOLDER, type UpgradeRequest } from '../../../src/api/runner/request.js';
 import { crdsToInstall } from '../chart/crds.js';
 import type { Warning } from '../io/log.js';
 import { Scratch } from '../io/scratch.js';
 import { bodyOf, edited, manifestOf } from '../objects/manifest.js';
 import { template } from '../plan/render.js';
-import { hideSecretData } from '../release/secrecy.js';
+import { hideSecretData } from '../release/record/secrecy.js';
 import type { Inspection } from './execute.js';
 import { releaseContextOf, upgradeContextOf, withFieldsNamed, type World } from './world.js';
 

@@ -1,5 +1,5 @@
 import { keyOf } from '../../../src/api/key.js';
-import type { UninstallRequest } from '../../../src/api/runner.js';
+import type { UninstallRequest } from '../../../src/api/runner/request.js';
 import { throughGate } from '../gate/gate.js';
 import { Guard, type Terms } from '../gate/guard.js';
 import { describeLeftData, isLeftData } from '../gate/left-data.js';
@@ -11,7 +11,7 @@ import { isBuiltIn } from '../objects/manifest.js';
 import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
 import { successorOf } from '../release/ownership.js';
-import { hideSecretsOfPods } from '../release/secrecy.js';
+import { hideSecretsOfPods } from '../release/record/secrecy.js';
 import { checkNotLocked, mend, observe } from '../release/state.js';
 import type { Ending } from './ending.js';
 import { inventoryOf, type Inventory, type Removal } from './inventory.js';

@@ -9,13 +9,13 @@ import { isOwnedBy } from '../objects/ownership.js';
 import type { UpgradeContext } from '../plan/context.js';
 import type { Proposal } from '../plan/proposal.js';
 import { basisOf, type Basis, type Review } from '../plan/review.js';
-import { diagnose } from '../release/diagnosis.js';
-import type { Revision } from '../release/history.js';
 import { closeRevision } from '../release/closing.js';
-import { marksFor, patchedMark } from '../release/marks.js';
+import { diagnose } from '../release/diagnosis.js';
 import { handBack } from '../release/others.js';
-import type { ReleaseRecord } from '../release/record.js';
-import { secretPathsLabel } from '../release/secret-paths.js';
+import type { Revision } from '../release/record/history.js';
+import { marksFor, patchedMark } from '../release/record/marks.js';
+import type { ReleaseRecord } from '../release/record/record.js';
+import { secretPathsLabel } from '../release/record/secret-paths.js';
 import type { Release } from '../release/state.js';
 import { nextNumber, verified } from '../release/verify.js';
 import {

@@ -1,6 +1,6 @@
 /** Turns what the caller has into the means that the actions work with. */
 import { statSync, symlinkSync } from 'node:fs';
-import { FOLDER, SUPERSEDED_FILE, type RunnerRequest, type UpgradeRequest } from '../../../src/api/runner.js';
+import { FOLDER, SUPERSEDED_FILE, type RunnerRequest, type UpgradeRequest } from '../../../src/api/runner/request.js';
 import { postRendererOf } from '../chart/patches/post-render.js';
 import { Source } from '../chart/source.js';
 import { readOnly } from '../gate/gate.js';
@@ -14,7 +14,7 @@ import type { Scratch } from '../io/scratch.js';
 import { Cluster } from '../objects/live.js';
 import type { UpgradeContext } from '../plan/context.js';
 import type { ReleaseContext } from '../release/context.js';
-import { History } from '../release/history.js';
+import { History } from '../release/record/history.js';
 
 /** All that the runner has beyond its request. In a Job that is the pod, and the plugin and the tests stand in for one. */
 export interface World {

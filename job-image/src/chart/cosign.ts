@@ -1,7 +1,7 @@
 /** Verifies a chart in a registry with cosign's keys. No transparency log is asked, so it needs only the registry. */
 import { readFileSync } from 'node:fs';
-import { withExactHost } from '../../../src/api/docker-config.js';
-import { flagsOf } from '../../../src/api/helm-arguments.js';
+import { flagsOf } from '../../../src/api/runner/helm-arguments.js';
+import { withExactHost } from '../../../src/api/syntax/docker-config.js';
 import { Failure, failureOf } from '../io/failure.js';
 import { withScratchFolder } from '../io/scratch.js';
 import { loginOf, type Means } from './means.js';

@@ -1,6 +1,6 @@
 /** What it takes to fetch a chart, and what comes of that. */
-import type { Spelling } from '../../../src/api/helm-arguments.js';
-import { LOGIN, type UpgradeRequest } from '../../../src/api/runner.js';
+import type { Spelling } from '../../../src/api/runner/helm-arguments.js';
+import { LOGIN, type UpgradeRequest } from '../../../src/api/runner/request.js';
 import type { Helm } from '../helm/process.js';
 import type { Log } from '../io/log.js';
 import type { Programs } from '../io/programs.js';

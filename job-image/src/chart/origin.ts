@@ -3,7 +3,7 @@
  * a rollback then brings it back, and a person's upgrade does not inherit it as it would a label.
  */
 import { ANNOTATION } from '../../../src/api/names.js';
-import { COMMIT } from '../../../src/api/version.js';
+import { COMMIT } from '../../../src/api/syntax/version.js';
 import { isLower } from './versions.js';
 
 export interface Origin {

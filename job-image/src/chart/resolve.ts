@@ -1,7 +1,7 @@
 /** Turns a range, or a tag that is no version, into what names one chart to Helm. */
-import { chartArguments, flagsOf } from '../../../src/api/helm-arguments.js';
-import type { ChartLocation } from '../../../src/api/runner.js';
-import { EXACT_VERSION } from '../../../src/api/version.js';
+import { chartArguments, flagsOf } from '../../../src/api/runner/helm-arguments.js';
+import type { ChartLocation } from '../../../src/api/runner/request.js';
+import { EXACT_VERSION } from '../../../src/api/syntax/version.js';
 import { Failure } from '../io/failure.js';
 import { withScratchFolder } from '../io/scratch.js';
 import { spellingOf, type Means } from './means.js';

@@ -1,8 +1,8 @@
 /** The chart that a request names. It is downloaded once, so that every step sees the same archive. */
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { chartArguments } from '../../../src/api/helm-arguments.js';
-import type { ChartLocation } from '../../../src/api/runner.js';
+import { chartArguments } from '../../../src/api/runner/helm-arguments.js';
+import type { ChartLocation } from '../../../src/api/runner/request.js';
 import { Stalled } from '../helm/watchdog.js';
 import { Failure, inStep } from '../io/failure.js';
 import { metadataIn, type ChartFiles } from './archive.js';

@@ -1,7 +1,7 @@
 /** Compares a chart's files with the chart that Helm has stored. It is pure. */
 import { isDeepStrictEqual } from 'node:util';
+import { readYaml } from '../../../src/api/syntax/yaml.js';
 import { isContainer, own } from '../objects/json-patch.js';
-import { readYaml } from '../../../src/api/yaml.js';
 import type { ChartFiles } from './archive.js';
 
 /** Helm stores these in other forms, or not at all. */

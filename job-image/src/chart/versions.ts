@@ -2,7 +2,7 @@
 import coerce from 'semver/functions/coerce.js';
 import satisfies from 'semver/functions/satisfies.js';
 import type SemVer from 'semver/classes/semver.js';
-import { EXACT_VERSION, mayBeRange } from '../../../src/api/version.js';
+import { EXACT_VERSION, mayBeRange } from '../../../src/api/syntax/version.js';
 
 const LENIENT = { loose: true, includePrerelease: true };
 

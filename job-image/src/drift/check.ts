@@ -1,9 +1,10 @@
 /** An object has drifted if it is gone, or if applying its stored manifest would undo an edit. */
-import type { UpgradeRequest } from '../../../src/api/runner.js';
-import type { Drift } from '../../../src/api/status.js';
+import type { UpgradeRequest } from '../../../src/api/runner/request.js';
+import type { Drift } from '../../../src/api/status/status.js';
 import { describeKept } from '../gate/words.js';
 import { ApiError } from '../io/api-error.js';
-import { claimsLostByScaling } from '../objects/claims.js';
+import { claimsLostByScaling } from '../objects/data/claims.js';
+import { isStatefulSet } from '../objects/data/stateful-sets.js';
 import { withoutFieldsOf } from '../objects/fields.js';
 import { ignoredPaths, isExempt } from '../objects/ignored.js';
 import { isUnder, type Operation } from '../objects/json-patch.js';
@@ -12,9 +13,8 @@ import { nameOf, namesOf, objectsIn, type KubeObject, type ManifestObject } from
 import { isOwnedByAnother } from '../objects/ownership.js';
 import { changesIn, mayBeMergeFault, overlaid, patched, previewOf, type Preview } from '../objects/preview.js';
 import { createAgain, repair } from '../objects/repair.js';
-import { isStatefulSet } from '../objects/stateful-sets.js';
 import type { ReleaseContext } from '../release/context.js';
-import type { Stored } from '../release/history.js';
+import type { Stored } from '../release/record/history.js';
 import { driftIn, fieldsIn } from './judge.js';
 
 type Context = ReleaseContext<UpgradeRequest>;

@@ -4,7 +4,7 @@ import { isWrite, type Call, type Endpoint } from '../io/endpoint.js';
 import { Failure } from '../io/failure.js';
 import { withScratchFolder } from '../io/scratch.js';
 import type { ReleaseContext } from '../release/context.js';
-import { unpack, type Amendment, type PackedRecord, type ReleaseRecord } from '../release/record.js';
+import { unpack, type Amendment, type PackedRecord, type ReleaseRecord } from '../release/record/record.js';
 import { Guard } from './guard.js';
 import { HookLogs } from './hook-logs.js';
 import { ObjectRequests, unreadable } from './objects.js';

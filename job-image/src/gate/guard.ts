@@ -1,10 +1,10 @@
 /** Carries out the rule on data for one step. Every deletion goes through here, whether Helm or the runner wants it. */
 import type { Log } from '../io/log.js';
-import { disownClaims } from '../objects/claims.js';
-import { Dependents, type Holding } from '../objects/dependents.js';
+import { disownClaims } from '../objects/data/claims.js';
+import { Dependents, type Holding } from '../objects/data/dependents.js';
+import { isStatefulSet } from '../objects/data/stateful-sets.js';
 import { isServed, type Addressed, type Cluster, type Served } from '../objects/live.js';
 import { namesOf } from '../objects/manifest.js';
-import { isStatefulSet } from '../objects/stateful-sets.js';
 import type { Escort } from './escort.js';
 import {
   isAnothers,

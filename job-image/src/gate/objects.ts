@@ -1,13 +1,13 @@
 /** Helm's requests about the release's objects, once the review has let it begin. */
-import { ApiError } from '../io/api-error.js';
 import type { Metadata } from '../io/api.js';
+import { ApiError } from '../io/api-error.js';
 import type { Call } from '../io/endpoint.js';
 import { Failure } from '../io/failure.js';
-import { claimsLostByScaling } from '../objects/claims.js';
+import { claimsLostByScaling } from '../objects/data/claims.js';
+import { deletesClaims, isStatefulSet, type StatefulSet } from '../objects/data/stateful-sets.js';
 import { addressOf, type Addressed, type Cluster, type Served } from '../objects/live.js';
 import type { KubeObject } from '../objects/manifest.js';
 import { RESOURCE_POLICY } from '../objects/ownership.js';
-import { deletesClaims, isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
 import type { Guard } from './guard.js';
 import type { HookLogs } from './hook-logs.js';
 import type { Reply } from './relay.js';

@@ -2,8 +2,8 @@
 import Pbf from 'pbf';
 import type { Call } from '../io/endpoint.js';
 import { Failure } from '../io/failure.js';
-import type { History, Holder } from '../release/history.js';
-import { amended, type Amendment, type PackedRecord } from '../release/record.js';
+import type { History, Holder } from '../release/record/history.js';
+import { amended, type Amendment, type PackedRecord } from '../release/record/record.js';
 
 const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 /** "k8s" and a zero. */

@@ -1,7 +1,7 @@
 /** The rule on data: whether an object may be deleted. All of this is pure. */
 import type { DeletionPolicy } from '../../../src/api/spec/spec.js';
-import type { Place } from '../../../src/api/status.js';
-import type { Existing, Holding } from '../objects/dependents.js';
+import type { Place } from '../../../src/api/status/status.js';
+import type { Existing, Holding } from '../objects/data/dependents.js';
 import type { Addressed, Live } from '../objects/live.js';
 import { groupOf, isClaim, isCrd, isHelmChart, isKind, isNamespace } from '../objects/manifest.js';
 import { HOOK, isOwnedByAnother, ownerOf, RESOURCE_POLICY } from '../objects/ownership.js';

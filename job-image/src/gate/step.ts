@@ -6,8 +6,8 @@ import { isServed, type Live, type Located } from '../objects/live.js';
 import { isCrd, manifestOf } from '../objects/manifest.js';
 import { adoptedByFailures } from '../release/adoptions.js';
 import type { ReleaseContext } from '../release/context.js';
-import type { Revision } from '../release/history.js';
-import { hooksOf, type Hook, type ReleaseRecord } from '../release/record.js';
+import type { Revision } from '../release/record/history.js';
+import { hooksOf, type Hook, type ReleaseRecord } from '../release/record/record.js';
 import type { KeptBecause, Step } from './rules.js';
 
 export interface Circumstances {

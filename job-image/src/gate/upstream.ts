@@ -1,7 +1,7 @@
 /** Passes Helm's requests on to the API server, and remembers what that has refused. */
 import { text } from 'node:stream/consumers';
 import PQueue from 'p-queue';
-import { failureInfo } from '../../../src/api/reasons.js';
+import { failureInfo } from '../../../src/api/status/reasons.js';
 import { ApiError, errorIn, noAnswer } from '../io/api-error.js';
 import type { Call, Endpoint } from '../io/endpoint.js';
 import { Failure, reasonOf } from '../io/failure.js';

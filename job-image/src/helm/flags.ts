@@ -1,6 +1,6 @@
 /** The commands that the runner gives Helm. All of this is pure. */
-import { commonFlags, flagsOf, labelsFlag, valuesFlags } from '../../../src/api/helm-arguments.js';
-import type { RunnerRequest, UpgradeRequest } from '../../../src/api/runner.js';
+import { commonFlags, flagsOf, labelsFlag, valuesFlags } from '../../../src/api/runner/helm-arguments.js';
+import type { RunnerRequest, UpgradeRequest } from '../../../src/api/runner/request.js';
 
 /** What the runner has decided about one run of Helm. */
 export interface Method {

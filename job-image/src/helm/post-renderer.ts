@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { POST_RENDERER, POST_RENDERER_FLAG } from '../../../src/api/helm-arguments.js';
+import { POST_RENDERER, POST_RENDERER_FLAG } from '../../../src/api/runner/helm-arguments.js';
 import { Scratch } from '../io/scratch.js';
 
 export interface Invocation {

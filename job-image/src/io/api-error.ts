@@ -1,8 +1,8 @@
 /** The API server's refusals, what they mean, and which of them pass. */
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { classify } from '../../../src/api/helm-errors.js';
-import type { FailureReason } from '../../../src/api/reasons.js';
+import { classify } from '../../../src/api/runner/helm-errors.js';
+import type { FailureReason } from '../../../src/api/status/reasons.js';
 
 const DELAYS_MS = [250, 500, 1000, 2000, 4000];
 const MAX_RETRY_AFTER_MS = 30_000;

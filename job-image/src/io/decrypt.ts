@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { UpgradeRequest } from '../../../src/api/runner.js';
+import type { UpgradeRequest } from '../../../src/api/runner/request.js';
 import { Failure } from './failure.js';
 import type { Programs } from './programs.js';
 

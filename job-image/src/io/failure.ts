@@ -1,6 +1,6 @@
-import { classify, type Step } from '../../../src/api/helm-errors.js';
-import type { DeployedRevision } from '../../../src/api/outcome.js';
-import type { FailureReason } from '../../../src/api/reasons.js';
+import { classify, type Step } from '../../../src/api/runner/helm-errors.js';
+import type { DeployedRevision } from '../../../src/api/runner/outcome.js';
+import type { FailureReason } from '../../../src/api/status/reasons.js';
 import { ApiError } from './api-error.js';
 
 /** Why the Job fails. One that has only a program's words gets its reason once, from the step that ran the program. */

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { progressLine, type Phase } from '../../../src/api/progress.js';
+import { progressLine, type Phase } from '../../../src/api/runner/progress.js';
 import { Redactor } from '../../../src/redaction/redactor.js';
 import { PodOutput } from './pod-output.js';
 

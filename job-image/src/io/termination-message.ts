@@ -1,5 +1,5 @@
 /** The outcome goes in the container's termination message. The kubelet cuts one that is too long, which ruins it. */
-import type { RunnerOutcome } from '../../../src/api/outcome.js';
+import type { RunnerOutcome } from '../../../src/api/runner/outcome.js';
 import type { V1Pod } from '../../../src/kube/types.js';
 import type { Api } from './api.js';
 

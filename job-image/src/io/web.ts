@@ -4,8 +4,8 @@ import http from 'node:http';
 import https from 'node:https';
 import { rootCertificates } from 'node:tls';
 import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
-import { proxyFor } from '../../../src/api/proxy.js';
-import type { ChartLocation } from '../../../src/api/runner.js';
+import type { ChartLocation } from '../../../src/api/runner/request.js';
+import { proxyFor } from '../../../src/api/syntax/proxy.js';
 import { Failure } from './failure.js';
 
 const TIMEOUT_MS = 60_000;

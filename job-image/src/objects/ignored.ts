@@ -1,5 +1,5 @@
 /** The fields that `driftIgnore` names. */
-import type { RunnerOptions } from '../../../src/api/runner.js';
+import type { RunnerOptions } from '../../../src/api/runner/request.js';
 import { stepsOf } from './json-patch.js';
 import type { KubeObject } from './manifest.js';
 

@@ -1,7 +1,7 @@
 /** The live values that an upgrade leaves alone, although applying the manifest would reset them. */
-import type { RunnerOptions } from '../../../src/api/runner.js';
-import { unless } from '../io/api-error.js';
+import type { RunnerOptions } from '../../../src/api/runner/request.js';
 import type { Api } from '../io/api.js';
+import { unless } from '../io/api-error.js';
 import { isController, managersOf } from './fields.js';
 import { ignoredPaths } from './ignored.js';
 import { isContainer, isUnder, own, stepsOf, type Operation } from './json-patch.js';

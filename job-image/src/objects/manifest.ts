@@ -1,8 +1,8 @@
 /** The objects of a rendered manifest. */
 import { GROUP } from '../../../src/api/names.js';
-import { WORKLOAD_KINDS } from '../../../src/api/runner.js';
+import { WORKLOAD_KINDS } from '../../../src/api/runner/request.js';
+import { readYaml } from '../../../src/api/syntax/yaml.js';
 import type { Metadata } from '../io/api.js';
-import { readYaml } from '../../../src/api/yaml.js';
 
 export interface KubeObject {
   apiVersion: string;

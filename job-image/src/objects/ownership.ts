@@ -1,6 +1,6 @@
 /** The marks that Helm puts on a release's objects, and those that it reads there. All of this is pure. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Place } from '../../../src/api/status.js';
+import type { Place } from '../../../src/api/status/status.js';
 import type { Metadata } from '../io/api.js';
 import { bodyOf, type ManifestObject } from './manifest.js';
 

@@ -1,8 +1,8 @@
 /** Writes to the release's objects without Helm, in such a way that Helm can go on managing them. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunnerRequest } from '../../../src/api/runner.js';
-import { ApiError } from '../io/api-error.js';
+import type { RunnerRequest } from '../../../src/api/runner/request.js';
 import type { Api } from '../io/api.js';
+import { ApiError } from '../io/api-error.js';
 import { Failure } from '../io/failure.js';
 import { handedToHelm, HELM } from './fields.js';
 import type { Operation } from './json-patch.js';

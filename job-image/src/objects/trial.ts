@@ -1,7 +1,7 @@
 /** Tries an object in a server-side dry run, as Helm would write it. */
-import type { RunnerRequest } from '../../../src/api/runner.js';
-import { isRefusal, type ApiError } from '../io/api-error.js';
+import type { RunnerRequest } from '../../../src/api/runner/request.js';
 import type { Api } from '../io/api.js';
+import { isRefusal, type ApiError } from '../io/api-error.js';
 import { Failure, inStep } from '../io/failure.js';
 import { isEdited } from './fields.js';
 import { differences, isUnder, type Operation } from './json-patch.js';

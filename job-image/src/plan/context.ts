@@ -1,4 +1,4 @@
-import type { UpgradeRequest } from '../../../src/api/runner.js';
+import type { UpgradeRequest } from '../../../src/api/runner/request.js';
 import type { Source } from '../chart/source.js';
 import type { PostRenderer } from '../helm/post-renderer.js';
 import type { Scratch } from '../io/scratch.js';

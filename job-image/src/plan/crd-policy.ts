@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { keyOf } from '../../../src/api/key.js';
 import { ANNOTATION } from '../../../src/api/names.js';
-import type { Place } from '../../../src/api/status.js';
+import type { Place } from '../../../src/api/status/status.js';
 import { hasCrds, readableCrdsIn } from '../chart/archive.js';
 import { crdsToInstall } from '../chart/crds.js';
 import { storedFilesOf } from '../gate/step.js';
@@ -13,7 +13,7 @@ import { bodyOf, nameOf, type KubeObject } from '../objects/manifest.js';
 import { isOwnedBy, isOwnedByAnother } from '../objects/ownership.js';
 import { changesIn, previewOf, type Preview } from '../objects/preview.js';
 import { untilServed } from '../objects/repair.js';
-import type { ReleaseRecord } from '../release/record.js';
+import type { ReleaseRecord } from '../release/record/record.js';
 import type { UpgradeContext } from './context.js';
 import { usedOf } from './crd-use.js';
 

@@ -2,10 +2,10 @@
 import { keyOf } from '../../../src/api/key.js';
 import { isBelow, originOf, type Origin } from '../chart/origin.js';
 import { Failure } from '../io/failure.js';
-import type { Revision } from '../release/history.js';
 import { checkSupport } from '../release/method.js';
 import { checkNoOtherOwner } from '../release/ownership.js';
-import { pinOf, presumedPin } from '../release/revisions.js';
+import type { Revision } from '../release/record/history.js';
+import { pinOf, presumedPin } from '../release/record/revisions.js';
 import { checkNotLocked, observe, type Release } from '../release/state.js';
 import type { UpgradeContext } from './context.js';
 import { sourceGives } from './render.js';

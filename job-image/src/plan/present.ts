@@ -1,7 +1,7 @@
 /** A proposal as people get to see it, with no secret in it. */
-import type { ReportedPlan } from '../../../src/api/outcome.js';
-import { riskDigestsOf } from '../../../src/api/risks.js';
-import type { Risk } from '../../../src/api/status.js';
+import type { ReportedPlan } from '../../../src/api/runner/outcome.js';
+import { riskDigestsOf } from '../../../src/api/status/risks.js';
+import type { Risk } from '../../../src/api/status/status.js';
 import { nameOf } from '../objects/manifest.js';
 import type { UpgradeContext } from './context.js';
 import { unifiedDiff } from './diff.js';

@@ -1,11 +1,11 @@
 /** All that can be known of an upgrade beforehand. Secrets are in it, so none of it may be printed as it is. */
-import { isApproved, isLoss, riskDigestsOf, type FoundRisk } from '../../../src/api/risks.js';
+import { isApproved, isLoss, riskDigestsOf, type FoundRisk } from '../../../src/api/status/risks.js';
 import { locateHooks } from '../gate/step.js';
 import type { Located } from '../objects/live.js';
 import { bodyOf } from '../objects/manifest.js';
 import { contentOf } from '../objects/preview.js';
 import { methodFor } from '../release/method.js';
-import type { Hook } from '../release/record.js';
+import type { Hook } from '../release/record/record.js';
 import type { UpgradeContext } from './context.js';
 import type { PendingCrd } from './crd-policy.js';
 import type { Difference } from './difference.js';

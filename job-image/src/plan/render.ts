@@ -10,7 +10,7 @@ import { during, Failure } from '../io/failure.js';
 import { edited, objectsIn, type ManifestObject } from '../objects/manifest.js';
 import { HOOK } from '../objects/ownership.js';
 import { methodFor } from '../release/method.js';
-import type { Amendment, ChartFile, ReleaseRecord } from '../release/record.js';
+import type { Amendment, ChartFile, ReleaseRecord } from '../release/record/record.js';
 import type { UpgradeContext } from './context.js';
 
 export type Rendered = Pick<ReleaseRecord, 'config' | 'manifest' | 'hooks'> & { isApproximate?: boolean };

@@ -1,6 +1,6 @@
 /** A forecast in the few entries that status has room for, and in the sentences that follow the diff. It is pure. */
-import { describeRisk } from '../../../src/api/changes.js';
-import type { Changes, Risk } from '../../../src/api/status.js';
+import { describeRisk } from '../../../src/api/status/changes.js';
+import type { Changes, Risk } from '../../../src/api/status/status.js';
 import { describeKept } from '../gate/words.js';
 import { differences as patchOf } from '../objects/json-patch.js';
 import { nameOf } from '../objects/manifest.js';

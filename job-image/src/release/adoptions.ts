@@ -1,8 +1,8 @@
 /** The objects that a failed revision did not create, but found. Undoing that revision must not delete them. */
 import type { Live } from '../objects/live.js';
 import type { ReleaseContext } from './context.js';
-import type { Revision } from './history.js';
-import { hasFailed } from './marks.js';
+import type { Revision } from './record/history.js';
+import { hasFailed } from './record/marks.js';
 
 /**
  * The ids of those that only failed revisions have, and that are older than the first of these.

@@ -1,13 +1,13 @@
 /** Helm says that a hook failed, or that an object was refused. This finds the pod or the method behind that. */
-import { classify } from '../../../src/api/helm-errors.js';
+import { classify } from '../../../src/api/runner/helm-errors.js';
 import type { V1Pod } from '../../../src/kube/types.js';
 import { failingContainer, problemOfPod } from '../../../src/workloads/pods.js';
 import { Failure, inStep } from '../io/failure.js';
 import { nameOf, type KubeObject } from '../objects/manifest.js';
 import { firstRefusal } from '../objects/trial.js';
 import type { ReleaseContext } from './context.js';
-import type { Revision } from './history.js';
-import type { Hook } from './record.js';
+import type { Revision } from './record/history.js';
+import type { Hook } from './record/record.js';
 
 const HOOK_FAILED = /failed (pre|post)-|hooks? failed|Hook .* failed/;
 const LOG_LINES = 10;

@@ -3,8 +3,8 @@ import { changedIn, type Survey } from '../objects/change.js';
 import { differences, type Operation } from '../objects/json-patch.js';
 import type { Live, Located } from '../objects/live.js';
 import { bodyOf, nameOf } from '../objects/manifest.js';
-import type { Stored } from './history.js';
-import type { Hook } from './record.js';
+import type { Stored } from './record/history.js';
+import type { Hook } from './record/record.js';
 
 /** Kubernetes merges the items of a list by these, so an item whose key has changed is another item. */
 const MERGE_KEY = /\/\d+\/(name|port|containerPort|mountPath)$/;

@@ -1,9 +1,9 @@
 /** Helm's lock is the status of the newest revision, and a Helm that is killed never clears it. */
 import { LABEL } from '../../../src/api/names.js';
-import { rollsBack, type RunnerRequest } from '../../../src/api/runner.js';
-import type { Revision } from './history.js';
-import { wasMadeByJob } from './marks.js';
+import { rollsBack, type RunnerRequest } from '../../../src/api/runner/request.js';
 import { isOurs } from './ownership.js';
+import type { Revision } from './record/history.js';
+import { wasMadeByJob } from './record/marks.js';
 
 /** The statuses that Helm can upgrade from. */
 const AT_REST = ['deployed', 'failed', 'superseded', 'uninstalled'];

@@ -2,7 +2,7 @@
 import type { Method } from '../helm/flags.js';
 import { Failure } from '../io/failure.js';
 import type { ReleaseContext } from './context.js';
-import type { Revision } from './history.js';
+import type { Revision } from './record/history.js';
 
 /** Throws if this Helm cannot do what the spec asks, and warns if it will do it another way. */
 export function checkSupport({ helm, log, request }: ReleaseContext): void {

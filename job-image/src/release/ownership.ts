@@ -2,12 +2,12 @@
 import { owns, placeOf, succeeds, type HelmChart } from '../../../src/api/chart.js';
 import { keyOf } from '../../../src/api/key.js';
 import { API_VERSION, LABEL } from '../../../src/api/names.js';
-import type { RunnerRequest } from '../../../src/api/runner.js';
-import { Failure } from '../io/failure.js';
-import { ApiError, unless } from '../io/api-error.js';
+import type { RunnerRequest } from '../../../src/api/runner/request.js';
 import type { Api } from '../io/api.js';
+import { ApiError, unless } from '../io/api-error.js';
+import { Failure } from '../io/failure.js';
 import type { ReleaseContext } from './context.js';
-import type { Revision } from './history.js';
+import type { Revision } from './record/history.js';
 
 /**
  * The revision that says whose the release is: the last that succeeded, or else the one that began the release.

@@ -2,7 +2,7 @@
 import { isServed, type Located } from '../objects/live.js';
 import { bodyOf, edited, nameOf } from '../objects/manifest.js';
 import type { ReleaseContext } from './context.js';
-import type { Stored } from './history.js';
+import type { Stored } from './record/history.js';
 
 export interface ServedRevision {
   objects: Located[];

@@ -1,13 +1,13 @@
 /** How the release stands once an action is over, for status. */
-import { DEFAULT_MAX_HISTORY } from '../../../src/api/helm-arguments.js';
-import type { DeployedRevision, Standing } from '../../../src/api/outcome.js';
+import { DEFAULT_MAX_HISTORY } from '../../../src/api/runner/helm-arguments.js';
+import type { DeployedRevision, Standing } from '../../../src/api/runner/outcome.js';
 import { originOf } from '../chart/origin.js';
 import { isWorkload, objectsIn } from '../objects/manifest.js';
 import type { ReleaseContext } from './context.js';
-import type { Revision, Stored } from './history.js';
-import { isMarkedGood } from './marks.js';
 import { isOurs, owningRevision } from './ownership.js';
-import { prunable } from './revisions.js';
+import type { Revision, Stored } from './record/history.js';
+import { isMarkedGood } from './record/marks.js';
+import { prunable } from './record/revisions.js';
 
 export async function standingOf(context: ReleaseContext, revisions: Revision[]): Promise<Standing> {
   const { request, history } = context;

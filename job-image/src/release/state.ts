@@ -1,13 +1,13 @@
 /** What state a release is in, for a request. It is computed here and nowhere else. */
-import type { RunnerRequest } from '../../../src/api/runner.js';
+import type { RunnerRequest } from '../../../src/api/runner/request.js';
 import { Failure } from '../io/failure.js';
 import type { ReleaseContext } from './context.js';
-import type { Revision, Stored } from './history.js';
 import { lockOf, type Lock } from './lock.js';
-import { goodMark, isMarkedGood } from './marks.js';
 import { isOurs, owningRevision } from './ownership.js';
-import type { Amendment } from './record.js';
-import { baseOf, currentOf, lastGoodOf } from './revisions.js';
+import type { Revision, Stored } from './record/history.js';
+import { goodMark, isMarkedGood } from './record/marks.js';
+import type { Amendment } from './record/record.js';
+import { baseOf, currentOf, lastGoodOf } from './record/revisions.js';
 
 export type ReleaseState =
   /** There is no release, or only the history of one that this HelmChart has uninstalled. */

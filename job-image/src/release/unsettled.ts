@@ -6,9 +6,9 @@ import { isOwnedBy } from '../objects/ownership.js';
 import { changesIn } from '../objects/preview.js';
 import { tryApply } from '../objects/trial.js';
 import type { ReleaseContext } from './context.js';
-import type { Revision, Stored } from './history.js';
+import type { Revision, Stored } from './record/history.js';
+import { unsettledIn } from './record/revisions.js';
 import { withServedApis, type ServedRevision } from './removed-apis.js';
-import { unsettledIn } from './revisions.js';
 
 export interface Applied extends ServedRevision {
   /** The ids of the objects that only the other revisions have. */

@@ -1,6 +1,6 @@
 /** Helm can exit 0 although it could not store the revision, so only the record counts. */
 import { Failure } from '../io/failure.js';
-import type { Revision } from './history.js';
+import type { Revision } from './record/history.js';
 
 /** Returns the newest revision, or throws unless it is deployed, has this number and bears these labels. */
 export function verified([latest]: Revision[], number: number, labels: Record<string, string> = {}): Revision {

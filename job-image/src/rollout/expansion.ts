@@ -1,9 +1,9 @@
 /** A StatefulSet's template for claims applies only to new ones. So when it grows, those that exist are expanded. */
 import type { Api } from '../io/api.js';
-import { claimsOf } from '../objects/claims.js';
+import { claimsOf } from '../objects/data/claims.js';
+import type { StatefulSet } from '../objects/data/stateful-sets.js';
 import type { Addressed, Cluster, Served } from '../objects/live.js';
 import type { KubeObject } from '../objects/manifest.js';
-import type { StatefulSet } from '../objects/stateful-sets.js';
 
 const FACTORS = new Map(
   [...'KMGTPE'].flatMap((letter, index): [string, number][] => [

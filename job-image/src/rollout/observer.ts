@@ -1,5 +1,5 @@
 /** Watches some of a release's objects, and says in the log and to the controller how they are doing. */
-import type { Phase } from '../../../src/api/progress.js';
+import type { Phase } from '../../../src/api/runner/progress.js';
 import type { Health } from '../../../src/workloads/health.js';
 import { Failure, Superseded } from '../io/failure.js';
 import type { Live, Served } from '../objects/live.js';

@@ -1,16 +1,16 @@
 /** The objects that can change only by being deleted and created again. A dry run finds them before the first write. */
 import { isDeepStrictEqual } from 'node:util';
-import { waitsForJobs } from '../../../src/api/helm-arguments.js';
+import { waitsForJobs } from '../../../src/api/runner/helm-arguments.js';
 import { hasFinished, healthOf, type Subject } from '../../../src/workloads/health.js';
 import { Guard } from '../gate/guard.js';
 import { KEPT_BECAUSE, type Step } from '../gate/rules.js';
 import { ApiError, isRefusal } from '../io/api-error.js';
 import { Failure } from '../io/failure.js';
 import { byId, differs, isStanding, type Survey } from '../objects/change.js';
+import { isStatefulSet, type StatefulSet } from '../objects/data/stateful-sets.js';
 import { isServed, type Located, type Served } from '../objects/live.js';
 import { bodyOf, isBuiltIn, isCrd, isKind, isWorkload, nameOf, type KubeObject } from '../objects/manifest.js';
 import { isOwnedBy } from '../objects/ownership.js';
-import { isStatefulSet, type StatefulSet } from '../objects/stateful-sets.js';
 import { tryApply, tryRemovals } from '../objects/trial.js';
 import type { ReleaseContext } from '../release/context.js';
 import { expand, expansionsFor, type Expansion } from './expansion.js';

@@ -1,5 +1,5 @@
 /** Goes on watching a revision that is deployed. A restart or a loss of health in that time is its failure. */
-import type { WorkloadKind } from '../../../src/api/runner.js';
+import type { WorkloadKind } from '../../../src/api/runner/request.js';
 import type { RawWorkload } from '../../../src/workloads/kstatus.js';
 import { containersOf, problemOfPod } from '../../../src/workloads/pods.js';
 import { summarizeWorkload, type Workload } from '../../../src/workloads/summary.js';

@@ -1,7 +1,7 @@
 /** Which objects a rollout waits for, and by which rule. */
 import { runInNewContext } from 'node:vm';
-import type { Program } from '../../../src/api/cel.js';
-import type { RunnerOptions } from '../../../src/api/runner.js';
+import type { RunnerOptions } from '../../../src/api/runner/request.js';
+import type { Program } from '../../../src/api/syntax/cel.js';
 import { hasOwnRule, healthOf, type Health, type Subject } from '../../../src/workloads/health.js';
 import { isContainer } from '../objects/json-patch.js';
 import { groupOf, isBuiltIn, isKind, type KubeObject } from '../objects/manifest.js';
@@ -26,7 +26,7 @@ export function isAwaited(object: KubeObject, options: RunnerOptions): boolean {
 export async function judgeFor(options: RunnerOptions): Promise<Judge> {
   if (!options.healthCheckExprs?.length) return healthOf;
   // Loaded late, with its parser.
-  const { compile, HEALTH_EXPRESSIONS } = await import('../../../src/api/cel.js');
+  const { compile, HEALTH_EXPRESSIONS } = await import('../../../src/api/syntax/cel.js');
   const programs = new Map<string, Program>();
   const programOf = (text: string): Program => programs.get(text) ?? compile(text);
 

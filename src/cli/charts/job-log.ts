@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HelmChart } from '../../api/chart.js';
 import { HELM_CONTAINER, LABEL } from '../../api/names.js';
-import { readRecord } from '../../api/record.js';
-import type { ProposedPlan } from '../../api/status.js';
+import { readRecord } from '../../api/status/record.js';
+import type { ProposedPlan } from '../../api/status/status.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';
 import type { V1Pod } from '../../kube/types.js';

@@ -1,9 +1,9 @@
 /** Derives a HelmChart's phase from its status, ignoring results from before the latest edit or request. */
-import { headline } from '../../api/changes.js';
 import { approves, holdOn, requestedRollback, type HelmChart } from '../../api/chart.js';
 import { ANNOTATION } from '../../api/names.js';
-import { readRecord } from '../../api/record.js';
-import type { Condition, ProposedPlan } from '../../api/status.js';
+import { headline } from '../../api/status/changes.js';
+import { readRecord } from '../../api/status/record.js';
+import type { Condition, ProposedPlan } from '../../api/status/status.js';
 import { digest } from '../../job/digest.js';
 import type { Style } from '../output/text.js';
 

@@ -1,9 +1,9 @@
 /** Asks the controller for something, by annotating a HelmChart. */
-import { ACTIONS } from '../../api/actions.js';
-import { counts } from '../../api/changes.js';
 import { holdOn, type HelmChart } from '../../api/chart.js';
 import { ANNOTATION, LATEST } from '../../api/names.js';
-import { readRecord } from '../../api/record.js';
+import { ACTIONS } from '../../api/runner/actions.js';
+import { counts } from '../../api/status/changes.js';
+import { readRecord } from '../../api/status/record.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';
 import { hasCode } from '../../kube/transport.js';

@@ -1,5 +1,5 @@
 import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
-import { sizeOf } from '../../api/changes.js';
+import { sizeOf } from '../../api/status/changes.js';
 import { readPlanDiff } from '../charts/job-log.js';
 import { getChart } from '../charts/lookup.js';
 import { pendingPlan, phaseOf, whyNoPlan } from '../charts/phase.js';

@@ -1,5 +1,5 @@
 import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
-import { readYaml } from '../../api/yaml.js';
+import { readYaml } from '../../api/syntax/yaml.js';
 import { baseCommand } from '../command-line/base-command.js';
 import { collect, FILENAME_HELP, jsonOption, parseNonEmpty } from '../command-line/options.js';
 import type { Terminal } from '../command-line/terminal.js';

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
-import { DURATION_RULE, parseDuration } from '../../api/duration.js';
+import { DURATION_RULE, parseDuration } from '../../api/syntax/duration.js';
 import { refuseIfDeleted } from '../charts/lookup.js';
 import { explain, phaseOf, STYLE_OF, type ChartPhase } from '../charts/phase.js';
 import { GOALS, waitFor, type Goal } from '../charts/wait.js';

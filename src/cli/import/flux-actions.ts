@@ -1,5 +1,5 @@
 /** Merges Flux's settings for each Helm action into one set. The upgrade's win, because the release already exists. */
-import { parseDuration } from '../../api/duration.js';
+import { parseDuration } from '../../api/syntax/duration.js';
 import type { Field } from '../input/field.js';
 import type { Draft } from './draft.js';
 

@@ -1,8 +1,8 @@
 /** Converts a Flux HelmRelease to a HelmChart. */
 import { createHash } from 'node:crypto';
-import { DURATION, parseDuration } from '../../api/duration.js';
 import { MAX_RELEASE_NAME } from '../../api/spec/spec.js';
-import { EXACT_VERSION } from '../../api/version.js';
+import { DURATION, parseDuration } from '../../api/syntax/duration.js';
+import { EXACT_VERSION } from '../../api/syntax/version.js';
 import type { Field } from '../input/field.js';
 import { Draft } from './draft.js';
 import { portActions } from './flux-actions.js';

@@ -2,8 +2,8 @@
 import { gunzipSync } from 'node:zlib';
 import { isInteger, isSafeNumber, parse } from 'lossless-json';
 import { API_VERSION, LABEL } from '../../api/names.js';
-import type { Place } from '../../api/status.js';
-import type { Path } from '../../job/field.js';
+import type { Place } from '../../api/status/status.js';
+import type { Path } from '../../job/validation/field.js';
 import { spell } from '../../job/values/set.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { V1ConfigMap, V1Secret } from '../../kube/types.js';

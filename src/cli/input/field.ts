@@ -4,7 +4,7 @@
  */
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml';
 import type { Document, Node, Pair } from 'yaml';
-import { readYaml } from '../../api/yaml.js';
+import { readYaml } from '../../api/syntax/yaml.js';
 import type { Text } from './files.js';
 
 const MAX_ALIASES = 10_000;

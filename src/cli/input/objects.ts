@@ -1,7 +1,7 @@
 /** The Kubernetes objects in the input, as kubectl would read them. */
 import type { YAMLException } from 'js-yaml';
-import { MAX_DEPTH, readYaml } from '../../api/yaml.js';
-import type { Path } from '../../job/field.js';
+import { MAX_DEPTH, readYaml } from '../../api/syntax/yaml.js';
+import type { Path } from '../../job/validation/field.js';
 import { Field, MAX_FIELDS_LENGTH } from './field.js';
 import type { Input, Text } from './files.js';
 

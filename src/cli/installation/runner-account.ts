@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { currentCondition } from '../../api/chart.js';
 import { GROUP } from '../../api/names.js';
-import { latestIn, readRecord } from '../../api/record.js';
+import { latestIn, readRecord } from '../../api/status/record.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { V1ObjectMeta } from '../../kube/types.js';
 import { warnIfUnwatched } from './controllers.js';

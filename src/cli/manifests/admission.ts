@@ -4,7 +4,7 @@ import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Pointer } from 'rfc6902';
 import { crds, type JsonSchema } from '../../api/crd.js';
 import { manifestSchemaOf } from '../../api/json-schema.js';
-import type { Path } from '../../job/field.js';
+import type { Path } from '../../job/validation/field.js';
 import { isMap, type Content } from '../input/objects.js';
 import { didYouMean } from './suggestions.js';
 

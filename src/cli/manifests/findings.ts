@@ -1,6 +1,6 @@
 /** An error or a warning about a manifest, with its place in the file. */
-import { spelled, type Path } from '../../job/field.js';
-import type { Problem } from '../../job/invalid.js';
+import { spelled, type Path } from '../../job/validation/field.js';
+import type { Problem } from '../../job/validation/invalid.js';
 import type { Manifest } from './manifests.js';
 
 export interface Finding {

@@ -1,9 +1,9 @@
 /** Finds the errors and warnings that the API server and the controller would report for one HelmChart. */
 import type { Defaults } from '../../job/defaults.js';
-import { spelled } from '../../job/field.js';
-import { orInvalid, type Problem } from '../../job/invalid.js';
 import { distinctReferences, type Variables } from '../../job/related.js';
-import { validate } from '../../job/validate.js';
+import { spelled } from '../../job/validation/field.js';
+import { orInvalid, type Problem } from '../../job/validation/invalid.js';
+import { validate } from '../../job/validation/validate.js';
 import { whyIgnored } from '../../job/values/templates.js';
 import { isMap, type Content } from '../input/objects.js';
 import { findingOf, refusalFindings, type Finding } from './findings.js';

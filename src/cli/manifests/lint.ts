@@ -1,7 +1,7 @@
 /** Checks a set of manifests without a cluster. */
 import { dependenciesOf, placeOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
-import { unmetDependency } from '../../reconcile/decide/dependencies.js';
+import { unmetDependency } from '../../reconcile/decide/intent/dependencies.js';
 import { findingAt, findingOf, refusalFindings, type Finding } from './findings.js';
 import { lintChart, type LintContext } from './lint-chart.js';
 import { chartOf, type Manifest, type Manifests } from './manifests.js';

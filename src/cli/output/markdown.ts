@@ -1,5 +1,5 @@
 /** Formats `diff -f` as a pull request comment. All text from a chart or a manifest is set as code. */
-import { describeRisk } from '../../api/changes.js';
+import { describeRisk } from '../../api/status/changes.js';
 import type { Preview } from '../preview/plans.js';
 import { inReadingOrder, noteworthy, some, total, versions } from './previews.js';
 import { plain } from './text.js';

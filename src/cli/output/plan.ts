@@ -1,6 +1,6 @@
 /** Formats a plan for the terminal. */
-import { headline, sizeOf } from '../../api/changes.js';
-import type { Changes, ProposedPlan } from '../../api/status.js';
+import { headline, sizeOf } from '../../api/status/changes.js';
+import type { Changes, ProposedPlan } from '../../api/status/status.js';
 import type { Paint, Style } from './text.js';
 
 const MARKS = { Add: ['green', '+'], Change: ['yellow', '~'], Remove: ['red', '-'] } as const;

@@ -1,5 +1,5 @@
 /** Formats the results of `diff -f` as text and JSON. The Markdown format shares this wording. */
-import { counts, describeRisk, sizeOf } from '../../api/changes.js';
+import { counts, describeRisk, sizeOf } from '../../api/status/changes.js';
 import type { Preview } from '../preview/plans.js';
 import { paintDiff } from './plan.js';
 import { indent, json, plain, type Paint } from './text.js';

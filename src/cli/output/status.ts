@@ -1,9 +1,9 @@
 /** What `status` prints. */
-import { chartName } from '../../api/changes.js';
 import { conditionIn, dependenciesOf, holdOn, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
-import { readRecord } from '../../api/record.js';
-import type { HistoryEntry } from '../../api/status.js';
+import { chartName } from '../../api/status/changes.js';
+import { readRecord } from '../../api/status/record.js';
+import type { HistoryEntry } from '../../api/status/status.js';
 import type { ChartsByKey } from '../charts/lookup.js';
 import { pendingPlan, phaseOf, STYLE_OF } from '../charts/phase.js';
 import { listChanges } from './plan.js';

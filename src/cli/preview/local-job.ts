@@ -2,8 +2,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Scratch, type World } from '../../../job-image/src/index.js';
-import { API_SERVER } from '../../api/helm-arguments.js';
-import { FOLDER, type ChartLocation, type UpgradeRequest } from '../../api/runner.js';
+import { API_SERVER } from '../../api/runner/helm-arguments.js';
+import { FOLDER, type ChartLocation, type UpgradeRequest } from '../../api/runner/request.js';
 import type { Command } from '../../job/command.js';
 
 /** `env` is Helm's environment. `signal` is aborted when the plugin is interrupted. */

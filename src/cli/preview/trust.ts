@@ -1,8 +1,8 @@
 /** Keeps the cluster's logins from a pull request, which could name a live Secret and its author's own server. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Spec } from '../../api/spec/spec.js';
-import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { parseSource } from '../../job/source/source.js';
+import { InvalidInput, orInvalid } from '../../job/validation/invalid.js';
 
 const LOGINS = ['authSecret', 'dockerRegistrySecret'] as const;
 

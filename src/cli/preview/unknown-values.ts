@@ -3,8 +3,8 @@
  * read, so the templates are searched too, and a doubtful value is not reported.
  */
 import type { ChartFiles } from '../../../job-image/src/index.js';
-import { readYaml } from '../../api/yaml.js';
-import { spelled } from '../../job/field.js';
+import { readYaml } from '../../api/syntax/yaml.js';
+import { spelled } from '../../job/validation/field.js';
 import { decodeText } from '../../text/decode.js';
 import { isMap, type Content } from '../input/objects.js';
 import { didYouMean } from '../manifests/suggestions.js';

@@ -1,10 +1,10 @@
 /** Collects the warnings about a HelmChart, including those that need its chart's files. */
 import { readFileSync } from 'node:fs';
 import type { ChartFiles, Inspection } from '../../../job-image/src/index.js';
-import type { UpgradeRequest } from '../../api/runner.js';
-import { readYaml } from '../../api/yaml.js';
+import type { UpgradeRequest } from '../../api/runner/request.js';
+import { readYaml } from '../../api/syntax/yaml.js';
 import type { Command } from '../../job/command.js';
-import { SPEC } from '../../job/field.js';
+import { SPEC } from '../../job/validation/field.js';
 import { parsePath } from '../../job/values/set.js';
 import { decodeText } from '../../text/decode.js';
 import { unknownValues } from './unknown-values.js';

@@ -1,6 +1,6 @@
 /** The Job's pod, in layers: what is built in, the admin's defaults, the HelmChart's wishes, and what the command needs. */
 import { HELM_CONTAINER } from '../../api/names.js';
-import { PROTOCOL, REQUEST_VARIABLE, type Envelope } from '../../api/runner.js';
+import { PROTOCOL, REQUEST_VARIABLE, type Envelope } from '../../api/runner/request.js';
 import type { JobDefaults, JobSettings } from '../../api/spec/job.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { V1Container, V1EnvVar, V1ObjectMeta, V1PodSpec, V1Volume } from '../../kube/types.js';

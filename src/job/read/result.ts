@@ -1,9 +1,9 @@
 /** Reads what a Job's container left when it exited: the runner's outcome, or the end of a plain Helm's log. */
 import * as z from 'zod';
-import { classify } from '../../api/helm-errors.js';
-import { outcomeSchema, type DeployedRevision, type RunnerOutcome } from '../../api/outcome.js';
-import { isFailureReason, type FailureReason } from '../../api/reasons.js';
-import { PROTOCOL } from '../../api/runner.js';
+import { classify } from '../../api/runner/helm-errors.js';
+import { outcomeSchema, type DeployedRevision, type RunnerOutcome } from '../../api/runner/outcome.js';
+import { PROTOCOL } from '../../api/runner/request.js';
+import { isFailureReason, type FailureReason } from '../../api/status/reasons.js';
 import { parseJson } from '../json.js';
 import { outcomeOfReport } from './stored-report.js';
 import type { HelmProcess } from './summaries.js';

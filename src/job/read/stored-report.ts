@@ -1,7 +1,7 @@
 /** A Job that was started before the controller was upgraded leaves a report in the format that its pod was given. */
 import * as z from 'zod';
-import { outcomeSchema, type RunnerOutcome } from '../../api/outcome.js';
-import { PROTOCOL } from '../../api/runner.js';
+import { outcomeSchema, type RunnerOutcome } from '../../api/runner/outcome.js';
+import { PROTOCOL } from '../../api/runner/request.js';
 import { parseJson } from '../json.js';
 
 const reportSchema = z.looseObject({

@@ -1,9 +1,9 @@
 /** The little that the controller needs to know of its Jobs, pods, ConfigMaps and Secrets. Only this is kept in memory. */
 import * as z from 'zod';
-import { attemptSchema, type Attempt } from '../../api/memory.js';
-import { migrateAttempt } from '../../api/migration.js';
 import { ANNOTATION, HELM_CONTAINER, LABEL, SECRETS_VOLUME } from '../../api/names.js';
-import { REQUEST_VARIABLE } from '../../api/runner.js';
+import { REQUEST_VARIABLE } from '../../api/runner/request.js';
+import { attemptSchema, type Attempt } from '../../api/status/memory.js';
+import { migrateAttempt } from '../../api/status/migration.js';
 import type { CoreV1Event, V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '../../kube/types.js';
 import { STARTING } from '../../workloads/pods.js';
 import { parseJson } from '../json.js';

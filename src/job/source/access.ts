@@ -1,5 +1,5 @@
 /** The certificates, keys and logins that a Job needs for a chart's source. */
-import { FOLDER, type AccessFiles } from '../../api/runner.js';
+import { FOLDER, type AccessFiles } from '../../api/runner/request.js';
 import { mounted, type ContainerInputs } from '../container-inputs.js';
 
 export type Access = Partial<ContainerInputs> & { paths?: AccessFiles; hasLogin?: boolean };

@@ -1,14 +1,14 @@
 /** Credentials reach Helm from the Job's Secret. Its spec holds only the names of files and variables. */
 import * as z from 'zod';
-import { withExactHost } from '../../api/docker-config.js';
-import { isSsh } from '../../api/git-url.js';
-import { LOGIN } from '../../api/runner.js';
+import { LOGIN } from '../../api/runner/request.js';
 import type { Spec } from '../../api/spec/spec.js';
+import { withExactHost } from '../../api/syntax/docker-config.js';
+import { isSsh } from '../../api/syntax/git-url.js';
 import { secretVariables, type Files } from '../container-inputs.js';
-import { SPEC } from '../field.js';
-import { InvalidInput } from '../invalid.js';
 import { parseJson } from '../json.js';
 import { requireData, requireEntry, secret, type Related } from '../related.js';
+import { SPEC } from '../validation/field.js';
+import { InvalidInput } from '../validation/invalid.js';
 import { accessFile, type Access } from './access.js';
 import { urlCredentials } from './source.js';
 

@@ -1,13 +1,13 @@
 /** Where a Job finds its chart, and what it needs in order to fetch it. */
-import { addressOf, API_SERVER } from '../../api/helm-arguments.js';
-import type { Attempt } from '../../api/memory.js';
-import type { Release } from '../../api/record.js';
-import { FOLDER, type ChartLocation } from '../../api/runner.js';
+import { addressOf, API_SERVER } from '../../api/runner/helm-arguments.js';
+import { FOLDER, type ChartLocation } from '../../api/runner/request.js';
 import type { Spec } from '../../api/spec/spec.js';
+import type { Attempt } from '../../api/status/memory.js';
+import type { Release } from '../../api/status/record.js';
 import { combine, FOR_KUBELET, literal, MAX_FILES_BYTES, type ContainerInputs } from '../container-inputs.js';
-import { SPEC } from '../field.js';
-import { checkSize, InvalidInput, type Check } from '../invalid.js';
 import { requireData, type Related } from '../related.js';
+import { SPEC } from '../validation/field.js';
+import { checkSize, InvalidInput, type Check } from '../validation/invalid.js';
 import { accessFile, type Access } from './access.js';
 import { credentialsOf } from './credentials.js';
 import { isFloating, type Source } from './source.js';

@@ -1,9 +1,9 @@
 /** A chart in Git. Whatever the spec says ends up on git's command line, so only a few plain forms are let through. */
 import { posix } from 'node:path';
-import { isHttp, isSsh } from '../../api/git-url.js';
 import type { Spec } from '../../api/spec/spec.js';
-import { SPEC } from '../field.js';
-import { InvalidInput } from '../invalid.js';
+import { isHttp, isSsh } from '../../api/syntax/git-url.js';
+import { SPEC } from '../validation/field.js';
+import { InvalidInput } from '../validation/invalid.js';
 import { checkText, withoutLogin } from './url.js';
 
 type Git = NonNullable<Spec['git']>;

@@ -1,8 +1,8 @@
 /** Turns the ways in which people write `chart` and `repo` into the one that Helm takes. */
 import type { Spec } from '../../api/spec/spec.js';
-import { COMMIT, EXACT_VERSION, mayBeRange } from '../../api/version.js';
-import { SPEC } from '../field.js';
-import { InvalidInput } from '../invalid.js';
+import { COMMIT, EXACT_VERSION, mayBeRange } from '../../api/syntax/version.js';
+import { SPEC } from '../validation/field.js';
+import { InvalidInput } from '../validation/invalid.js';
 import { parseGit, type GitSource } from './git.js';
 import { checkText, isUrl, loginIn, withoutLogin } from './url.js';
 

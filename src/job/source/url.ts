@@ -1,7 +1,7 @@
 /** URLs as people write them, with a login in them. */
 import { unescape } from 'node:querystring';
-import { SPEC } from '../field.js';
-import { InvalidInput } from '../invalid.js';
+import { SPEC } from '../validation/field.js';
+import { InvalidInput } from '../validation/invalid.js';
 
 /** The `git@` of an SSH URL, which is no secret, does not count. */
 const USER_INFO = /^(?!(?:\w+\+)?ssh:\/\/[^/:@]*@)([a-z][a-z0-9+.-]*:\/\/)([^/]*)@/i;

@@ -1,8 +1,8 @@
 /** The keys that a chart must be signed with. They are public, and so go in the Job's ConfigMap. */
 import type { Spec } from '../../api/spec/spec.js';
-import { SPEC } from '../field.js';
-import { InvalidInput } from '../invalid.js';
 import { requireData, secret, type Related } from '../related.js';
+import { SPEC } from '../validation/field.js';
+import { InvalidInput } from '../validation/invalid.js';
 import { accessFile, type Access } from './access.js';
 import type { Source } from './source.js';
 

@@ -14,9 +14,9 @@ import {
   type ErrorCode,
   type Node,
 } from 'yaml';
-import { refusalOf } from '../../api/yaml.js';
-import type { Field } from '../field.js';
-import { InvalidInput, MAX_NESTING, problemAt, tooDeep, type Problem } from '../invalid.js';
+import { refusalOf } from '../../api/syntax/yaml.js';
+import type { Field } from '../validation/field.js';
+import { InvalidInput, MAX_NESTING, problemAt, tooDeep, type Problem } from '../validation/invalid.js';
 
 /** Where the parser's own words would not help. */
 const HINTS: Partial<Record<ErrorCode, string>> = {

@@ -1,11 +1,11 @@
 /** Puts each values file where the Job can read it and no one else should. */
-import { FOLDER, type UpgradeRequest } from '../../api/runner.js';
+import { FOLDER, type UpgradeRequest } from '../../api/runner/request.js';
 import type { Spec } from '../../api/spec/spec.js';
 import type { ContainerInputs } from '../container-inputs.js';
-import { SPEC, type Field } from '../field.js';
-import { InvalidInput, type Check, type Problem } from '../invalid.js';
 import { requireData, secret, type Related } from '../related.js';
 import { leadsOut } from '../source/git.js';
+import { SPEC, type Field } from '../validation/field.js';
+import { InvalidInput, type Check, type Problem } from '../validation/invalid.js';
 import { checkValues } from './check.js';
 import { needsDecrypting } from './sops.js';
 import type { ValuesFile } from './values.js';

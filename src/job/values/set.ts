@@ -1,9 +1,9 @@
 /** Turns `set` and `setString` into assignments with which Helm's flags deliver exactly those values. */
-import { valuesFlags } from '../../api/helm-arguments.js';
-import type { Assignments } from '../../api/runner.js';
+import { valuesFlags } from '../../api/runner/helm-arguments.js';
+import type { Assignments } from '../../api/runner/request.js';
 import type { Spec } from '../../api/spec/spec.js';
-import { SPEC, type Field, type Path } from '../field.js';
-import { checkSize, InvalidInput, MAX_NESTING, tooDeep, type Check } from '../invalid.js';
+import { SPEC, type Field, type Path } from '../validation/field.js';
+import { checkSize, InvalidInput, MAX_NESTING, tooDeep, type Check } from '../validation/invalid.js';
 
 /** Linux allows one argument 128 KiB, and escaping may double a text. */
 const MAX_SET_BYTES = 60_000;

@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
 import { decodeText } from '../../text/decode.js';
-import { InvalidInput } from '../invalid.js';
 import { parseJson } from '../json.js';
+import { InvalidInput } from '../validation/invalid.js';
 import type { ValuesFile } from './values.js';
 
 type Format = 'yaml' | 'json' | 'binary' | 'dotenv' | 'ini';

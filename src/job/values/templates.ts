@@ -4,9 +4,9 @@ import type { Spec } from '../../api/spec/spec.js';
 import { Renderer } from '../../template/render.js';
 import { TemplateError } from '../../template/syntax.js';
 import { MAX_FILES_BYTES } from '../container-inputs.js';
-import { Field, SPEC } from '../field.js';
-import { checkNesting, checkSize, InvalidInput } from '../invalid.js';
 import type { Related, Variables } from '../related.js';
+import { Field, SPEC } from '../validation/field.js';
+import { checkNesting, checkSize, InvalidInput } from '../validation/invalid.js';
 import { checkValues } from './check.js';
 
 const MAX_TEMPLATE_BYTES = 32_000;

@@ -2,9 +2,9 @@
 import type { ConfigSpec, Spec } from '../../api/spec/spec.js';
 import { MAX_FILES_BYTES } from '../container-inputs.js';
 import { canonicalJson } from '../digest.js';
-import { CONFIG_SPEC, SPEC, spelled, type Field } from '../field.js';
-import { checkNesting, checkSize, InvalidInput } from '../invalid.js';
 import { entryOf, find, requireEntry, secret, type Reference, type Related } from '../related.js';
+import { CONFIG_SPEC, SPEC, spelled, type Field } from '../validation/field.js';
+import { checkNesting, checkSize, InvalidInput } from '../validation/invalid.js';
 import { helmPath } from './set.js';
 import { renderValues } from './templates.js';
 

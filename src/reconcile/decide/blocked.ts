@@ -1,16 +1,16 @@
 /** The one path for an error in observing or acting: the claim is set right, and status says why. All of this is pure. */
-import { ACTIONS } from '../../api/actions.js';
 import { currentCondition, type HelmChart } from '../../api/chart.js';
-import type { Attempt } from '../../api/memory.js';
 import { FINALIZER } from '../../api/names.js';
-import { latestIn, readRecord, withLatest, writeRecord } from '../../api/record.js';
+import { ACTIONS } from '../../api/runner/actions.js';
+import type { Attempt } from '../../api/status/memory.js';
+import { latestIn, readRecord, withLatest, writeRecord } from '../../api/status/record.js';
 import { isStoredAs } from '../../job/json.js';
 import type { JobSummary } from '../../job/read/summaries.js';
 import type { Observed, PassError } from './observed.js';
 import { latestAttempt, progressOf, stillAtWork } from './progress.js';
 import { mayBeStale, type Runs } from './stale-cache.js';
 import { explained, failure } from './status/messages.js';
-import { iso, recordIn, recordRejection } from './status/record.js';
+import { iso, recordIn, recordRejection } from './status/recording.js';
 import { statusOf } from './status/status.js';
 import { claimOf, type Claim, type Decision, type Step } from './step.js';
 

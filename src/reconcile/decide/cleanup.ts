@@ -1,11 +1,11 @@
 /** Which of a HelmChart's Jobs, ConfigMaps and Secrets have served their purpose. */
-import { ACTIONS } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
-import type { Attempt } from '../../api/memory.js';
-import { latestIn, readRecord, type StatusRecord } from '../../api/record.js';
+import { ACTIONS } from '../../api/runner/actions.js';
+import type { Attempt } from '../../api/status/memory.js';
+import { latestIn, readRecord, type StatusRecord } from '../../api/status/record.js';
 import type { Manifests } from '../../job/manifests.js';
 import type { JobSummary, OwnedSummary } from '../../job/read/summaries.js';
-import type { Charts } from './dependencies.js';
+import type { Charts } from './intent/dependencies.js';
 import type { Observed } from './observed.js';
 import { carries, hasNoJob } from './progress.js';
 import type { Decision } from './step.js';

@@ -1,7 +1,7 @@
 /** What a HelmChart's next attempt would be about, and how that compares with its last. */
 import { placeOf, requestedRollback, type HelmChart } from '../../api/chart.js';
-import type { Attempt, Trigger } from '../../api/memory.js';
-import type { StatusRecord } from '../../api/record.js';
+import type { Attempt, Trigger } from '../../api/status/memory.js';
+import type { StatusRecord } from '../../api/status/record.js';
 import { digest } from '../../job/digest.js';
 import { digestsOf, runOf } from '../../job/inputs.js';
 import { jobName } from '../../job/names.js';

@@ -1,13 +1,13 @@
 /** From a HelmChart as it is stored to what it means. All else in `decide` sees only that. */
-import type { Attempt } from '../../api/memory.js';
-import { readRecord, withRecord } from '../../api/record.js';
+import type { Attempt } from '../../api/status/memory.js';
+import { readRecord, withRecord } from '../../api/status/record.js';
 import { effectiveChart } from '../../job/effective.js';
 import { digestsOf, specDigestOf } from '../../job/inputs.js';
-import { InvalidInput, orInvalid } from '../../job/invalid.js';
+import { InvalidInput, orInvalid } from '../../job/validation/invalid.js';
 import { nullsIn, withNulls } from '../../job/values/dropped-nulls.js';
 import { appliedBy, inputsOf } from './goal.js';
-import { withPresentDigests, type Inputs } from './present-digests.js';
 import type { Observed } from './observed.js';
+import { withPresentDigests, type Inputs } from './present-digests.js';
 
 export function asMeant<T extends Inputs>(seen: T): T & Pick<Observed, 'skipsNulls'> {
   const { chart, related } = seen;

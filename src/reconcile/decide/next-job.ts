@@ -1,24 +1,24 @@
 /** Sets what a HelmChart calls for against the Job under way, the last failure and the other charts. */
-import { ACTIONS } from '../../api/actions.js';
 import { keyOf } from '../../api/key.js';
-import type { Attempt, FailedJob } from '../../api/memory.js';
-import { latestIn, type StatusRecord } from '../../api/record.js';
-import { makesRevision } from '../../api/runner.js';
+import { ACTIONS } from '../../api/runner/actions.js';
+import { makesRevision } from '../../api/runner/request.js';
+import type { Attempt, FailedJob } from '../../api/status/memory.js';
+import { latestIn, type StatusRecord } from '../../api/status/record.js';
 import { commandFor } from '../../job/command.js';
 import { imageFor, timeoutOf } from '../../job/defaults.js';
-import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
-import { releaseFor } from './cause.js';
-import { checkDueAt, checkGoal } from './checks.js';
-import { editDueAt } from './edits.js';
+import { InvalidInput, orInvalid } from '../../job/validation/invalid.js';
+import { checkDueAt, checkGoal } from './checks/checks.js';
+import { editDueAt } from './checks/edits.js';
 import { isSameRequest, withTrigger, type Goal } from './goal.js';
-import { intentOf } from './intent.js';
+import { releaseFor } from './intent/cause.js';
+import { intentOf } from './intent/intent.js';
 import type { Observed } from './observed.js';
 import { hasNoJob, stillAtWork, type Progress } from './progress.js';
 import { retryOf } from './retry.js';
 import { invalid, type AtRest, type AtWork, type Intent, type State } from './state.js';
 import { cannotStart } from './status/messages.js';
-import { iso } from './status/record.js';
+import { iso } from './status/recording.js';
 import { claimOf } from './step.js';
 import { deferralOf } from './timing.js';
 

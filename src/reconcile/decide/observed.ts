@@ -1,13 +1,13 @@
 import type { HelmChart } from '../../api/chart.js';
-import type { Noticed } from '../../api/memory.js';
-import type { ProgressReport } from '../../api/progress.js';
-import type { WorkloadKind } from '../../api/runner.js';
-import type { Place } from '../../api/status.js';
+import type { ProgressReport } from '../../api/runner/progress.js';
+import type { WorkloadKind } from '../../api/runner/request.js';
+import type { Noticed } from '../../api/status/memory.js';
+import type { Place } from '../../api/status/status.js';
 import type { Defaults } from '../../job/defaults.js';
 import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import type { Related } from '../../job/related.js';
 import type { HelmRecord, Workload } from '../../workloads/summary.js';
-import type { Charts } from './dependencies.js';
+import type { Charts } from './intent/dependencies.js';
 
 /** Everything that a decision about one HelmChart rests on. */
 export interface Observed {

@@ -3,12 +3,12 @@
  * computed it without a salt, or a Secret has been created again as it was. Neither is a cause for a Job.
  */
 import { asksForLatest } from '../../api/chart.js';
-import type { Attempt } from '../../api/memory.js';
-import { readRecord, withRecord } from '../../api/record.js';
+import type { Attempt } from '../../api/status/memory.js';
+import { readRecord, withRecord } from '../../api/status/record.js';
 import { digestFields } from '../../job/digest.js';
 import { bothDigestsOf, runOf, sourceFields, specDigestOf } from '../../job/inputs.js';
-import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { hasSecretValues } from '../../job/related.js';
+import { InvalidInput, orInvalid } from '../../job/validation/invalid.js';
 import { renderVersion } from '../../job/values/templates.js';
 import { appliedBy, requestOf } from './goal.js';
 import type { Observed } from './observed.js';

@@ -1,7 +1,7 @@
 /** How far the latest attempt has come, as its Job and pod show it. */
-import type { Attempt } from '../../api/memory.js';
-import { latestIn, readRecord } from '../../api/record.js';
-import { makesRevision } from '../../api/runner.js';
+import { makesRevision } from '../../api/runner/request.js';
+import type { Attempt } from '../../api/status/memory.js';
+import { latestIn, readRecord } from '../../api/status/record.js';
 import { resultOf, type Result } from '../../job/read/result.js';
 import type { JobSummary, PodSummary } from '../../job/read/summaries.js';
 import type { Observed } from './observed.js';

@@ -1,15 +1,15 @@
 /** What the controller would make of a HelmChart if nothing else were in its way. The plugin asks this of manifests. */
-import { latestIn } from '../../api/record.js';
-import type { UpgradeRequest } from '../../api/runner.js';
+import type { UpgradeRequest } from '../../api/runner/request.js';
+import { latestIn } from '../../api/status/record.js';
 import { upgradeCommand, type Command } from '../../job/command.js';
-import { InvalidInput, orInvalid } from '../../job/invalid.js';
 import { jobName } from '../../job/names.js';
-import { releaseFor } from './cause.js';
-import { intentOf } from './intent.js';
+import { InvalidInput, orInvalid } from '../../job/validation/invalid.js';
+import { releaseFor } from './intent/cause.js';
+import { intentOf } from './intent/intent.js';
 import { asMeant } from './meaning.js';
 import type { Observed, Turn } from './observed.js';
 import { invalid, type Intent } from './state.js';
-import { iso, recordIn } from './status/record.js';
+import { iso, recordIn } from './status/recording.js';
 
 export type Given = Pick<Observed, 'chart' | 'related' | 'defaults' | 'now'>;
 

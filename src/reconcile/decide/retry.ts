@@ -1,7 +1,7 @@
-import { ACTIONS } from '../../api/actions.js';
-import type { Attempt, Outcome } from '../../api/memory.js';
-import { failureInfo, isFailureReason } from '../../api/reasons.js';
+import { ACTIONS } from '../../api/runner/actions.js';
 import type { Spec } from '../../api/spec/spec.js';
+import type { Attempt, Outcome } from '../../api/status/memory.js';
+import { failureInfo, isFailureReason } from '../../api/status/reasons.js';
 import { backoff } from '../../runtime/backoff.js';
 
 /** When a failed attempt is tried again, or why it is not. A chart whose retry `isSlow` is Stalled meanwhile. */

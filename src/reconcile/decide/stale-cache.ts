@@ -1,8 +1,8 @@
 /** When the cache is not to be trusted. A list makes the API server read the whole namespace, so this must be rare. */
 import type { HelmChart } from '../../api/chart.js';
-import type { Attempt } from '../../api/memory.js';
 import { FINALIZER } from '../../api/names.js';
-import { latestIn, readRecord } from '../../api/record.js';
+import type { Attempt } from '../../api/status/memory.js';
+import { latestIn, readRecord } from '../../api/status/record.js';
 import type { JobSummary } from '../../job/read/summaries.js';
 import type { Observed } from './observed.js';
 import { carries, hasNoJob, latestAttempt } from './progress.js';

@@ -1,12 +1,12 @@
 /** The situations that a HelmChart can be in. */
-import type { Attempt, FailedJob } from '../../api/memory.js';
-import type { ProgressReport } from '../../api/progress.js';
-import type { Reason } from '../../api/state-reasons.js';
-import type { ProposedPlan } from '../../api/status.js';
+import type { ProgressReport } from '../../api/runner/progress.js';
+import type { Attempt, FailedJob } from '../../api/status/memory.js';
+import type { Reason } from '../../api/status/state-reasons.js';
+import type { ProposedPlan } from '../../api/status/status.js';
 import type { Command, Context } from '../../job/command.js';
-import type { InvalidInput } from '../../job/invalid.js';
 import type { JobSummary } from '../../job/read/summaries.js';
-import { validate } from '../../job/validate.js';
+import type { InvalidInput } from '../../job/validation/invalid.js';
+import { validate } from '../../job/validation/validate.js';
 import type { Goal } from './goal.js';
 import type { Retry } from './retry.js';
 import type { Claim } from './step.js';

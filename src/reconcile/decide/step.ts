@@ -1,7 +1,7 @@
-import { ACTIONS } from '../../api/actions.js';
-import type { Attempt } from '../../api/memory.js';
 import type { Notice } from '../../api/notifications.js';
-import type { Place, Status } from '../../api/status.js';
+import { ACTIONS } from '../../api/runner/actions.js';
+import type { Attempt } from '../../api/status/memory.js';
+import type { Place, Status } from '../../api/status/status.js';
 import type { Manifests } from '../../job/manifests.js';
 import type { OwnedSummary } from '../../job/read/summaries.js';
 import type { V1ConfigMap, V1Secret } from '../../kube/types.js';

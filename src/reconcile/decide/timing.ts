@@ -1,9 +1,9 @@
 /** Whether a change that is due has to wait for the end of a hold, or for a window. */
 import { holdOn } from '../../api/chart.js';
-import type { StatusRecord } from '../../api/record.js';
+import type { StatusRecord } from '../../api/status/record.js';
 import { nextOpening } from '../../job/windows.js';
 import { isDeployed } from '../../workloads/summary.js';
-import { departureIn } from './departure.js';
+import { departureIn } from './checks/departure.js';
 import { isRestored, type Goal } from './goal.js';
 import type { Observed } from './observed.js';
 import type { Deferred } from './state.js';

@@ -1,11 +1,11 @@
 /** The controller's copy of the cluster, kept current by informers. */
 import { dependenciesOf, placeOf, type HelmChart, type HelmChartConfig } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
-import { memorySchema } from '../../api/memory.js';
-import { migrateStatus } from '../../api/migration.js';
 import { GROUP } from '../../api/names.js';
-import { latestIn, readRecord } from '../../api/record.js';
-import type { Status } from '../../api/status.js';
+import { memorySchema } from '../../api/status/memory.js';
+import { migrateStatus } from '../../api/status/migration.js';
+import { latestIn, readRecord } from '../../api/status/record.js';
+import type { Status } from '../../api/status/status.js';
 import type { JobSummary, OwnedSummary, PodSummary } from '../../job/read/summaries.js';
 import { referencesOf, usesVariables, type Reference, type Variables } from '../../job/related.js';
 import { briefLastApplied } from '../../job/values/dropped-nulls.js';

@@ -2,9 +2,9 @@
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { Defaults } from '../../job/defaults.js';
-import { breachesOfLimits } from '../../job/limits.js';
+import { breachesOfLimits } from '../../job/validation/limits.js';
 import type { Cluster } from '../../kube/cluster.js';
-import type { Charts } from '../decide/dependencies.js';
+import type { Charts } from '../decide/intent/dependencies.js';
 
 /** For a chart that is being deleted, it leaves out each dependent whose Jobs may not write in the chart's namespace. */
 export async function withEntitledDependents(

@@ -4,7 +4,7 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import type { HelmChart } from '../../api/chart.js';
-import { readRecord } from '../../api/record.js';
+import { readRecord } from '../../api/status/record.js';
 import { usesVariables } from '../../job/related.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Blocked, blockedAt } from '../blocked-error.js';

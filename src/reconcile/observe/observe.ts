@@ -2,8 +2,8 @@
 import { dependenciesOf, isReady, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { LABEL } from '../../api/names.js';
-import { readRecord } from '../../api/record.js';
-import { makesRevision } from '../../api/runner.js';
+import { makesRevision } from '../../api/runner/request.js';
+import { readRecord } from '../../api/status/record.js';
 import type { Defaults } from '../../job/defaults.js';
 import { chartLabel } from '../../job/names.js';
 import {
@@ -16,7 +16,7 @@ import {
 import type { Cluster } from '../../kube/cluster.js';
 import { summarizeRecord } from '../../workloads/summary.js';
 import { blockedAt } from '../blocked-error.js';
-import { departureOf } from '../decide/departure.js';
+import { departureOf } from '../decide/checks/departure.js';
 import { currentInputs, isBehind } from '../decide/meaning.js';
 import type { Observed } from '../decide/observed.js';
 import { carries, latestAttempt } from '../decide/progress.js';

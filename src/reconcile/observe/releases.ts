@@ -1,12 +1,12 @@
 /** What the controller sees of releases without a Job: their workloads, and which of Helm's records is deployed. */
-import { ACTIONS } from '../../api/actions.js';
 import type { HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
-import type { Noticed } from '../../api/memory.js';
-import { readRecord } from '../../api/record.js';
-import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner.js';
+import { ACTIONS } from '../../api/runner/actions.js';
+import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner/request.js';
 import type { ConfigSpec } from '../../api/spec/spec.js';
-import type { Place } from '../../api/status.js';
+import type { Noticed } from '../../api/status/memory.js';
+import { readRecord } from '../../api/status/record.js';
+import type { Place } from '../../api/status/status.js';
 import { hasSecretValues } from '../../job/related.js';
 import { Store } from '../../runtime/store.js';
 import { isDeployed, nameOfWorkload, shownName, type HelmRecord, type Workload } from '../../workloads/summary.js';

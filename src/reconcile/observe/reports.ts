@@ -2,7 +2,7 @@
 import type { Logger } from 'pino';
 import { keyOf } from '../../api/key.js';
 import { HELM_CONTAINER } from '../../api/names.js';
-import { progressIn, type ProgressReport } from '../../api/progress.js';
+import { progressIn, type ProgressReport } from '../../api/runner/progress.js';
 import type { PodSummary } from '../../job/read/summaries.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { backoff } from '../../runtime/backoff.js';

@@ -1,8 +1,8 @@
 /** The informers that fill the cache, and how each is doing. */
 import type { Logger } from 'pino';
-import { LABEL } from '../../api/names.js';
 import { keyOf } from '../../api/key.js';
-import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner.js';
+import { LABEL } from '../../api/names.js';
+import { WORKLOAD_KINDS, type WorkloadKind } from '../../api/runner/request.js';
 import { summarizeJob, summarizeOwned, summarizePod } from '../../job/read/summaries.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { migrateStatus } from '../../../src/api/migration.js';
+import { migrateStatus } from '../../../src/api/status/migration.js';
 import { deployed } from '../../support/access.js';
 import { cleanUp } from '../../support/cleanup.js';
 import { Controller } from '../../support/controller.js';
@@ -10,8 +10,8 @@ import * as states from '../../support/every-state.js';
 import { CHART_LABEL } from '../../support/helm-chart.js';
 import { fromPod, total } from '../../support/metrics.js';
 import { approve } from '../../support/plans.js';
-import { installReleasedController } from '../../support/released-controller.js';
 import { loadReleased, RELEASED_BUILD_TIMEOUT_MS, RELEASED_FORMATS } from '../../support/released.js';
+import { installReleasedController } from '../../support/released-controller.js';
 import { expectUninstalled } from '../../support/releases.js';
 import { useNamespace } from '../../support/sandbox.js';
 import { unusedFields } from '../../support/schema-fields.js';

@@ -1,7 +1,7 @@
 /** The only call into the runner. It does what the job image's entrypoint does, in this process. */
 import { Agent, request as httpsRequest } from 'node:https';
 import { execute, serialize, type Endpoint } from '../../../job-image/src/index.js';
-import { REQUEST_VARIABLE } from '../../../src/api/runner.js';
+import { REQUEST_VARIABLE } from '../../../src/api/runner/request.js';
 import type { Container, Exit } from './container.js';
 
 export async function runRunner(

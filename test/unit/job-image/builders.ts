@@ -1,11 +1,11 @@
 /** Histories and surveys, in a shorthand that fits a table's row. */
 import type { Survey } from '../../../job-image/src/objects/change.js';
-import type { Existing } from '../../../job-image/src/objects/dependents.js';
+import type { Existing } from '../../../job-image/src/objects/data/dependents.js';
 import type { Located } from '../../../job-image/src/objects/live.js';
-import type { Revision, Stored } from '../../../job-image/src/release/history.js';
-import { marksFor } from '../../../job-image/src/release/marks.js';
+import type { Revision, Stored } from '../../../job-image/src/release/record/history.js';
+import { marksFor } from '../../../job-image/src/release/record/marks.js';
 import { LABEL } from '../../../src/api/names.js';
-import type { RollbackRequest, UpgradeRequest } from '../../../src/api/runner.js';
+import type { RollbackRequest, UpgradeRequest } from '../../../src/api/runner/request.js';
 
 export const RELEASE = { name: 'web', namespace: 'apps' };
 const OURS = { [LABEL.chart]: 'web', [LABEL.chartNamespace]: 'apps', [LABEL.chartUid]: 'uid' };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import type { Attempt } from '../../../src/api/memory.js';
 import type { Spec } from '../../../src/api/spec/spec.js';
+import type { Attempt } from '../../../src/api/status/memory.js';
 import { commandFor } from '../../../src/job/command.js';
 import { digestsOf } from '../../../src/job/inputs.js';
 import { manifestsFor } from '../../../src/job/manifests.js';

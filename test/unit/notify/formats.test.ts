@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
 import type { Notice, Receiver } from '../../../src/api/notifications.js';
-import { selects } from '../../../src/api/selector.js';
+import { selects } from '../../../src/api/syntax/selector.js';
 import { bodyFor } from '../../../src/notify/formats.js';
 import { signatureHeaders } from '../../../src/notify/signature.js';
 import { aChart, START } from '../builders.js';

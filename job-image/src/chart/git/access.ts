@@ -1,7 +1,7 @@
 /** How git reaches a repository. Its settings come from the environment, so no login is on a command line. */
 import { readFileSync } from 'node:fs';
-import { addressIn, isSsh } from '../../../../src/api/git-url.js';
-import type { ChartLocation } from '../../../../src/api/runner.js';
+import type { ChartLocation } from '../../../../src/api/runner/request.js';
+import { addressIn, isSsh } from '../../../../src/api/syntax/git-url.js';
 import { withScratchFolder } from '../../io/scratch.js';
 import { loginOf, type Means } from '../means.js';
 

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import { FAILSAFE_SCHEMA, loadAll } from 'js-yaml';
-import { flagsOf } from '../../../../src/api/helm-arguments.js';
+import { flagsOf } from '../../../../src/api/runner/helm-arguments.js';
 import { Failure } from '../../io/failure.js';
 import { withScratchFolder } from '../../io/scratch.js';
 import { loginOf, type Means } from '../means.js';

@@ -1,5 +1,5 @@
 /** What `git.ref` means among a repository's refs. It is pure. */
-import { COMMIT } from '../../../../src/api/version.js';
+import { COMMIT } from '../../../../src/api/syntax/version.js';
 import { Failure } from '../../io/failure.js';
 import { resolveVersion } from '../versions.js';
 

@@ -1,6 +1,6 @@
 /** Where a submodule is fetched from. All of this is pure. */
 import { posix } from 'node:path';
-import { addressIn, isHttp, isSsh } from '../../../../src/api/git-url.js';
+import { addressIn, isHttp, isSsh } from '../../../../src/api/syntax/git-url.js';
 import { Failure } from '../../io/failure.js';
 
 /** By path, from the output of `git config --null --list`. */

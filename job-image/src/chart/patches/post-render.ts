@@ -1,6 +1,6 @@
 /** All that the runner does to a manifest between Helm's rendering and its applying it. */
 import { readFileSync } from 'node:fs';
-import type { PatchFields, UpgradeRequest } from '../../../../src/api/runner.js';
+import type { PatchFields, UpgradeRequest } from '../../../../src/api/runner/request.js';
 import { templateArguments } from '../../helm/flags.js';
 import type { PostRenderer } from '../../helm/post-renderer.js';
 import { ignoredPaths, withLiveValues } from '../../objects/ignored.js';

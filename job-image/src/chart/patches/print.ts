@@ -1,5 +1,5 @@
 /** Writes an object as YAML that every parser reads alike, and that Helm 4 can write out again unharmed. It is pure. */
-import { readDocuments, readUntyped } from '../../../../src/api/yaml.js';
+import { readDocuments, readUntyped } from '../../../../src/api/syntax/yaml.js';
 import { isContainer } from '../../objects/json-patch.js';
 import { objectsIn, type KubeObject, type ManifestObject } from '../../objects/manifest.js';
 

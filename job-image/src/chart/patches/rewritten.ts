@@ -2,7 +2,7 @@
  * Helm 4 parses and writes out every object before a post-renderer gets it, and again afterwards. That takes a List
  * apart from its anchors, and changes the white space in some blocks of text. This undoes both.
  */
-import { readDocuments, refusalOf } from '../../../../src/api/yaml.js';
+import { readDocuments, refusalOf } from '../../../../src/api/syntax/yaml.js';
 import { isContainer, own } from '../../objects/json-patch.js';
 import { documentsOf, edited, manifestOf, objectsIn, type ManifestObject } from '../../objects/manifest.js';
 import { exactBodyOf, printed } from './print.js';

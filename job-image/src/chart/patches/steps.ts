@@ -1,6 +1,6 @@
 /** `postRenderers` as runs of Kustomize: one for each entry, so that a failure can name it. It is pure. */
-import type { PatchFields } from '../../../../src/api/runner.js';
-import { readYaml } from '../../../../src/api/yaml.js';
+import type { PatchFields } from '../../../../src/api/runner/request.js';
+import { readYaml } from '../../../../src/api/syntax/yaml.js';
 import { Failure } from '../../io/failure.js';
 import { bodyOf, CRD, groupOf, objectsIn, type ManifestObject } from '../../objects/manifest.js';
 

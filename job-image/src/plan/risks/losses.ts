@@ -1,8 +1,8 @@
 /** The risks that wait for approval whatever `approval` says. All of this is pure. */
 import { isDeepStrictEqual } from 'node:util';
 import { keyOf } from '../../../../src/api/key.js';
-import type { FoundRisk } from '../../../../src/api/risks.js';
-import type { RunnerRequest } from '../../../../src/api/runner.js';
+import type { RunnerRequest } from '../../../../src/api/runner/request.js';
+import type { FoundRisk } from '../../../../src/api/status/risks.js';
 import { isVolume } from '../../gate/rules.js';
 import { amountIn } from '../../gate/words.js';
 import { isContainer, own } from '../../objects/json-patch.js';

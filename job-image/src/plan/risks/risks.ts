@@ -1,6 +1,6 @@
 /** What in a change a person should see before it is applied. All of this is pure. */
 import { isDeepStrictEqual } from 'node:util';
-import type { FoundRisk } from '../../../../src/api/risks.js';
+import type { FoundRisk } from '../../../../src/api/status/risks.js';
 import { hasHigherMajor, isLower } from '../../chart/versions.js';
 import { isCrd, isKind, isWorkload, type KubeObject } from '../../objects/manifest.js';
 import { subjectOf, type Difference } from '../difference.js';

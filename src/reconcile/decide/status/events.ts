@@ -1,9 +1,9 @@
 /** The events that go with a change of status. */
 import { conditionIn, currentCondition } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import { latestIn, readRecord, type StatusRecord } from '../../../api/record.js';
-import type { Status } from '../../../api/status.js';
-import type { Warning } from '../../../job/invalid.js';
+import { latestIn, readRecord, type StatusRecord } from '../../../api/status/record.js';
+import type { Status } from '../../../api/status/status.js';
+import type { Warning } from '../../../job/validation/invalid.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import type { State } from '../state.js';

@@ -1,7 +1,7 @@
 /** How what a check has found is entered in the record. One that has failed may have found something all the same. */
-import type { Attempt, Outcome } from '../../../api/memory.js';
-import type { Findings, RunnerOutcome } from '../../../api/outcome.js';
-import { withLatest, type StatusRecord } from '../../../api/record.js';
+import type { Findings, RunnerOutcome } from '../../../api/runner/outcome.js';
+import type { Attempt, Outcome } from '../../../api/status/memory.js';
+import { withLatest, type StatusRecord } from '../../../api/status/record.js';
 import { deployedIn } from '../../../job/read/result.js';
 import { withTrigger } from '../goal.js';
 

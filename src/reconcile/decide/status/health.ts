@@ -1,8 +1,8 @@
 /** The Healthy condition: how the release's workloads are now. */
-import { ACTIONS } from '../../../api/actions.js';
 import { conditionIn, placeOf } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import type { StatusRecord } from '../../../api/record.js';
+import { ACTIONS } from '../../../api/runner/actions.js';
+import type { StatusRecord } from '../../../api/status/record.js';
 import { hasSecretValues } from '../../../job/related.js';
 import { isDeployed, nameOfWorkload, shownName, type Workload } from '../../../workloads/summary.js';
 import type { Live, Observed } from '../observed.js';

@@ -3,15 +3,15 @@
  * so neither a retry nor a restart announces one again.
  */
 import { conditionIn, type HelmChart } from '../../../api/chart.js';
-import type { Attempt, Incident } from '../../../api/memory.js';
 import { INCIDENTS, type IncidentKind, type Notice } from '../../../api/notifications.js';
-import { readRecord } from '../../../api/record.js';
-import { makesRevision } from '../../../api/runner.js';
-import type { Condition, Status } from '../../../api/status.js';
+import { makesRevision } from '../../../api/runner/request.js';
+import type { Attempt, Incident } from '../../../api/status/memory.js';
+import { readRecord } from '../../../api/status/record.js';
+import type { Condition, Status } from '../../../api/status/status.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
 import { deployed } from './messages.js';
-import { iso } from './record.js';
+import { iso } from './recording.js';
 import { identified } from './removals.js';
 
 type Ended = Progress & { kind: 'Ended' };

@@ -1,15 +1,15 @@
 /** The sentences that status and events share. */
-import { chartName, headline } from '../../../api/changes.js';
 import type { HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
-import type { Attempt, FailedJob } from '../../../api/memory.js';
 import { ANNOTATION, enableCommand } from '../../../api/names.js';
-import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/reasons.js';
-import type { StatusRecord } from '../../../api/record.js';
-import { STATE_REASONS, type Reason } from '../../../api/state-reasons.js';
-import type { Condition, ReleaseFinding } from '../../../api/status.js';
-import { departureIn } from '../departure.js';
-import { isContested } from '../edits.js';
+import { chartName, headline } from '../../../api/status/changes.js';
+import type { Attempt, FailedJob } from '../../../api/status/memory.js';
+import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/status/reasons.js';
+import type { StatusRecord } from '../../../api/status/record.js';
+import { STATE_REASONS, type Reason } from '../../../api/status/state-reasons.js';
+import type { Condition, ReleaseFinding } from '../../../api/status/status.js';
+import { departureIn } from '../checks/departure.js';
+import { isContested } from '../checks/edits.js';
 import type { AwaitingApproval } from '../state.js';
 
 /** What a condition says. */

@@ -5,7 +5,7 @@ import type { Notice } from '../../../api/notifications.js';
 import { digest } from '../../../job/digest.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
-import { iso } from './record.js';
+import { iso } from './recording.js';
 
 const EVENT_OF = new Map<string, Notice['events']>([
   ['DataDeleted', ['dataDeleted']],

@@ -1,17 +1,17 @@
 /** Says a state in the words of status. */
 import { conditionIn, holdOn, looksForDrift, type HelmChart } from '../../../api/chart.js';
-import type { Attempt } from '../../../api/memory.js';
-import type { ProgressReport } from '../../../api/progress.js';
-import { latestIn, writeRecord, type StatusRecord } from '../../../api/record.js';
-import type { Reason } from '../../../api/state-reasons.js';
-import type { Condition, Status } from '../../../api/status.js';
-import { checkStaleAt, intervalStart, periodOf } from '../checks.js';
-import { departureIn } from '../departure.js';
+import type { ProgressReport } from '../../../api/runner/progress.js';
+import type { Attempt } from '../../../api/status/memory.js';
+import { latestIn, writeRecord, type StatusRecord } from '../../../api/status/record.js';
+import type { Reason } from '../../../api/status/state-reasons.js';
+import type { Condition, Status } from '../../../api/status/status.js';
+import { checkStaleAt, intervalStart, periodOf } from '../checks/checks.js';
+import { departureIn } from '../checks/departure.js';
 import type { Observed } from '../observed.js';
 import type { AtRest, AtWork } from '../state.js';
 import type { Health } from './health.js';
 import { cannotStart, departed, deployed, doing, drifted, explained, failure, planned, sentences } from './messages.js';
-import { iso } from './record.js';
+import { iso } from './recording.js';
 
 export interface Summary {
   word:

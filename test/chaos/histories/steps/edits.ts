@@ -1,6 +1,6 @@
 /** Steps in which a person changes what the HelmChart asks for. */
 import { isDeepStrictEqual } from 'node:util';
-import { mainAttempt } from '../../../../src/api/actions.js';
+import { mainAttempt } from '../../../../src/api/runner/actions.js';
 import { attemptOf } from '../../../support/record.js';
 import { failureOf, VERSIONS, type Values } from '../family.js';
 import type { Wish, World } from '../world.js';

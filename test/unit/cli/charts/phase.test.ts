@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import type { HelmChart } from '../../../../src/api/chart.js';
-import type { Attempt } from '../../../../src/api/memory.js';
 import { ANNOTATION } from '../../../../src/api/names.js';
-import type { ProposedPlan } from '../../../../src/api/status.js';
-import { outcomeOf, type Goal } from '../../../../src/cli/charts/wait.js';
+import type { Attempt } from '../../../../src/api/status/memory.js';
+import type { ProposedPlan } from '../../../../src/api/status/status.js';
 import { pendingPlan, phaseOf } from '../../../../src/cli/charts/phase.js';
+import { outcomeOf, type Goal } from '../../../../src/cli/charts/wait.js';
 import { runOf } from '../../../../src/job/inputs.js';
 import { statusOf, type Summary } from '../../../../src/reconcile/decide/status/status.js';
 import { aChart, anAttempt, anObserved, START } from '../../builders.js';

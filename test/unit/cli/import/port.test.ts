@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readYaml } from '../../../../src/api/yaml.js';
 import { specSchema } from '../../../../src/api/spec/spec.js';
+import { readYaml } from '../../../../src/api/syntax/yaml.js';
 import { port, TOOLS } from '../../../../src/cli/import/port.js';
 import { documentsIn } from '../../../../src/cli/input/files.js';
 import { toYaml } from '../../../../src/cli/output/yaml.js';

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { headline } from '../../../../src/api/changes.js';
 import { keyOf } from '../../../../src/api/key.js';
-import type { Changes } from '../../../../src/api/status.js';
+import { headline } from '../../../../src/api/status/changes.js';
+import type { Changes } from '../../../../src/api/status/status.js';
 import { diffIn, listChanges, paintDiff } from '../../../../src/cli/output/plan.js';
 import { age, beside, painter, table, wantsColour, type Paint } from '../../../../src/cli/output/text.js';
 import { branchesOf } from '../../../../src/cli/output/tree.js';

@@ -3,8 +3,8 @@ import { describe, expect, test } from '@jest/globals';
 import { recordIn, withAmendments, withStoredManifest } from '../../../../job-image/src/gate/records.js';
 import type { Api } from '../../../../job-image/src/io/api.js';
 import type { Call } from '../../../../job-image/src/io/endpoint.js';
-import { History } from '../../../../job-image/src/release/history.js';
-import { unpack, type PackedRecord } from '../../../../job-image/src/release/record.js';
+import { History } from '../../../../job-image/src/release/record/history.js';
+import { unpack, type PackedRecord } from '../../../../job-image/src/release/record/record.js';
 import { RELEASE } from '../builders.js';
 
 const [JSON_TYPE, PROTOBUF] = ['application/json', 'application/vnd.kubernetes.protobuf'];

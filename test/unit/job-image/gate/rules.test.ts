@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { judge, type Consent, type Step } from '../../../../job-image/src/gate/rules.js';
-import type { Existing, Holding } from '../../../../job-image/src/objects/dependents.js';
+import type { Existing, Holding } from '../../../../job-image/src/objects/data/dependents.js';
 import { SEEDED } from '../../builders.js';
 import { existing, ownedBy, RELEASE } from '../builders.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as flags from '../../../../job-image/src/helm/flags.js';
-import type { UpgradeRequest } from '../../../../src/api/runner.js';
+import type { UpgradeRequest } from '../../../../src/api/runner/request.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
 import { aChart, aCommand } from '../../builders.js';
 

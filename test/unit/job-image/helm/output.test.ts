@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { ErrorReader, jsonIn } from '../../../../job-image/src/helm/output.js';
-import { classify } from '../../../../src/api/helm-errors.js';
+import { classify } from '../../../../src/api/runner/helm-errors.js';
 import { SEEDED } from '../../builders.js';
 
 const pieces = ['Pulled: a.test/web:1', 'Digest: sha256:0', 'level=WARN', '{', '{"a"', ' ', '\r', '"', 'é', 'Error'];

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { serialize } from '../../../../job-image/src/io/termination-message.js';
-import type { OutcomeOf } from '../../../../src/api/outcome.js';
-import { PROTOCOL } from '../../../../src/api/runner.js';
+import type { OutcomeOf } from '../../../../src/api/runner/outcome.js';
+import { PROTOCOL } from '../../../../src/api/runner/request.js';
 import { resultOf } from '../../../../src/job/read/result.js';
 import { anExit, SEEDED } from '../../builders.js';
 

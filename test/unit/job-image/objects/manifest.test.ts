@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { withLiveValues } from '../../../../job-image/src/objects/ignored.js';
 import { bodyOf, edited, nameOf, objectsIn } from '../../../../job-image/src/objects/manifest.js';
-import { readYaml } from '../../../../src/api/yaml.js';
+import { readYaml } from '../../../../src/api/syntax/yaml.js';
 import { SEEDED } from '../../builders.js';
 
 const map = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;

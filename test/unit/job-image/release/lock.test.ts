@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import type { Revision } from '../../../../job-image/src/release/history.js';
 import { lockOf } from '../../../../job-image/src/release/lock.js';
+import type { Revision } from '../../../../job-image/src/release/record/history.js';
 import { LABEL } from '../../../../src/api/names.js';
-import type { RunnerRequest } from '../../../../src/api/runner.js';
+import type { RunnerRequest } from '../../../../src/api/runner/request.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
 import { aChart, aCommand, START } from '../../builders.js';
 

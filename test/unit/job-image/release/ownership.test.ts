@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import type { Revision } from '../../../../job-image/src/release/history.js';
 import { isOurs, labelsCameFrom, owningRevision } from '../../../../job-image/src/release/ownership.js';
+import type { Revision } from '../../../../job-image/src/release/record/history.js';
 import { LABEL } from '../../../../src/api/names.js';
-import type { RunnerRequest } from '../../../../src/api/runner.js';
+import type { RunnerRequest } from '../../../../src/api/runner/request.js';
 
 /** Takes revisions oldest first, as `status` or `status:job`, and returns them newest first as Helm's are read. */
 function history(text: string): Revision[] {

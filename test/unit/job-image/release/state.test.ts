@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { Revision } from '../../../../job-image/src/release/history.js';
+import type { Revision } from '../../../../job-image/src/release/record/history.js';
 import { amendmentsOf, checkNotLocked, stateOf } from '../../../../job-image/src/release/state.js';
 import { LABEL } from '../../../../src/api/names.js';
 import { START } from '../../builders.js';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { classify } from '../../../../src/api/helm-errors.js';
-import { PROTOCOL, REQUEST_VARIABLE } from '../../../../src/api/runner.js';
+import { classify } from '../../../../src/api/runner/helm-errors.js';
+import { PROTOCOL, REQUEST_VARIABLE } from '../../../../src/api/runner/request.js';
 import { resultOf } from '../../../../src/job/read/result.js';
 import { summarizePod } from '../../../../src/job/read/summaries.js';
 import { aChart, anExit, someManifests } from '../../builders.js';

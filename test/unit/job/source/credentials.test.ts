@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { chartArguments } from '../../../../src/api/helm-arguments.js';
+import { chartArguments } from '../../../../src/api/runner/helm-arguments.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
 import { combine, FOR_KUBELET } from '../../../../src/job/container-inputs.js';
 import { credentialsOf } from '../../../../src/job/source/credentials.js';

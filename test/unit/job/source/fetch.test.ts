@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { chartArguments } from '../../../../src/api/helm-arguments.js';
+import { chartArguments } from '../../../../src/api/runner/helm-arguments.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
 import { FOR_KUBELET } from '../../../../src/job/container-inputs.js';
 import { fetchOf } from '../../../../src/job/source/fetch.js';

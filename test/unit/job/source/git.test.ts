@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { withExactHost } from '../../../../src/api/syntax/docker-config.js';
 import { sourceFields } from '../../../../src/job/inputs.js';
-import { withExactHost } from '../../../../src/api/docker-config.js';
 import { parseSource } from '../../../../src/job/source/source.js';
 import { aChart, aCommand } from '../../builders.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { SPEC } from '../../../../src/job/field.js';
+import { SPEC } from '../../../../src/job/validation/field.js';
 import { checkValues } from '../../../../src/job/values/check.js';
 import { SEEDED } from '../../builders.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { SPEC } from '../../../../src/job/field.js';
+import { SPEC } from '../../../../src/job/validation/field.js';
 import { checkValues } from '../../../../src/job/values/check.js';
 import { valuesOf } from '../../../../src/job/values/values.js';
 import { Renderer } from '../../../../src/template/render.js';

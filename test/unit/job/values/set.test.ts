@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { valuesFlags } from '../../../../src/api/helm-arguments.js';
+import { valuesFlags } from '../../../../src/api/runner/helm-arguments.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
 import { assignmentsOf } from '../../../../src/job/values/set.js';
 import { SEEDED } from '../../builders.js';

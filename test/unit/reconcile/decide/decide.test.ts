@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { ANNOTATION, FINALIZER } from '../../../../src/api/names.js';
-import { readRecord } from '../../../../src/api/record.js';
+import { readRecord } from '../../../../src/api/status/record.js';
 import { decide } from '../../../../src/reconcile/decide/decide.js';
 import type { Observed } from '../../../../src/reconcile/decide/observed.js';
 import { aChart, anExit, aTurn, defaults, noFreeSlot, SEEDED, slotOf, START } from '../../builders.js';

@@ -1,6 +1,6 @@
 /** Status that names the same inputs by another digest. */
 import { expect, test } from '@jest/globals';
-import { withRecord } from '../../../../src/api/record.js';
+import { withRecord } from '../../../../src/api/status/record.js';
 import { digestFields } from '../../../../src/job/digest.js';
 import { bothDigestsOf, sourceFields } from '../../../../src/job/inputs.js';
 import { LAST_APPLIED } from '../../../../src/job/values/dropped-nulls.js';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import type { Attempt, Outcome } from '../../../../src/api/memory.js';
 import type { Spec } from '../../../../src/api/spec/spec.js';
+import type { Attempt, Outcome } from '../../../../src/api/status/memory.js';
 import { retryOf } from '../../../../src/reconcile/decide/retry.js';
 import { aChart, START } from '../../builders.js';
 

@@ -1,7 +1,7 @@
 /** What the controller asks of the runner, and makes of its answers, when no person is behind an upgrade. */
 import { expect, test } from '@jest/globals';
 import { ANNOTATION } from '../../../../src/api/names.js';
-import { REQUEST_VARIABLE } from '../../../../src/api/runner.js';
+import { REQUEST_VARIABLE } from '../../../../src/api/runner/request.js';
 import { decide } from '../../../../src/reconcile/decide/decide.js';
 import { anExit, START } from '../../builders.js';
 import { after, annotateRun, edit, jobsGone, metadata, pass, pod, seconds, seeing, type Change } from './situations.js';

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { progressLine } from '../../../../src/api/progress.js';
+import { progressLine } from '../../../../src/api/runner/progress.js';
 import { Reports } from '../../../../src/reconcile/observe/reports.js';
 import { Store } from '../../../../src/runtime/store.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { restartsIn, risksOf } from '../../../../../job-image/src/plan/risks/risks.js';
 import { summarize } from '../../../../../job-image/src/plan/summary.js';
-import { isApproved, riskDigestsOf } from '../../../../../src/api/risks.js';
+import { isApproved, riskDigestsOf } from '../../../../../src/api/status/risks.js';
 
 const CHART = { name: 'web', version: '1.2.3' };
 const forecastOf = (...differences) => ({ differences, kept: [], refused: [], untried: [] });

@@ -1,0 +1,77 @@
+/** Reads what formats 1 and 2 stored. They kept the controller's memory among the public fields of status. */
+import { omit, pick } from '../objects.js';
+import type { Attempt, Memory, Trigger } from './memory.js';
+import type { FetchedChart, Status } from './status.js';
+
+type FlaggedAttempt = Omit<Attempt, 'trigger'> &
+  Pick<Trigger, 'planFirst' | 'repeats' | 'held' | 'onlyReports'> & {
+    unattended?: boolean;
+    urgent?: boolean;
+    round?: number;
+    undone?: number;
+    intervalFrom?: string;
+    failingSince?: string;
+    follows?: FlaggedAttempt;
+    awaits?: FetchedChart;
+  };
+
+type FlatStatus = Status &
+  Pick<Memory, 'noticed' | 'incidents' | 'blocked'> & {
+    attempt?: FlaggedAttempt;
+    release?: Memory['release'];
+    plan?: Memory['plan'];
+  };
+
+/** A status of any format, in today's. */
+export function migrateStatus(stored: FlatStatus): Status {
+  const { attempt: latest, noticed, incidents, blocked, release, plan, ...status } = stored;
+  if (stored.internal || !(latest ?? release ?? incidents ?? blocked)) return stored;
+  const main = latest?.follows ?? latest;
+  const internal: Memory = {
+    attempt: main && migrateAttempt(main),
+    checkAttempt: latest?.follows && migrateAttempt(latest),
+    release: release && pick(release, ['digest', 'sourceDigest', 'outdated', 'departure']),
+    plan: plan && pick(plan, ['request', 'riskDigests']),
+    noticed,
+    incidents,
+    blocked,
+    skipsNulls: latest && true,
+  };
+  const failingSince = latest?.outcome?.result === 'Succeeded' ? undefined : latest?.failingSince;
+  return {
+    ...status,
+    release: release && omit(release, ['digest', 'sourceDigest', 'outdated', 'departure']),
+    // The risks in `removals` are also among the plan's changes.
+    plan: plan && omit(plan, ['request', 'riskDigests', 'removals']),
+    intervalStartedAt: latest?.intervalFrom ?? failingSince,
+    internal,
+  };
+}
+
+/** An attempt of any format, in today's. A Job keeps the one that it was created with. */
+export function migrateAttempt(stored: Attempt | FlaggedAttempt): Attempt {
+  if ((stored as Attempt).trigger) return stored as Attempt;
+  const old = stored as FlaggedAttempt;
+  const { planFirst, repeats, held, onlyReports, round, undone = 0, follows, awaits } = old;
+  const trigger: Trigger = {
+    cause: causeOf(old),
+    planFirst,
+    repeats,
+    held,
+    onlyReports: onlyReports ?? (follows?.action === 'Rollback' || undefined),
+    series: round ? { checks: round, undoneRepairs: undone } : undefined,
+    pending: follows && { ...awaits },
+  };
+  const identity = pick(old, ['number', 'jobName', 'action', 'generation', 'release', 'startedAt']);
+  const inputs = pick(old, ['digest', 'sourceDigest', 'accessDigest', 'run', 'rollback', 'base']);
+  const approved = old.approved && omit(old.approved, ['removals', 'mayRisk']);
+  return { ...identity, ...inputs, trigger, approved, outcome: old.outcome };
+}
+
+function causeOf({ action, urgent, unattended, intervalFrom }: FlaggedAttempt): Trigger['cause'] {
+  if (action === 'Rollback') return 'Rollback';
+  if (action === 'Uninstall') return 'Deletion';
+  if (action === 'Check') return intervalFrom ? 'Drift' : 'Interval';
+  if (urgent) return 'Run';
+  return unattended ? 'Check' : 'Edit';
+}
