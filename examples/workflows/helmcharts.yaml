@@ -40,6 +40,9 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # The checkout is a merge, whose first parent is the branch that the pull request goes into.
+          fetch-depth: 2
+      - run: git worktree add "$RUNNER_TEMP/base" HEAD^1
       - uses: azure/setup-helm@v4
         with:
           version: v4.2.0
@@ -51,8 +54,8 @@ jobs:
         run: |
           printf '%s' "$CLUSTER" > "$RUNNER_TEMP/kubeconfig"
           # Exit code 1 only means that something would change.
-          kubectl helmchart diff -f "$MANIFESTS" -o markdown --kubeconfig "$RUNNER_TEMP/kubeconfig" \
-            > "$RUNNER_TEMP/comment.md" || [ $? = 1 ]
+          kubectl helmchart diff -f "$MANIFESTS" --base "$RUNNER_TEMP/base/$MANIFESTS" -o markdown \
+            --kubeconfig "$RUNNER_TEMP/kubeconfig" > "$RUNNER_TEMP/comment.md" || [ $? = 1 ]
           [ -s "$RUNNER_TEMP/comment.md" ]
       - name: Comment
         if: ${{ !cancelled() }}

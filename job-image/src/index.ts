@@ -1,9 +1,13 @@
 /** The runner's front door. The Job's `main`, the plugin and the tests on a cluster all come in here. */
 export { execute, type Execution, type Inspection } from './actions/execute.js';
 export { render, type Rendering, type RenderOptions } from './actions/render.js';
+export { fetchChartFiles, readCatalog } from './actions/source.js';
+export { previewUninstall, type UninstallPreview } from './actions/uninstall-preview.js';
 export type { World } from './actions/world.js';
 export type { Presentation } from './plan/present.js';
 export type { ChartFiles } from './chart/archive.js';
+export type { Catalog, Listing } from './chart/catalog.js';
+export { newerVersions, resolveVersion, type NewerVersions } from './chart/versions.js';
 
 // For whoever stands in for a pod.
 export type { Call, Endpoint } from './io/endpoint.js';

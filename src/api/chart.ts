@@ -88,6 +88,16 @@ export function approves({ metadata }: HelmChart, plan: ProposedPlan): boolean {
   return metadata.annotations?.[ANNOTATION.approve]?.trim() === plan.id;
 }
 
+/** Who has written the `approve` annotation, if they have said so. */
+export function approverOf({ metadata }: HelmChart): string | undefined {
+  return metadata.annotations?.[ANNOTATION.approvedBy]?.replace(/\s+/g, ' ').trim().slice(0, 253) || undefined;
+}
+
+/** A manifest that goes to several clusters has one for each. */
+export function advanceApprovalsIn({ metadata }: HelmChart): string[] {
+  return metadata.annotations?.[ANNOTATION.approveRisks]?.split(/[\s,]+/).filter(Boolean) ?? [];
+}
+
 /** A condition that is about the spec as it is now. */
 export function currentCondition({ metadata, status }: HelmChart, type: string): Condition | undefined {
   return status?.conditions?.find((each) => each.type === type && each.observedGeneration === metadata.generation);

@@ -34,6 +34,10 @@ export const ANNOTATION = {
   run: `${GROUP}/run`,
   /** On a HelmChart: the id of the plan that may be applied. */
   approve: `${GROUP}/approve`,
+  /** On a HelmChart: approvals of risks that `diff -f` has given ahead of the plan, separated by commas. */
+  approveRisks: `${GROUP}/approve-risks`,
+  /** On a HelmChart: who has set `approve`. An admission policy holds it to the user who writes it. */
+  approvedBy: `${GROUP}/approved-by`,
   /** On a HelmChart: a new value, which starts with a revision's number, rolls back to it. */
   rollback: `${GROUP}/rollback`,
   /** On a HelmChart: while it is there, only a rollback changes the release. Its value says why. */

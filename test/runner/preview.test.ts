@@ -8,6 +8,7 @@ import { edit } from '../support/attempts.js';
 import { basic, packageEcho, serveCharts } from '../support/chart-server.js';
 import { FIXTURE_REPO, IMAGES, inCheckout } from '../support/environment.js';
 import { helmChart } from '../support/helm-chart.js';
+import { fileOf } from '../support/manifest-files.js';
 import { customKind, inline } from '../support/own-chart.js';
 import { planOf } from '../support/plans.js';
 import { usePlugin } from '../support/plugin.js';
@@ -32,12 +33,6 @@ const secret = (name: string, values: object) => ({
   data: undefined,
   stringData: { 'values.yaml': stringify(values) },
 });
-
-function fileOf(...objects: object[]) {
-  const file = join(scratchDirectory(), 'manifests.yaml');
-  writeFileSync(file, objects.map((each) => JSON.stringify(each)).join('\n---\n'));
-  return file;
-}
 
 /** The recipes name charts on the internet, and a tenant's HelmChart needs its namespace. */
 const examples = readdirSync(inCheckout('examples'))
@@ -82,10 +77,10 @@ test.concurrent('for every example and fixture, template gives what is stored, a
 
   const compared = charts.map(async ({ metadata: { name }, spec }) => {
     const chart = await namespace.applyChart(name, spec);
-    const { id, jobName, request, message, log, ...plan } = await planOf(chart);
+    const { id, jobName, message, log, ...plan } = await planOf(chart);
     const { diff, ...preview } = JSON.parse(previewed.stdout).items.find((each) => each.name.endsWith(`/${name}`)).plan;
-    expect([jobName, request, message]).not.toContain(undefined);
-    expect(preview).toEqual({ risks: [], restarts: [], ...plan, needsApproval: true });
+    expect([jobName, message]).not.toContain(undefined);
+    expect(preview).toEqual({ risks: [], restarts: [], images: [], ...plan, needsApproval: true });
     expect(log.split('\n')).toEqual(expect.arrayContaining(diff.split('\n')));
 
     await chart.annotate('helm.kubedex.com/approve', id);

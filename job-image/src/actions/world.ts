@@ -1,6 +1,7 @@
 /** Turns what the caller has into the means that the actions work with. */
 import { statSync, symlinkSync } from 'node:fs';
 import { FOLDER, SUPERSEDED_FILE, type RunnerRequest, type UpgradeRequest } from '../../../src/api/runner/request.js';
+import type { Means } from '../chart/means.js';
 import { postRendererOf } from '../chart/patches/post-render.js';
 import { Source } from '../chart/source.js';
 import { readOnly } from '../gate/gate.js';
@@ -56,19 +57,25 @@ export function releaseContextOf<Request extends RunnerRequest>(
 /** Decrypts the values, and has the log hide them. */
 export async function upgradeContextOf(
   context: ReleaseContext<UpgradeRequest>,
-  { env, root = '', signal }: World,
+  world: World,
   scratch: Scratch,
 ): Promise<UpgradeContext> {
   const { cluster, log } = context;
+  const means = meansOf(context, world, scratch);
+  const { request, helm, programs } = means;
+  await decrypt(programs, request);
+  await log.hideSecretsIn((world.root ?? '') + FOLDER.decrypted);
+  const source = new Source(means);
+  return { ...context, request, helm, source, scratch, postRenderer: postRendererOf(means, source, cluster) };
+}
+
+export function meansOf(context: ReleaseContext<UpgradeRequest>, world: World, scratch: Scratch): Means {
+  const { env, root = '', signal } = world;
   const request = rooted(context.request, root);
   const helm = context.helm.with(loginForIndex(request, scratch));
   // A manifest can tell SOPS where to send the logins that it finds at home.
   const programs = new Programs(root ? { ...env, HOME: root } : env, request.timeoutSeconds, signal);
-  await decrypt(programs, request);
-  await log.hideSecretsIn(root + FOLDER.decrypted);
-  const means = { request, helm, log, programs, scratch, env };
-  const source = new Source(means);
-  return { ...context, request, helm, source, scratch, postRenderer: postRendererOf(means, source, cluster) };
+  return { request, helm, log: context.log, programs, scratch, env };
 }
 
 /** Where an index leads to a registry, Helm passes over `--registry-config`, and looks only where Docker does. */

@@ -55,14 +55,18 @@ export function contentDigestOf(files: ChartFiles): string {
   return hash.digest('hex').slice(0, 32);
 }
 
-export function metadataIn(files: ChartFiles): { name: string; version: string } {
+interface ChartMetadata {
+  name: string;
+  version: string;
+  appVersion?: string;
+}
+
+export function metadataIn(files: ChartFiles): ChartMetadata {
   const text = files.get('Chart.yaml')?.toString();
   if (!text) throw new Failure('The source did not give a chart archive with a Chart.yaml', 'SourceUnavailable');
   // As text, so that the version 1.10 is not read as 1.1.
-  const [{ name, version }] = loadAll(text, null, { schema: FAILSAFE_SCHEMA, json: true }) as [
-    { name: string; version: string },
-  ];
-  return { name, version };
+  const [{ name, version, appVersion }] = loadAll(text, null, { schema: FAILSAFE_SCHEMA, json: true }) as [ChartMetadata];
+  return { name, version, ...(appVersion && { appVersion }) };
 }
 
 /** With those of every subchart, whether the values enable it or not. Throws if a file is not YAML. */

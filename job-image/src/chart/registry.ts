@@ -1,4 +1,4 @@
-/** The two questions to an OCI registry that Helm has no command for: which tags it has, and where one leads. */
+/** The questions to an OCI registry that Helm has no command for, such as which tags it has and where one leads. */
 import { createHash } from 'node:crypto';
 import { Failure } from '../io/failure.js';
 import { Web, type Answer } from '../io/web.js';
@@ -58,6 +58,16 @@ export class Registry {
   async digestOf(tag: string): Promise<string> {
     const { body } = await this.#get(new URL(`manifests/${encodeURIComponent(tag)}`, this.#root), MANIFEST);
     return `sha256:${createHash('sha256').update(body).digest('hex')}`;
+  }
+
+  /** A chart's config is its Chart.yaml, as JSON. */
+  async isDeprecated(version: string): Promise<boolean> {
+    const read = async <T>(path: string, accept: string): Promise<T> =>
+      jsonIn<T>(await this.#get(new URL(path, this.#root), accept));
+    const tag = encodeURIComponent(version.replace('+', '_'));
+    const { config } = await read<{ config?: { digest?: string } }>(`manifests/${tag}`, MANIFEST);
+    const digest = /^sha256:\w+$/.exec(config?.digest ?? '')?.[0];
+    return (await read<{ deprecated?: boolean }>(`blobs/${digest}`, '*/*')).deprecated === true;
   }
 
   async #get(url: URL, accept: string): Promise<Answer> {

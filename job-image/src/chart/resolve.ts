@@ -37,23 +37,34 @@ async function inRegistry(means: Means, location: ChartLocation): Promise<ChartL
     : { ...location, version: tag };
 }
 
-/** Helm reads the index, with whatever login, certificate or plugin that takes. */
+/** Has Helm download the repository's index, with whatever login, certificate or plugin that takes. */
+export function withIndex<T>(
+  means: Means,
+  location: ChartLocation,
+  work: (index: { env: NodeJS.ProcessEnv; file: string }) => Promise<T>,
+): Promise<T> {
+  return withScratchFolder([], async (folder) => {
+    const env = { HELM_REPOSITORY_CONFIG: `${folder}/repos.yaml`, HELM_REPOSITORY_CACHE: folder };
+    const { ca, clientCertificate, clientKey } = location.files;
+    const access = { ...location, chart: location.repo ?? '', repo: '', version: '', plainHTTP: false };
+    const address = chartArguments({ ...access, files: { ca, clientCertificate, clientKey } }, spellingOf(means));
+    await means.helm.read(['repo', 'add', REPOSITORY, ...address], { env });
+    return work({ env, file: `${folder}/${REPOSITORY}-index.yaml` });
+  });
+}
+
+/** Helm searches the index, so that a large one takes none of the runner's memory. */
 function versionsInIndex(means: Means, location: ChartLocation): Promise<string[]> {
   const { helm } = means;
-  const { kind, chart, repo = '', files } = location;
-  const name = kind === 'Alias' ? chart : `${REPOSITORY}/${chart}`;
-  return withScratchFolder([], async (folder) => {
-    const env =
-      kind === 'Alias' ? {} : { HELM_REPOSITORY_CONFIG: `${folder}/repos.yaml`, HELM_REPOSITORY_CACHE: folder };
-    const { ca, clientCertificate, clientKey } = files;
-    const access = { ...location, chart: repo, repo: '', version: '', plainHTTP: false };
-    const address = chartArguments({ ...access, files: { ca, clientCertificate, clientKey } }, spellingOf(means));
-    if (kind !== 'Alias') await helm.read(['repo', 'add', REPOSITORY, ...address], { env });
+  const search = async (name: string, env: NodeJS.ProcessEnv): Promise<string[]> => {
     const flags = flagsOf({ '--versions': true, '--devel': true, '--output': 'json' });
     const output = await helm.read(['search', 'repo', ...flags, '--', name], { env });
     const found = JSON.parse(output.slice(output.search(/^\[/m))) as { name: string; version: string }[];
     return found.filter((each) => each.name === name).map(({ version }) => version);
-  });
+  };
+  return location.kind === 'Alias'
+    ? search(location.chart, {})
+    : withIndex(means, location, ({ env }) => search(`${REPOSITORY}/${location.chart}`, env));
 }
 
 function noMatch({ chart, version }: ChartLocation, { names }: Offer): never {

@@ -29,6 +29,23 @@ export function resolveVersion(wanted: string, { names, areTags }: Offer): strin
   return highest?.name ?? names.find((name) => name === wanted);
 }
 
+export type NewerVersions = Partial<Record<'patch' | 'minor' | 'major', string>>;
+
+/** The highest version above `current` at each distance. A prerelease counts only as the next of a prerelease. */
+export function newerVersions(current: string, { names, areTags }: Offer): NewerVersions {
+  const floor = parse(current);
+  const highest = new Map<keyof NewerVersions, { name: string; version: SemVer }>();
+  for (const name of names.filter((each) => !areTags || EXACT_VERSION.test(each))) {
+    const version = parse(name);
+    if (!floor || !version || version.compare(floor) <= 0) continue;
+    if (version.prerelease.length > 0 && version.compareMain(floor) !== 0) continue;
+    const distance = version.major > floor.major ? 'major' : version.minor > floor.minor ? 'minor' : 'patch';
+    const rival = highest.get(distance);
+    if (!rival || version.compare(rival.version) > 0) highest.set(distance, { name, version });
+  }
+  return Object.fromEntries([...highest].map(([distance, { name }]) => [distance, name]));
+}
+
 /** A leading "v" does not count, nor does build metadata that was not asked for. Anything answers a range. */
 export function isAskedFor(version: string, asked: string): boolean {
   if (!EXACT_VERSION.test(asked)) return true;

@@ -2,10 +2,12 @@
 import type { ReportedPlan } from '../../../src/api/runner/outcome.js';
 import { riskDigestsOf } from '../../../src/api/status/risks.js';
 import type { Risk } from '../../../src/api/status/status.js';
+import { metadataIn } from '../chart/archive.js';
 import { nameOf } from '../objects/manifest.js';
 import type { UpgradeContext } from './context.js';
 import { unifiedDiff } from './diff.js';
 import { subjectOf, type Difference } from './difference.js';
+import { imageChangesIn, type ImageChange } from './images.js';
 import type { Proposal } from './proposal.js';
 import { restartsIn } from './risks/risks.js';
 import { inTurns, isRelabelling, remarksOn, summarize, warningsOn } from './summary.js';
@@ -15,6 +17,9 @@ export interface Presentation {
   plan: ReportedPlan;
   /** The deployed chart version. Absent for an install. */
   from?: string;
+  /** Set if an upgrade changes the chart's `appVersion`. */
+  appVersion?: { from?: string; to?: string };
+  images: ImageChange[];
   needsApproval: boolean;
   risks: Risk[];
   restarts: string[];
@@ -35,7 +40,11 @@ export async function present({ log, request, source }: UpgradeContext, proposal
   const summary = summarize(forecast, risks, redact);
   const restarts = restartsIn(forecast).map(redact);
   const shown = forecast.differences.filter((each) => !isRelabelling(each));
-  const { version: chartVersion, digest: chartDigest, commit } = await source.fetch();
+  const { version: chartVersion, digest: chartDigest, commit, files } = await source.fetch();
+  const deployed = release.base?.record.chart.metadata;
+  const appVersion = { from: deployed?.appVersion || undefined, to: metadataIn(files).appVersion };
+  // Each image is redacted whole, since a secret that is split at a colon would not be recognised.
+  const images = deployed ? imageChangesIn(forecast.differences, redact) : [];
   const hooks = survey.hooks.map((hook) => `${nameOf(hook)} is a hook that will run.`);
   return {
     plan: {
@@ -46,8 +55,11 @@ export async function present({ log, request, source }: UpgradeContext, proposal
       // An Apply only claims a revision that was made from these inputs, or runs its tests.
       replaces: release.current ? undefined : release.base?.revision.number,
       riskDigests: riskDigestsOf(proposal.risks),
+      baseUid: release.base?.revision.metadata.uid,
     },
-    from: release.base?.record.chart.metadata.version,
+    from: deployed?.version,
+    appVersion: deployed && appVersion.from !== appVersion.to ? appVersion : undefined,
+    images,
     needsApproval: request.approval === 'Manual' || proposal.holding.length > 0,
     risks: inTurns(risks),
     restarts,

@@ -53,7 +53,8 @@ export async function checkNoOtherOwner({ api, request }: ReleaseContext, { labe
   const conflict = (owner: string): Failure =>
     new Failure(`Release ${keyOf(request.release)} belongs to HelmChart ${owner}`, 'ReleaseConflict');
   try {
-    const charts = await helmChartsIn(api, namespace);
+    const predecessor = 'predecessor' in request ? request.predecessor : undefined;
+    const charts = (await helmChartsIn(api, namespace)).filter(({ metadata }) => keyOf(metadata) !== predecessor);
     const owner = charts.find((chart) => owns(chart, request.release) || hasOnlyLostStatus(chart));
     // Our own status may claim the release too, if someone else has upgraded it since.
     if (owner && keyOf(owner.metadata) !== keyOf(request.chart)) throw conflict(keyOf(owner.metadata));

@@ -19,6 +19,8 @@ const plan = changesSchema.extend({
   ...fetchedChart.shape,
   riskDigests: z.string().optional(),
   replaces: z.int().optional(),
+  /** The UID of the record of the revision that the plan starts from. */
+  baseUid: z.string().optional(),
 });
 
 const standing = z.object({

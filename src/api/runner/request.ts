@@ -152,6 +152,8 @@ export interface UpgradeRequest extends CommonRequest {
   hasSecretDigest?: boolean;
   /** For a preview: the kinds that the cluster lacks come with another chart, so their objects are left untried. */
   expectsKinds?: boolean;
+  /** For a preview: the key of a HelmChart that the same change deletes, and whose release this one takes over. */
+  predecessor?: string;
   createsNamespace?: boolean;
   /** Lowest first. */
   values: ValuesInput[];

@@ -101,8 +101,15 @@ export const memorySchema = z.object({
       departure: releaseFinding.optional(),
     })
     .optional(),
-  /** `request` is a digest of the generation and the inputs that were planned. */
-  plan: z.object({ request: z.string().optional(), riskDigests: plannedChart.shape.riskDigests }).optional(),
+  plan: z
+    .object({
+      /** A digest of the generation and the inputs that were planned. */
+      request: z.string().optional(),
+      riskDigests: plannedChart.shape.riskDigests,
+      /** The UID of the record of the revision that the plan starts from. */
+      baseUid: z.string().optional(),
+    })
+    .optional(),
   /** A change by someone else that no check has looked at yet. */
   noticed: noticed.optional(),
   /** What notifications have announced, and is not over. */

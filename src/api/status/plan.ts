@@ -9,8 +9,18 @@ export const fetchedChart = z.object({
 
 const id = z.string().describe('What to set the `helm.kubedex.com/approve` annotation to.');
 
-/** `riskDigests` has the digests of the plan's risks, or `none`. Its approval covers no others. */
-export const plannedChart = z.object({ id, ...fetchedChart.shape, riskDigests: z.string().optional() });
+/** How a plan was approved: by its id, perhaps with a name, or in advance by `approve-risks`. */
+const consent = z.object({ by: z.string().optional(), isInAdvance: z.boolean().optional() });
+export type Consent = z.infer<typeof consent>;
+
+export const plannedChart = z.object({
+  id,
+  ...fetchedChart.shape,
+  /** The digests of the plan's risks, or `none`. Its approval covers no others. */
+  riskDigests: z.string().optional(),
+  /** Absent for a plan that needed no approval. */
+  consent: consent.optional(),
+});
 
 export const risk = z.object({
   kind: z

@@ -17,7 +17,7 @@ export interface StatusRecord
 
 const INTERNAL = {
   release: ['digest', 'sourceDigest', 'outdated', 'departure'],
-  plan: ['request', 'riskDigests'],
+  plan: ['request', 'riskDigests', 'baseUid'],
 } as const;
 
 export function readRecord({ status = {} }: { status?: Status }): StatusRecord {

@@ -4,6 +4,7 @@ import { keyOf } from '../../api/key.js';
 import type { Cluster } from '../../kube/cluster.js';
 import type { Ref } from '../../kube/resource.js';
 import { hasCode } from '../../kube/transport.js';
+import type { Connection } from '../connection.js';
 
 /** HelmCharts by `namespace/name`. A dependency that could not be read has the reason instead. */
 export type ChartsByKey = Map<string, HelmChart | 'NotFound' | 'Forbidden'>;
@@ -16,6 +17,27 @@ export async function getChart({ charts }: Cluster, ref: Ref): Promise<HelmChart
   const chart = await charts.get(ref);
   if (!chart) throw notFound(ref);
   return chart;
+}
+
+export interface Selection {
+  name?: string;
+  allNamespaces?: boolean;
+  selector?: string;
+}
+
+/** The HelmCharts that a command's arguments select. The result's `namespace` is empty if they are from all. */
+export async function selectCharts(
+  { cluster, namespace }: Connection,
+  { name, allNamespaces, selector }: Selection,
+): Promise<Connection & { charts: HelmChart[] }> {
+  if (name && (allNamespaces || selector)) throw new Error(`${allNamespaces ? '-A' : '-l'} cannot be used with a NAME`);
+  if (name) return { cluster, namespace, charts: [await getChart(cluster, { namespace, name })] };
+  const scope = allNamespaces ? '' : namespace;
+  return { cluster, namespace: scope, charts: await cluster.charts.list(scope, { labelSelector: selector }) };
+}
+
+export function noCharts(namespace: string): string {
+  return namespace ? `No HelmCharts found in ${namespace} namespace.` : 'No HelmCharts found.';
 }
 
 export function refuseIfDeleted({ metadata }: HelmChart): void {

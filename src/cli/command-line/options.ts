@@ -1,11 +1,15 @@
 /** The arguments and options that several commands declare. */
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { isLabelSelector } from '../../api/syntax/selector.js';
 
 export const namespaceOption = new Option('-n, --namespace <NAME>', "The namespace (default: the context's)").argParser(
   parseNamespace,
 );
 export const contextOption = new Option('--context <NAME>', 'The kubeconfig context').argParser(collect);
 export const kubeconfigOption = new Option('--kubeconfig <FILE>', 'The kubeconfig file');
+
+export const allNamespacesOption = new Option('-A, --all-namespaces', 'Look in every namespace');
+export const selectorOption = new Option('-l, --selector <SELECTOR>', 'Only the HelmCharts with these labels, such as team=web').argParser(parseSelector);
 
 export const jsonOption = new Option('-o, --output <FORMAT>', 'The output format').choices(['json']);
 export const variablesOption = new Option(
@@ -29,6 +33,12 @@ export function parseNonEmpty(value: string): string {
 /** Accepts a plain name, or a name as `kubectl get -o name` prints it. */
 export function parseChartName(value: string): string {
   return parseNonEmpty(value).replace(/^helmcharts?(\.[a-z.]+)?\/(?=.)/, '');
+}
+
+/** An empty selector would match every HelmChart, which is not what an unset shell variable should do. */
+function parseSelector(value: string): string {
+  if (!isLabelSelector(parseNonEmpty(value.trim()))) throw new InvalidArgumentError('It is not a label selector.');
+  return value;
 }
 
 /** As in kubectl, an empty value selects the context's namespace. */

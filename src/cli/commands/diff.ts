@@ -19,6 +19,7 @@ const CHANGES_CODE = 1;
 export const DIFF_ERROR_CODE = 2;
 
 interface DiffOptions extends ConnectionOptions {
+  base?: string[];
   variables?: string;
   output?: 'json' | 'markdown';
 }
@@ -34,13 +35,14 @@ Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
     )
     .argument('[NAME]', 'The HelmChart', parseChartName)
     .option('-f, --filename <PATH>', FILENAME_HELP, collect)
+    .option('--base <PATH>', 'The manifests before the change, to show what it removes. It may be repeated.', collect)
     .addOption(variablesOption)
     .addOption(new Option('-o, --output <FORMAT>', 'The output format').choices(['json', 'markdown']))
     .action((name, options) => {
       if (options.filename && !name) return diffManifests(options.filename, options, terminal);
       if (options.filename || !name) throw new Error('diff takes either a NAME or -f');
-      if (options.output === 'markdown' || options.variables)
-        throw new Error('-o markdown and --variables go only with -f');
+      if (options.output === 'markdown' || options.variables || options.base)
+        throw new Error('-o markdown, --base and --variables go only with -f');
       return diffPendingPlan(name, options, terminal);
     });
 }
@@ -48,15 +50,19 @@ Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
 async function diffManifests(paths: string[], options: DiffOptions, terminal: Terminal): Promise<void> {
   const { screen, print, note, warn, setExitCode } = terminal;
   const manifests = await readManifests(paths, namespaceOrDefault(options));
+  if (paths.includes('-') && options.base?.includes('-')) throw new Error('only one of -f and --base can read stdin');
+  const base = options.base && (await readManifests(options.base, namespaceOrDefault(options)));
   const { cluster } = openConnection(options);
-  const previews = await previewManifests(manifests, cluster, {
+  const result = await previewManifests(manifests, cluster, {
+    base,
     variablesKey: options.variables,
     onProgress: note,
     warn,
   });
 
-  if (options.output === 'json') print(previewJson(previews));
-  else print(options.output === 'markdown' ? previewMarkdown(previews) : previewText(previews, screen.paint));
+  if (options.output === 'json') print(previewJson(result));
+  else print(options.output === 'markdown' ? previewMarkdown(result) : previewText(result, screen.paint));
+  const { previews } = result;
   for (const { name, error } of previews) if (error) note(plain(`error: ${name}: ${error}`));
   if (previews.some(({ error }) => error)) setExitCode(DIFF_ERROR_CODE);
   else if (previews.some(changes)) setExitCode(CHANGES_CODE);

@@ -6,6 +6,7 @@ import { holdCommand, resumeCommand } from './hold.js';
 import { importCommand } from './import.js';
 import { lintCommand } from './lint.js';
 import { logsCommand } from './logs.js';
+import { outdatedCommand } from './outdated.js';
 import { rollbackCommand } from './rollback.js';
 import { runCommand } from './run.js';
 import { statusCommand } from './status.js';
@@ -23,6 +24,7 @@ export const COMMANDS = [
   rollbackCommand,
   holdCommand,
   resumeCommand,
+  outdatedCommand,
   lintCommand,
   templateCommand,
   importCommand,

@@ -1,7 +1,7 @@
 /** Formats `diff -f` as a pull request comment. All text from a chart or a manifest is set as code. */
-import { describeRisk } from '../../api/status/changes.js';
+import type { Previews } from '../preview/diff.js';
 import type { Preview } from '../preview/plans.js';
-import { inReadingOrder, noteworthy, some, total, versions } from './previews.js';
+import { approvalAnnotation, inReadingOrder, noteworthy, removalHeadline, risksOf, softwareChanges, some, total, uncheckedRemark, versions } from './previews.js';
 import { plain } from './text.js';
 
 /** GitHub allows 65,536 characters in a comment. Counting bytes errs on the safe side. */
@@ -12,17 +12,21 @@ const MAX_DIFF_BYTES = 12_000;
 const MAX_LINE = 500;
 const MAX_RESTARTS = 8;
 
-export function previewMarkdown(previews: Preview[]): string {
-  const shown = noteworthy(previews);
+export function previewMarkdown(result: Previews): string {
+  const shown = noteworthy(result.previews);
   const listOf = (title: string, textsOf: (preview: Preview) => string[]): string[] => {
     const items = shown.flatMap((each) => textsOf(each).map((text) => `- ${code(each.name)}: ${code(text)}`));
     return items.length > 0 ? [`### ${title}`, fitted(items, MAX_SECTION_BYTES, '\n')] : [];
   };
   const head = [
-    `## HelmCharts: ${total(previews)}`,
+    `## HelmCharts: ${total(result)}`,
+    ...uncheckedRemark(result).map(code),
     ...tableOf(shown),
     ...listOf('Errors', ({ error }) => (error ? [error] : [])),
-    ...listOf('Risks', ({ change }) => (change?.risks ?? []).map(describeRisk)),
+    ...listOf('Risks', risksOf),
+    ...listOf('To approve, add these annotations', ({ approval }) => (approval && !approval.isGiven ? [approvalAnnotation(approval)] : [])),
+    ...listOf('Removed', ({ removal }) => (removal ? [removalHeadline(removal), ...removal.kept] : [])),
+    ...listOf('Images and app versions', ({ change }) => (change ? softwareChanges(change) : [])),
     ...listOf('Warnings', ({ warnings, remark }) => [...(remark ? [remark] : []), ...warnings]),
     ...listOf('Restarts', ({ change }) =>
       change?.restarts.length ? [some(change.restarts, MAX_RESTARTS).join(', ')] : [],
@@ -30,7 +34,9 @@ export function previewMarkdown(previews: Preview[]): string {
   ].join('\n\n');
 
   // The charts take turns, so that each one's most important objects are among those that fit.
-  const objects = shown.flatMap(({ name, change }) => {
+  const objects = shown.flatMap(({ name, change, removal }) => {
+    if (removal?.deleted.length)
+      return { turn: 0, block: folded(`${name}: Uninstall`, removal.deleted.map((each) => `- ${each}`).join('\n')) };
     const remarks = change?.remarks.length ? [{ title: 'Remarks', text: change.remarks.join('\n') }] : [];
     const diffs = (change ? inReadingOrder(change) : []).map(({ action, object, hook, text }) => ({
       title: `${action} ${object}${hook ? ' (hook)' : ''}`,
@@ -54,12 +60,12 @@ export function previewMarkdown(previews: Preview[]): string {
 }
 
 function tableOf(previews: Preview[]): string[] {
-  const rows = previews.flatMap(({ name, change }) => {
+  const rows = previews.flatMap(({ name, change, approval }) => {
     if (!change) return [];
     const { add, change: changed, remove, restart = 0 } = change.plan;
     const risks = change.risks.length > 0 ? `**${change.risks.length}**` : 'none';
     const names = [name, versions(change)].map((text) => code(text.replaceAll('|', '¦')));
-    return `| ${[...names, add, changed, remove, restart, risks, change.needsApproval ? 'needed' : 'no'].join(' | ')} |`;
+    return `| ${[...names, add, changed, remove, restart, risks, approval?.isGiven ? 'given' : change.needsApproval ? 'needed' : 'no'].join(' | ')} |`;
   });
   const head = [
     '| HelmChart | Version | Add | Change | Remove | Restart | Risks | Approval |',

@@ -1,44 +1,64 @@
 /** Plans what applying some manifests would change in the cluster. */
+import { keyOf } from '../../api/key.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { placeIn } from '../manifests/findings.js';
-import type { Manifests } from '../manifests/manifests.js';
+import { chartOf, type Manifests } from '../manifests/manifests.js';
+import { endpointOf, runAll } from './job-pool.js';
 import type { LocalHost } from './local-job.js';
 import { MergedCluster, type AffectedChart } from './merged-cluster.js';
 import { previewOf, type Preview } from './plans.js';
 import { planWithPrerequisites } from './prerequisites.js';
-import { runAll } from './job-pool.js';
+import { previewRemoval, successorsOf } from './removals.js';
 
 const NO_SETTINGS =
   "the controller's settings cannot be read from its Deployment, so the built-in defaults stand in for them";
 
 interface PreviewOptions {
+  /** The manifests before the change. What they have and the input lacks is deleted. */
+  base?: Manifests;
   /** The ConfigMap that holds the cluster's variables, as `namespace/name`. */
   variablesKey?: string;
   onProgress: (text: string) => void;
   warn: (text: string) => void;
 }
 
-export async function previewManifests(
-  manifests: Manifests,
-  cluster: Cluster,
-  { variablesKey, onProgress, warn }: PreviewOptions,
-): Promise<Preview[]> {
-  const merged = await MergedCluster.of(manifests, cluster, variablesKey);
-  const charts = await merged.affectedCharts();
-  const plan = (some: AffectedChart[], expectsKinds?: boolean): Promise<Preview[]> => {
-    const tasks = some.map((affected) => ({
-      name: affected.key,
-      work: (host: LocalHost) =>
-        previewOf(affected, manifests.get('HelmChartConfig', affected.key), merged, { ...host, expectsKinds }),
-    }));
-    return runAll(tasks, (call) => cluster.raw({ ...call, body: call.body ?? Buffer.alloc(0) }), onProgress);
-  };
-  if (charts.length + manifests.unreadable.length === 0)
+export interface Previews {
+  previews: Preview[];
+  /** Without a base: the keys of the live HelmCharts beside those of the input, which the change may have removed. */
+  unchecked?: string[];
+}
+
+export async function previewManifests(manifests: Manifests, cluster: Cluster, options: PreviewOptions): Promise<Previews> {
+  const { base, onProgress, warn } = options;
+  const merged = await MergedCluster.of(manifests, cluster, options);
+  const [charts, removed] = [await merged.affectedCharts(), await merged.removedCharts()];
+  const unreadable = [...manifests.unreadable, ...(base?.unreadable ?? [])];
+  if (charts.length + unreadable.length + (base?.ours.length ?? 0) === 0)
     throw new Error('the input has no HelmChart, and nothing that one in the cluster refers to');
   if (!merged.knowsSettings) warn(NO_SETTINGS);
 
-  return [
-    ...manifests.unreadable.map((each) => ({ name: placeIn(each), error: each.message, warnings: [] })),
+  const remaining = manifests.all('HelmChart').filter(({ refusals }) => refusals.length === 0).map(chartOf);
+  const predecessors = new Map(
+    removed.flatMap((chart) => successorsOf(chart, remaining).map(({ metadata }) => [keyOf(metadata), chart] as const)),
+  );
+  const plan = (some: AffectedChart[], expectsKinds?: boolean): Promise<Preview[]> => {
+    const tasks = some.map((affected) => {
+      const [overlay, predecessor] = [manifests.get('HelmChartConfig', affected.key), predecessors.get(affected.key)];
+      const work = (host: LocalHost): Promise<Preview> => previewOf(affected, overlay, merged, { ...host, expectsKinds, predecessor });
+      return { name: affected.key, work };
+    });
+    return runAll(tasks, endpointOf(cluster), onProgress);
+  };
+  const removals = removed.map((chart) => ({
+    name: keyOf(chart.metadata),
+    work: (host: LocalHost) => previewRemoval(chart, remaining, merged, host),
+  }));
+
+  const previews = [
+    ...unreadable.map((each) => ({ name: placeIn(each), error: each.message, warnings: [] })),
+    ...(await runAll(removals, endpointOf(cluster), onProgress)),
     ...(await planWithPrerequisites(charts, plan)),
   ];
+  const checked = new Set(charts.map(({ key }) => key));
+  return { previews, unchecked: base ? undefined : (await merged.neighbours()).filter((key) => !checked.has(key)) };
 }

@@ -9,6 +9,7 @@ import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import PQueue from 'p-queue';
 import type { Endpoint } from '../../../job-image/src/index.js';
+import type { Cluster } from '../../kube/cluster.js';
 import type { LocalHost } from './local-job.js';
 
 const CONCURRENCY = 4;
@@ -18,19 +19,22 @@ const QUIET_MS = 2000;
 export const NO_CLUSTER: Endpoint = () =>
   Promise.resolve(Object.assign(Readable.from([]), { statusCode: 404, headers: {} }) as IncomingMessage);
 
+export function endpointOf(cluster: Cluster): Endpoint {
+  return (call) => cluster.raw({ ...call, body: call.body ?? Buffer.alloc(0) });
+}
+
+/** Made at the first need, for the life of the process. */
+let sharedHost: Promise<Omit<LocalHost, 'endpoint'>> | undefined;
+
 export interface Task<T> {
   name: string;
   work: (host: LocalHost) => Promise<T>;
 }
 
 /** Helm reaches the cluster only through `endpoint`. The results are in the order of the tasks. */
-export async function runAll<T>(tasks: Task<T>[], endpoint: Endpoint, note: (text: string) => void): Promise<T[]> {
-  const HELM_VERSION = await helmVersion();
-  const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
-  enterScratchFolder(stopping);
-
-  const host = { env: { ...process.env, KUBECONFIG: devNull, HELM_VERSION }, endpoint, signal: stopping.signal };
+export async function runAll<T>(tasks: Task<T>[], endpoint: Endpoint, note: (text: string) => void, concurrency = CONCURRENCY): Promise<T[]> {
+  if (tasks.length === 0) return [];
+  const host = { ...(await (sharedHost ??= prepareHost())), endpoint };
   const startedAt = Date.now();
   let done = 0;
   const run = async ({ name, work }: Task<T>): Promise<T> => {
@@ -38,7 +42,15 @@ export async function runAll<T>(tasks: Task<T>[], endpoint: Endpoint, note: (tex
     if (++done < tasks.length && Date.now() > startedAt + QUIET_MS) note(`[${done}/${tasks.length}] ${name}`);
     return result;
   };
-  return new PQueue({ concurrency: CONCURRENCY }).addAll(tasks.map((task) => () => run(task)));
+  return new PQueue({ concurrency }).addAll(tasks.map((task) => () => run(task)));
+}
+
+async function prepareHost(): Promise<Omit<LocalHost, 'endpoint'>> {
+  const HELM_VERSION = await helmVersion();
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  enterScratchFolder(stopping);
+  return { env: { ...process.env, KUBECONFIG: devNull, HELM_VERSION }, signal: stopping.signal };
 }
 
 async function helmVersion(): Promise<string> {

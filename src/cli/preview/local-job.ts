@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Scratch, type World } from '../../../job-image/src/index.js';
 import { API_SERVER } from '../../api/runner/helm-arguments.js';
-import { FOLDER, type ChartLocation, type UpgradeRequest } from '../../api/runner/request.js';
+import { FOLDER, type ChartLocation } from '../../api/runner/request.js';
 import type { Command } from '../../job/command.js';
 
 /** `env` is Helm's environment. `signal` is aborted when the plugin is interrupted. */
@@ -11,11 +11,11 @@ export type LocalHost = Pick<World, 'env' | 'endpoint' | 'signal'>;
 
 /** The spec's `job.env` is not passed on, because a variable can make Helm run any program. */
 export async function runAsLocalJob<T>(
-  command: Command<UpgradeRequest>,
+  command: Command,
   host: LocalHost,
   work: (world: World & { root: string }) => Promise<T>,
 ): Promise<T> {
-  checkReachable(command.request.location);
+  if ('location' in command.request) checkReachable(command.request.location);
   const inFolder = (name: 'files' | 'secrets'): [string, string | Buffer][] =>
     Object.entries(command[name]).map(([file, content]) => [`${FOLDER[name]}/${file}`, content]);
   const scratch = new Scratch();

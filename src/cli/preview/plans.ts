@@ -1,5 +1,8 @@
 /** Makes the plan that a HelmChart would get, by running its Job on this machine. */
-import { execute, type Execution, type Presentation } from '../../../job-image/src/index.js';
+import { execute, type ChartFiles, type Execution, type Presentation } from '../../../job-image/src/index.js';
+import { advanceApprovalsIn, type HelmChart } from '../../api/chart.js';
+import { keyOf } from '../../api/key.js';
+import type { Spec } from '../../api/spec/spec.js';
 import { approvalOf } from '../../job/defaults.js';
 import { rehearse, type Rehearsal } from '../../reconcile/decide/rehearsal.js';
 import { errorLine } from '../output/errors.js';
@@ -8,7 +11,8 @@ import { placeIn, refusalFindings } from '../manifests/findings.js';
 import { runAsLocalJob, type LocalHost } from './local-job.js';
 import type { Manifest } from '../manifests/manifests.js';
 import type { MergedCluster, AffectedChart } from './merged-cluster.js';
-import { warningsOf } from './warnings.js';
+import type { Removal } from './removals.js';
+import { valuesNoLongerRead, warningsOf } from './warnings.js';
 
 const LACKS_RIGHT = /User "[^"]*" cannot .*|user "[^"]*" .*is attempting to grant RBAC permissions/;
 
@@ -20,6 +24,12 @@ export interface Preview {
   /** Why there is no plan, unless the chart is simply up to date. */
   remark?: string;
   change?: Omit<Presentation, 'warnings'>;
+  /** Set instead of `change` for a HelmChart that is deleted. */
+  removal?: Removal;
+  /** For a change that needs approval: the value of `approve-risks` that gives it, and whether the manifest has that. */
+  approval?: { value: string; isGiven: boolean };
+  /** The values that `formerChart` knows, and the planned chart does not. */
+  unreadValues?: string[];
   warnings: string[];
   /** Set if planning failed for lack of a kind or an object, which another chart may create. */
   lacks?: 'Kind' | 'Object';
@@ -27,11 +37,20 @@ export interface Preview {
   awaitsAnotherChart?: boolean;
 }
 
+export interface Circumstances {
+  expectsKinds?: boolean;
+  /** The HelmChart that the same change deletes, and whose release this one takes over. */
+  predecessor?: HelmChart;
+  /** Makes the spec that is planned in place of the HelmChart's own. */
+  edit?: (spec: Spec) => Spec;
+  formerChart?: ChartFiles;
+}
+
 export async function previewOf(
   affected: AffectedChart,
   overlay: Manifest | undefined,
   merged: MergedCluster,
-  { expectsKinds, ...host }: LocalHost & { expectsKinds?: boolean },
+  { expectsKinds, predecessor, edit = (spec) => spec, formerChart, ...host }: LocalHost & Circumstances,
 ): Promise<Preview> {
   const { key: name, manifest, live } = affected;
   const refusals = [
@@ -42,7 +61,8 @@ export async function previewOf(
 
   const warnings: string[] = [];
   try {
-    const { withheld, ...given } = await merged.inputsOf(affected);
+    const { withheld, ...inputs } = await merged.inputsOf(affected, predecessor);
+    const given = { ...inputs, chart: { ...inputs.chart, spec: edit(inputs.chart.spec) } };
     warnings.push(
       ...withheld.map(
         (field) => `spec.${field} is not used, since the live HelmChart does not send that Secret to this source.`,
@@ -53,13 +73,19 @@ export async function previewOf(
     const state = rehearse(given);
     if (state.kind !== 'Upgrade') return { name, warnings, ...withoutUpgrade(state) };
     return await runAsLocalJob(state.command, host, async (world) => {
-      const outcome = await execute({ ...state.command.request, expectsKinds }, world);
+      const { request } = state.command;
+      const outcome = await execute({ ...request, expectsKinds, predecessor: predecessor && keyOf(predecessor.metadata) }, world);
       const lacks = outcome.kind === 'Failed' && lackIn(outcome.error);
       if (lacks) return { name, warnings, lacks, error: outcome.error.message };
       checkPlanned(outcome);
       const { inspection } = outcome;
-      if (inspection) warnings.push(...warningsOf(state.command, world.root, { ...inspection, ...outcome }));
-      return { name, warnings, change: inspection?.presentation };
+      if (!inspection) return { name, warnings };
+      warnings.push(...warningsOf(state.command, world.root, { ...inspection, ...outcome }));
+      const change = inspection.presentation;
+      const value = state.approvalFor(change.plan);
+      const approval = change.needsApproval ? { value, isGiven: advanceApprovalsIn(given.chart).includes(value) } : undefined;
+      const unreadValues = formerChart && valuesNoLongerRead(request, world.root, formerChart, inspection);
+      return { name, warnings, change, approval, unreadValues };
     });
   } catch (error) {
     const right = LACKS_RIGHT.exec(errorLine(error))?.[0];

@@ -30,18 +30,24 @@ interface Known {
   schema: Schema;
 }
 
+export interface UnknownValue {
+  path: string;
+  message: string;
+}
+
 /** `given` are the user's values files, each as it was parsed. */
-export function unknownValues(files: ChartFiles, given: unknown[]): string[] {
+export function unknownValues(files: ChartFiles, given: unknown[]): UnknownValue[] {
   // A value may be a template that reads another.
   const texts = [...files].flatMap(([path, content]) =>
     /(^|\/)(templates\/|(values|Chart)\.yaml$|files\/)/.test(path) ? decodeText(content) : [],
   );
   const actions = [...[...texts, JSON.stringify(given)].join('\n').matchAll(/\{\{.*?\}\}|\bcondition"?:.*?$/gms)];
   const code = actions.map(([action]) => action).join('\n');
-  return [...new Set(given.flatMap((values) => inChart(files, values, [], code)))];
+  const found = given.flatMap((values) => inChart(files, values, [], code));
+  return [...new Map(found.map((each) => [each.path, each])).values()];
 }
 
-function inChart(files: ChartFiles, values: unknown, path: string[], code: string, inherited: unknown = {}): string[] {
+function inChart(files: ChartFiles, values: unknown, path: string[], code: string, inherited: unknown = {}): UnknownValue[] {
   if (!isMap(values)) return [];
   const defaults = { ...mapIn(files, 'values.yaml'), ...(isMap(inherited) && inherited) };
   const subcharts = subchartsOf(files);
@@ -59,15 +65,16 @@ function inChart(files: ChartFiles, values: unknown, path: string[], code: strin
   ];
 }
 
-function inMap(values: Content, known: Known, path: string[], code: string): string[] {
+function inMap(values: Content, known: Known, path: string[], code: string): UnknownValue[] {
   const { defaults, schema } = known;
   const names = [...new Set([...Object.keys(defaults), ...Object.keys(schema.properties ?? {})])];
   if (isFreeForm(known, names, code)) return [];
   return Object.entries(values).flatMap(([key, value]) => {
-    if (!names.includes(key))
-      return value === null || isRead(key, known, code)
-        ? []
-        : `The chart does not know the value ${spelled([...path, key])}${didYouMean(key, names) || '.'}`;
+    if (!names.includes(key)) {
+      if (value === null || isRead(key, known, code)) return [];
+      const whole = spelled([...path, key]);
+      return { path: whole, message: `The chart does not know the value ${whole}${didYouMean(key, names) || '.'}` };
+    }
     const inner = {
       name: key,
       defaults: isMap(defaults[key]) ? defaults[key] : {},

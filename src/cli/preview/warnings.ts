@@ -7,7 +7,7 @@ import type { Command } from '../../job/command.js';
 import { SPEC } from '../../job/validation/field.js';
 import { parsePath } from '../../job/values/set.js';
 import { decodeText } from '../../text/decode.js';
-import { unknownValues } from './unknown-values.js';
+import { unknownValues, type UnknownValue } from './unknown-values.js';
 
 /** `root` is the folder that has the Job's files. */
 export function warningsOf(
@@ -16,10 +16,18 @@ export function warningsOf(
   { files, redact, warnings = [] }: Inspection & { warnings?: { message: string }[] },
 ): string[] {
   const known = [...command.warnings, ...warnings].map(({ message }) => message);
-  return [...known, ...valuesNotKnown(command.request, root, files)].map(redact);
+  const unknown = valuesNotKnown(command.request, root, files).map(({ message }) => message);
+  return [...known, ...unknown].map(redact);
 }
 
-function valuesNotKnown({ values, set }: UpgradeRequest, root: string, chart: ChartFiles): string[] {
+/** The paths of the request's values that the `former` chart knows, and the inspected one does not. */
+export function valuesNoLongerRead(request: UpgradeRequest, root: string, former: ChartFiles, next: Inspection): string[] {
+  const before = new Set(valuesNotKnown(request, root, former).map(({ path }) => path));
+  const now = valuesNotKnown(request, root, next.files).map(({ path }) => path);
+  return now.filter((path) => !before.has(path)).map(next.redact);
+}
+
+function valuesNotKnown({ values, set }: UpgradeRequest, root: string, chart: ChartFiles): UnknownValue[] {
   const keys = [...values.flatMap(({ targetPath }) => targetPath ?? []), ...set.json.map(([key]) => key)];
   const nested = (key: string): unknown =>
     parsePath(SPEC.at('set'), key).reduceRight<unknown>(

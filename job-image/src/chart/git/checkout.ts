@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { Failure } from '../../io/failure.js';
 import type { Means } from '../means.js';
 import { withAccess } from './access.js';
-import { refsIn, resolve, tagOfCommit, type Refs } from './refs.js';
+import { refsIn, resolve, tagOfCommit, tagsIn, type Refs } from './refs.js';
 import { submoduleUrl, urlsIn } from './submodules.js';
 
 const MIB = 2 ** 20;
@@ -44,6 +44,14 @@ export class Checkout {
       // The ref as the spec has it, also where a commit is asked for.
       return { commit, tag: tagOfCommit(commit, source.range ?? '', refs) };
     });
+  }
+
+  /** The commit of each tag. */
+  tags(): Promise<Map<string, string>> {
+    const url = this.#means.request.location.repo ?? '';
+    return this.#withGit({ url, folder: this.folder, depth: 0 }, async (git) =>
+      tagsIn(refsIn(await git(['ls-remote', '--tags', '--', url]))),
+    );
   }
 
   /** Fetches the submodule at this path, if there is one. */

@@ -48,6 +48,12 @@ export function tagOfCommit(commit: string, range: string, refs: Refs): string |
   );
 }
 
+/** The commit of each tag, by its short name. */
+export function tagsIn(refs: Refs): Map<string, string> {
+  const tags = [...refs].filter(([name]) => name.startsWith(TAGS));
+  return new Map(tags.map(([name, { commit }]) => [name.slice(TAGS.length), commit]));
+}
+
 function highestTag(range: string, refs: string[]): string | undefined {
   const names = refs.filter((name) => name.startsWith(TAGS)).map((name) => name.slice(TAGS.length));
   return range ? resolveVersion(range, { names, areTags: true }) : undefined;

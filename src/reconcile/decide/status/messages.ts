@@ -1,5 +1,5 @@
 /** The sentences that status and events share. */
-import type { HelmChart } from '../../../api/chart.js';
+import { advanceApprovalsIn, type HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
 import { ANNOTATION, enableCommand } from '../../../api/names.js';
 import { chartName, headline } from '../../../api/status/changes.js';
@@ -22,6 +22,7 @@ const LACKS_RIGHT =
   /User "system:serviceaccount:([a-z0-9-]+):([a-z0-9.-]+)" cannot .*? (?:at the cluster scope|in the namespace "([^"]+)")/;
 
 const PARTLY_APPLIED = "The release may be partly applied: Helm's newest revision has failed.";
+const NOT_COVERED = `The annotation ${ANNOTATION.approveRisks} is for another change, or another deployed revision.`;
 
 export function explained(reason: Reason, message: string): { reason: Reason; message: string } {
   return { reason, message: sentences(message, REASONS[reason].remedy) };
@@ -68,10 +69,12 @@ export function cannotStart({ jobName, action }: Attempt, cause: string | undefi
   return `Job ${jobName}${action === 'Check' ? ', a check,' : ''} cannot start: ${cause}${remedy}`;
 }
 
-export function planned({ plan }: AwaitingApproval, { metadata }: HelmChart, record: StatusRecord): string {
+export function planned({ plan }: AwaitingApproval, chart: HelmChart, record: StatusRecord): string {
+  const { metadata } = chart;
+  const stale = advanceApprovalsIn(chart).length > 0 ? ` ${NOT_COVERED}` : '';
   const undoes = departureIn(record) === 'Changed' ? ' It undoes a revision that someone else made.' : '';
   const command = `kubectl annotate --overwrite helmchart ${metadata.name} -n ${metadata.namespace} ${ANNOTATION.approve}=${plan.id}`;
-  return `${headline(plan)}${undoes} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
+  return `${headline(plan)}${undoes}${stale} The log of Job ${plan.jobName} has the diff. To apply it: ${command}`;
 }
 
 export function departed(finding: ReleaseFinding, { release }: StatusRecord): { reason: Reason; message: string } {

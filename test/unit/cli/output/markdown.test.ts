@@ -8,6 +8,8 @@ const previewWith = (name: string, text: string, objects: number) => ({
   warnings: [text],
   change: {
     from: text,
+    appVersion: { from: text, to: text },
+    images: [{ name: text, to: text }],
     needsApproval: false,
     plan: { add: 0, change: objects, remove: 0, changes: [], chartVersion: '2.0.0' },
     risks: [{ kind: 'Refused', object: text, message: text }],
@@ -15,6 +17,12 @@ const previewWith = (name: string, text: string, objects: number) => ({
     remarks: [text],
     diffs: Array.from({ length: objects }, () => ({ action: 'Change' as const, object: text, text })),
   },
+});
+
+const removalWith = (text: string) => ({
+  name: 'apps/gone',
+  warnings: [],
+  removal: { fate: text, deleted: [text], data: [text], kept: [text] },
 });
 
 /** What is left outside code, by CommonMark's rules for fences and spans. */
@@ -46,7 +54,7 @@ test("a chart's text stays inside code", () => {
     '\x1b[2J',
   );
   const property = fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
-    const left = prose(previewMarkdown([previewWith('apps/web', pieces.join(''), 1)]));
+    const left = prose(previewMarkdown({ previews: [previewWith('apps/web', pieces.join(''), 1), removalWith(pieces.join(''))] }));
     expect(left).not.toMatch(/@all|<img>|`|\p{Cc}(?<!\n)/u);
     expect(left.match(/<\/details>/g)).toHaveLength(2);
     expect(left.match(/<\/code>/g)).toHaveLength(2);
@@ -61,7 +69,7 @@ test.each([
   const previews = Array.from({ length: charts }, (_, at) =>
     previewWith(`apps/c${at}`, '+ ünïcode\n'.repeat(3000), objects),
   );
-  const comment = previewMarkdown(previews);
+  const comment = previewMarkdown({ previews });
   expect(Buffer.byteLength(comment)).toBeLessThanOrEqual(65_536);
   expect(comment).toMatch(/### Risks[^]*<details>[^]*\d+ more do not fit/);
 });
