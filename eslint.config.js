@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import { createNodeResolver, importX } from 'eslint-plugin-import-x';
+import reactHooks from 'eslint-plugin-react-hooks';
 import typescript from 'typescript-eslint';
 
 /** What each folder may import from the others. Anything not listed here is refused. */
@@ -24,6 +25,7 @@ const LAYERS = {
     'kube/',
     'reconcile/(decide|observe)/',
     'text/',
+    'runtime/(informer|store)',
     'config.js',
     '\\.\\./job-image/src/index.js',
     '\\.\\./package.json',
@@ -114,6 +116,21 @@ const purityRules = foldersIn('src/reconcile/decide').map(({ files, up }) => ({
   },
 }));
 
+/** The page runs in a browser. Of the rest of the source it may know only the types of what its server sends. */
+const pageRules = {
+  files: ['src/page/**/*.{ts,tsx}'],
+  extends: [reactHooks.configs.flat.recommended],
+  rules: {
+    '@typescript-eslint/no-restricted-imports': [
+      'error',
+      { patterns: [{ regex: '/(api|cli|job|kube)/', allowTypeImports: true, message: 'The page has only its server.' }] },
+    ],
+    'no-restricted-syntax': ['error', { selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]', message: 'Text stays text.' }],
+    // It is about the React Compiler, which the build does not use.
+    'react-hooks/incompatible-library': 'off',
+  },
+};
+
 export default defineConfig(
   { ignores: ['dist/', 'release/'] },
   js.configs.recommended,
@@ -123,13 +140,13 @@ export default defineConfig(
     languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } },
   },
   {
-    files: ['{src,job-image,scripts}/**/*.ts'],
+    files: ['{src,job-image,scripts}/**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     plugins: { 'import-x': importX },
     settings: {
-      'import-x/extensions': ['.ts'],
-      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
+      'import-x/extensions': ['.ts', '.tsx'],
+      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.tsx', '.js'] } })],
     },
     rules: {
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
@@ -147,4 +164,5 @@ export default defineConfig(
   purityRules,
   runnerRules,
   frontDoorRules,
+  pageRules,
 );

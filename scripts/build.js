@@ -4,22 +4,45 @@ import { writeNotices } from './notices.js';
 
 const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', metafile: true };
 
+const forNode = {
+  ...common,
+  format: 'esm',
+  // Node keeps the source text in memory for as long as it runs.
+  minifyWhitespace: true,
+  // The CommonJS libraries in the bundle call require() for Node's own modules.
+  banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
+};
+
+/** The page's server is a bundle of its own, which only the command `ui` loads. */
+const serverApart = {
+  name: 'server-apart',
+  setup: ({ onResolve }) => onResolve({ filter: /\/ui\/serve\.js$/ }, () => ({ path: './ui/serve.js', external: true })),
+};
+
 const results = await Promise.all([
   build({
-    ...common,
+    ...forNode,
     entryPoints: {
       'helm-controller': 'src/main.ts',
       'kubectl-helmchart': 'src/cli/main.ts',
       'kubectl_complete-helmchart': 'src/cli/complete-main.ts',
     },
     outdir: 'dist',
-    format: 'esm',
+    plugins: [serverApart],
     // To import this module is to read all its exports, and its WebSocket loads 10 MiB of undici.
     alias: { 'node:http': "data:text/javascript,module.exports = require('http')" },
-    // Node keeps the source text in memory for as long as it runs.
-    minifyWhitespace: true,
-    // The CommonJS libraries in the bundle call require() for Node's own modules.
-    banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
+  }),
+  build({ ...forNode, entryPoints: ['src/cli/ui/serve.ts'], outdir: 'dist/ui' }),
+  build({
+    ...common,
+    platform: 'browser',
+    target: 'es2022',
+    entryPoints: { app: 'src/page/main.tsx', index: 'src/page/index.html', icon: 'src/page/icon.svg' },
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    outdir: 'dist/ui',
+    format: 'esm',
+    jsx: 'automatic',
+    minify: true,
   }),
   build({
     ...common,

@@ -35,11 +35,11 @@ emit('docs/reference.md', fieldReference(crds));
 emit('docs/troubleshooting.md', troubleshooting());
 emit(`${CHART}/values.schema.json`, valuesSchema());
 
-function emitRendered(path: string, flag: string, first = ''): void {
-  const rendered = execFileSync('helm', ['template', 'helm-controller', CHART, ...RECOMMENDED_FLAGS, flag]).toString();
+function emitRendered(path: string, flags: string[], first = ''): void {
+  const rendered = execFileSync('helm', ['template', 'helm-controller', CHART, ...RECOMMENDED_FLAGS, ...flags]).toString();
   emit(path, `# Generated from ${CHART} by \`npm run generate\`.\n${first}${rendered}`);
 }
 
-emitRendered('deploy/helm-controller.yaml', '--set=deletionProtection.policy=false', NAMESPACE_MANIFEST);
+emitRendered('deploy/helm-controller.yaml', ['--set=deletionProtection.policy=false,verifyApprover=false'], NAMESPACE_MANIFEST);
 // Apart, since Kubernetes 1.29 has no admission policies. The name sorts last, so kubectl applies the CRDs first.
-emitRendered('deploy/policies.yaml', '--show-only=templates/deletion-protection.yaml');
+emitRendered('deploy/policies.yaml', ['--show-only=templates/deletion-protection.yaml', '--show-only=templates/approver.yaml']);

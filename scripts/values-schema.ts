@@ -36,6 +36,7 @@ const values = group({
     clusterRole: z.string().nullable(),
   }),
   crds: group({ install: flag }),
+  verifyApprover: flag,
   deletionProtection: group({ policy: flag }),
   defaultDeletionPolicy: deletionPolicy,
   defaultApproval: approval,

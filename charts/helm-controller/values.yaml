@@ -40,6 +40,10 @@ workloads:
 # CRDs, so it needs `crds.install`, and Kubernetes 1.30.
 warnIfUnwatched: true
 
+# Have the API server refuse any name in the annotation `approved-by` but the writer's own. This policy too needs
+# `crds.install`, and Kubernetes 1.30.
+verifyApprover: true
+
 rbac:
   # Create nothing cluster-scoped, so that an account with rights in one namespace can install the chart. The runner is
   # bound in its own namespace only, and an admin applies crds/ beforehand.

@@ -1,8 +1,10 @@
 /** The runner's front door. The Job's `main`, the plugin and the tests on a cluster all come in here. */
 export { execute, type Execution, type Inspection } from './actions/execute.js';
-export { render, type Rendering, type RenderOptions } from './actions/render.js';
-export { fetchChartFiles, readCatalog } from './actions/source.js';
-export { previewUninstall, type UninstallPreview } from './actions/uninstall-preview.js';
+export { render, type Rendering, type RenderOptions } from './actions/inspect/render.js';
+export { diffRevision, listRevisions } from './actions/inspect/revisions.js';
+export type { RecordQuery, RevisionDiff, RevisionSummary } from './actions/inspect/revisions.js';
+export { fetchChartFiles, readCatalog } from './actions/inspect/source.js';
+export { previewUninstall, type UninstallPreview } from './actions/inspect/uninstall-preview.js';
 export type { World } from './actions/world.js';
 export type { Presentation } from './plan/present.js';
 export type { ChartFiles } from './chart/archive.js';

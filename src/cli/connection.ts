@@ -23,10 +23,16 @@ const HINT = 'select a context with kubectl, or pass --context or --kubeconfig';
 
 /** Aborting `signal` ends all requests of the connection. */
 export function openConnection(options: ConnectionOptions, signal = new AbortController().signal): Connection {
+  const { transport, namespace } = openTransport(options);
+  return { cluster: connect(transport, { signal }), namespace };
+}
+
+/** `context` is the name of the kubeconfig's context. */
+export function openTransport(options: ConnectionOptions): { transport: Transport; namespace: string; context: string } {
   const config = kubeConfigFor(options);
   useProxy(config, process.env);
-  const cluster = connect(new Transport(config, () => undefined, execLogin(config)), { signal });
-  return { cluster, namespace: options.namespace || currentNamespace(config) };
+  const transport = new Transport(config, () => undefined, execLogin(config));
+  return { transport, namespace: options.namespace || currentNamespace(config), context: config.getCurrentContext() };
 }
 
 /** Connects to the cluster of the HelmChart that a command names. */

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node';
 import type { HelmChart, HelmChartConfig } from '../api/chart.js';
-import { API_VERSION } from '../api/names.js';
+import { API_VERSION, GROUP } from '../api/names.js';
 import { Resource, type Ref, type Session } from './resource.js';
 import { ApiError, type Transport } from './transport.js';
 import type { CoreV1Event, V1ConfigMap, V1Job, V1Pod, V1Secret } from './types.js';
@@ -22,6 +22,9 @@ export interface Cluster {
   raw: Transport['raw'];
   /** Whether a ServiceAccount may create a resource of the core group in a namespace. */
   mayCreate(account: Ref, resource: string, namespace: string): Promise<boolean>;
+  /** The name by which the API server knows whoever is connected. */
+  whoAmI(): Promise<string | undefined>;
+  mayPatch(chart: Ref): Promise<boolean>;
   crdIsBeingDeleted(): Promise<boolean>;
   namespaceIsBeingDeleted(namespace: string): Promise<boolean>;
 }
@@ -60,6 +63,19 @@ export function connect(transport: Transport, session: Session): Cluster {
       type Review = { status: { allowed: boolean } };
       const reviews = new Resource<Review>(transport, 'authorization.k8s.io/v1', 'localsubjectaccessreviews', session);
       return (await reviews.create(namespace, { metadata: { namespace }, spec })).status.allowed;
+    },
+
+    async whoAmI() {
+      type Review = { status?: { userInfo?: { username?: string } } };
+      const reviews = new Resource<Review>(transport, 'authentication.k8s.io/v1', 'selfsubjectreviews', session);
+      return (await reviews.create('', {})).status?.userInfo?.username;
+    },
+
+    async mayPatch({ namespace, name }) {
+      const spec = { resourceAttributes: { verb: 'patch', group: GROUP, resource: 'helmcharts', namespace, name } };
+      type Review = { status: { allowed: boolean } };
+      const reviews = new Resource<Review>(transport, 'authorization.k8s.io/v1', 'selfsubjectaccessreviews', session);
+      return (await reviews.create('', { spec })).status.allowed;
     },
 
     // Reading a CRD or a namespace would need a cluster-wide right. These two ways need none.

@@ -6,7 +6,7 @@ import type { Notice } from '../api/notifications.js';
 import type { OwnedSummary } from '../job/read/summaries.js';
 import type { Cluster } from '../kube/cluster.js';
 import type { Resource } from '../kube/resource.js';
-import { ApiError } from '../kube/transport.js';
+import { ApiError, hasCode } from '../kube/transport.js';
 import type { V1ObjectMeta } from '../kube/types.js';
 import { Blocked, blockedAt } from './blocked-error.js';
 import type { Event, Step } from './decide/step.js';
@@ -27,10 +27,16 @@ interface Context {
 export async function act(seen: HelmChart, steps: Step[], context: Context): Promise<void> {
   const { cluster, cache } = context;
   let chart = seen;
-  const set = async (pointer: string, value: unknown): Promise<void> => {
-    const written = summarizeChart(await cluster.charts.set(chart.metadata, pointer, value));
+  const wrote = (answer: HelmChart): void => {
+    const written = summarizeChart(answer);
     cache.charts.wrote(chart, written);
     chart = written;
+  };
+  const set = (pointer: string, value: unknown): Promise<void> => cluster.charts.set(chart.metadata, pointer, value).then(wrote);
+  const removeApprover = (): Promise<void> => {
+    const { resourceVersion } = chart.metadata;
+    const metadata = { resourceVersion, annotations: { [ANNOTATION.approvedBy]: null } };
+    return cluster.charts.merge(chart.metadata, { metadata }).then(wrote);
   };
   const notDeleted = (kind: string, { metadata }: OwnedSummary): ((error: unknown) => never) =>
     blockedAt('Cleanup', `${kind} ${metadata.name} cannot be deleted`);
@@ -40,6 +46,11 @@ export async function act(seen: HelmChart, steps: Step[], context: Context): Pro
         return set('/metadata/finalizers', step.finalizers).catch(
           blockedAt('Finalizer', 'The finalizer cannot be changed'),
         );
+      case 'RemoveApprover':
+        return removeApprover().catch((error: unknown) => {
+          const stage = step.isUrgent || hasCode(error, 404, 409) ? 'Status' : 'Cleanup';
+          return blockedAt(stage, `The annotation ${ANNOTATION.approvedBy} cannot be removed`)(error);
+        });
       case 'SetStatus':
         return set('/status', step.status).catch(blockedAt('Status', 'The status cannot be written'));
       case 'CreateConfigMap':

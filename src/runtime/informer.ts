@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from 'pino';
 import { backoff } from './backoff.js';
 import type { Store, Versioned } from './store.js';
 
@@ -25,7 +24,7 @@ export interface InformerOptions<Raw, T extends Versioned> {
   /** Reduces an object to what is worth keeping in memory. */
   summarize: (object: Raw) => T;
   store: Store<T>;
-  log: Logger;
+  log: { warn: (facts: object, message: string) => void };
   signal: AbortSignal;
   /** Hears of each list that worked, and of each error. */
   report: (error?: unknown) => void;

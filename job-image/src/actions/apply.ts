@@ -4,6 +4,7 @@ import type { UpgradeContext } from '../plan/context.js';
 import { prepare } from '../plan/prepare.js';
 import { warnOfLeftovers } from '../release/others.js';
 import { isOurs } from '../release/ownership.js';
+import { changedObjects, countChanges } from '../release/record/comparison.js';
 import type { Revision } from '../release/record/history.js';
 import { isMarkedGood, marksFor } from '../release/record/marks.js';
 import type { Release } from '../release/state.js';
@@ -27,7 +28,8 @@ export async function apply(context: UpgradeContext): Promise<Ending> {
   if (failure) return followFailurePolicy(context, failure, result, release);
   if (request.options.takeOwnership)
     await log.tryTo('look for leftovers', warnOfLeftovers(context, result.record.manifest));
-  return { kind: 'Applied' };
+  const changed = changedObjects(release.base?.record, result.record, request.release.namespace);
+  return { kind: 'Applied', changed: countChanges(changed) };
 }
 
 /** No policy acts on a test that is run again, however flaky it is. A soak that was cut short still counts. */

@@ -15,6 +15,7 @@ import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
 import { methodFor } from '../release/method.js';
 import { handBack, makeWay } from '../release/others.js';
+import { changedObjects, countChanges } from '../release/record/comparison.js';
 import type { Revision } from '../release/record/history.js';
 import { goodMark, isMarkedGood, marksFor } from '../release/record/marks.js';
 import { sourceAfterRollback } from '../release/record/revisions.js';
@@ -47,7 +48,8 @@ export async function rollback(context: ReleaseContext<RollbackRequest>): Promis
     const [made] = await history.list();
     throw error instanceof Failure && made ? await diagnose(context, error, made) : error;
   });
-  const chart = originOf((await history.read(target)).chart.metadata);
+  const record = await history.read(target);
+  const chart = originOf(record.chart.metadata);
   // It has the labels of the old revision, which may be from before an adoption. It is ours, but of no known inputs.
   await history.label(copy, {
     ...request.labels,
@@ -55,7 +57,8 @@ export async function rollback(context: ReleaseContext<RollbackRequest>): Promis
     ...marksFor(copy.number, request.labels, sourceAfterRollback(target, chart, request)),
     ...((isMarkedGood(target) || target === release.lastGood) && goodMark(copy)),
   });
-  return { kind: 'Applied' };
+  const changed = changedObjects(release.base?.record, record, request.release.namespace);
+  return { kind: 'Applied', changed: countChanges(changed) };
 }
 
 /** Returns the revision that it makes. Helm compares the target with the newest revision, even one that failed. */

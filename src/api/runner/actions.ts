@@ -6,7 +6,7 @@ interface ActionInfo {
   changesRelease: boolean;
   /** Whether it is given the chart and the values. The others work from Helm's record alone. */
   rendersChart: boolean;
-  /** Whether it runs again and again by itself. It then stays out of the history, and gets only a share of the slots. */
+  /** Whether it runs again and again by itself. It then gets only a share of the slots. */
   isRoutine: boolean;
   /** Which failures are tried again. An outage is one for which the chart is not at fault. */
   retries: 'ByPolicy' | 'Outages' | 'All' | 'None';

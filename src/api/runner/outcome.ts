@@ -32,6 +32,9 @@ const standing = z.object({
   partlyApplied: z.boolean().optional(),
 });
 
+/** How many objects of the manifest a revision has added, changed and removed. */
+const changeCounts = z.object({ add: z.int(), change: z.int(), remove: z.int() });
+
 const findings = z.object({
   release: releaseFinding.optional(),
   outdated: outdated.optional(),
@@ -46,7 +49,7 @@ const common = standing.extend({
 
 export const outcomeSchema = z.discriminatedUnion('kind', [
   /** An install, an upgrade or a rollback is done. */
-  common.extend({ kind: z.literal('Applied') }),
+  common.extend({ kind: z.literal('Applied'), changed: changeCounts.optional() }),
   /** The release had been made from these inputs, and had passed its tests, before the Job began. */
   common.extend({ kind: z.literal('Unchanged') }),
   /** From a Plan, and from an Apply that a risk has stopped before its first write. */
@@ -72,6 +75,7 @@ export const outcomeSchema = z.discriminatedUnion('kind', [
 export type RunnerOutcome = z.infer<typeof outcomeSchema>;
 export type OutcomeOf<Kind extends RunnerOutcome['kind']> = Extract<RunnerOutcome, { kind: Kind }>;
 export type DeployedRevision = z.infer<typeof deployed>;
+export type ChangeCounts = z.infer<typeof changeCounts>;
 export type ReportedPlan = z.infer<typeof plan>;
 /** How the release stands when the runner is done. */
 export type Standing = z.infer<typeof standing>;

@@ -1,7 +1,7 @@
 /** What the controller remembers in `status.internal`. Each Job carries a copy of its attempt. */
 import * as z from 'zod';
 import { fetchedChart, plannedChart } from './plan.js';
-import { action, place, releaseFinding } from './status.js';
+import { action, cause, place, releaseFinding } from './status.js';
 
 const outcome = z.object({
   /** A Cancelled Job was replaced before it started, or while it only waited. A Lost one does not exist. */
@@ -26,11 +26,10 @@ const failedJob = z.object({ jobName: z.string(), action, outcome });
 
 /** Why an attempt runs. An upgrade's retries, and the Apply that follows its Plan, keep its cause. */
 const trigger = z.object({
-  /**
-   * An upgrade is caused by an `Edit` of the inputs, by the `Run` annotation, or by a `Check` that found it due. A check
-   * is caused by the `Interval`, or runs ahead of that for suspected `Drift`.
-   */
-  cause: z.enum(['Edit', 'Run', 'Check', 'Rollback', 'Deletion', 'Interval', 'Drift']),
+  /** A check is caused by the `Interval`, or runs ahead of that for suspected `Drift`. */
+  cause,
+  /** The digest of the spec at the last upgrade, which tells the next `Edit` from a `Reference`. */
+  specDigest: z.string().optional(),
   /** Whether the upgrade is planned first, because it had a risk or waits for a window. */
   planFirst: z.boolean().optional(),
   /** For a retry of a stalled chart: the failure that status goes on showing. */

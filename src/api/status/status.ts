@@ -58,13 +58,27 @@ const check = z.object({
   drift: driftSchema.optional().describe('What had drifted, if it looked.'),
 });
 
+export const cause = z
+  .enum(['Edit', 'Reference', 'Run', 'Check', 'Rollback', 'Deletion', 'Interval', 'Drift'])
+  .describe(
+    'What caused it. `Reference` is a change of a Secret, a ConfigMap or a variable. `Check` is a newer chart or a changed release that a check found. `Interval` and `Drift` cause a check that repairs.',
+  );
+
 const historyEntry = z.object({
   jobName: z.string().describe('The Job.'),
   action,
   generation: z.int().describe('The generation that the Job was made from.'),
+  trigger: cause.optional(),
   result: z.string().describe('`Succeeded`, `Cancelled`, or the reason of the failure.'),
   revision: z.int().optional().describe('The revision that a success deployed.'),
-  chartVersion: z.string().optional().describe('The chart version that a success deployed.'),
+  fromVersion: z.string().optional().describe('The chart version that was deployed before.'),
+  chartVersion: z.string().optional().describe('The chart version that it deployed, planned or tried.'),
+  add: z.int().optional().describe('How many objects a success added to the manifest.'),
+  change: z.int().optional().describe('How many it changed there, or repaired.'),
+  remove: z.int().optional().describe('How many it removed.'),
+  plan: z.string().optional().describe('The id of the plan that it made, or of the approved plan that it applied.'),
+  approvedBy: z.string().optional().describe('Who approved that plan, if they gave their name.'),
+  approvedInAdvance: z.boolean().optional().describe('True if the annotation `approve-risks` approved it.'),
   finishedAt: timestamp.describe('When the controller saw the result.'),
 });
 
@@ -93,7 +107,7 @@ export const statusSchema = z
     nextWindowAt: timestamp.describe('When the window opens that an upgrade waits for.'),
     failures: z.int().describe('How many attempts in a row have failed since the last change.'),
     nextRetryAt: timestamp.describe('When a failed attempt is tried again.'),
-    history: z.array(historyEntry).describe('The last few results, newest first.'),
+    history: z.array(historyEntry).describe('The last 10 installs, upgrades and rollbacks, and the last 5 other results, newest first.'),
     internal: freeForm.describe("The controller's own memory. It may change with any release, so do not read it."),
   })
   .partial()

@@ -30,10 +30,14 @@ export async function selectCharts(
   { cluster, namespace }: Connection,
   { name, allNamespaces, selector }: Selection,
 ): Promise<Connection & { charts: HelmChart[] }> {
-  if (name && (allNamespaces || selector)) throw new Error(`${allNamespaces ? '-A' : '-l'} cannot be used with a NAME`);
+  checkSelection({ name, allNamespaces, selector });
   if (name) return { cluster, namespace, charts: [await getChart(cluster, { namespace, name })] };
   const scope = allNamespaces ? '' : namespace;
   return { cluster, namespace: scope, charts: await cluster.charts.list(scope, { labelSelector: selector }) };
+}
+
+export function checkSelection({ name, allNamespaces, selector }: Selection): void {
+  if (name && (allNamespaces || selector)) throw new Error(`${allNamespaces ? '-A' : '-l'} cannot be used with a NAME`);
 }
 
 export function noCharts(namespace: string): string {

@@ -19,13 +19,15 @@ export interface RequestResult {
 
 /** Approves the pending plan. With an `id`, it refuses any other plan. */
 export async function approvePlan(cluster: Cluster, ref: Ref, id?: string): Promise<RequestResult> {
+  // A proxy in front of the cluster may not pass the question on. The approval is then unnamed.
+  const approver = await cluster.whoAmI().catch(() => undefined);
   const chart = await getChart(cluster, ref);
   const { name, resourceVersion } = chart.metadata;
   const plan = pendingPlan(chart);
   if (!plan) throw new Error(whyNoPlan(chart));
   if (id && id !== plan.id) throw new Error(`the pending plan of ${name} is ${plan.id}, not ${id}: read its diff`);
 
-  const metadata = { resourceVersion, annotations: { [ANNOTATION.approve]: plan.id } };
+  const metadata = { resourceVersion, annotations: { [ANNOTATION.approve]: plan.id, [ANNOTATION.approvedBy]: approver ?? null } };
   const approved = await cluster.charts.merge(ref, { metadata }).catch((error: unknown) => {
     throw hasCode(error, 409) ? new Error(`${name} changed just now, so nothing was approved: try again`) : error;
   });

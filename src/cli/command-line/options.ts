@@ -35,6 +35,11 @@ export function parseChartName(value: string): string {
   return parseNonEmpty(value).replace(/^helmcharts?(\.[a-z.]+)?\/(?=.)/, '');
 }
 
+export function parseRevision(value: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError('REVISION must be a number from 1.');
+  return Number(value);
+}
+
 /** An empty selector would match every HelmChart, which is not what an unset shell variable should do. */
 function parseSelector(value: string): string {
   if (!isLabelSelector(parseNonEmpty(value.trim()))) throw new InvalidArgumentError('It is not a label selector.');

@@ -3,12 +3,14 @@ import { sizeOf } from '../../api/status/changes.js';
 import { readPlanDiff } from '../charts/job-log.js';
 import { getChart } from '../charts/lookup.js';
 import { pendingPlan, phaseOf, whyNoPlan } from '../charts/phase.js';
+import { changesInRevision } from '../charts/revisions.js';
 import { baseCommand } from '../command-line/base-command.js';
-import { collect, FILENAME_HELP, parseChartName, variablesOption } from '../command-line/options.js';
+import { collect, FILENAME_HELP, parseChartName, parseRevision, variablesOption } from '../command-line/options.js';
 import type { Terminal } from '../command-line/terminal.js';
 import { locateChart, namespaceOrDefault, openConnection, type ConnectionOptions } from '../connection.js';
 import { readManifests } from '../manifests/load.js';
 import { errorLine } from '../output/errors.js';
+import { revisionHeadline } from '../output/history.js';
 import { previewMarkdown } from '../output/markdown.js';
 import { listChanges, paintDiff, planFooter } from '../output/plan.js';
 import { changes, previewJson, previewText } from '../output/previews.js';
@@ -26,9 +28,9 @@ interface DiffOptions extends ConnectionOptions {
 
 export function diffCommand(terminal: Terminal): CommandUnknownOpts {
   return baseCommand('diff')
-    .summary('Show what the pending plan, or the manifests in -f, would change')
+    .summary('Show what the pending plan or the manifests in -f would change, or what a revision did')
     .description(
-      `With a NAME, it prints the plan that waits for approval.
+      `With a NAME, it prints the plan that waits for approval. With --revision, it prints what that revision changed.
 With -f, it makes the plans that those manifests would get, with the helm on PATH, and writes nothing.
 There, -o markdown gives a comment for a pull request.
 Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
@@ -36,14 +38,16 @@ Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
     .argument('[NAME]', 'The HelmChart', parseChartName)
     .option('-f, --filename <PATH>', FILENAME_HELP, collect)
     .option('--base <PATH>', 'The manifests before the change, to show what it removes. It may be repeated.', collect)
+    .option('--revision <N>', "One of the release's revisions", parseRevision)
     .addOption(variablesOption)
     .addOption(new Option('-o, --output <FORMAT>', 'The output format').choices(['json', 'markdown']))
     .action((name, options) => {
+      if (options.revision && !name) throw new Error('--revision goes only with a NAME');
       if (options.filename && !name) return diffManifests(options.filename, options, terminal);
       if (options.filename || !name) throw new Error('diff takes either a NAME or -f');
       if (options.output === 'markdown' || options.variables || options.base)
         throw new Error('-o markdown, --base and --variables go only with -f');
-      return diffPendingPlan(name, options, terminal);
+      return options.revision ? diffRevision(name, options.revision, options, terminal) : diffPendingPlan(name, options, terminal);
     });
 }
 
@@ -91,6 +95,20 @@ async function diffPendingPlan(name: string, options: DiffOptions, terminal: Ter
     note(`\n${planFooter(name, plan, connectionFlags(options))}`);
   }
   if (sizeOf(plan) > 0) setExitCode(CHANGES_CODE);
+}
+
+async function diffRevision(name: string, revision: number, options: DiffOptions, terminal: Terminal): Promise<void> {
+  const { screen, print, note, setExitCode } = terminal;
+  const { cluster, ref } = locateChart(name, options);
+  const found = await changesInRevision(cluster, await getChart(cluster, ref), revision);
+  const { diffs, ...summary } = found;
+  const diff = diffs.map(({ text }) => text).join('\n');
+  if (options.output) print(json({ ...summary, diff }));
+  else {
+    if (diff) print(paintDiff(plain(diff).split('\n'), screen.paint));
+    note(revisionHeadline(found));
+  }
+  if (diffs.length > 0) setExitCode(CHANGES_CODE);
 }
 
 /** Returns the flags with which another command reaches the same cluster and namespace. */

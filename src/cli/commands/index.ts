@@ -2,6 +2,7 @@ import { approveCommand } from './approve.js';
 import { diffCommand } from './diff.js';
 import { doctorCommand } from './doctor.js';
 import { enableCommand } from './enable.js';
+import { historyCommand } from './history.js';
 import { holdCommand, resumeCommand } from './hold.js';
 import { importCommand } from './import.js';
 import { lintCommand } from './lint.js';
@@ -11,6 +12,7 @@ import { rollbackCommand } from './rollback.js';
 import { runCommand } from './run.js';
 import { statusCommand } from './status.js';
 import { templateCommand } from './template.js';
+import { uiCommand } from './ui.js';
 import { waitCommand } from './wait.js';
 
 /** The help lists the commands in this order. */
@@ -18,12 +20,14 @@ export const COMMANDS = [
   statusCommand,
   waitCommand,
   logsCommand,
+  historyCommand,
   diffCommand,
   approveCommand,
   runCommand,
   rollbackCommand,
   holdCommand,
   resumeCommand,
+  uiCommand,
   outdatedCommand,
   lintCommand,
   templateCommand,

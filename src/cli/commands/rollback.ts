@@ -1,7 +1,7 @@
-import { InvalidArgumentError, type CommandUnknownOpts } from '@commander-js/extra-typings';
+import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { requestRollback } from '../charts/requests.js';
 import { baseCommand } from '../command-line/base-command.js';
-import { jsonOption, parseChartName } from '../command-line/options.js';
+import { jsonOption, parseChartName, parseRevision } from '../command-line/options.js';
 import type { Terminal } from '../command-line/terminal.js';
 import { locateChart } from '../connection.js';
 import { confirmation } from '../output/requests.js';
@@ -22,9 +22,4 @@ Returns at once. Follow the rollback with "wait --for=RolledBack".`,
       const { cluster, ref } = locateChart(name, options);
       print(confirmation(await requestRollback(cluster, ref, { revision, hold: options.hold }), options.output));
     });
-}
-
-function parseRevision(value: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError('REVISION must be a number from 1.');
-  return Number(value);
 }

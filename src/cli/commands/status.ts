@@ -1,8 +1,8 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { getChart, withDependencies } from '../charts/lookup.js';
+import { checkSelection, noCharts, selectCharts, withDependencies, type Selection } from '../charts/lookup.js';
 import { listInContexts } from '../charts/multi-cluster.js';
 import { baseCommand } from '../command-line/base-command.js';
-import { jsonOption, parseChartName } from '../command-line/options.js';
+import { allNamespacesOption, jsonOption, parseChartName, selectorOption } from '../command-line/options.js';
 import type { Terminal } from '../command-line/terminal.js';
 import { openConnection, type ConnectionOptions } from '../connection.js';
 import { warnIfUnwatched } from '../installation/controllers.js';
@@ -10,9 +10,7 @@ import { contextsJson, contextsTable } from '../output/multi-cluster.js';
 import { chartView, listView, summaryOf } from '../output/status.js';
 import { json } from '../output/text.js';
 
-interface StatusOptions extends ConnectionOptions {
-  name?: string;
-  allNamespaces?: boolean;
+interface StatusOptions extends ConnectionOptions, Selection {
   output?: 'json';
 }
 
@@ -25,10 +23,11 @@ With a NAME, also shows the pending plan and the history.
 With --context several times, shows the versions and the health in those clusters side by side.`,
     )
     .argument('[NAME]', 'The HelmChart', parseChartName)
-    .option('-A, --all-namespaces', 'Look in every namespace')
+    .addOption(allNamespacesOption)
+    .addOption(selectorOption)
     .addOption(jsonOption)
     .action((name, options) => {
-      if (name && options.allNamespaces) throw new Error('-A cannot be used with a NAME');
+      checkSelection({ ...options, name });
       const contexts = [...new Set(options.context)];
       const query = { ...options, name };
       return contexts.length > 1 ? showContexts(contexts, query, terminal) : showCluster(query, terminal);
@@ -36,10 +35,8 @@ With --context several times, shows the versions and the health in those cluster
 }
 
 async function showCluster(options: StatusOptions, { screen, print, note, warn }: Terminal): Promise<void> {
-  const { cluster, namespace: selected } = openConnection(options);
-  const namespace = options.allNamespaces ? '' : selected;
-  const named = options.name ? await getChart(cluster, { namespace, name: options.name }) : undefined;
-  const charts = named ? [named] : await cluster.charts.list(namespace, {});
+  const { cluster, namespace, charts } = await selectCharts(openConnection(options), options);
+  const named = options.name ? charts[0] : undefined;
 
   const unanswered = charts.filter(({ status }) => !status?.conditions).map(({ metadata }) => metadata.namespace);
   await warnIfUnwatched(cluster, unanswered, warn);
@@ -47,7 +44,7 @@ async function showCluster(options: StatusOptions, { screen, print, note, warn }
   if (options.output) {
     print(json(named ? summaryOf(named) : { items: charts.map(summaryOf) }));
   } else if (charts.length === 0) {
-    note(namespace ? `No HelmCharts found in ${namespace} namespace.` : 'No HelmCharts found.');
+    note(noCharts(namespace));
   } else {
     const view = { ...screen, namespace, now: Date.now(), known: await withDependencies(cluster, charts) };
     print(named ? chartView(named, view) : listView(charts, view));

@@ -37,10 +37,27 @@ function diffCount(plan: Changes): number {
 
 /** Extracts the diff from a plan Job's log. Returns undefined if log rotation has removed part of it. */
 export function diffIn(log: string[], plan: Changes): string[] | undefined {
-  const starts = log.flatMap((line, at) => (line.startsWith('--- ') && log[at + 1]?.startsWith('+++ ') ? [at] : []));
+  const starts = startsOfDiffs(log);
   if (starts.length < diffCount(plan)) return undefined;
   const lines = log.slice(starts[0] ?? log.length);
   return lines.slice(0, lines.findLastIndex(Boolean) + 1);
+}
+
+/** Splits the result of `diffIn` into each object's diff, and the sentences that follow them. */
+export function objectDiffsIn(lines: string[]): { diffs: { object: string; text: string }[]; remarks: string[] } {
+  const starts = startsOfDiffs(lines);
+  const last = starts.at(-1);
+  const afterLast = lines.findIndex((line, at) => last === undefined || (at > last && /^[^ +@\\-]/.test(line)));
+  const end = afterLast < 0 ? lines.length : afterLast;
+  const diffs = starts.map((start, index) => {
+    const [from = '', to = ''] = lines.slice(start, start + 2).map((line) => line.slice(4).trim());
+    return { object: to === '/dev/null' ? from : to, text: lines.slice(start, starts[index + 1] ?? end).join('\n') };
+  });
+  return { diffs, remarks: lines.slice(end).filter(Boolean) };
+}
+
+function startsOfDiffs(log: string[]): number[] {
+  return log.flatMap((line, at) => (line.startsWith('--- ') && log[at + 1]?.startsWith('+++ ') ? [at] : []));
 }
 
 export function paintDiff(lines: string[], paint: Paint): string {

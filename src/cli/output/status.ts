@@ -3,9 +3,10 @@ import { conditionIn, dependenciesOf, holdOn, type HelmChart } from '../../api/c
 import { keyOf } from '../../api/key.js';
 import { chartName } from '../../api/status/changes.js';
 import { readRecord } from '../../api/status/record.js';
-import type { HistoryEntry } from '../../api/status/status.js';
+import { changesOf } from '../charts/history.js';
 import type { ChartsByKey } from '../charts/lookup.js';
 import { pendingPlan, phaseOf, STYLE_OF } from '../charts/phase.js';
+import { historyTable } from './history.js';
 import { listChanges } from './plan.js';
 import { age, beside, indent, table, type Screen, type Style } from './text.js';
 import { branchesOf } from './tree.js';
@@ -31,7 +32,7 @@ export function chartView(chart: HelmChart, view: View): string {
     Dependencies:
       dependenciesOf(chart).length > 0 &&
       [treeTable([chart], view), ...causes(others, { ...view, width: view.width - 2 })].join('\n\n'),
-    History: history.length > 0 && historyTable(history, view),
+    History: history.length > 0 && historyTable(changesOf([chart]), view),
   };
   return [
     fields(chart, view),
@@ -51,18 +52,21 @@ export function summaryOf(chart: HelmChart): object {
   return { namespace, name, ...phaseOf(chart), dependsOn: dependenciesOf(chart), ...more };
 }
 
+/** The chart that the spec asks for, without any login in its address. */
+export function sourceOf({ spec }: HelmChart): string {
+  return [spec.git?.url, spec.chart, spec.git?.ref, spec.version].filter(Boolean).join(' ').replace(/\/\/\S*@(?!sha256:)/g, '//');
+}
+
 function fields(chart: HelmChart, { paint, width, now }: View): string {
-  const { metadata, spec, status: { release, nextRetryAt, conditions } = {} } = chart;
+  const { metadata, status: { release, nextRetryAt, conditions } = {} } = chart;
   const { phase, reason, message } = phaseOf(chart);
   const drift = conditions?.find(({ type, status }) => type === 'Drifted' && status === 'True');
   const health = conditionIn(chart.status, 'Healthy');
   const deployed = release?.revision ? `, revision ${release.revision}, ${chartName(release)}` : '';
-  const source = [spec.git?.url, spec.chart, spec.git?.ref, spec.version].filter(Boolean).join(' ');
   const field = (label: string, text?: string): string | undefined => text && beside(label.padEnd(10), text, width);
   return [
     field('Name:', keyOf(metadata) + (metadata.deletionTimestamp ? ' (being deleted)' : '')),
-    // The address may hold a password.
-    field('Chart:', source.replace(/\/\/[^/]*@/, '//')),
+    field('Chart:', sourceOf(chart)),
     field('Release:', release && readRecord(chart).release?.digest && keyOf(release) + deployed),
     'Status:'.padEnd(10) + paint(STYLE_OF[phase], phase === 'Ready' ? `Ready (${reason})` : reason),
     field('', message),
@@ -105,18 +109,6 @@ function causes(charts: (HelmChart | string)[], view: View): string[] {
     const health = conditionIn(chart.status, 'Healthy');
     return health?.status === 'False' ? told('red', health.message) : [];
   });
-}
-
-function historyTable(history: HistoryEntry[], { paint, now }: View): string {
-  const rows = history.map(({ revision = '-', action, result, chartVersion = '-', finishedAt, jobName }) => [
-    String(revision),
-    action,
-    paint(result === 'Succeeded' ? 'green' : 'red', result),
-    chartVersion,
-    age(finishedAt, now),
-    jobName,
-  ]);
-  return table([['REVISION', 'ACTION', 'RESULT', 'VERSION', 'AGE', 'JOB'], ...rows]);
 }
 
 function shortName(key: string, { namespace }: View): string {

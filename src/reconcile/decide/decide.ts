@@ -1,4 +1,5 @@
 /** The pure core: from what is observed of one HelmChart to the writes that it needs. */
+import { approverOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Notice } from '../../api/notifications.js';
@@ -58,7 +59,9 @@ function decisionFor(
   const next = recordAfter(state, record, observed);
   const summary = summarize(state, next, chart);
   const work = 'attempt' in state ? atWork(observed, state, record) : atRest(observed, state, record);
-  const { before = [], after = [], cleanup = [], claim, wakeAt } = work;
+  const { before = [], after = [], claim, wakeAt } = work;
+  const approver = approverRemoval(chart, next);
+  const cleanup = [...(work.cleanup ?? []), ...approver.cleanup];
 
   // The conditions are true in spite of this error, so it must not come and go with each try.
   const { blocked: earlier } = readRecord(chart);
@@ -74,8 +77,18 @@ function decisionFor(
     ...eventsOfState(observed, state, summary),
     ...eventsOfWatching(observed, status),
   ];
-  const steps = [...before, ...write, ...told, ...after, ...events.map(toStep), ...cleanup];
+  const steps = [...before, ...approver.before, ...write, ...told, ...after, ...events.map(toStep), ...cleanup];
   return { steps, claim, wakeAt: earliest([wakeAt, health.until, until]) };
+}
+
+/**
+ * A name is credited with the approval of the plan in status, so it has to be gone before anyone can learn the id of
+ * the next. Once there is no plan, it only stands in the way of a restore, which the admission policy would refuse.
+ */
+function approverRemoval(chart: HelmChart, { plan }: StatusRecord): Record<'before' | 'cleanup', Step[]> {
+  const isSpent = approverOf(chart) !== undefined && (!plan || plan.id !== chart.status?.plan?.id);
+  const steps: Step[] = isSpent ? [{ kind: 'RemoveApprover', isUrgent: !!plan }] : [];
+  return plan ? { before: steps, cleanup: [] } : { before: [], cleanup: steps };
 }
 
 function earliest(times: (number | undefined)[]): number | undefined {

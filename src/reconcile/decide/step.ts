@@ -17,6 +17,8 @@ export interface Event {
 /** One write to the API server, or one notice to hand over. */
 export type Step =
   | { kind: 'SetFinalizers'; finalizers: string[] }
+  /** Removes `approved-by`. `isUrgent` if the status that follows has a new plan, which the name must not outlive. */
+  | { kind: 'RemoveApprover'; isUrgent: boolean }
   | { kind: 'SetStatus'; status: Status }
   | { kind: 'CreateConfigMap'; configMap: V1ConfigMap }
   | { kind: 'CreateSecret'; secret: V1Secret }

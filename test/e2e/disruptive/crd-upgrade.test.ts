@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -34,7 +35,9 @@ async function chartWithout(field: string) {
 /** Takes over the CRDs from deploy/, and nothing else. */
 function install(chart: string) {
   const values = '--set=replicas=0,runner.create=false,rbac.userRoles=false,deletionProtection.policy=false';
-  return namespace.helm('upgrade', '--install', 'owner', chart, values, '--take-ownership', '--force-conflicts');
+  const hasApproverPolicy = existsSync(join(chart, 'templates/approver.yaml'));
+  const flag = hasApproverPolicy ? `${values},verifyApprover=false` : values;
+  return namespace.helm('upgrade', '--install', 'owner', chart, flag, '--take-ownership', '--force-conflicts');
 }
 
 test.each(RELEASED_FORMATS)(

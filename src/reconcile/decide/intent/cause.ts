@@ -1,17 +1,22 @@
 /** Why an upgrade runs. It keeps the cause of the attempt before it, until the release is at the spec or an edit follows. */
-import type { HelmChart } from '../../../api/chart.js';
 import type { Trigger } from '../../../api/status/memory.js';
 import type { Release, StatusRecord } from '../../../api/status/record.js';
+import { specDigestOf } from '../../../job/inputs.js';
 import { appliedBy, inputsOf, type Goal } from '../goal.js';
+import type { Observed } from '../observed.js';
 
-export function upgradeTrigger(chart: HelmChart, goal: Goal, record: StatusRecord): Trigger {
+export function upgradeTrigger({ chart, related }: Observed, goal: Goal, record: StatusRecord): Trigger {
   const { attempt: last } = record;
-  if (!last) return { cause: 'Edit' };
+  const specDigest = specDigestOf(chart.spec, related);
+  if (!last) return { cause: 'Edit', specDigest };
   const isEdited = inputsOf(last) !== inputsOf(goal);
-  const planFirst = (!isEdited && last.trigger.planFirst) || undefined;
+  const kept = { specDigest, planFirst: (!isEdited && last.trigger.planFirst) || undefined };
   const isRunUnfinished = !isEdited && last.trigger.cause === 'Run' && appliedBy(chart, last) !== inputsOf(last);
-  if (goal.run !== last.run || isRunUnfinished) return { cause: 'Run', planFirst };
-  return { cause: followsCheck(goal, record) ? 'Check' : 'Edit', planFirst };
+  if (goal.run !== last.run || isRunUnfinished) return { cause: 'Run', ...kept };
+  if (followsCheck(goal, record)) return { cause: 'Check', ...kept };
+  const hasSameSpec = last.trigger.specDigest ? last.trigger.specDigest === specDigest : last.generation === goal.generation;
+  const isReference = isEdited ? hasSameSpec && last.action !== 'Rollback' : last.trigger.cause === 'Reference';
+  return { cause: isReference ? 'Reference' : 'Edit', ...kept };
 }
 
 /** The release as a Job for this goal goes by it. A person's change replaces the upgrade that a check found due. */

@@ -50,7 +50,7 @@ export function intentOf(observed: Observed, record: StatusRecord): Intent {
   if (goal instanceof InvalidInput) return invalid(goal, observed);
   return (
     firstOf(OBSTACLES, { observed, record, goal }) ??
-    byApproval(observed, record, { ...goal, trigger: upgradeTrigger(chart, goal, record) })
+    byApproval(observed, record, { ...goal, trigger: upgradeTrigger(observed, goal, record) })
   );
 }
 

@@ -1,6 +1,7 @@
 /** The events that go with a change of status. */
 import { conditionIn, currentCondition } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
+import { approvalRemark } from '../../../api/status/consent.js';
 import { latestIn, readRecord, type StatusRecord } from '../../../api/status/record.js';
 import type { Status } from '../../../api/status/status.js';
 import type { Warning } from '../../../job/validation/invalid.js';
@@ -10,7 +11,7 @@ import type { State } from '../state.js';
 import type { Event } from '../step.js';
 import { findingsIn } from './findings.js';
 import { checkedForDrift, deployed, failure } from './messages.js';
-import { uninstalledBy } from './removals.js';
+import { uninstalledBy, warningsOf } from './removals.js';
 import type { Summary } from './status.js';
 
 const warning = ({ reason, message }: Warning): Event => ({ type: 'Warning', reason, message });
@@ -23,7 +24,7 @@ function outcomeEvents(progress: Progress, record: StatusRecord): Event[] {
   if (progress.kind !== 'Ended') return [];
   const { attempt, result } = progress;
   const { report } = result;
-  const warnings = (report?.warnings ?? []).map(warning);
+  const warnings = warningsOf(progress).map(warning);
   if (findingsIn(report).drift?.count) warnings.push(warning(checkedForDrift(record)));
   const outcome = latestIn(record)?.outcome;
   if (outcome?.result === 'Failed') return [...warnings, warning(failure({ ...attempt, outcome }))];
@@ -64,6 +65,8 @@ export function eventsOfState(observed: Observed, actual: State, summary: Summar
 
   const events: Event[] = [{ type: 'Normal', reason: summary.reason, message: summary.message }];
   if (state.isRetry) return events;
+  const approval = approvalRemark(state.attempt);
+  if (approval) events.unshift({ type: 'Normal', reason: 'Approved', message: approval });
   const earlier = chart.status?.release;
   if (earlier && state.attempt.action === 'Apply' && keyOf(earlier) !== keyOf(state.attempt.release)) {
     events.push(releaseLeft(keyOf(earlier), 'it never deployed, and the spec now names another'));

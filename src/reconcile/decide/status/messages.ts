@@ -3,6 +3,7 @@ import { advanceApprovalsIn, type HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
 import { ANNOTATION, enableCommand } from '../../../api/names.js';
 import { chartName, headline } from '../../../api/status/changes.js';
+import { approvalRemark } from '../../../api/status/consent.js';
 import type { Attempt, FailedJob } from '../../../api/status/memory.js';
 import { FAILURE_REASONS, isFailureReason, type ReasonInfo } from '../../../api/status/reasons.js';
 import type { StatusRecord } from '../../../api/status/record.js';
@@ -46,7 +47,8 @@ export function doing({ action, generation, release, rollback = '' }: Attempt): 
 export function deployed({ release, attempt }: StatusRecord): string {
   const revision = release?.revision ? ` at revision ${release.revision}, ${chartName(release)}` : '';
   const remark = attempt?.outcome?.result === 'Succeeded' ? attempt.outcome.message : undefined;
-  return sentences(`Release ${release && keyOf(release)} is deployed${revision}`, remark);
+  const remarks = [approvalRemark(attempt), remark].filter(Boolean).join(' ');
+  return sentences(`Release ${release && keyOf(release)} is deployed${revision}`, remarks);
 }
 
 export function failure({ jobName, action, outcome }: FailedJob): { reason: Reason; message: string } {

@@ -4,7 +4,6 @@ import { keyOf } from '../../../api/key.js';
 import { ACTIONS } from '../../../api/runner/actions.js';
 import type { Attempt, Outcome } from '../../../api/status/memory.js';
 import { readRecord, withLatest, type Release, type StatusRecord } from '../../../api/status/record.js';
-import type { HistoryEntry } from '../../../api/status/status.js';
 import { digest as digestOf } from '../../../job/digest.js';
 import { GRACE_SECONDS } from '../../../job/pod/pod.js';
 import { deployedIn, type Result } from '../../../job/read/result.js';
@@ -15,8 +14,8 @@ import { releaseFor } from '../intent/cause.js';
 import type { Observed, PassError } from '../observed.js';
 import type { Progress } from '../progress.js';
 import { recordCheck } from './findings.js';
+import { historyAfter } from './history.js';
 
-const HISTORY_LENGTH = 5;
 /** A pod that was deleted by force is gone from the API at once, but its processes get their grace period. */
 const KILLED_WITHIN_MS = 1000 * (GRACE_SECONDS + 2);
 
@@ -98,7 +97,7 @@ export function recordRejection(
   const outcome = { result: 'Failed', reason: 'JobRejected', message, at: iso(now), quietAt } as const;
   const release = mayHaveLanded ? releaseAfterFailure(record.release, attempt, {}) : record.release;
   const ended = { ...attempt, outcome };
-  return { next: close({ ...record, release }, ended), ended };
+  return { next: close(record, { release }, ended), ended };
 }
 
 /** For a Job that is deleted before it has started. With a `cause`, that still holds, and no other Job replaces it. */
@@ -135,13 +134,13 @@ function recordEnd(
       partlyApplied: report.partlyApplied,
       at: iso(now),
     } as const;
-    return close({ ...record, ...afterFailure(record, attempt, result) }, { ...attempt, outcome });
+    return close(record, afterFailure(record, attempt, result), { ...attempt, outcome });
   }
   if (!failure) {
     const message = report ? undefined : noReport([...WITHOUT_RUNNER, ...skipped]);
     const ended: Ended = { ...attempt, outcome: { result: 'Succeeded', message, at: iso(now) } };
     const { attempt: closed = ended, ...changes } = afterSuccess(record, ended, report);
-    return close({ ...record, ...changes }, closed, report);
+    return close(record, changes, closed, report);
   }
   const remark = skipped.length > 0 && failure.reason !== 'JobInterrupted' ? `. ${noReport(skipped)}` : '';
   const outcome: Outcome = {
@@ -153,7 +152,7 @@ function recordEnd(
     at: iso(now),
     quietAt: sawExit ? undefined : iso(now + KILLED_WITHIN_MS),
   };
-  return close({ ...record, ...afterFailure(record, attempt, { failure, report }) }, { ...attempt, outcome }, report);
+  return close(record, afterFailure(record, attempt, { failure, report }), { ...attempt, outcome }, report);
 }
 
 function failureWithoutRunner(
@@ -232,25 +231,21 @@ function releaseAfterFailure(known: Release | undefined, attempt: Attempt, { rep
     : release;
 }
 
-function close(record: StatusRecord, attempt: Ended, report?: Result['report']): StatusRecord {
-  if (ACTIONS[attempt.action].isRoutine) return recordCheck(record, attempt, report);
-  const { release, failures = 0, history = [] } = record;
+function close(before: StatusRecord, changes: StatusRecord, attempt: Ended, report?: Result['report']): StatusRecord {
+  const record = { ...before, ...changes };
+  if (ACTIONS[attempt.action].isRoutine) {
+    const checked = recordCheck(record, attempt, report);
+    return { ...checked, history: historyAfter(checked, before.release, attempt, report) };
+  }
+  const { failures = 0 } = record;
   const { outcome } = attempt;
   const succeeded = outcome.result === 'Succeeded';
-  const entry: HistoryEntry = {
-    jobName: attempt.jobName,
-    action: attempt.action,
-    generation: attempt.generation,
-    result: outcome.reason ?? outcome.result,
-    ...(succeeded && attempt.action !== 'Plan' && { revision: release?.revision, chartVersion: release?.chartVersion }),
-    finishedAt: outcome.at,
-  };
   return {
     ...withLatest(record, withTrigger(attempt, { repeats: undefined })),
     intervalStartedAt: succeeded ? undefined : record.intervalStartedAt,
     failures: { Succeeded: undefined, Failed: failures + 1, Cancelled: record.failures, Lost: record.failures }[
       outcome.result
     ],
-    history: [entry, ...history].slice(0, HISTORY_LENGTH),
+    history: historyAfter(record, before.release, attempt, report),
   };
 }

@@ -2,6 +2,7 @@
 import type { HelmChart } from '../../../api/chart.js';
 import { keyOf } from '../../../api/key.js';
 import type { Notice } from '../../../api/notifications.js';
+import { approvalRemark } from '../../../api/status/consent.js';
 import { digest } from '../../../job/digest.js';
 import type { Observed } from '../observed.js';
 import type { Progress } from '../progress.js';
@@ -21,9 +22,18 @@ export function uninstalledBy(progress: Progress): { reason: string; message: st
   return isLeft ? undefined : { reason: 'Uninstalled', message };
 }
 
+/** The runner's warnings. That of deleted data also says who has approved it. */
+export function warningsOf({ attempt, result }: Progress & { kind: 'Ended' }): { reason: string; message: string }[] {
+  const approval = approvalRemark(attempt);
+  return (result.report?.warnings ?? []).map(({ reason, message }) => ({
+    reason,
+    message: reason === 'DataDeleted' && approval ? `${message} ${approval}` : message,
+  }));
+}
+
 export function noticesOfRemovals({ chart, defaults, now }: Observed, progress: Progress): Notice[] {
   if (defaults.notifications.length === 0 || progress.kind !== 'Ended') return [];
-  const news = [uninstalledBy(progress) ?? [], progress.result.report?.warnings ?? []].flat();
+  const news = [uninstalledBy(progress) ?? [], warningsOf(progress)].flat();
   return news.flatMap(({ reason, message }) => {
     const events = EVENT_OF.get(reason);
     return events ? identified(chart, { events, ends: [], reason, message }, now) : [];

@@ -1,16 +1,16 @@
 /** What an uninstall would delete and leave, by the inventory and the guard that it would use. It writes nothing. */
-import type { UninstallRequest } from '../../../src/api/runner/request.js';
-import { readOnly } from '../gate/gate.js';
-import { Guard } from '../gate/guard.js';
-import { staysForItsDependents, type Verdict } from '../gate/rules.js';
-import { describeData, describeKept } from '../gate/words.js';
-import { byId } from '../objects/change.js';
-import { isStatefulSet } from '../objects/data/stateful-sets.js';
-import { nameOf } from '../objects/manifest.js';
-import { hideSecretsOfRevisions } from '../release/record/secrecy.js';
-import { observe } from '../release/state.js';
-import { inventoryOf } from './inventory.js';
-import { releaseContextOf, type World } from './world.js';
+import type { UninstallRequest } from '../../../../src/api/runner/request.js';
+import { readOnly } from '../../gate/gate.js';
+import { Guard } from '../../gate/guard.js';
+import { staysForItsDependents, type Verdict } from '../../gate/rules.js';
+import { describeData, describeKept } from '../../gate/words.js';
+import { byId } from '../../objects/change.js';
+import { isStatefulSet } from '../../objects/data/stateful-sets.js';
+import { nameOf } from '../../objects/manifest.js';
+import { hideSecretsOfRevisions } from '../../release/record/secrecy.js';
+import { observe } from '../../release/state.js';
+import { inventoryOf } from '../inventory.js';
+import { releaseContextOf, type World } from '../world.js';
 
 export interface UninstallPreview {
   /** Why the release would stay as it is, if it would. */

@@ -1,15 +1,15 @@
 /** The objects that a first install would make, with no cluster. */
 import { isDeepStrictEqual } from 'node:util';
-import { flagsOf } from '../../../src/api/runner/helm-arguments.js';
-import { FOLDER, type UpgradeRequest } from '../../../src/api/runner/request.js';
-import { crdsToInstall } from '../chart/crds.js';
-import type { Warning } from '../io/log.js';
-import { Scratch } from '../io/scratch.js';
-import { bodyOf, edited, manifestOf } from '../objects/manifest.js';
-import { template } from '../plan/render.js';
-import { hideSecretData } from '../release/record/secrecy.js';
-import type { Inspection } from './execute.js';
-import { releaseContextOf, upgradeContextOf, withFieldsNamed, type World } from './world.js';
+import { flagsOf } from '../../../../src/api/runner/helm-arguments.js';
+import { FOLDER, type UpgradeRequest } from '../../../../src/api/runner/request.js';
+import { crdsToInstall } from '../../chart/crds.js';
+import type { Warning } from '../../io/log.js';
+import { Scratch } from '../../io/scratch.js';
+import { bodyOf, edited, manifestOf } from '../../objects/manifest.js';
+import { template } from '../../plan/render.js';
+import { hideSecretData } from '../../release/record/secrecy.js';
+import type { Inspection } from '../execute.js';
+import { releaseContextOf, upgradeContextOf, withFieldsNamed, type World } from '../world.js';
 
 export interface RenderOptions {
   kubeVersion?: string;
@@ -53,7 +53,7 @@ async function withoutSecretsIn(
   print: (object: object) => string,
 ): Promise<string> {
   // Loaded late, with the libraries that print a diff.
-  const { withoutSecrets } = await import('../plan/diff.js');
+  const { withoutSecrets } = await import('../../plan/diff.js');
   return edited(manifest, (object) => {
     const body = bodyOf(object);
     const shown = JSON.parse(JSON.stringify(withoutSecrets(body, redact))) as object;

@@ -1,15 +1,15 @@
 /** Questions to a chart's source, which need no cluster. What they throw is redacted. */
-import { FOLDER, type UpgradeRequest } from '../../../src/api/runner/request.js';
-import type { ChartFiles } from '../chart/archive.js';
-import type { Catalog } from '../chart/catalog.js';
-import type { Means } from '../chart/means.js';
-import { Source } from '../chart/source.js';
-import { Scratch } from '../io/scratch.js';
-import { meansOf, releaseContextOf, type World } from './world.js';
+import { FOLDER, type UpgradeRequest } from '../../../../src/api/runner/request.js';
+import type { ChartFiles } from '../../chart/archive.js';
+import type { Catalog } from '../../chart/catalog.js';
+import type { Means } from '../../chart/means.js';
+import { Source } from '../../chart/source.js';
+import { Scratch } from '../../io/scratch.js';
+import { meansOf, releaseContextOf, type World } from '../world.js';
 
 /** Reads the source that the request names, for these of its charts. */
 export async function readCatalog(request: UpgradeRequest, world: World, charts: string[]): Promise<Catalog> {
-  const { catalogOf } = await import('../chart/catalog.js');
+  const { catalogOf } = await import('../../chart/catalog.js');
   return withMeans(request, world, (means) => catalogOf(means, charts));
 }
 

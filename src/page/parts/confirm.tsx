@@ -1,0 +1,49 @@
+import { useEffect, useId, useRef, type ReactNode } from 'react';
+import type { ChartRequest } from '../../cli/ui/routes.js';
+import { useRequest, type ChartAddress } from '../data/charts.js';
+import { Notice } from './notices.js';
+
+interface Props {
+  address: ChartAddress;
+  title: string;
+  /** The word on the button. */
+  verb: string;
+  request: ChartRequest;
+  isDangerous?: boolean;
+  /** False until the dialog's fields allow the request. */
+  isAllowed?: boolean;
+  /** `summary` says what was done, if anything was. */
+  onClose: (summary?: string) => void;
+  children: ReactNode;
+}
+
+/** A modal dialog that sends one request, and stays open to say why if that is refused. */
+export function Confirm({ address, title, verb, request, isDangerous, isAllowed = true, onClose, children }: Props): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  const { mutate, error, isPending, data } = useRequest(address);
+  useEffect(() => dialog.current?.showModal(), []);
+  const close = (): void => dialog.current?.close();
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={() => onClose(data?.summary)}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (isAllowed && !isPending) mutate(request, { onSuccess: close });
+        }}
+      >
+        <h2 id={id}>{title}</h2>
+        {children}
+        {error && <Notice tone="bad">{error.message}</Notice>}
+        <div className="controls">
+          <button type="button" onClick={close}>
+            Cancel
+          </button>
+          <button className={isDangerous ? 'danger' : 'primary'} disabled={!isAllowed || isPending}>
+            {verb}
+          </button>
+        </div>
+      </form>
+    </dialog>
+  );
+}
