@@ -5,11 +5,14 @@ import { dirname } from 'node:path';
 import { stringify } from 'yaml';
 import { crds } from '../src/api/crd.js';
 import { manifestSchemaOf } from '../src/api/json-schema.js';
+import { nameReferenceConfiguration } from '../src/api/references.js';
 import { NAMESPACE_MANIFEST, RECOMMENDED_FLAGS } from './installation.js';
 import { fieldReference, troubleshooting } from './reference.js';
 import { valuesSchema } from './values-schema.js';
 
 const CHART = 'charts/helm-controller';
+const COMPONENT = 'examples/kustomize/references';
+const FROM_API = '# Generated from src/api by `npm run generate`.\n';
 
 function emit(path: string, content: string): void {
   if (existsSync(path) && readFileSync(path, 'utf8') === content) return;
@@ -25,7 +28,7 @@ function emit(path: string, content: string): void {
 for (const crd of crds) {
   // Version 1.1 quotes strings such as "True", which kubectl would read as booleans.
   const yaml = stringify(crd, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 120 });
-  const text = `# Generated from src/api by \`npm run generate\`.\n${yaml}`;
+  const text = FROM_API + yaml;
   emit(`crds/${crd.spec.names.plural}.yaml`, text);
   emit(`${CHART}/files/crds/${crd.spec.names.plural}.yaml`, text);
   const schema = `${JSON.stringify(manifestSchemaOf(crd), undefined, 2)}\n`;
@@ -34,6 +37,14 @@ for (const crd of crds) {
 emit('docs/reference.md', fieldReference(crds));
 emit('docs/troubleshooting.md', troubleshooting());
 emit(`${CHART}/values.schema.json`, valuesSchema());
+
+const component = {
+  apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+  kind: 'Component',
+  configurations: ['name-references.yaml'],
+};
+emit(`${COMPONENT}/kustomization.yaml`, FROM_API + stringify(component));
+emit(`${COMPONENT}/name-references.yaml`, FROM_API + stringify(nameReferenceConfiguration()));
 
 function emitRendered(path: string, flag: string, first = ''): void {
   const rendered = execFileSync('helm', ['template', 'helm-controller', CHART, ...RECOMMENDED_FLAGS, flag]).toString();

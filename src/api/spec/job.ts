@@ -1,6 +1,7 @@
 /** The Job's pod, as a HelmChart and the admin may shape it. None of it shapes a release, so none of it reruns one. */
 import * as z from 'zod';
 import { dnsName, freeForm } from '../schema.js';
+import { refersTo } from './referents.js';
 
 const strings = z.record(z.string(), z.string());
 const quantities = z.record(
@@ -8,10 +9,16 @@ const quantities = z.record(
   z.union([z.number(), z.string()]).meta({ 'x-kubernetes-preserve-unknown-fields': true }),
 );
 
+const variableSource = refersTo(
+  freeForm,
+  { kind: 'ConfigMap', below: ['configMapKeyRef', 'name'] },
+  { kind: 'Secret', below: ['secretKeyRef', 'name'] },
+);
+
 const variable = z.object({
   name: z.string().min(1).describe('Its name.'),
   value: z.string().optional().describe('Its value. `$(VAR)` is not expanded.'),
-  valueFrom: freeForm.optional().describe("Where its value comes from, as in a container's `env`."),
+  valueFrom: variableSource.optional().describe("Where its value comes from, as in a container's `env`."),
 });
 
 export const jobSchema = z
@@ -29,7 +36,7 @@ export const jobSchema = z
     affinity: freeForm.describe('As in a pod.'),
     priorityClassName: dnsName.describe('As in a pod.'),
     imagePullSecrets: z
-      .array(z.object({ name: dnsName.describe('A Secret.') }))
+      .array(z.object({ name: refersTo(dnsName, { kind: 'Secret' }).describe('A Secret.') }))
       .describe("As in a pod, and added to the controller's defaults."),
     imagePullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']).describe('As in a container.'),
     env: z.array(variable).max(100).describe("Environment variables, above the controller's defaults."),
@@ -37,7 +44,7 @@ export const jobSchema = z
   .partial();
 
 export const podFields = {
-  serviceAccountName: dnsName
+  serviceAccountName: refersTo(dnsName, { kind: 'ServiceAccount' })
     .optional()
     .describe("The account, in the HelmChart's namespace, whose rights the Job has. Default: `JOB_SERVICE_ACCOUNT`."),
   job: jobSchema.optional().describe("Settings of the Job's pod, above the controller's `JOB_DEFAULTS`."),

@@ -1,8 +1,10 @@
 /** The fields that say which chart, and how to fetch it. */
 import * as z from 'zod';
-import { objectName, rules } from '../schema.js';
+import { rules } from '../schema.js';
+import { configMapName, secretName } from './referents.js';
 
-const reference = z.object({ name: objectName });
+const secret = z.object({ name: secretName });
+const configMap = z.object({ name: configMapName });
 
 export const source = {
   chart: z
@@ -44,7 +46,7 @@ export const source = {
 };
 
 export const access = {
-  authSecret: reference
+  authSecret: secret
     .optional()
     .describe(
       'A Secret with `username` and `password`, or `tls.crt` and `tls.key`. For S3, `AWS_ACCESS_KEY_ID` and ' +
@@ -56,15 +58,15 @@ export const access = {
     .describe(
       "Also send the credentials to other hosts that the index or a Git chart's dependencies name. Default: false.",
     ),
-  dockerRegistrySecret: reference.optional().describe('A Secret with `.dockerconfigjson`, for an OCI registry.'),
+  dockerRegistrySecret: secret.optional().describe('A Secret with `.dockerconfigjson`, for an OCI registry.'),
   repoCA: z.string().optional().describe('The certificates, in PEM, that the source must be signed by.'),
-  repoCAConfigMap: reference.optional().describe('A ConfigMap whose entries are more such certificates.'),
+  repoCAConfigMap: configMap.optional().describe('A ConfigMap whose entries are more such certificates.'),
   insecureSkipTLSVerify: z.boolean().optional().describe('Accept any certificate from the source. Default: false.'),
   plainHTTP: z.boolean().optional().describe('Speak HTTP to an OCI registry. Default: false.'),
   verify: z
     .object({
       provider: z.enum(['cosign', 'pgp']).describe("`cosign` for a registry, or `pgp` for Helm's provenance files."),
-      secretName: objectName.describe('A Secret whose entries hold the public keys. One valid signature is enough.'),
+      secretName: secretName.describe('A Secret whose entries hold the public keys. One valid signature is enough.'),
     })
     .optional()
     .describe('Use the chart only if it is signed with one of these keys.'),

@@ -1,6 +1,7 @@
 /** The fields that give a chart its values, lowest first. */
 import * as z from 'zod';
-import { freeForm, objectName } from '../schema.js';
+import { freeForm } from '../schema.js';
+import { configMapOrSecretName, secretName } from './referents.js';
 
 const dataKey = z
   .string()
@@ -27,7 +28,7 @@ export const values = {
     .array(
       z.object({
         kind: z.enum(['ConfigMap', 'Secret']).describe('What holds the file.'),
-        name: objectName,
+        name: configMapOrSecretName,
         key: dataKey.optional().describe('The entry. Default: `values.yaml`.'),
         optional: z
           .boolean()
@@ -50,7 +51,7 @@ export const values = {
   valuesSecrets: z
     .array(
       z.object({
-        name: objectName,
+        name: secretName,
         keys: z
           .array(dataKey)
           .max(MAX_REFERENCES)
@@ -66,7 +67,7 @@ export const values = {
     .optional()
     .describe('Values files in Secrets, lowest first, above `valuesFrom`.'),
   decryption: z
-    .object({ secretName: objectName.describe('A Secret whose entries hold age keys.') })
+    .object({ secretName: secretName.describe('A Secret whose entries hold age keys.') })
     .optional()
     .describe('Decrypts, inside the Job, each values file that SOPS has encrypted.'),
   set: freeForm

@@ -1,6 +1,7 @@
 /** The fields that add steps before and after an upgrade. None of them shapes a release. */
 import * as z from 'zod';
 import { dnsLabel, dnsName, duration, rules } from '../schema.js';
+import { refersTo } from './referents.js';
 
 const dependency = z.object({
   name: dnsName.min(1).describe('Its name.'),
@@ -42,7 +43,8 @@ export type Approval = z.infer<typeof approval>;
 
 export const workflowFields = {
   dependsOn: z
-    .array(dependency)
+    // The whole entry is marked, so that Kustomize heeds its namespace as well as its name.
+    .array(refersTo(dependency, { kind: 'HelmChart' }))
     .max(64)
     .optional()
     .describe('HelmCharts that must be Ready before this one runs, and that are uninstalled only after it.'),
