@@ -3,6 +3,7 @@ import { dependenciesOf, placeOf, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { unmetDependency } from '../../reconcile/decide/intent/dependencies.js';
 import { findingAt, findingOf, refusalFindings, type Finding } from './findings.js';
+import { lintKustomize } from './kustomize/lint-kustomize.js';
 import { lintChart, type LintContext } from './lint-chart.js';
 import { chartOf, type Manifest, type Manifests } from './manifests.js';
 
@@ -18,6 +19,7 @@ export function lint(context: LintContext): Finding[] {
       ...(manifest.kind === 'HelmChart' ? lintChart(manifest, context) : lintOverlay(manifest, manifests)),
       ...repeats(manifest, manifests),
     ]),
+    ...lintKustomize(manifests),
     ...sharedReleases(charts),
     ...cycles(charts),
     ...unknownDependencies(charts, manifests),

@@ -10,6 +10,8 @@ import type { Input } from '../input/files.js';
 import { isMap, objectsIn, type Content, type InputObject } from '../input/objects.js';
 import { KINDS, refusalsOf, stored, type Refusal } from './admission.js';
 import type { Finding } from './findings.js';
+import { isSourceOfBuild } from './kustomize/kustomization.js';
+import { SourceTree } from './kustomize/tree.js';
 import { didYouMean } from './suggestions.js';
 
 export interface Manifest extends InputObject {
@@ -30,6 +32,8 @@ export class Manifests {
   readonly unreadable: Finding[];
   /** The HelmCharts and HelmChartConfigs, in the order of the input. */
   readonly ours: Manifest[] = [];
+  /** What the input's kustomizations include, and their patches of our kinds, which are not among `ours`. */
+  readonly sources: { tree: SourceTree; patches: Manifest[] };
   /** The objects by kind and key. As in `kubectl apply`, the last one with a name wins. */
   readonly #latest = new Map<string, Manifest>();
 
@@ -37,6 +41,8 @@ export class Manifests {
   constructor(input: Input, namespace: string) {
     const { objects, unreadable } = objectsIn(input);
     this.unreadable = unreadable.map((each) => ({ level: 'error', ...each }));
+    const files = new Set(input.documents.map(({ file }) => file));
+    this.sources = { tree: new SourceTree(files, objects.filter(isSourceOfBuild)), patches: [] };
     for (const object of objects) this.#add(object, namespace);
   }
 
@@ -97,6 +103,7 @@ export class Manifests {
       stored: stored(String(kind), object.content),
       refusals: isOurs ? refusalsOf(String(kind), object.content) : [],
     };
+    if (isOurs && this.sources.tree.isPatch(object)) return void this.sources.patches.push(manifest);
     if (isOurs) this.ours.push(manifest);
     this.#latest.set(`${manifest.kind} ${manifest.key}`, manifest);
   }
