@@ -26,6 +26,7 @@ const FILES: Record<string, string[]> = {
   'first-of-two': [chart(`${WEB}; version: NEXT`), chart('chart: held; repo: http://HOST; version: 1.0.0')],
   'oci-repo': [chart('chart: web; repo: oci://HOST/charts/; version: NEXT')],
   'oci-chart': [chart(`${OCI}; version: NEXT`)],
+  'patch-with-nulls': [chart(`${OCI}; version: NEXT; git: null`), chart(`${WEB}; version: NEXT; chartContent: null`)],
   'oci-range': [chart(`${OCI}; version: ~NEXT`)],
   'oci-tag-in-chart': [chart(`${OCI}:NEXT`)],
   'oci-digests': [
