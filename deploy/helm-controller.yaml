@@ -1055,7 +1055,8 @@ spec:
                   change.
                 type: integer
               history:
-                description: The last few results, newest first.
+                description: The last 10 installs, upgrades and rollbacks, and the
+                  last 5 other results, newest first.
                 items:
                   properties:
                     action:
@@ -1067,12 +1068,29 @@ spec:
                       - Check
                       - Rollback
                       type: string
+                    add:
+                      description: How many objects a success added to the manifest.
+                      type: integer
+                    approvedBy:
+                      description: Who approved that plan, if they gave their name.
+                      type: string
+                    approvedInAdvance:
+                      description: True if the annotation `approve-risks` approved
+                        it.
+                      type: boolean
+                    change:
+                      description: How many it changed there, or repaired.
+                      type: integer
                     chartVersion:
-                      description: The chart version that a success deployed.
+                      description: The chart version that it deployed, planned or
+                        tried.
                       type: string
                     finishedAt:
                       description: When the controller saw the result.
                       format: date-time
+                      type: string
+                    fromVersion:
+                      description: The chart version that was deployed before.
                       type: string
                     generation:
                       description: The generation that the Job was made from.
@@ -1080,6 +1098,13 @@ spec:
                     jobName:
                       description: The Job.
                       type: string
+                    plan:
+                      description: The id of the plan that it made, or of the approved
+                        plan that it applied.
+                      type: string
+                    remove:
+                      description: How many it removed.
+                      type: integer
                     result:
                       description: '`Succeeded`, `Cancelled`, or the reason of the
                         failure.'
@@ -1087,6 +1112,21 @@ spec:
                     revision:
                       description: The revision that a success deployed.
                       type: integer
+                    trigger:
+                      description: What caused it. `Reference` is a change of a Secret,
+                        a ConfigMap or a variable. `Check` is a newer chart or a changed
+                        release that a check found. `Interval` and `Drift` cause a
+                        check that repairs.
+                      enum:
+                      - Edit
+                      - Reference
+                      - Run
+                      - Check
+                      - Rollback
+                      - Deletion
+                      - Interval
+                      - Drift
+                      type: string
                   required:
                   - jobName
                   - action

@@ -6,9 +6,12 @@ import { run } from '../support/command.js';
 import { startController } from '../support/controller-process.js';
 import { inCheckout } from '../support/environment.js';
 import { doMainJob } from '../support/main-job.js';
+import { startPage, useBrowser } from '../support/page.js';
 import { createRunnerAccount } from '../support/runner-account.js';
 import { useNamespace } from '../support/sandbox.js';
 import { scratchDirectory } from '../support/scratch.js';
+
+const open = useBrowser();
 
 /** A copy has the uncommitted work too, and packing it does not rebuild the dist/ that other tests are running. */
 async function copyOfCheckout() {
@@ -47,7 +50,7 @@ async function install(source) {
 test.concurrent.each([
   ['npm pack', tarball, useNamespace('pack')],
   ['a git URL', gitUrl, useNamespace('git')],
-])('the package installed from %s does the main job, and has the kubectl plugin', async (_, source, namespace) => {
+])('the package installed from %s does the main job, and has the plugin and its page', async (_, source, namespace) => {
   const [bin] = await Promise.all([source().then(install), createRunnerAccount(namespace)]);
   const controller = startController(join(bin, 'helm-controller'), ['--watch-namespace', namespace.name]);
 
@@ -59,6 +62,8 @@ test.concurrent.each([
   expect(await run('env', [...withPlugin, 'status', '-n', namespace.name])).toMatch(/^offered /m);
   const completing = [...withPlugin.toSpliced(2, 0, '__complete'), 'wait', '-n', namespace.name, 'off'];
   expect(await run('env', completing)).toBe('offered\n:4\n');
+  const server = await startPage(['--no-open', '-n', namespace.name], { program: join(bin, 'kubectl-helmchart') });
+  await (await open(server.address)).shows('offered');
   expect(readdirSync(join(bin, '..')).filter((name) => !name.startsWith('.'))).toEqual(['helm-controller']);
   expect(await controller.terminate()).toMatchObject({ code: 0 });
 });

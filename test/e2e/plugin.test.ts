@@ -1,5 +1,6 @@
 /** The plugin's commands that read the log or the state of a real pod. */
 import { expect, test } from '@jest/globals';
+import { CHECKED, checkOnce } from '../support/attempts.js';
 import { IMAGES } from '../support/environment.js';
 import { startGate } from '../support/gate.js';
 import { usePlugin } from '../support/plugin.js';
@@ -33,6 +34,16 @@ test.concurrent('wait and logs -f follow a chart from before its Job until it is
   const { stdout } = await plugin('status', '-A');
   expect(stdout).toMatch(/\/top +True +Deployed +1 .*\n└─ \S+\/base +True +Deployed +1 /);
   expect(stdout).not.toContain('\x1b');
+});
+
+test.concurrent('logs passes over a check, unless it is asked for', async () => {
+  const chart = await namespace.installChart('checked', { ...CHECKED, driftPolicy: 'Detect' });
+  expect(await plugin('logs', 'checked', '--check')).toMatchObject(failure('has no check'));
+  await checkOnce(chart);
+
+  const [change, check] = await Promise.all([plugin('logs', 'checked'), plugin('logs', 'checked', '--check')]);
+  expect(change).toMatchObject(success('STATUS: deployed'));
+  expect(check).toMatchObject({ code: 0, stdout: await namespace.jobLog((await chart.jobs())[1].metadata.name) });
 });
 
 test.concurrent('diff shows the pending plan, and approve applies that plan and no other', async () => {

@@ -1042,15 +1042,49 @@ spec:
                       generation:
                         type: integer
                         description: The generation that the Job was made from.
+                      trigger:
+                        type: string
+                        enum:
+                          - Edit
+                          - Reference
+                          - Run
+                          - Check
+                          - Rollback
+                          - Deletion
+                          - Interval
+                          - Drift
+                        description: What caused it. `Reference` is a change of a Secret, a ConfigMap or a variable. `Check` is a newer chart or
+                          a changed release that a check found. `Interval` and `Drift` cause a check that repairs.
                       result:
                         type: string
                         description: "`Succeeded`, `Cancelled`, or the reason of the failure."
                       revision:
                         description: The revision that a success deployed.
                         type: integer
-                      chartVersion:
-                        description: The chart version that a success deployed.
+                      fromVersion:
+                        description: The chart version that was deployed before.
                         type: string
+                      chartVersion:
+                        description: The chart version that it deployed, planned or tried.
+                        type: string
+                      add:
+                        description: How many objects a success added to the manifest.
+                        type: integer
+                      change:
+                        description: How many it changed there, or repaired.
+                        type: integer
+                      remove:
+                        description: How many it removed.
+                        type: integer
+                      plan:
+                        description: The id of the plan that it made, or of the approved plan that it applied.
+                        type: string
+                      approvedBy:
+                        description: Who approved that plan, if they gave their name.
+                        type: string
+                      approvedInAdvance:
+                        description: True if the annotation `approve-risks` approved it.
+                        type: boolean
                       finishedAt:
                         type: string
                         format: date-time
@@ -1061,7 +1095,7 @@ spec:
                       - generation
                       - result
                       - finishedAt
-                  description: The last few results, newest first.
+                  description: The last 10 installs, upgrades and rollbacks, and the last 5 other results, newest first.
                 internal:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true

@@ -57,6 +57,9 @@ test.each([
   ['status -n', "'-n, --namespace <NAME>' argument missing"],
   ['status -n -A', "'-A' is invalid. It is not the name of a namespace."],
   ['status -n a/b', 'not the name of a namespace'],
+  ['history --since yesterday', 'neither a duration nor a time'],
+  ['status -l a=b=c', 'not a label selector'],
+  ['ui --port 70000', 'from 0 to 65535'],
   ['status -o wide', 'Allowed choices are json.'],
   ['status -o markdown', 'Allowed choices are json.'],
   ['logs web -o json', "unknown option '-o'"],
@@ -80,15 +83,17 @@ test.each([
 
 /** Each command's own flags, and the formats of its -o. */
 const COMMANDS: [string, string[], string?][] = [
-  ['status', ['--all-namespaces', '--output'], '"json"'],
+  ['status', ['--all-namespaces', '--selector', '--output'], '"json"'],
   ['wait', ['--for', '--timeout', '--output'], '"json"'],
-  ['logs', ['--follow']],
-  ['diff', ['--filename', '--base', '--variables', '--output'], '"json", "markdown"'],
+  ['logs', ['--follow', '--check']],
+  ['history', ['--all-namespaces', '--selector', '--since', '--output'], '"json"'],
+  ['diff', ['--filename', '--base', '--revision', '--variables', '--output'], '"json", "markdown"'],
   ['approve', ['--output'], '"json"'],
   ['run', ['--latest', '--output'], '"json"'],
   ['rollback', ['--hold', '--output'], '"json"'],
-  ['hold', ['--output'], '"json"'],
-  ['resume', ['--output'], '"json"'],
+  ['hold', ['--all', '--selector', '--all-namespaces', '--output'], '"json"'],
+  ['resume', ['--all', '--selector', '--all-namespaces', '--reason', '--output'], '"json"'],
+  ['ui', ['--port', '--no-open']],
   ['outdated', ['--all-namespaces', '--selector', '--filename', '--plan', '--timeout', '--variables', '--output'], '"json"'],
   ['lint', ['--filename', '--variables', '--output'], '"json"'],
   [

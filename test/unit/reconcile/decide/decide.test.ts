@@ -443,12 +443,26 @@ situations('a Job that succeeds, and whose pod goes before its report is read,',
   ['counts if it is an uninstall', [...deployed, ...deleted, pass, reportLost], { finalizers: [] }],
 ]);
 
-test('many upgrades leave three Jobs, their values and five entries of history', () => {
-  const upgrades = [1, 2, 3, 4, 5, 6, 7].flatMap((n) => [edit({ valuesContent: `n: ${n}` }), ...deployed]);
+test('many upgrades leave three Jobs, their values and ten entries of history', () => {
+  const upgrades = Array.from({ length: 12 }, (_, n) => [edit({ valuesContent: `n: ${n}` }), ...deployed]).flat();
   const { jobs, configMaps, chart } = after(...upgrades);
-  expect(jobs.map((job) => job.attempt?.number)).toEqual([5, 6, 7]);
+  expect(jobs.map((job) => job.attempt?.number)).toEqual([10, 11, 12]);
   expect(configMaps.map(({ metadata }) => metadata.name)).toEqual(jobs.flatMap((job) => job.mounts));
-  expect(chart.status?.history).toHaveLength(5);
+  expect(chart.status?.history).toHaveLength(10);
+});
+
+test('failures do not push a change out of the history', () => {
+  const retries = Array.from({ length: 9 }, () => [...failed, seconds(600)]).flat();
+  const { history } = after(...deployed, newValue, ...retries).chart.status;
+  expect(history.map(({ result }) => result === 'Succeeded')).toEqual([false, false, false, false, false, true]);
+});
+
+test("an approver's name is removed before the next plan is shown", () => {
+  const plan = { add: 1, change: 0, remove: 0, changes: [], chartVersion: '1.0.0' };
+  const named = metadata({ annotations: { 'helm.kubedex.com/approved-by': 'someone' } });
+  const planned = [edit({ approval: 'Manual' }), pass, pod(anExit(0, { plan }))];
+  expect(outcome(after(...planned, named)).writes).toEqual(['RemoveApprover', 'SetStatus']);
+  expect(outcome(after(...planned, pass, named)).writes).toEqual([]);
 });
 
 test('no sequence of changes starts a Job beside a running Helm', () => {
