@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { after, annotate, checkAndFollow, checkOnce, edit, rollBack } from '../support/attempts.js';
 import { having, secret } from '../support/data.js';
 import { ownRepository } from '../support/own-repository.js';
-import { APPROVE } from '../support/plans.js';
+import { APPROVE, planOf } from '../support/plans.js';
 import { usePlugin } from '../support/plugin.js';
 import { valuesSecret } from '../support/values-objects.js';
 import { claim, configMap } from '../support/verbatim.js';
@@ -81,16 +81,16 @@ test.concurrent("an approval has its writer's name, no other, and never an earli
   expect((await chart.event('DataDeleted')).message).toContain(`approved by ${user}.`);
 
   // This approval is never applied, and its name must not pass to the next.
+  const { plan } = await edit(chart, claims('a'));
   await chart.annotate('helm.kubedex.com/hold', 'for now');
-  await chart.apply({ ...claims('a'), approval: 'Manual' });
-  const { plan } = await chart.until('have a plan', (status) => !!status.plan);
   await expect(annotateAs('second', 'signed', `${APPROVE}=${plan.id}`, `${APPROVED_BY}=first`)).rejects.toThrow('your own name, which is second');
   await annotateAs('first', 'signed', `${APPROVE}=${plan.id}`, `${APPROVED_BY}=first`);
   await chart.reaches('Held');
-  const unnamed = async (id: string) => {
-    await annotateAs('second', 'signed', `${APPROVE}=${id}`, 'helm.kubedex.com/hold-');
-  };
-  expect(await approved(claims('b'), unnamed)).toBeUndefined();
+  await chart.apply(claims('b'));
+  await plugin('resume', 'signed');
+  const next = await planOf(chart, plan);
+  const { history } = await after(chart, () => annotateAs('second', 'signed', `${APPROVE}=${next.id}`));
+  expect([history[0].plan, history[0].approvedBy]).toEqual([next.id, undefined]);
   expect((await plugin('history', 'signed')).stdout).toMatch(new RegExp(`by someone unnamed\n[^]*by ${user}\n`));
 
   expect(await approved(claims(), (id) => annotateAs('first', 'signed', `${APPROVE}=${id}`, `${APPROVED_BY}=first`))).toBe('first');

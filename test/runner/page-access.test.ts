@@ -29,14 +29,14 @@ async function cableTo(server: string) {
     const upstream = connect(Number(port), hostname);
     for (const each of [socket, upstream]) cable.sockets.push(each.on('error', () => undefined));
     socket.pipe(upstream).pipe(socket);
-  }).listen(0, '127.0.0.1');
+  }).listen(0, hostname);
   await once(relay, 'listening');
   const cut = (isCut = true) => {
     cable.isCut = isCut;
     for (const socket of cable.sockets.splice(0)) socket.destroy();
   };
   cleanUp(() => (cut(), relay.close()));
-  return { url: `https://127.0.0.1:${(relay.address() as AddressInfo).port}`, cut };
+  return { url: `https://${hostname}:${(relay.address() as AddressInfo).port}`, cut };
 }
 
 test('the server wants its token, its host and its origin', async () => {

@@ -78,7 +78,7 @@ test.concurrent.each([
   ['Purge', ['PersistentVolumeClaim', 'PersistentVolumeClaim'], []],
 ])('with deletionPolicy %s, --base says what the uninstall then deletes and leaves', async (deletionPolicy, lost, left) => {
   const name = deletionPolicy.toLowerCase();
-  const objects = [claim(name), secret(name), configMap(name), statefulSet(name, 0)];
+  const objects = [claim(name), secret(name), configMap(name), statefulSet(name, 1)];
   const chart = await namespace.installChart(name, { ...having(...objects), deletionPolicy });
   await claimsOf(namespace, name, 0);
 
@@ -112,7 +112,7 @@ test.concurrent('--base tells a rename from a removal, and shows what would stop
   const { items } = await diff('-f', fileOf(renamed), '--base', base);
   expect(Object.fromEntries(items.map((each) => [each.name.split('/')[1], each]))).toEqual({
     old: expect.objectContaining({ removal: expect.objectContaining({ renamedTo: keyOf('new'), deleted: [] }) }),
-    new: { name: keyOf('new'), warnings: [], plan: null },
+    new: { name: keyOf('new'), warnings: [], plan: expect.objectContaining({ add: 0, change: 0, remove: 0 }) },
     orphaned: expect.objectContaining({
       removal: expect.objectContaining({ fate: expect.stringContaining('Orphan'), deleted: [] }),
       warnings: [`HelmChart ${keyOf('new')} still depends on it.`],

@@ -4,6 +4,7 @@ import { conditionIn, dependenciesOf, holdOn, type HelmChart } from '../../api/c
 import { keyOf } from '../../api/key.js';
 import { counts, describeRisk } from '../../api/status/changes.js';
 import type { Condition, ProposedPlan, Status } from '../../api/status/status.js';
+import { remedyFor } from '../../reconcile/decide/status/messages.js';
 import { changesOf, wordsFor, type Change } from '../charts/history.js';
 import { latestJobOf } from '../charts/job-log.js';
 import { pendingPlan, phaseOf, type ChartPhase } from '../charts/phase.js';
@@ -35,7 +36,8 @@ export interface ChartRow extends ChartPhase {
   /** When Ready last changed. */
   since: string;
   healthy?: Pick<Condition, 'status' | 'message'>;
-  isDrifted: boolean;
+  /** What has drifted, if anything has. */
+  drift?: string;
   hold?: string;
   plan?: { id: string; chartVersion: string; counts: string; risks: number; deletesData: boolean };
   dependsOn: string[];
@@ -53,6 +55,8 @@ export interface ChartDetails extends ChartRow, Pick<Status, 'release' | 'check'
   job?: { name: string; isRunning: boolean };
   history: ActivityEntry[];
   mayPatch: boolean;
+  /** What to do about the reason. The message has it too, unless it knows something better. */
+  remedy?: string;
 }
 
 export type ObjectDiff = Presentation['diffs'][number];
@@ -80,7 +84,7 @@ export type ActivityEntry = { key: string; context: string; at: string } & (
 export function rowOf(chart: HelmChart, context: string): ChartRow {
   const { metadata, status } = chart;
   const { chartVersion, appVersion, revision } = status?.release ?? {};
-  const [plan, health] = [pendingPlan(chart), conditionIn(status, 'Healthy')];
+  const [plan, health, drifted] = [pendingPlan(chart), conditionIn(status, 'Healthy'), conditionIn(status, 'Drifted')];
   return {
     key: keyOf(metadata),
     context,
@@ -93,7 +97,7 @@ export function rowOf(chart: HelmChart, context: string): ChartRow {
     revision,
     since: conditionIn(status, 'Ready')?.lastTransitionTime ?? metadata.creationTimestamp,
     healthy: health && { status: health.status, message: health.message },
-    isDrifted: conditionIn(status, 'Drifted')?.status === 'True',
+    drift: drifted?.status === 'True' ? drifted.message : undefined,
     hold: holdOn(chart),
     plan: plan && { id: plan.id, chartVersion: plan.chartVersion, counts: counts(plan), risks: plan.risk ?? 0, deletesData: deletesData(plan) },
     dependsOn: dependenciesOf(chart),
@@ -103,7 +107,8 @@ export function rowOf(chart: HelmChart, context: string): ChartRow {
 export function detailsOf(chart: HelmChart, context: string, mayPatch: boolean): ChartDetails {
   const { release, check, nextRetryAt, nextWindowAt, conditions = [] } = chart.status ?? {};
   const more = { release, check, nextRetryAt, nextWindowAt, conditions, mayPatch };
-  return { ...rowOf(chart, context), ...more, job: latestJobOf(chart), history: changeEntries([chart], context) };
+  const row = rowOf(chart, context);
+  return { ...row, ...more, remedy: remedyFor(row.reason), job: latestJobOf(chart), history: changeEntries([chart], context) };
 }
 
 export function planView(chart: HelmChart, plan: ProposedPlan): Omit<PlanView, 'diffs' | 'remarks'> {
@@ -119,7 +124,7 @@ export function deletesData({ changes, risks = [] }: ProposedPlan): boolean {
 export function activityOf(charts: HelmChart[], context: string, since: number): ActivityEntry[] {
   const incidents = charts.flatMap(({ metadata, status }) =>
     [
-      { title: 'Unhealthy', condition: conditionIn(status, 'Healthy'), holds: 'False' },
+      { title: 'Became unhealthy', condition: conditionIn(status, 'Healthy'), holds: 'False' },
       { title: 'Drifted', condition: conditionIn(status, 'Drifted'), holds: 'True' },
       { title: 'Stalled', condition: conditionIn(status, 'Stalled'), holds: 'True' },
     ].flatMap(({ title, condition, holds }): ActivityEntry[] => {

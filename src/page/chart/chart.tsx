@@ -67,9 +67,16 @@ function Chart(): ReactNode {
 function State({ chart }: { chart: ChartDetails }): ReactNode {
   const { tone, label } = standingOf(chart);
   const isFine = chart.phase === 'Ready';
+  const message = causeOf(chart) ?? chart.message;
+  const remedy = chart.remedy && message.includes(chart.remedy) ? chart.remedy : undefined;
   return (
     <Notice tone={tone} title={isFine ? label : chart.reason}>
-      <Message text={causeOf(chart) ?? chart.message} />
+      <Message text={remedy ? message.replace(remedy, '') : message} />
+      {remedy && (
+        <p>
+          <b>What to do:</b> <Message text={remedy} />
+        </p>
+      )}
       {chart.plan && (
         <p>
           <Link className="button primary" to={pathOf(chart, '', 'approvals')}>

@@ -1,7 +1,7 @@
 /** The graph that `dependsOn` draws, laid out with what is needed on the left. It is pure. */
 import { Graph, layout } from '@dagrejs/dagre';
 
-export const NODE = { width: 216, height: 58 };
+export const NODE = { width: 248, height: 58 };
 
 /** `from` is needed by `to`. Both are keys of charts. */
 export type Edge = [from: string, to: string];

@@ -18,7 +18,7 @@ export const STANDINGS: Standing[] = [
   { id: 'failed', label: 'Failed', tone: 'bad', holds: ({ phase }) => phase === 'Failed', needsPerson: true },
   { id: 'approval', label: 'Awaiting approval', tone: 'warn', holds: ({ plan }) => !!plan, needsPerson: true },
   { id: 'unhealthy', label: 'Unhealthy', tone: 'bad', holds: ({ healthy }) => healthy?.status === 'False', needsPerson: true },
-  { id: 'drifted', label: 'Drifted', tone: 'warn', holds: ({ isDrifted }) => isDrifted, needsPerson: true },
+  { id: 'drifted', label: 'Drifted', tone: 'warn', holds: ({ drift }) => drift !== undefined, needsPerson: true },
   { id: 'progressing', label: 'Progressing', tone: 'busy', holds: ({ phase }) => phase === 'Progressing' },
   { id: 'held', label: 'Held', tone: 'info', holds: ({ phase, plan, hold }) => !!hold || (phase === 'Held' && !plan) },
   READY,
@@ -34,8 +34,8 @@ export function urgencyOf(row: ChartRow): number {
 
 /** The one line that says why. A chart that is in order has none. */
 export function causeOf(row: ChartRow): string | undefined {
-  const { phase, message, plan, healthy, hold } = row;
+  const { phase, message, plan, healthy, drift, hold } = row;
   if (plan) return `Version ${plan.chartVersion}: ${plan.counts}${plan.deletesData ? '. It deletes data.' : ''}`;
   if (phase !== 'Ready') return message;
-  return healthy?.status === 'False' ? healthy.message : hold && `Held: ${hold}`;
+  return healthy?.status === 'False' ? healthy.message : drift ?? (hold && `Held: ${hold}`);
 }

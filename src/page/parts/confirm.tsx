@@ -21,22 +21,21 @@ interface Props {
 export function Confirm({ address, title, verb, request, isDangerous, isAllowed = true, onClose, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
-  const { mutate, error, isPending, data } = useRequest(address);
+  const { mutate, error, isPending } = useRequest(address);
   useEffect(() => dialog.current?.showModal(), []);
-  const close = (): void => dialog.current?.close();
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={() => onClose(data?.summary)}>
+    <dialog ref={dialog} aria-labelledby={id} onClose={({ currentTarget }) => onClose(currentTarget.returnValue || undefined)}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          if (isAllowed && !isPending) mutate(request, { onSuccess: close });
+          if (isAllowed && !isPending) mutate(request, { onSuccess: ({ summary }) => dialog.current?.close(summary) });
         }}
       >
         <h2 id={id}>{title}</h2>
         {children}
         {error && <Notice tone="bad">{error.message}</Notice>}
         <div className="controls">
-          <button type="button" onClick={close}>
+          <button type="button" onClick={() => dialog.current?.close()}>
             Cancel
           </button>
           <button className={isDangerous ? 'danger' : 'primary'} disabled={!isAllowed || isPending}>

@@ -39,7 +39,7 @@ export function Timeline({ entries, names }: Props): ReactNode {
                   </Link>
                 )}
                 {names === 'ChartAndContext' && <Badge>{entry.context}</Badge>}
-                {entry.kind === 'Change' ? <ChangeTitle entry={entry} /> : <span>{entry.title} since then</span>}
+                {entry.kind === 'Change' ? <ChangeTitle entry={entry} /> : <span>{entry.title}</span>}
               </p>
               <p className="quiet">{entry.kind === 'Change' ? <ChangeFacts entry={entry} /> : <Message text={entry.message} />}</p>
             </div>

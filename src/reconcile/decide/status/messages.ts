@@ -29,6 +29,10 @@ export function explained(reason: Reason, message: string): { reason: Reason; me
   return { reason, message: sentences(message, REASONS[reason].remedy) };
 }
 
+export function remedyFor(reason: string): string | undefined {
+  return Object.hasOwn(REASONS, reason) ? REASONS[reason as Reason].remedy : undefined;
+}
+
 export function sentences(first: string, second?: string): string {
   return [first.replace(/\.?$/, '.'), second].filter(Boolean).join(' ');
 }
