@@ -123,9 +123,14 @@ const pageRules = {
   rules: {
     '@typescript-eslint/no-restricted-imports': [
       'error',
-      { patterns: [{ regex: '/(api|cli|job|kube)/', allowTypeImports: true, message: 'The page has only its server.' }] },
+      {
+        patterns: [{ regex: '/(api|cli|job|kube)/', allowTypeImports: true, message: 'The page has only its server.' }],
+      },
     ],
-    'no-restricted-syntax': ['error', { selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]', message: 'Text stays text.' }],
+    'no-restricted-syntax': [
+      'error',
+      { selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]', message: 'Text stays text.' },
+    ],
     // It is about the React Compiler, which the build does not use.
     'react-hooks/incompatible-library': 'off',
   },

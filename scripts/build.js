@@ -16,7 +16,8 @@ const forNode = {
 /** The page's server is a bundle of its own, which only the command `ui` loads. */
 const serverApart = {
   name: 'server-apart',
-  setup: ({ onResolve }) => onResolve({ filter: /\/ui\/serve\.js$/ }, () => ({ path: './ui/serve.js', external: true })),
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\/ui\/serve\.js$/ }, () => ({ path: './ui/serve.js', external: true })),
 };
 
 const results = await Promise.all([

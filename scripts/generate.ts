@@ -47,10 +47,23 @@ emit(`${COMPONENT}/kustomization.yaml`, FROM_API + stringify(component));
 emit(`${COMPONENT}/name-references.yaml`, FROM_API + stringify(nameReferenceConfiguration()));
 
 function emitRendered(path: string, flags: string[], first = ''): void {
-  const rendered = execFileSync('helm', ['template', 'helm-controller', CHART, ...RECOMMENDED_FLAGS, ...flags]).toString();
+  const rendered = execFileSync('helm', [
+    'template',
+    'helm-controller',
+    CHART,
+    ...RECOMMENDED_FLAGS,
+    ...flags,
+  ]).toString();
   emit(path, `# Generated from ${CHART} by \`npm run generate\`.\n${first}${rendered}`);
 }
 
-emitRendered('deploy/helm-controller.yaml', ['--set=deletionProtection.policy=false,verifyApprover=false'], NAMESPACE_MANIFEST);
+emitRendered(
+  'deploy/helm-controller.yaml',
+  ['--set=deletionProtection.policy=false,verifyApprover=false'],
+  NAMESPACE_MANIFEST,
+);
 // Apart, since Kubernetes 1.29 has no admission policies. The name sorts last, so kubectl applies the CRDs first.
-emitRendered('deploy/policies.yaml', ['--show-only=templates/deletion-protection.yaml', '--show-only=templates/approver.yaml']);
+emitRendered('deploy/policies.yaml', [
+  '--show-only=templates/deletion-protection.yaml',
+  '--show-only=templates/approver.yaml',
+]);

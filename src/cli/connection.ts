@@ -28,7 +28,11 @@ export function openConnection(options: ConnectionOptions, signal = new AbortCon
 }
 
 /** `context` is the name of the kubeconfig's context. */
-export function openTransport(options: ConnectionOptions): { transport: Transport; namespace: string; context: string } {
+export function openTransport(options: ConnectionOptions): {
+  transport: Transport;
+  namespace: string;
+  context: string;
+} {
   const config = kubeConfigFor(options);
   useProxy(config, process.env);
   const transport = new Transport(config, () => undefined, execLogin(config));

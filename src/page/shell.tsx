@@ -49,7 +49,11 @@ export function Shell(): ReactNode {
             const isLive = isSynced && !error && feed.link === 'Open';
             return (
               <li key={context} title={context}>
-                <span className={`dot ${isLive ? 'good' : 'bad'}`} role="img" aria-label={isLive ? 'Live' : 'Not live'} />
+                <span
+                  className={`dot ${isLive ? 'good' : 'bad'}`}
+                  role="img"
+                  aria-label={isLive ? 'Live' : 'Not live'}
+                />
                 <span className="clip">{context}</span>
               </li>
             );
@@ -59,7 +63,8 @@ export function Shell(): ReactNode {
       <main id="main" ref={main} tabIndex={-1}>
         {feed.link === 'Refused' ? (
           <Empty title="This browser is not signed in" isPage>
-            Open the address that <code>kubectl helmchart ui</code> printed. It has a new token each time that it starts.
+            Open the address that <code>kubectl helmchart ui</code> printed. It has a new token each time that it
+            starts.
           </Empty>
         ) : (
           <>
@@ -82,7 +87,8 @@ function ConnectionNotices({ feed: { link, contexts } }: { feed: Feed }): ReactN
   return contexts.map(({ context, error, isSynced, isNarrowed, namespace }) =>
     error ? (
       <Notice key={context} tone="bad" title={`The HelmCharts of ${context} cannot be read`}>
-        {error.replace(/^./, (first) => first.toUpperCase())}. {isSynced && 'What you see may be out of date. '}The page keeps trying.
+        {error.replace(/^./, (first) => first.toUpperCase())}. {isSynced && 'What you see may be out of date. '}The page
+        keeps trying.
       </Notice>
     ) : (
       isNarrowed && (

@@ -32,7 +32,8 @@ export async function act(seen: HelmChart, steps: Step[], context: Context): Pro
     cache.charts.wrote(chart, written);
     chart = written;
   };
-  const set = (pointer: string, value: unknown): Promise<void> => cluster.charts.set(chart.metadata, pointer, value).then(wrote);
+  const set = (pointer: string, value: unknown): Promise<void> =>
+    cluster.charts.set(chart.metadata, pointer, value).then(wrote);
   const removeApprover = (): Promise<void> => {
     const { resourceVersion } = chart.metadata;
     const metadata = { resourceVersion, annotations: { [ANNOTATION.approvedBy]: null } };

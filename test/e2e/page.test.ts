@@ -61,12 +61,22 @@ test.concurrent('find a failing chart and its cause by keyboard, and see what it
 test.concurrent('read a plan and approve it, roll back, and find who did what', async () => {
   const withText = (text: string, password: string) => [configMap('shop', { text }), secret('shop', password)];
   await namespace.apply(valuesSecret('shop-values', `unused: ${PASSWORD}`));
-  const spec = { ...having(...withText('first', `old-${PASSWORD}`), claim('shop')), valuesSecrets: [{ name: 'shop-values' }] };
+  const spec = {
+    ...having(...withText('first', `old-${PASSWORD}`), claim('shop')),
+    valuesSecrets: [{ name: 'shop-values' }],
+  };
   const chart = await namespace.installChart('shop', spec);
   const { plan: first } = await edit(chart, having(...withText(MARKUP, PASSWORD)));
   const page = await open(at('/approvals'));
   const answers: Promise<string>[] = [];
-  page.on('requestfinished', (request) => answers.push(request.response().then((answer) => answer.text()).catch(() => '')));
+  page.on('requestfinished', (request) =>
+    answers.push(
+      request
+        .response()
+        .then((answer) => answer.text())
+        .catch(() => ''),
+    ),
+  );
 
   await page.shows('Deletes data');
   await expectAccessible(page);
@@ -117,8 +127,15 @@ test.concurrent('follow a rollout and its log, and hold and resume the chart', a
   await namespace.applyChart('rolling', holding(closed('rolling')));
   const page = await open(at(`/charts/${namespace.name}/rolling`));
 
-  await page.getByRole('region', { name: 'The log' }).getByText(/Waiting: .*rolling/).first().waitFor();
-  await page.getByRole('status').getByText(/Deployment .*rolling/).waitFor();
+  await page
+    .getByRole('region', { name: 'The log' })
+    .getByText(/Waiting: .*rolling/)
+    .first()
+    .waitFor();
+  await page
+    .getByRole('status')
+    .getByText(/Deployment .*rolling/)
+    .waitFor();
   await openPod(namespace, 'rolling');
   await page.shows('is deployed at revision 1');
 
@@ -156,7 +173,13 @@ test.concurrent('see drift, and what a newer version would cost', async () => {
 
 test.concurrent('a user who may only view sees a plan, and is told what they may not do', async () => {
   await namespace.kubectl('create', 'serviceaccount', 'viewer');
-  await namespace.kubectl('create', 'rolebinding', 'viewer', '--clusterrole=view', `--serviceaccount=${namespace.name}:viewer`);
+  await namespace.kubectl(
+    'create',
+    'rolebinding',
+    'viewer',
+    '--clusterrole=view',
+    `--serviceaccount=${namespace.name}:viewer`,
+  );
   const token = (await namespace.kubectl('create', 'token', 'viewer')).trim();
   const { file } = await kubeconfigWith({ viewer: { user: { token }, namespace: namespace.name } });
   const { plan } = await (await namespace.applyChart('watched', { approval: 'Manual' })).reaches('AwaitingApproval');

@@ -16,7 +16,14 @@ const { plugin } = usePlugin(namespace);
 const APPROVED_BY = 'helm.kubedex.com/approved-by';
 const itemsOf = async (...args: string[]) => JSON.parse((await plugin(...args, '-o', 'json')).stdout).items;
 const annotateAs = (user: string, name: string, ...annotations: string[]) =>
-  namespace.kubectl('annotate', '--overwrite', `--as=${user}`, '--as-group=system:masters', `helmchart/${name}`, ...annotations);
+  namespace.kubectl(
+    'annotate',
+    '--overwrite',
+    `--as=${user}`,
+    '--as-group=system:masters',
+    `helmchart/${name}`,
+    ...annotations,
+  );
 
 test.concurrent('each entry has its trigger, its versions and its counts', async () => {
   const repository = await ownRepository();
@@ -47,21 +54,34 @@ test.concurrent('each entry has its trigger, its versions and its counts', async
     'Apply Run 1.0.0 1.0.0 +0 ~0 -0',
   ]);
   expect(await itemsOf('history', 'story', '--since', entries[4].finishedAt)).toHaveLength(2);
-  expect((await plugin('history', '--since=1h')).stdout).toMatch(/^story +3 +Apply +Succeeded +1.0.0 → 1.1.0 .* a check +\+1 ~1 -1/m);
+  expect((await plugin('history', '--since=1h')).stdout).toMatch(
+    /^story +3 +Apply +Succeeded +1.0.0 → 1.1.0 .* a check +\+1 ~1 -1/m,
+  );
 
   const diff = await plugin('diff', 'story', '--revision', '2');
   expect(diff).toMatchObject({ code: 1, stdout: expect.stringContaining('+  colour: "[redacted] (changed)"') });
   expect(diff.stdout).not.toMatch(/(first|second)-colour/);
-  expect((await plugin('diff', 'story', '--revision=3')).stdout).toMatch(/^--- ConfigMap dropped\n\+\+\+ \/dev\/null$/m);
-  expect(await plugin('diff', 'story', '--revision=9')).toMatchObject({ code: 2, stderr: expect.stringContaining('no revision 9') });
+  expect((await plugin('diff', 'story', '--revision=3')).stdout).toMatch(
+    /^--- ConfigMap dropped\n\+\+\+ \/dev\/null$/m,
+  );
+  expect(await plugin('diff', 'story', '--revision=9')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no revision 9'),
+  });
 });
 
 test.concurrent("diff --revision masks a Secret's data, and says when the revision before is gone", async () => {
-  const chart = await namespace.installChart('masked', { ...having(secret('masked', 'first-password')), maxHistory: 2 });
+  const chart = await namespace.installChart('masked', {
+    ...having(secret('masked', 'first-password')),
+    maxHistory: 2,
+  });
   for (const password of ['second-password', 'third-password']) await edit(chart, having(secret('masked', password)));
 
   const { stdout } = await plugin('diff', 'masked', '--revision=3');
-  expect([stdout.includes('(hidden, changed)'), /-password|cGFzc3dvcm|Bhc3N3b3J|YXNzd29y/.test(stdout)]).toEqual([true, false]);
+  expect([stdout.includes('(hidden, changed)'), /-password|cGFzc3dvcm|Bhc3N3b3J|YXNzd29y/.test(stdout)]).toEqual([
+    true,
+    false,
+  ]);
   expect((await plugin('diff', 'masked', '--revision=2')).stderr).toContain('no longer stored');
 });
 
@@ -83,7 +103,9 @@ test.concurrent("an approval has its writer's name, no other, and never an earli
   // This approval is never applied, and its name must not pass to the next.
   const { plan } = await edit(chart, claims('a'));
   await chart.annotate('helm.kubedex.com/hold', 'for now');
-  await expect(annotateAs('second', 'signed', `${APPROVE}=${plan.id}`, `${APPROVED_BY}=first`)).rejects.toThrow('your own name, which is second');
+  await expect(annotateAs('second', 'signed', `${APPROVE}=${plan.id}`, `${APPROVED_BY}=first`)).rejects.toThrow(
+    'your own name, which is second',
+  );
   await annotateAs('first', 'signed', `${APPROVE}=${plan.id}`, `${APPROVED_BY}=first`);
   await chart.reaches('Held');
   await chart.apply(claims('b'));
@@ -93,15 +115,20 @@ test.concurrent("an approval has its writer's name, no other, and never an earli
   expect([history[0].plan, history[0].approvedBy]).toEqual([next.id, undefined]);
   expect((await plugin('history', 'signed')).stdout).toMatch(new RegExp(`by someone unnamed\n[^]*by ${user}\n`));
 
-  expect(await approved(claims(), (id) => annotateAs('first', 'signed', `${APPROVE}=${id}`, `${APPROVED_BY}=first`))).toBe('first');
-  await eventually(async () => expect((await namespace.get('helmchart', 'signed')).metadata.annotations[APPROVED_BY]).toBeUndefined());
+  expect(
+    await approved(claims(), (id) => annotateAs('first', 'signed', `${APPROVE}=${id}`, `${APPROVED_BY}=first`)),
+  ).toBe('first');
+  await eventually(async () =>
+    expect((await namespace.get('helmchart', 'signed')).metadata.annotations[APPROVED_BY]).toBeUndefined(),
+  );
 });
 
 test('a selector narrows status and history, and a freeze leaves other holds as they are', async () => {
   const frozen = ['one', 'two'];
   await Promise.all([...frozen, 'three'].map((name) => namespace.installChart(name)));
   await namespace.kubectl('label', 'helmchart', ...frozen, 'team=web');
-  const namesIn = async (...args: string[]) => (await itemsOf(...args, '-l', 'team=web')).map(({ name }) => name).sort();
+  const namesIn = async (...args: string[]) =>
+    (await itemsOf(...args, '-l', 'team=web')).map(({ name }) => name).sort();
   expect([await namesIn('status'), await namesIn('history')]).toEqual([frozen, frozen]);
   const holds = async () =>
     (await itemsOf('status')).flatMap(({ name, hold }) => (hold ? `${name}: ${hold}` : [])).sort();

@@ -18,7 +18,9 @@ const { plugin } = usePlugin(namespace);
 
 const LOGIN = { username: 'reader', password: 'correct-horse-battery' };
 const login = (name: string) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData: LOGIN });
-const metadataOf = (version: string, more = {}) => ({ 'Chart.yaml': { apiVersion: 'v2', name: 'own', version, ...more } });
+const metadataOf = (version: string, more = {}) => ({
+  'Chart.yaml': { apiVersion: 'v2', name: 'own', version, ...more },
+});
 
 async function rowsOf(...args: string[]) {
   const { stdout, code } = await plugin('outdated', '-o', 'json', ...args);
@@ -30,7 +32,8 @@ test.concurrent('each index is read once, and a source that fails marks only its
   const directory = await packageEcho('1.0.0', '1.0.2', '1.0.10', '1.2.0', '2.0.0', '3.1.0', '4.0.0-rc.1');
   await publishChart(metadataOf('0.1.0', { deprecated: true }), '0.1.0', directory);
   const [open, closed] = [await serveCharts(directory), await serveCharts(directory, { authorization: basic(LOGIN) })];
-  const echo = (name: string, version?: string, more = {}) => helmChart(name, { chart: 'echo', repo: open.url, version, ...more });
+  const echo = (name: string, version?: string, more = {}) =>
+    helmChart(name, { chart: 'echo', repo: open.url, version, ...more });
   const file = fileOf(
     echo('silent', '1.0.0', { repo: `http://${await listen(createServer(() => undefined))}` }),
     echo('pinned', '1.0.0', { valuesSecrets: [{ name: 'not-in-the-input' }] }),
@@ -112,7 +115,11 @@ test.concurrent('--plan says what each newer version would cost the live release
   expect(stdout).toContain('  1.0.1: no risk, with 0 to add, 1 to change, 0 to remove\n');
   expect(stdout).toMatch(/^ {2}9\.0\.0: deletes 1 claim, recreates 1 Deployment, .*no longer reads 1 of your values$/m);
 
-  const { costly } = await rowsOf('-f', fileOf(helmChart('costly', { ...chart.spec, version: '1.0.1' }), login('live-login')), '--plan');
+  const { costly } = await rowsOf(
+    '-f',
+    fileOf(helmChart('costly', { ...chart.spec, version: '1.0.1' }), login('live-login')),
+    '--plan',
+  );
   expect(costly.plans).toMatchObject([{ version: '9.0.0', unreadValues: ['colour'], plan: { from: '1.0.0' } }]);
   expect(await chart.revisions()).toEqual(['deployed']);
   expect(await chart.jobs()).toHaveLength(1);

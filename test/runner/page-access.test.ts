@@ -42,7 +42,8 @@ async function cableTo(server: string) {
 test('the server wants its token, its host and its origin', async () => {
   const { origin, token } = await startPage(['--no-open', '-n', namespace.name]);
   const authorization = `Bearer ${token}`;
-  const codeOf = async (...args: [string, Record<string, string>, string?]) => (await answerTo(origin, ...args)).statusCode;
+  const codeOf = async (...args: [string, Record<string, string>, string?]) =>
+    (await answerTo(origin, ...args)).statusCode;
   const chart = `/api/charts/${namespace.name}/web`;
 
   expect(new URL(origin).hostname).toBe('127.0.0.1');
@@ -64,7 +65,9 @@ test('the server wants its token, its host and its origin', async () => {
 
 test('the address that it opens works in that browser, and in no other', async () => {
   const bin = scratchDirectory();
-  writeFileSync(join(bin, 'xdg-open'), `#!/bin/sh\nprintf %s "$1" > "$0.new" && mv "$0.new" "$0.address"\n`, { mode: 0o755 });
+  writeFileSync(join(bin, 'xdg-open'), `#!/bin/sh\nprintf %s "$1" > "$0.new" && mv "$0.new" "$0.address"\n`, {
+    mode: 0o755,
+  });
   const { token, origin } = await startPage(['-n', namespace.name], { env: { PATH: `${bin}:${process.env.PATH}` } });
   await eventually(async () => expect(existsSync(join(bin, 'xdg-open.address'))).toBe(true));
   const opened = readFileSync(join(bin, 'xdg-open.address'), 'utf8');

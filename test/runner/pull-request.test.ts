@@ -67,7 +67,9 @@ test.concurrent('under Manual, an approval in the manifest covers only the spec 
   const reviewed = { ...having(configMap('manual', { a: 'reviewed' })), approval: 'Manual' };
   await chart.annotate(APPROVE_RISKS, await approvalFor(helmChart('manual', { ...chart.spec, ...reviewed })));
 
-  expect((await edit(chart, { ...reviewed, ...having(configMap('manual', { a: 'other' })) })).reason).toBe('AwaitingApproval');
+  expect((await edit(chart, { ...reviewed, ...having(configMap('manual', { a: 'other' })) })).reason).toBe(
+    'AwaitingApproval',
+  );
   await chart.apply(reviewed);
   await chart.ready();
   expect((await namespace.get('configmap', 'manual')).data).toEqual({ a: 'reviewed' });
@@ -76,37 +78,43 @@ test.concurrent('under Manual, an approval in the manifest covers only the spec 
 test.concurrent.each([
   ['Uninstall', [], ['PersistentVolumeClaim', 'PersistentVolumeClaim', 'Secret']],
   ['Purge', ['PersistentVolumeClaim', 'PersistentVolumeClaim'], []],
-])('with deletionPolicy %s, --base says what the uninstall then deletes and leaves', async (deletionPolicy, lost, left) => {
-  const name = deletionPolicy.toLowerCase();
-  const objects = [claim(name), secret(name), configMap(name), statefulSet(name, 1)];
-  const chart = await namespace.installChart(name, { ...having(...objects), deletionPolicy });
-  await claimsOf(namespace, name, 0);
+])(
+  'with deletionPolicy %s, --base says what the uninstall then deletes and leaves',
+  async (deletionPolicy, lost, left) => {
+    const name = deletionPolicy.toLowerCase();
+    const objects = [claim(name), secret(name), configMap(name), statefulSet(name, 1)];
+    const chart = await namespace.installChart(name, { ...having(...objects), deletionPolicy });
+    await claimsOf(namespace, name, 0);
 
-  const args = ['-f', fileOf(), '--base', fileOf(helmChart(name, chart.spec))];
-  const [{ removal }] = (await diff(...args)).items;
-  const kinds = (texts: string[]) => texts.map((text) => text.split(' ')[0]).sort();
-  expect([kinds(removal.data), kinds(removal.kept)]).toEqual([lost, left]);
-  expect(await plugin('diff', '-o', 'markdown', ...args)).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining(`1 of 1 would change, 1 removed, ${lost.length > 0 ? 1 : 'none'} with a risk`),
-  });
+    const args = ['-f', fileOf(), '--base', fileOf(helmChart(name, chart.spec))];
+    const [{ removal }] = (await diff(...args)).items;
+    const kinds = (texts: string[]) => texts.map((text) => text.split(' ')[0]).sort();
+    expect([kinds(removal.data), kinds(removal.kept)]).toEqual([lost, left]);
+    expect(await plugin('diff', '-o', 'markdown', ...args)).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining(`1 of 1 would change, 1 removed, ${lost.length > 0 ? 1 : 'none'} with a risk`),
+    });
 
-  const existing = async () =>
-    (await namespace.list('pvc,secrets,configmaps,statefulsets'))
-      .filter(({ metadata }) => [name, `data-${name}-0`].includes(metadata.name) && !metadata.deletionTimestamp)
-      .map(({ kind }) => kind)
-      .sort();
-  expect(await existing()).toEqual(kinds([...removal.deleted, ...removal.kept]));
-  await chart.delete();
-  expect(await existing()).toEqual(kinds(removal.kept));
-});
+    const existing = async () =>
+      (await namespace.list('pvc,secrets,configmaps,statefulsets'))
+        .filter(({ metadata }) => [name, `data-${name}-0`].includes(metadata.name) && !metadata.deletionTimestamp)
+        .map(({ kind }) => kind)
+        .sort();
+    expect(await existing()).toEqual(kinds([...removal.deleted, ...removal.kept]));
+    await chart.delete();
+    expect(await existing()).toEqual(kinds(removal.kept));
+  },
+);
 
 test.concurrent('--base tells a rename from a removal, and shows what would stop or spare one', async () => {
   const specs = { old: {}, orphaned: { deletionPolicy: 'Orphan' }, guarded: { deletionProtection: true } };
   const charts = await Promise.all(
     Object.entries(specs).map(([name, more]) => namespace.installChart(name, { ...having(configMap(name)), ...more })),
   );
-  const base = fileOf(...charts.map(({ name, spec }) => helmChart(name, spec)), helmChart('never-applied', charts[0].spec));
+  const base = fileOf(
+    ...charts.map(({ name, spec }) => helmChart(name, spec)),
+    helmChart('never-applied', charts[0].spec),
+  );
   const renamed = helmChart('new', { ...charts[0].spec, releaseName: 'old', dependsOn: [{ name: 'orphaned' }] });
 
   const { items } = await diff('-f', fileOf(renamed), '--base', base);
@@ -122,24 +130,37 @@ test.concurrent('--base tells a rename from a removal, and shows what would stop
   await charts[2].apply({ deletionProtection: false });
 });
 
-test.concurrent('--base sees a values object that is removed, and without it other charts are not checked', async () => {
-  const values = configMap('shared-values', { 'values.yaml': 'colour: red' });
-  await namespace.apply(values);
-  const user = await namespace.installChart('user', { valuesFrom: [{ kind: 'ConfigMap', name: 'shared-values', optional: true }] });
-  const other = await namespace.installChart('other');
-  const input = fileOf(helmChart('other', other.spec));
+test.concurrent(
+  '--base sees a values object that is removed, and without it other charts are not checked',
+  async () => {
+    const values = configMap('shared-values', { 'values.yaml': 'colour: red' });
+    await namespace.apply(values);
+    const user = await namespace.installChart('user', {
+      valuesFrom: [{ kind: 'ConfigMap', name: 'shared-values', optional: true }],
+    });
+    const other = await namespace.installChart('other');
+    const input = fileOf(helmChart('other', other.spec));
 
-  const alone = await diff('-f', input);
-  expect([alone.items.map(({ name }) => name), alone.unchecked]).toEqual([[keyOf('other')], expect.arrayContaining([keyOf(user.name)])]);
-  expect((await plugin('diff', '-f', input)).stdout).toMatch(/0 of 1 would change, and \d+ more .* not checked.\n.*--base/);
+    const alone = await diff('-f', input);
+    expect([alone.items.map(({ name }) => name), alone.unchecked]).toEqual([
+      [keyOf('other')],
+      expect.arrayContaining([keyOf(user.name)]),
+    ]);
+    expect((await plugin('diff', '-f', input)).stdout).toMatch(
+      /0 of 1 would change, and \d+ more .* not checked.\n.*--base/,
+    );
 
-  const { items } = await diff('-f', input, '--base', input, '--base', fileOf(values));
-  expect(items.find(({ name }) => name === keyOf('user')).plan.diff).toMatch(/^-.*red/m);
-});
+    const { items } = await diff('-f', input, '--base', input, '--base', fileOf(values));
+    expect(items.find(({ name }) => name === keyOf('user')).plan.diff).toMatch(/^-.*red/m);
+  },
+);
 
 test.concurrent('the summary names the app version and the images that change', async () => {
   const { directory, range } = await ownRepository();
-  for (const [version, appVersion] of [['1.0.0', '7.0'], ['1.1.0', '7.10']]) {
+  for (const [version, appVersion] of [
+    ['1.0.0', '7.0'],
+    ['1.1.0', '7.10'],
+  ]) {
     const workload = deploymentWith('images', { image: `example.test/app:${appVersion}` });
     const metadata = { apiVersion: 'v2', name: 'own', version, appVersion };
     await publishChart({ 'Chart.yaml': metadata, 'templates/a.yaml': workload }, version, directory);

@@ -43,10 +43,15 @@ export async function expectAccessible(page: Page) {
     await page.emulateMedia({ colorScheme });
     const rules = colorScheme === 'dark' ? "runOnly: ['color-contrast'], " : '';
     const { violations } = await page.evaluate<{ violations }>(`axe.run({ ${rules}preload: false })`);
-    const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => [id, html, failureSummary]));
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html, failureSummary }) => [id, html, failureSummary]),
+    );
     expect([page.url(), colorScheme, found]).toEqual([page.url(), colorScheme, []]);
   }
-  expect([page.url(), await page.evaluate('document.documentElement.scrollWidth > innerWidth')]).toEqual([page.url(), false]);
+  expect([page.url(), await page.evaluate('document.documentElement.scrollWidth > innerWidth')]).toEqual([
+    page.url(),
+    false,
+  ]);
 }
 
 /** A kubeconfig with these contexts. Each is the test's own, but for the `user`, `server` and `namespace` that it gives. */

@@ -65,7 +65,9 @@ export function metadataIn(files: ChartFiles): ChartMetadata {
   const text = files.get('Chart.yaml')?.toString();
   if (!text) throw new Failure('The source did not give a chart archive with a Chart.yaml', 'SourceUnavailable');
   // As text, so that the version 1.10 is not read as 1.1.
-  const [{ name, version, appVersion }] = loadAll(text, null, { schema: FAILSAFE_SCHEMA, json: true }) as [ChartMetadata];
+  const [{ name, version, appVersion }] = loadAll(text, null, { schema: FAILSAFE_SCHEMA, json: true }) as [
+    ChartMetadata,
+  ];
   return { name, version, ...(appVersion && { appVersion }) };
 }
 

@@ -41,7 +41,10 @@ async function inIndex(means: Means, charts: string[]): Promise<Catalog> {
       const entries = offered.get(chart) ?? [];
       const offer = { names: entries.flatMap((each) => each?.version ?? []), areTags: false };
       const newest = resolveVersion('', offer);
-      return [chart, { ...offer, isDeprecated: entries.find((each) => each?.version === newest)?.deprecated === 'true' }];
+      return [
+        chart,
+        { ...offer, isDeprecated: entries.find((each) => each?.version === newest)?.deprecated === 'true' },
+      ];
     }),
   );
   return (chart) => {

@@ -22,7 +22,9 @@ export function imageChangesIn(differences: Difference[], redact: (text: string)
   );
   // An object that is only renamed is removed and added with the same images.
   const moved = (side: 'before' | 'after'): string[] =>
-    changes.flatMap((each) => each[side].filter((image) => !each[side === 'before' ? 'after' : 'before'].includes(image)));
+    changes.flatMap((each) =>
+      each[side].filter((image) => !each[side === 'before' ? 'after' : 'before'].includes(image)),
+    );
   const [lost, gained] = [moved('before'), moved('after')];
   const [from, to] = [lost.filter((each) => !gained.includes(each)), gained.filter((each) => !lost.includes(each))];
   const versionsIn = (images: string[], name: string): string | undefined =>

@@ -107,7 +107,9 @@ export const statusSchema = z
     nextWindowAt: timestamp.describe('When the window opens that an upgrade waits for.'),
     failures: z.int().describe('How many attempts in a row have failed since the last change.'),
     nextRetryAt: timestamp.describe('When a failed attempt is tried again.'),
-    history: z.array(historyEntry).describe('The last 10 installs, upgrades and rollbacks, and the last 5 other results, newest first.'),
+    history: z
+      .array(historyEntry)
+      .describe('The last 10 installs, upgrades and rollbacks, and the last 5 other results, newest first.'),
     internal: freeForm.describe("The controller's own memory. It may change with any release, so do not read it."),
   })
   .partial()

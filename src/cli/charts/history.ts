@@ -19,14 +19,19 @@ const TRIGGERS: Record<NonNullable<HistoryEntry['trigger']>, string> = {
 /** Newest first. `since` is in milliseconds since the epoch. */
 export function changesOf(charts: HelmChart[], since = 0): Change[] {
   return charts
-    .flatMap(({ metadata: { namespace, name }, status }) => (status?.history ?? []).map((entry) => ({ namespace, name, ...entry })))
+    .flatMap(({ metadata: { namespace, name }, status }) =>
+      (status?.history ?? []).map((entry) => ({ namespace, name, ...entry })),
+    )
     .filter(({ finishedAt }) => Date.parse(finishedAt) >= since)
     .sort((a, b) => Date.parse(b.finishedAt) - Date.parse(a.finishedAt));
 }
 
 /** An entry in words. Each is empty where the entry does not say. */
-export function wordsFor(entry: HistoryEntry): Record<'action' | 'trigger' | 'versions' | 'counts' | 'approval', string> {
-  const { action, trigger, fromVersion, chartVersion, add, change, remove, plan, approvedBy, approvedInAdvance } = entry;
+export function wordsFor(
+  entry: HistoryEntry,
+): Record<'action' | 'trigger' | 'versions' | 'counts' | 'approval', string> {
+  const { action, trigger, fromVersion, chartVersion, add, change, remove, plan, approvedBy, approvedInAdvance } =
+    entry;
   const isApproved = !!plan && action !== 'Plan';
   return {
     action: action === 'Check' ? 'Repair' : action,

@@ -91,14 +91,25 @@ function whyNoLog(chart: HelmChart): string {
 }
 
 /** Returns the log of one of a chart's Jobs, if that Job has a pod in which Helm has started. */
-async function logOf(cluster: Cluster, chart: HelmChart, jobName: string, follow = false): Promise<AsyncGenerator<string> | undefined> {
+async function logOf(
+  cluster: Cluster,
+  chart: HelmChart,
+  jobName: string,
+  follow = false,
+): Promise<AsyncGenerator<string> | undefined> {
   const pod = await podOf(cluster, chart, jobName);
   return pod && cluster.pods.log(pod.metadata, HELM_CONTAINER, follow);
 }
 
 /** The pod of one of a chart's Jobs in which Helm has started, if there is one. */
-export async function podOf({ pods }: Cluster, { metadata }: HelmChart, jobName: string): Promise<PodSummary | undefined> {
-  const found = await pods.list(metadata.namespace, { labelSelector: `${LABEL.chartUid}=${metadata.uid},job-name=${jobName}` });
+export async function podOf(
+  { pods }: Cluster,
+  { metadata }: HelmChart,
+  jobName: string,
+): Promise<PodSummary | undefined> {
+  const found = await pods.list(metadata.namespace, {
+    labelSelector: `${LABEL.chartUid}=${metadata.uid},job-name=${jobName}`,
+  });
   const [best] = found.filter((pod) => rank(pod) > 0).sort((a, b) => rank(b) - rank(a));
   return best && summarizePod(best);
 }

@@ -19,12 +19,18 @@ export function listInContexts(contexts: string[], query: Query): Promise<Contex
   return Promise.all(contexts.map((context) => listInContext(context, query)));
 }
 
-async function listInContext(context: string, { name, allNamespaces, selector, ...options }: Query): Promise<ContextCharts> {
+async function listInContext(
+  context: string,
+  { name, allNamespaces, selector, ...options }: Query,
+): Promise<ContextCharts> {
   const signal = AbortSignal.timeout(1000 * TIMEOUT_SECONDS);
   try {
     const { cluster, namespace } = openConnection({ ...options, context: [context] }, signal);
     const fieldSelector = name && `metadata.name=${name}`;
-    return { context, charts: await cluster.charts.list(allNamespaces ? '' : namespace, { fieldSelector, labelSelector: selector }) };
+    return {
+      context,
+      charts: await cluster.charts.list(allNamespaces ? '' : namespace, { fieldSelector, labelSelector: selector }),
+    };
   } catch (error) {
     return { context, error: signal.aborted ? `it did not answer within ${TIMEOUT_SECONDS} s` : errorLine(error) };
   }

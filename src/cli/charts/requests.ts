@@ -27,7 +27,10 @@ export async function approvePlan(cluster: Cluster, ref: Ref, id?: string): Prom
   if (!plan) throw new Error(whyNoPlan(chart));
   if (id && id !== plan.id) throw new Error(`the pending plan of ${name} is ${plan.id}, not ${id}: read its diff`);
 
-  const metadata = { resourceVersion, annotations: { [ANNOTATION.approve]: plan.id, [ANNOTATION.approvedBy]: approver ?? null } };
+  const metadata = {
+    resourceVersion,
+    annotations: { [ANNOTATION.approve]: plan.id, [ANNOTATION.approvedBy]: approver ?? null },
+  };
   const approved = await cluster.charts.merge(ref, { metadata }).catch((error: unknown) => {
     throw hasCode(error, 409) ? new Error(`${name} changed just now, so nothing was approved: try again`) : error;
   });

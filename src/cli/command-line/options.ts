@@ -9,7 +9,10 @@ export const contextOption = new Option('--context <NAME>', 'The kubeconfig cont
 export const kubeconfigOption = new Option('--kubeconfig <FILE>', 'The kubeconfig file');
 
 export const allNamespacesOption = new Option('-A, --all-namespaces', 'Look in every namespace');
-export const selectorOption = new Option('-l, --selector <SELECTOR>', 'Only the HelmCharts with these labels, such as team=web').argParser(parseSelector);
+export const selectorOption = new Option(
+  '-l, --selector <SELECTOR>',
+  'Only the HelmCharts with these labels, such as team=web',
+).argParser(parseSelector);
 
 export const jsonOption = new Option('-o, --output <FORMAT>', 'The output format').choices(['json']);
 export const variablesOption = new Option(

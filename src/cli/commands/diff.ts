@@ -47,7 +47,9 @@ Exits 0 if nothing would change, 1 if something would, and 2 on an error.`,
       if (options.filename || !name) throw new Error('diff takes either a NAME or -f');
       if (options.output === 'markdown' || options.variables || options.base)
         throw new Error('-o markdown, --base and --variables go only with -f');
-      return options.revision ? diffRevision(name, options.revision, options, terminal) : diffPendingPlan(name, options, terminal);
+      return options.revision
+        ? diffRevision(name, options.revision, options, terminal)
+        : diffPendingPlan(name, options, terminal);
     });
 }
 

@@ -6,7 +6,13 @@ import type { Cluster } from '../../kube/cluster.js';
 import { noCharts, selectCharts, type Selection } from '../charts/lookup.js';
 import { holdChart, resumeChart, type RequestResult } from '../charts/requests.js';
 import { baseCommand } from '../command-line/base-command.js';
-import { allNamespacesOption, jsonOption, parseChartName, parseNonEmpty, selectorOption } from '../command-line/options.js';
+import {
+  allNamespacesOption,
+  jsonOption,
+  parseChartName,
+  parseNonEmpty,
+  selectorOption,
+} from '../command-line/options.js';
 import type { Terminal } from '../command-line/terminal.js';
 import { locateChart, openConnection, type ConnectionOptions } from '../connection.js';
 import { errorLine } from '../output/errors.js';
@@ -39,7 +45,9 @@ With --all or -l, the only argument is the REASON, and a HelmChart that is held 
       if (second) throw new Error('with --all or -l, hold takes no NAME. Put a REASON of several words in quotes');
       const reason = first ?? `held by hand at ${new Date().toISOString()}`;
       return forEachSelected(options, terminal, (cluster, chart) =>
-        holdOn(chart) ? Promise.resolve({ chart, summary: 'was held already' }) : holdChart(cluster, chart.metadata, reason),
+        holdOn(chart)
+          ? Promise.resolve({ chart, summary: 'was held already' })
+          : holdChart(cluster, chart.metadata, reason),
       );
     });
 }
@@ -94,8 +102,11 @@ async function forEachSelected(
         return [];
       },
     );
-  const results = (await new PQueue({ concurrency: CONCURRENCY }).addAll(charts.map((chart) => () => one(chart)))).flat();
+  const results = (
+    await new PQueue({ concurrency: CONCURRENCY }).addAll(charts.map((chart) => () => one(chart)))
+  ).flat();
   if (options.output) return print(json({ apiVersion: 'v1', kind: 'List', items: results.map(({ chart }) => chart) }));
   if (charts.length === 0) note(noCharts(namespace));
-  for (const result of results) print(confirmation(result) + (namespace ? '' : ` (in ${result.chart.metadata.namespace})`));
+  for (const result of results)
+    print(confirmation(result) + (namespace ? '' : ` (in ${result.chart.metadata.namespace})`));
 }

@@ -30,7 +30,8 @@ Exits 1 if a source could not be read.`,
     .action(async (name, options) => {
       const timeoutSeconds = parseDuration(options.timeout);
       if (!timeoutSeconds) throw new Error(`--timeout ${DURATION_RULE}`);
-      if (options.filename && (options.allNamespaces || options.selector)) throw new Error('-A and -l do not go with -f');
+      if (options.filename && (options.allNamespaces || options.selector))
+        throw new Error('-A and -l do not go with -f');
       const settings = { plans: options.plan, variablesKey: options.variables, timeoutSeconds, onProgress: note };
 
       let [rows, namespace]: [OutdatedRow[], string] = [[], namespaceOrDefault(options)];

@@ -18,7 +18,8 @@ With --context several times, it shows those clusters side by side.`,
       const page = await servePage(options);
       print(page.address);
       note('Whoever has this address acts with your rights. Press Ctrl-C to stop.');
-      if (options.open) await page.openBrowser().catch(() => warn('no browser could be started, so open the address yourself'));
+      if (options.open)
+        await page.openBrowser().catch(() => warn('no browser could be started, so open the address yourself'));
     });
 }
 

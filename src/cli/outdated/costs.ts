@@ -28,7 +28,10 @@ export async function planCandidates(
     return DISTANCES.flatMap((distance) => (chart && each.row[distance]) ?? []).map((version) => ({
       name: `${key} ${version}`,
       work: async (host: LocalHost): Promise<[string, Candidate]> => {
-        const trial = { edit: (spec: Spec) => atVersion(spec, version), formerChart: await (formerChart ??= currentChart(each, host)) };
+        const trial = {
+          edit: (spec: Spec) => atVersion(spec, version),
+          formerChart: await (formerChart ??= currentChart(each, host)),
+        };
         const overlay = merged.manifests.get('HelmChartConfig', key);
         return [key, { version, ...(await previewOf(chart as AffectedChart, overlay, merged, { ...host, ...trial })) }];
       },
@@ -57,6 +60,10 @@ async function currentChart({ query, row }: Found, host: LocalHost): Promise<Cha
   const { location, source } = command.request;
   const chart = location.kind === 'Registry' ? location.chart.replace(/[:@][^/]*$/, '') : location.chart;
   const version = location.kind === 'Git' ? `refs/tags/${row.current}` : row.current;
-  const request = { ...command.request, location: { ...location, chart, version }, source: { ...source, range: undefined } };
+  const request = {
+    ...command.request,
+    location: { ...location, chart, version },
+    source: { ...source, range: undefined },
+  };
   return runAsLocalJob(command, host, (world) => fetchChartFiles(request, world)).catch(() => undefined);
 }

@@ -39,10 +39,14 @@ export async function outdatedInManifests(
   const { defaults, variables } = offlineContext(manifests, options.variablesKey);
   const chosen = manifests.ours.filter((each) => each.kind === 'HelmChart' && (!name || each.name === name));
   if (name && chosen.length === 0) throw new Error(`the input has no HelmChart "${name}"`);
-  const invalid = chosen.filter(({ refusals }) => refusals.length > 0).map((each): OutdatedRow => {
-    const error = refusalFindings(each).map((finding) => `${placeIn(finding)}: ${finding.message}`).join('; ');
-    return { namespace: each.namespace, name: each.name, error };
-  });
+  const invalid = chosen
+    .filter(({ refusals }) => refusals.length > 0)
+    .map((each): OutdatedRow => {
+      const error = refusalFindings(each)
+        .map((finding) => `${placeIn(finding)}: ${finding.message}`)
+        .join('; ');
+      return { namespace: each.namespace, name: each.name, error };
+    });
   const unreadable = manifests.unreadable.map((each) => ({ namespace: '', name: placeIn(each), error: each.message }));
   const charts = chosen.filter(({ refusals }) => refusals.length === 0).map(chartOf);
   const found = await findNewer(

@@ -65,7 +65,11 @@ async function withQuery(chart: HelmChart, surroundings: Surroundings): Promise<
   }
 }
 
-async function compareAll(group: Required<Found>[], host: LocalHost, seconds: number): Promise<[HelmChart, Outdated][]> {
+async function compareAll(
+  group: Required<Found>[],
+  host: LocalHost,
+  seconds: number,
+): Promise<[HelmChart, Outdated][]> {
   const [first] = group;
   if (!first) return [];
   const { command } = first.query;
@@ -91,7 +95,9 @@ async function compareAll(group: Required<Found>[], host: LocalHost, seconds: nu
 
 function compare({ status }: HelmChart, location: ChartLocation, listing: Listing): Partial<Outdated> {
   const { chartVersion, commit } = status?.release ?? {};
-  const asked = location.version || (location.kind === 'Registry' ? /:([^/@]+)(@|$)/.exec(location.chart.replace(/^oci:\/\/[^/]*/, ''))?.[1] : '');
+  const asked =
+    location.version ||
+    (location.kind === 'Registry' ? /:([^/@]+)(@|$)/.exec(location.chart.replace(/^oci:\/\/[^/]*/, ''))?.[1] : '');
   const current = listing.commits
     ? tagInGit(asked ?? '', commit, listing.commits)
     : (chartVersion ?? versionMeantBy(asked ?? '', location, listing));
@@ -113,7 +119,10 @@ function tagInGit(ref: string, deployed: string | undefined, commits: Map<string
   const tagsOf = (commit: string): string[] => [...commits].flatMap(([tag, each]) => (each === commit ? tag : []));
   const commit = deployed ?? (/^[0-9a-f]{40}$/.test(asked) ? asked : undefined);
   const tag = commit
-    ? resolveVersion(commits.has(asked) && commits.get(asked) === commit ? asked : '', { names: tagsOf(commit), areTags: true })
+    ? resolveVersion(commits.has(asked) && commits.get(asked) === commit ? asked : '', {
+        names: tagsOf(commit),
+        areTags: true,
+      })
     : asked && resolveVersion(asked, { names: [...commits.keys()], areTags: true });
   return tag && EXACT_VERSION.test(tag) ? tag : undefined;
 }

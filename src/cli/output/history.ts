@@ -32,5 +32,7 @@ export function historyTable(changes: Change[], { paint, now, nameOf }: View): s
 
 export function revisionHeadline({ revision, status, chartVersion, from, add, change, remove }: RevisionDiff): string {
   const base = from ? `against revision ${from.revision}, chart version ${from.chartVersion}` : 'an install';
-  return plain(`Revision ${revision} (${status}), chart version ${chartVersion}, ${base}: ${add} added, ${change} changed, ${remove} removed.`);
+  return plain(
+    `Revision ${revision} (${status}), chart version ${chartVersion}, ${base}: ${add} added, ${change} changed, ${remove} removed.`,
+  );
 }

@@ -1,7 +1,18 @@
 /** Formats `diff -f` as a pull request comment. All text from a chart or a manifest is set as code. */
 import type { Previews } from '../preview/diff.js';
 import type { Preview } from '../preview/plans.js';
-import { approvalAnnotation, inReadingOrder, noteworthy, removalHeadline, risksOf, softwareChanges, some, total, uncheckedRemark, versions } from './previews.js';
+import {
+  approvalAnnotation,
+  inReadingOrder,
+  noteworthy,
+  removalHeadline,
+  risksOf,
+  softwareChanges,
+  some,
+  total,
+  uncheckedRemark,
+  versions,
+} from './previews.js';
 import { plain } from './text.js';
 
 /** GitHub allows 65,536 characters in a comment. Counting bytes errs on the safe side. */
@@ -24,7 +35,9 @@ export function previewMarkdown(result: Previews): string {
     ...tableOf(shown),
     ...listOf('Errors', ({ error }) => (error ? [error] : [])),
     ...listOf('Risks', risksOf),
-    ...listOf('To approve, add these annotations', ({ approval }) => (approval && !approval.isGiven ? [approvalAnnotation(approval)] : [])),
+    ...listOf('To approve, add these annotations', ({ approval }) =>
+      approval && !approval.isGiven ? [approvalAnnotation(approval)] : [],
+    ),
     ...listOf('Removed', ({ removal }) => (removal ? [removalHeadline(removal), ...removal.kept] : [])),
     ...listOf('Images and app versions', ({ change }) => (change ? softwareChanges(change) : [])),
     ...listOf('Warnings', ({ warnings, remark }) => [...(remark ? [remark] : []), ...warnings]),

@@ -7,7 +7,11 @@ import type { OutdatedRow } from '../outdated/outdated.js';
 import { planJson } from './previews.js';
 import { indent, plain, table, type Paint } from './text.js';
 
-const NOUNS: Record<string, string> = { PersistentVolumeClaim: 'claim', PersistentVolume: 'volume', CustomResourceDefinition: 'CRD' };
+const NOUNS: Record<string, string> = {
+  PersistentVolumeClaim: 'claim',
+  PersistentVolume: 'volume',
+  CustomResourceDefinition: 'CRD',
+};
 
 /** How each kind of risk is told, worst first. The others show in the version itself. */
 const VERBS: Record<string, string> = {
@@ -27,7 +31,9 @@ export function outdatedText(rows: OutdatedRow[], namespace: string, paint: Pain
     nameOf(row),
     plain(row.current ?? '-'),
     ...DISTANCES.map((distance) => plain(row[distance] ?? (row.error ? '?' : '-'))),
-    row.error ? paint('red', plain(row.error)) : [row.deprecated && paint('yellow', 'Deprecated.'), row.remark].filter(Boolean).join(' '),
+    row.error
+      ? paint('red', plain(row.error))
+      : [row.deprecated && paint('yellow', 'Deprecated.'), row.remark].filter(Boolean).join(' '),
   ]);
   const plans = rows.flatMap((row) => {
     const lines = (row.plans ?? []).map((each) => indent(plain(`${each.version}: ${costOf(each)}`)));

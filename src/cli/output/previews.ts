@@ -27,7 +27,9 @@ export function risksOf({ change, removal }: Preview): string[] {
 export function noteworthy(previews: Preview[]): Preview[] {
   const weight = (each: Preview): number => (each.error ? 3 : risksOf(each).length > 0 ? 2 : Number(!!each.removal));
   return previews
-    .filter(({ error, change, removal, remark, warnings }) => error || change || removal || remark || warnings.length > 0)
+    .filter(
+      ({ error, change, removal, remark, warnings }) => error || change || removal || remark || warnings.length > 0,
+    )
     .sort((a, b) => weight(b) - weight(a));
 }
 
@@ -41,7 +43,8 @@ export function total({ previews, unchecked }: Previews): string {
     renamed > 0 && `${renamed} renamed`,
     count(changes) > 0 && `${risky || 'none'} with a risk`,
     failed > 0 && `and ${failed} could not be planned`,
-    !!unchecked?.length && `and ${unchecked.length} more in the cluster ${unchecked.length === 1 ? 'was' : 'were'} not checked`,
+    !!unchecked?.length &&
+      `and ${unchecked.length} more in the cluster ${unchecked.length === 1 ? 'was' : 'were'} not checked`,
   ]
     .filter(Boolean)
     .join(', ');
@@ -62,7 +65,10 @@ export function softwareChanges({ appVersion, images }: Change): string[] {
   const step = ({ from = '(none)', to = '(none)' }): string => `${from} → ${to}`;
   return [
     ...(appVersion ? [`App version: ${step(appVersion)}`] : []),
-    ...some(images.map((image) => `Image ${image.name}: ${step(image)}`), MAX_IMAGES),
+    ...some(
+      images.map((image) => `Image ${image.name}: ${step(image)}`),
+      MAX_IMAGES,
+    ),
   ];
 }
 
@@ -91,7 +97,10 @@ export function previewText(result: Previews, paint: Paint): string {
   const shown = noteworthy(result.previews).filter(({ error }) => !error);
   const details = shown.flatMap(({ name, change, removal }) => {
     if (removal?.deleted.length)
-      return `${paint('bold', `=== ${name}`)}\n${paintDiff(removal.deleted.map((each) => plain(`- ${each}`)), paint)}`;
+      return `${paint('bold', `=== ${name}`)}\n${paintDiff(
+        removal.deleted.map((each) => plain(`- ${each}`)),
+        paint,
+      )}`;
     if (!change || change.diffs.length + change.remarks.length === 0) return [];
     const unlisted = change.risks.slice(MAX_RISKS).map((risk) => `Risk: ${describeRisk(risk)}`);
     const lines = [...unlisted, ...inReadingOrder(change).map(({ text }) => text), ...change.remarks];
@@ -118,7 +127,9 @@ function summary(preview: Preview, paint: Paint): string {
     ...(removal?.kept ?? []).map(plain),
     ...(change?.restarts.length ? [`Restarts: ${plain(some(change.restarts, MAX_RESTARTS).join(', '))}`] : []),
     ...warnings.map((text) => paint('yellow', `Warning: ${plain(text)}`)),
-    ...(approval && !approval.isGiven ? [`To approve it in the manifest, annotate it with ${approvalAnnotation(approval)}`] : []),
+    ...(approval && !approval.isGiven
+      ? [`To approve it in the manifest, annotate it with ${approvalAnnotation(approval)}`]
+      : []),
   ];
   return [`${paint('bold', name)}: ${plain(head)}`, ...lines.map(indent)].join('\n');
 }

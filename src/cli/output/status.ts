@@ -54,7 +54,10 @@ export function summaryOf(chart: HelmChart): object {
 
 /** The chart that the spec asks for, without any login in its address. */
 export function sourceOf({ spec }: HelmChart): string {
-  return [spec.git?.url, spec.chart, spec.git?.ref, spec.version].filter(Boolean).join(' ').replace(/\/\/\S*@(?!sha256:)/g, '//');
+  return [spec.git?.url, spec.chart, spec.git?.ref, spec.version]
+    .filter(Boolean)
+    .join(' ')
+    .replace(/\/\/\S*@(?!sha256:)/g, '//');
 }
 
 function fields(chart: HelmChart, { paint, width, now }: View): string {

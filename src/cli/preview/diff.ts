@@ -28,7 +28,11 @@ export interface Previews {
   unchecked?: string[];
 }
 
-export async function previewManifests(manifests: Manifests, cluster: Cluster, options: PreviewOptions): Promise<Previews> {
+export async function previewManifests(
+  manifests: Manifests,
+  cluster: Cluster,
+  options: PreviewOptions,
+): Promise<Previews> {
   const { base, onProgress, warn } = options;
   const merged = await MergedCluster.of(manifests, cluster, options);
   const [charts, removed] = [await merged.affectedCharts(), await merged.removedCharts()];
@@ -37,14 +41,18 @@ export async function previewManifests(manifests: Manifests, cluster: Cluster, o
     throw new Error('the input has no HelmChart, and nothing that one in the cluster refers to');
   if (!merged.knowsSettings) warn(NO_SETTINGS);
 
-  const remaining = manifests.all('HelmChart').filter(({ refusals }) => refusals.length === 0).map(chartOf);
+  const remaining = manifests
+    .all('HelmChart')
+    .filter(({ refusals }) => refusals.length === 0)
+    .map(chartOf);
   const predecessors = new Map(
     removed.flatMap((chart) => successorsOf(chart, remaining).map(({ metadata }) => [keyOf(metadata), chart] as const)),
   );
   const plan = (some: AffectedChart[], expectsKinds?: boolean): Promise<Preview[]> => {
     const tasks = some.map((affected) => {
       const [overlay, predecessor] = [manifests.get('HelmChartConfig', affected.key), predecessors.get(affected.key)];
-      const work = (host: LocalHost): Promise<Preview> => previewOf(affected, overlay, merged, { ...host, expectsKinds, predecessor });
+      const work = (host: LocalHost): Promise<Preview> =>
+        previewOf(affected, overlay, merged, { ...host, expectsKinds, predecessor });
       return { name: affected.key, work };
     });
     return runAll(tasks, endpointOf(cluster), onProgress);

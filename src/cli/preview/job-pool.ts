@@ -32,7 +32,12 @@ export interface Task<T> {
 }
 
 /** Helm reaches the cluster only through `endpoint`. The results are in the order of the tasks. */
-export async function runAll<T>(tasks: Task<T>[], endpoint: Endpoint, note: (text: string) => void, concurrency = CONCURRENCY): Promise<T[]> {
+export async function runAll<T>(
+  tasks: Task<T>[],
+  endpoint: Endpoint,
+  note: (text: string) => void,
+  concurrency = CONCURRENCY,
+): Promise<T[]> {
   if (tasks.length === 0) return [];
   const host = { ...(await (sharedHost ??= prepareHost())), endpoint };
   const startedAt = Date.now();

@@ -110,7 +110,10 @@ export class MergedCluster {
   }
 
   /** Gathers what a chart's Job needs. `withheld` names the login fields that were removed as untrusted. */
-  async inputsOf({ key, manifest, live }: AffectedChart, predecessor?: HelmChart): Promise<Given & { withheld: string[] }> {
+  async inputsOf(
+    { key, manifest, live }: AffectedChart,
+    predecessor?: HelmChart,
+  ): Promise<Given & { withheld: string[] }> {
     const chart = applied(manifest && chartOf(manifest), live);
     const { namespace } = chart.metadata;
     const defaults = this.#settingsFor(namespace);
@@ -119,7 +122,9 @@ export class MergedCluster {
     );
     const spec = { ...chart.spec, ...Object.fromEntries(withheld.map((field) => [field, undefined])) };
 
-    const overlay = this.#isChanged('HelmChartConfig', key) ? undefined : await this.#cluster.configs.get(chart.metadata);
+    const overlay = this.#isChanged('HelmChartConfig', key)
+      ? undefined
+      : await this.#cluster.configs.get(chart.metadata);
     const [config, configNulls] = [this.manifests.config(key) ?? overlay?.spec, overlay && nullsIn(overlay.metadata)];
     const objects = await Promise.all(distinctReferences(spec, config).map((each) => this.#read(namespace, each)));
     const variables = await this.#variablesOf(chart);
@@ -151,7 +156,10 @@ export class MergedCluster {
   async #read(namespace: string, reference: Reference): Promise<Related['objects'][number] | undefined> {
     if (this.#isRemoved(namespace, reference)) return undefined;
     const read = (): ReturnType<typeof readReference> => readReference(reference, namespace, this.#cluster);
-    return this.manifests.object(namespace, reference) ?? this.#once(`${reference.kind} ${namespace}/${reference.name}`, read);
+    return (
+      this.manifests.object(namespace, reference) ??
+      this.#once(`${reference.kind} ${namespace}/${reference.name}`, read)
+    );
   }
 
   #list(namespace: string): Promise<HelmChart[]> {
@@ -178,7 +186,10 @@ export class MergedCluster {
     const [namespace = '', name = ''] = key?.split('/') ?? [];
     const inInput = this.manifests.variables(key);
     if (inInput || !key) return inInput ?? { problem: `${NO_VARIABLES}, and no --variables names the cluster's` };
-    return variablesIn(key, await this.#once(`variables ${key}`, () => this.#cluster.configMaps.get({ namespace, name })));
+    return variablesIn(
+      key,
+      await this.#once(`variables ${key}`, () => this.#cluster.configMaps.get({ namespace, name })),
+    );
   }
 }
 

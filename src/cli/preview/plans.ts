@@ -74,7 +74,10 @@ export async function previewOf(
     if (state.kind !== 'Upgrade') return { name, warnings, ...withoutUpgrade(state) };
     return await runAsLocalJob(state.command, host, async (world) => {
       const { request } = state.command;
-      const outcome = await execute({ ...request, expectsKinds, predecessor: predecessor && keyOf(predecessor.metadata) }, world);
+      const outcome = await execute(
+        { ...request, expectsKinds, predecessor: predecessor && keyOf(predecessor.metadata) },
+        world,
+      );
       const lacks = outcome.kind === 'Failed' && lackIn(outcome.error);
       if (lacks) return { name, warnings, lacks, error: outcome.error.message };
       checkPlanned(outcome);
@@ -83,7 +86,9 @@ export async function previewOf(
       warnings.push(...warningsOf(state.command, world.root, { ...inspection, ...outcome }));
       const change = inspection.presentation;
       const value = state.approvalFor(change.plan);
-      const approval = change.needsApproval ? { value, isGiven: advanceApprovalsIn(given.chart).includes(value) } : undefined;
+      const approval = change.needsApproval
+        ? { value, isGiven: advanceApprovalsIn(given.chart).includes(value) }
+        : undefined;
       const unreadValues = formerChart && valuesNoLongerRead(request, world.root, formerChart, inspection);
       return { name, warnings, change, approval, unreadValues };
     });

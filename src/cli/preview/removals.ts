@@ -40,7 +40,11 @@ export async function previewRemoval(
     const state = rehearseDeletion(await merged.inputsOfRemoved(chart), successors);
     if (state.kind === 'Finished') {
       const [successor] = successors;
-      const removal = { ...NOTHING, fate: leftInPlace(state.leftBecause), renamedTo: successor && keyOf(successor.metadata) };
+      const removal = {
+        ...NOTHING,
+        fate: leftInPlace(state.leftBecause),
+        renamedTo: successor && keyOf(successor.metadata),
+      };
       return { name, warnings, removal };
     }
     if (state.kind !== 'Uninstall') return { name, warnings, error: whyNotDeleted(chart, state) };
@@ -52,7 +56,9 @@ export async function previewRemoval(
     const hold = holdOn(chart) ? ['It is held, so the uninstall waits for `resume`.'] : [];
     const { deleted, data, kept } = found;
     const counts = `${deleted.length} to delete, ${kept.length} to leave in place`;
-    const fate = leftBecause ? leftInPlace(leftBecause) : `Release ${keyOf(command.request.release)} is uninstalled: ${counts}.`;
+    const fate = leftBecause
+      ? leftInPlace(leftBecause)
+      : `Release ${keyOf(command.request.release)} is uninstalled: ${counts}.`;
     return { name, warnings: [...warnings, ...hold, ...found.warnings], removal: { fate, deleted, data, kept } };
   } catch (error) {
     return { name, warnings, error: errorLine(error) };

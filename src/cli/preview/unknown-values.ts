@@ -47,7 +47,13 @@ export function unknownValues(files: ChartFiles, given: unknown[]): UnknownValue
   return [...new Map(found.map((each) => [each.path, each])).values()];
 }
 
-function inChart(files: ChartFiles, values: unknown, path: string[], code: string, inherited: unknown = {}): UnknownValue[] {
+function inChart(
+  files: ChartFiles,
+  values: unknown,
+  path: string[],
+  code: string,
+  inherited: unknown = {},
+): UnknownValue[] {
   if (!isMap(values)) return [];
   const defaults = { ...mapIn(files, 'values.yaml'), ...(isMap(inherited) && inherited) };
   const subcharts = subchartsOf(files);

@@ -21,7 +21,12 @@ export function warningsOf(
 }
 
 /** The paths of the request's values that the `former` chart knows, and the inspected one does not. */
-export function valuesNoLongerRead(request: UpgradeRequest, root: string, former: ChartFiles, next: Inspection): string[] {
+export function valuesNoLongerRead(
+  request: UpgradeRequest,
+  root: string,
+  former: ChartFiles,
+  next: Inspection,
+): string[] {
   const before = new Set(valuesNotKnown(request, root, former).map(({ path }) => path));
   const now = valuesNotKnown(request, root, next.files).map(({ path }) => path);
   return now.filter((path) => !before.has(path)).map(next.redact);

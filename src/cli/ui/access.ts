@@ -33,7 +33,9 @@ export class Access {
   /** The host keeps out a site whose name has been pointed at loopback, and the origin keeps out all others. */
   readonly ownOriginOnly: MiddlewareHandler = async (context, next) => {
     const [host = '', origin] = [context.req.header('host'), context.req.header('origin')];
-    const isOwnHost = ['127.0.0.1', 'localhost'].some((name) => host === `${name}:${this.port}` || (host === name && this.port === 80));
+    const isOwnHost = ['127.0.0.1', 'localhost'].some(
+      (name) => host === `${name}:${this.port}` || (host === name && this.port === 80),
+    );
     if (!isOwnHost || (origin !== undefined && origin !== `http://${host}`))
       return context.json({ error: 'This request is not from the page.' }, 403);
     context.header('Cache-Control', 'no-store');

@@ -42,7 +42,8 @@ export class ChartFeed extends EventEmitter<{ chart: [key: string]; state: [] }>
     const watching = new AbortController();
     const report = (error?: unknown): void => {
       if (watching.signal.aborted) return;
-      if (namespace || !hasCode(error, 403)) return this.#update(error ? { error: errorLine(error) } : { isSynced: true, error: undefined });
+      if (namespace || !hasCode(error, 403))
+        return this.#update(error ? { error: errorLine(error) } : { isSynced: true, error: undefined });
       watching.abort();
       this.#update({ namespace: this.#namespace, isNarrowed: true });
       void this.start();

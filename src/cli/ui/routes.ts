@@ -73,14 +73,18 @@ function chartRoutes(feeds: ChartFeed[]): Hono<{ Variables: Variables }> {
       // If nobody can tell, the request itself will.
       return context.json(detailsOf(chart, contextName, await cluster.mayPatch(chart.metadata).catch(() => true)));
     })
-    .post('/', async (context) => context.json({ summary: await carryOut(request.parse(await context.req.json()), context.var) }))
+    .post('/', async (context) =>
+      context.json({ summary: await carryOut(request.parse(await context.req.json()), context.var) }),
+    )
     .get('/plan', async (context) => context.json(await pendingPlanOf(context.var)))
     .get('/revisions', async (context) => context.json(await revisionsOf(context.var.cluster, context.var.chart)))
     .get('/revisions/:revision', async (context) => {
       const { cluster, chart } = context.var;
       return context.json(await changesInRevision(cluster, chart, revision.parse(context.req.param('revision'))));
     })
-    .get('/versions', async (context) => context.json(await versionsOf(context.var, context.req.query('plan') === 'true')))
+    .get('/versions', async (context) =>
+      context.json(await versionsOf(context.var, context.req.query('plan') === 'true')),
+    )
     .get('/logs/:job', async (context) => {
       const lines = logLines(context.var.cluster, context.var.chart, dnsName.parse(context.req.param('job')));
       // Before the answer begins, so that it can still be an error.
@@ -146,5 +150,10 @@ function answerError(error: Error, context: Context): Response {
   const text = errorLine(error);
   // The plugin's client and the runner's each have an error of their own.
   const isForbidden = 'code' in error && error.code === 403;
-  return isForbidden ? answer(`You lack a right: ${text}`, 403) : answer(text.replace(/^./, (first) => first.toUpperCase()), 422);
+  return isForbidden
+    ? answer(`You lack a right: ${text}`, 403)
+    : answer(
+        text.replace(/^./, (first) => first.toUpperCase()),
+        422,
+      );
 }

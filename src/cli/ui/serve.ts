@@ -33,9 +33,14 @@ export async function servePage(options: ConnectionOptions & { port?: number }):
     app.get(path, async (context) => context.body(await read(path), 200, { 'Content-Type': `${type}; charset=utf-8` }));
   app.get('*', async (context) => context.html(await read('/index.html')));
 
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }).listen(options.port ?? 0, HOST);
+  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }).listen(
+    options.port ?? 0,
+    HOST,
+  );
   await once(server, 'listening').catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'EADDRINUSE' ? new Error(`port ${options.port} is in use: choose another, or leave out --port`) : error;
+    throw error.code === 'EADDRINUSE'
+      ? new Error(`port ${options.port} is in use: choose another, or leave out --port`)
+      : error;
   });
   const { port } = server.address() as AddressInfo;
   access.port = port;

@@ -18,7 +18,11 @@ const BATCH_MS = 100;
 const POLL_MS = 500;
 
 /** Every chart, and from then on those that change. */
-export async function followFeed(feed: ChartFeed, send: (update: FeedUpdate) => Promise<unknown>, signal: AbortSignal): Promise<void> {
+export async function followFeed(
+  feed: ChartFeed,
+  send: (update: FeedUpdate) => Promise<unknown>,
+  signal: AbortSignal,
+): Promise<void> {
   const changed = new Set(feed.charts.all().map(({ metadata }) => keyOf(metadata)));
   const note = (key: string): void => void changed.add(key);
   feed.on('chart', note);
@@ -58,7 +62,9 @@ export async function* logLines(cluster: Cluster, chart: HelmChart, jobName: str
   let needsRunner = !pod.attempt || makesRevision(pod.attempt);
   for await (const line of cluster.pods.log(pod.metadata, HELM_CONTAINER, true)) {
     if (needsRunner && !progressIn(line))
-      throw new Error(`this log may hold secrets, since it is not from this release's runner. Read it with kubectl logs job/${jobName}`);
+      throw new Error(
+        `this log may hold secrets, since it is not from this release's runner. Read it with kubectl logs job/${jobName}`,
+      );
     needsRunner = false;
     yield plain(line);
   }

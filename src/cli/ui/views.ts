@@ -99,7 +99,13 @@ export function rowOf(chart: HelmChart, context: string): ChartRow {
     healthy: health && { status: health.status, message: health.message },
     drift: drifted?.status === 'True' ? drifted.message : undefined,
     hold: holdOn(chart),
-    plan: plan && { id: plan.id, chartVersion: plan.chartVersion, counts: counts(plan), risks: plan.risk ?? 0, deletesData: deletesData(plan) },
+    plan: plan && {
+      id: plan.id,
+      chartVersion: plan.chartVersion,
+      counts: counts(plan),
+      risks: plan.risk ?? 0,
+      deletesData: deletesData(plan),
+    },
     dependsOn: dependenciesOf(chart),
   };
 }
@@ -108,12 +114,24 @@ export function detailsOf(chart: HelmChart, context: string, mayPatch: boolean):
   const { release, check, nextRetryAt, nextWindowAt, conditions = [] } = chart.status ?? {};
   const more = { release, check, nextRetryAt, nextWindowAt, conditions, mayPatch };
   const row = rowOf(chart, context);
-  return { ...row, ...more, remedy: remedyFor(row.reason), job: latestJobOf(chart), history: changeEntries([chart], context) };
+  return {
+    ...row,
+    ...more,
+    remedy: remedyFor(row.reason),
+    job: latestJobOf(chart),
+    history: changeEntries([chart], context),
+  };
 }
 
 export function planView(chart: HelmChart, plan: ProposedPlan): Omit<PlanView, 'diffs' | 'remarks'> {
   const risks = (plan.risks ?? []).map((risk) => ({ kind: risk.kind, text: describeRisk(risk) }));
-  return { plan, fromVersion: chart.status?.release?.chartVersion, counts: counts(plan), risks, deletesData: deletesData(plan) };
+  return {
+    plan,
+    fromVersion: chart.status?.release?.chartVersion,
+    counts: counts(plan),
+    risks,
+    deletesData: deletesData(plan),
+  };
 }
 
 export function deletesData({ changes, risks = [] }: ProposedPlan): boolean {
@@ -129,12 +147,28 @@ export function activityOf(charts: HelmChart[], context: string, since: number):
       { title: 'Stalled', condition: conditionIn(status, 'Stalled'), holds: 'True' },
     ].flatMap(({ title, condition, holds }): ActivityEntry[] => {
       if (condition?.status !== holds || Date.parse(condition.lastTransitionTime) < since) return [];
-      return [{ kind: 'Incident', key: keyOf(metadata), context, at: condition.lastTransitionTime, title, message: condition.message }];
+      return [
+        {
+          kind: 'Incident',
+          key: keyOf(metadata),
+          context,
+          at: condition.lastTransitionTime,
+          title,
+          message: condition.message,
+        },
+      ];
     }),
   );
   return [...changeEntries(charts, context, since), ...incidents];
 }
 
 function changeEntries(charts: HelmChart[], context: string, since?: number): ActivityEntry[] {
-  return changesOf(charts, since).map((change) => ({ kind: 'Change', key: keyOf(change), context, at: change.finishedAt, change, words: wordsFor(change) }));
+  return changesOf(charts, since).map((change) => ({
+    kind: 'Change',
+    key: keyOf(change),
+    context,
+    at: change.finishedAt,
+    change,
+    words: wordsFor(change),
+  }));
 }

@@ -24,7 +24,11 @@ export function Actions({ chart }: { chart: ChartDetails }): ReactNode {
       <button onClick={() => setAsked(chart.hold ? 'resume' : 'hold')}>
         {chart.hold ? <Play aria-hidden size={15} /> : <Pause aria-hidden size={15} />} {chart.hold ? 'Resume' : 'Hold'}
       </button>
-      <button disabled={!previous} title={previous ? undefined : 'No earlier good revision is known.'} onClick={() => setAsked('rollback')}>
+      <button
+        disabled={!previous}
+        title={previous ? undefined : 'No earlier good revision is known.'}
+        onClick={() => setAsked('rollback')}
+      >
         <Undo2 aria-hidden size={15} /> Roll back
       </button>
       {asked === 'run' && (
@@ -45,7 +49,9 @@ export function Actions({ chart }: { chart: ChartDetails }): ReactNode {
           <p>Whatever has changed during the hold is then applied. The hold says: {chart.hold}</p>
         </Confirm>
       )}
-      {asked === 'rollback' && previous && <RollbackDialog chart={chart} revision={previous} onClose={common.onClose} />}
+      {asked === 'rollback' && previous && (
+        <RollbackDialog chart={chart} revision={previous} onClose={common.onClose} />
+      )}
     </>
   );
 }
@@ -56,10 +62,17 @@ export function RollbackDialog(props: { chart: ChartDetails; revision: number; o
   const [hold, setHold] = useState(false);
   const title = `Roll ${nameIn(props.chart.key)} back to revision ${revision}?`;
   return (
-    <Confirm address={props.chart} title={title} verb="Roll back" request={{ action: 'rollback', revision, hold }} onClose={props.onClose}>
+    <Confirm
+      address={props.chart}
+      title={title}
+      verb="Roll back"
+      request={{ action: 'rollback', revision, hold }}
+      onClose={props.onClose}
+    >
       <p>The release stays there until someone edits its source or values, or runs it. No data is deleted.</p>
       <label className="check">
-        <input type="checkbox" checked={hold} onChange={({ target }) => setHold(target.checked)} /> Also hold it, so that no edit ends the rollback
+        <input type="checkbox" checked={hold} onChange={({ target }) => setHold(target.checked)} /> Also hold it, so
+        that no edit ends the rollback
       </label>
     </Confirm>
   );

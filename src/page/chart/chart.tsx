@@ -14,7 +14,13 @@ import { Revisions } from './revisions.js';
 import { Summary } from './summary.js';
 import { Versions } from './versions.js';
 
-const TABS = { '': 'Summary', '/log': 'Log', '/revisions': 'Revisions', '/drift': 'Drift', '/versions': 'Newer versions' };
+const TABS = {
+  '': 'Summary',
+  '/log': 'Log',
+  '/revisions': 'Revisions',
+  '/drift': 'Drift',
+  '/versions': 'Newer versions',
+};
 
 export function ChartScreen(): ReactNode {
   const address = useAddress();
@@ -24,7 +30,9 @@ export function ChartScreen(): ReactNode {
 function Chart(): ReactNode {
   const address = useAddress();
   const query = useDetails(address);
-  const place = [useFeed().contexts.length > 1 && address.context, namespaceIn(address.key)].filter(Boolean).join(' · ');
+  const place = [useFeed().contexts.length > 1 && address.context, namespaceIn(address.key)]
+    .filter(Boolean)
+    .join(' · ');
   return (
     <>
       <Heading

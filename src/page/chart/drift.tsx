@@ -26,7 +26,10 @@ export function Drift({ chart: { conditions, check } }: { chart: ChartDetails })
             The last check, <Age time={check.at} />
           </h2>
           <ul className="panel risks">
-            <li>{check.error ?? `${count === 1 ? '1 object had' : `${count} objects had`} drifted${corrected ? ', and that was repaired' : ''}.`}</li>
+            <li>
+              {check.error ??
+                `${count === 1 ? '1 object had' : `${count} objects had`} drifted${corrected ? ', and that was repaired' : ''}.`}
+            </li>
             {[...objects, ...errors].map((text, index) => (
               <li key={index}>
                 <code>{text}</code>

@@ -30,7 +30,11 @@ export function JobLog({ chart, isBrief }: { chart: ChartDetails; isBrief?: bool
         {isBrief ? (
           <span className="clip">Log of {job}</span>
         ) : (
-          <select aria-label="Job" value={job} onChange={({ target }) => choose(target.value === jobs[0] ? '' : target.value)}>
+          <select
+            aria-label="Job"
+            value={job}
+            onChange={({ target }) => choose(target.value === jobs[0] ? '' : target.value)}
+          >
             {[...new Set([...jobs, job])].map((each) => (
               <option key={each}>{each}</option>
             ))}
@@ -51,14 +55,20 @@ function Lines({ path, isBrief }: { path: string; isBrief?: boolean }): ReactNod
   const { lines, error, isOver } = useLog(path);
   const scroller = useRef<HTMLDivElement>(null);
   const follows = useRef(true);
-  const list = useVirtualizer({ count: lines.length, getScrollElement: () => scroller.current, estimateSize: () => LINE_HEIGHT, overscan: 20 });
+  const list = useVirtualizer({
+    count: lines.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => LINE_HEIGHT,
+    overscan: 20,
+  });
   const [items, height] = [list.getVirtualItems(), list.getTotalSize()];
   useEffect(() => {
     if (follows.current) scroller.current?.scrollTo(0, height);
   }, [height]);
 
   if (error) return <Notice tone="warn">{error}</Notice>;
-  if (lines.length === 0) return isOver ? <Empty title="The log is empty" /> : <Loading text="Waiting for the Job's pod" />;
+  if (lines.length === 0)
+    return isOver ? <Empty title="The log is empty" /> : <Loading text="Waiting for the Job's pod" />;
   return (
     <div
       className={`log scroller${isBrief ? ' brief' : ''}`}
@@ -66,12 +76,19 @@ function Lines({ path, isBrief }: { path: string; isBrief?: boolean }): ReactNod
       tabIndex={0}
       role="region"
       aria-label="The log"
-      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => (follows.current = scrollHeight - scrollTop - clientHeight < NEAR_END)}
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) =>
+        (follows.current = scrollHeight - scrollTop - clientHeight < NEAR_END)
+      }
     >
       <div style={{ height }}>
         <div style={{ transform: `translateY(${items[0]?.start ?? 0}px)` }}>
           {items.map(({ index }) => (
-            <div key={index} data-index={index} ref={list.measureElement} className={`line ${STYLES.find(([pattern]) => pattern.test(lines[index] ?? ''))?.[1] ?? ''}`}>
+            <div
+              key={index}
+              data-index={index}
+              ref={list.measureElement}
+              className={`line ${STYLES.find(([pattern]) => pattern.test(lines[index] ?? ''))?.[1] ?? ''}`}
+            >
               <span className="number" aria-hidden>
                 {index + 1}
               </span>
@@ -89,7 +106,8 @@ function useLog(path: string): { lines: string[]; error?: string; isOver?: boole
   useEffect(() => {
     const reading = new AbortController();
     const read = async (): Promise<void> => {
-      for await (const batch of readLines(path, reading.signal)) setLog(({ lines }) => ({ lines: lines.concat(batch) }));
+      for await (const batch of readLines(path, reading.signal))
+        setLog(({ lines }) => ({ lines: lines.concat(batch) }));
       setLog(({ lines }) => ({ lines, isOver: true }));
     };
     read().catch(({ message }: Error) => reading.signal.aborted || setLog({ lines: [], error: message }));

@@ -17,7 +17,12 @@ const TONES = { Add: 'good', Change: 'warn', Remove: 'bad' } as const;
 
 export function PlanReview({ address }: { address: ChartAddress }): ReactNode {
   const path = pathOf(address, '/plan');
-  const query = useQuery({ queryKey: [path], queryFn: ({ signal }) => getJson<PlanView>(path, signal), gcTime: 0, refetchOnReconnect: false });
+  const query = useQuery({
+    queryKey: [path],
+    queryFn: ({ signal }) => getJson<PlanView>(path, signal),
+    gcTime: 0,
+    refetchOnReconnect: false,
+  });
   const { data: chart } = useDetails(address);
   const [asking, setAsking] = useState(false);
   const [approved, setApproved] = useState<string>();
@@ -41,12 +46,18 @@ export function PlanReview({ address }: { address: ChartAddress }): ReactNode {
         </Link>
         {chart?.mayPatch === false && <p className="quiet">{READ_ONLY}</p>}
         {view && chart?.mayPatch && (
-          <button className={view.deletesData ? 'danger' : 'primary'} disabled={!isPending} onClick={() => setAsking(true)}>
+          <button
+            className={view.deletesData ? 'danger' : 'primary'}
+            disabled={!isPending}
+            onClick={() => setAsking(true)}
+          >
             Approve plan {view.plan.id}
           </button>
         )}
       </Heading>
-      {chart && !isPending && !query.isPending && <Fate chart={chart} shown={view?.plan.id} approved={approved} onShow={() => void query.refetch()} />}
+      {chart && !isPending && !query.isPending && (
+        <Fate chart={chart} shown={view?.plan.id} approved={approved} onShow={() => void query.refetch()} />
+      )}
       <Answer query={query}>{(each) => <Plan view={each} />}</Answer>
       {asking && view && (
         <ApprovalDialog
@@ -63,7 +74,17 @@ export function PlanReview({ address }: { address: ChartAddress }): ReactNode {
 }
 
 /** What has become of a plan that no longer waits. */
-function Fate({ chart, shown, approved, onShow }: { chart: ChartDetails; shown?: string; approved?: string; onShow: () => void }): ReactNode {
+function Fate({
+  chart,
+  shown,
+  approved,
+  onShow,
+}: {
+  chart: ChartDetails;
+  shown?: string;
+  approved?: string;
+  onShow: () => void;
+}): ReactNode {
   if (chart.plan)
     return (
       <Notice tone="warn" title={shown ? 'A newer plan has replaced this one' : 'A plan is waiting now'}>
@@ -74,7 +95,10 @@ function Fate({ chart, shown, approved, onShow }: { chart: ChartDetails; shown?:
     );
   if (!shown) return null;
   return (
-    <Notice tone={approved === shown ? 'good' : 'info'} title={approved === shown ? 'You have approved this plan' : 'This plan no longer waits'}>
+    <Notice
+      tone={approved === shown ? 'good' : 'info'}
+      title={approved === shown ? 'You have approved this plan' : 'This plan no longer waits'}
+    >
       The chart is now {chart.reason}. <Link to={pathOf(chart)}>Follow it</Link>
     </Notice>
   );
@@ -91,7 +115,8 @@ function Plan({ view }: { view: PlanView }): ReactNode {
           <ul className="panel risks">
             {risks.map(({ kind, text }, index) => (
               <li key={index}>
-                <Badge tone={kind === 'DataDeleted' || kind === 'Refused' ? 'bad' : 'warn'}>{kind}</Badge> <span>{text}</span>
+                <Badge tone={kind === 'DataDeleted' || kind === 'Refused' ? 'bad' : 'warn'}>{kind}</Badge>{' '}
+                <span>{text}</span>
               </li>
             ))}
             {unlisted > 0 && <li>There are {unlisted} more, which the remarks below list.</li>}
@@ -101,8 +126,10 @@ function Plan({ view }: { view: PlanView }): ReactNode {
       <section>
         <h2>Changes</h2>
         <p className="lead">
-          <code>{[...new Set([fromVersion ?? 'install', plan.chartVersion])].join(' → ')}</code> {counts}.{risks.length === 0 && ' It has no risk.'}
-          {plan.restarts && ` It restarts ${plan.restarts.join(', ')}${(plan.restart ?? 0) > plan.restarts.length ? ' and more' : ''}.`}
+          <code>{[...new Set([fromVersion ?? 'install', plan.chartVersion])].join(' → ')}</code> {counts}.
+          {risks.length === 0 && ' It has no risk.'}
+          {plan.restarts &&
+            ` It restarts ${plan.restarts.join(', ')}${(plan.restart ?? 0) > plan.restarts.length ? ' and more' : ''}.`}
         </p>
         {diffs.length > 0 && <Diff diffs={diffs} />}
         {withoutDiff && (
@@ -132,7 +159,15 @@ function Plan({ view }: { view: PlanView }): ReactNode {
   );
 }
 
-function ApprovalDialog({ address, view, onClose }: { address: ChartAddress; view: PlanView; onClose: (summary?: string) => void }): ReactNode {
+function ApprovalDialog({
+  address,
+  view,
+  onClose,
+}: {
+  address: ChartAddress;
+  view: PlanView;
+  onClose: (summary?: string) => void;
+}): ReactNode {
   const [confirmedName, setName] = useState('');
   const { plan, counts, risks, deletesData } = view;
   const name = nameIn(address.key);
@@ -147,7 +182,8 @@ function ApprovalDialog({ address, view, onClose }: { address: ChartAddress; vie
       onClose={onClose}
     >
       <p>
-        {address.key} in {address.context} goes to version {plan.chartVersion}, with {counts}. The approval is recorded in your name.
+        {address.key} in {address.context} goes to version {plan.chartVersion}, with {counts}. The approval is recorded
+        in your name.
       </p>
       {deletesData && (
         <>
@@ -158,7 +194,13 @@ function ApprovalDialog({ address, view, onClose }: { address: ChartAddress; vie
             <span>
               Type <code>{name}</code> to confirm
             </span>
-            <input value={confirmedName} autoComplete="off" autoCapitalize="off" spellCheck={false} onChange={({ target }) => setName(target.value)} />
+            <input
+              value={confirmedName}
+              autoComplete="off"
+              autoCapitalize="off"
+              spellCheck={false}
+              onChange={({ target }) => setName(target.value)}
+            />
           </label>
         </>
       )}

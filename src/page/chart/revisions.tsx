@@ -23,14 +23,23 @@ export function Revisions({ chart }: { chart: ChartDetails }): ReactNode {
           <div className="columns narrow">
             <nav className="panel revisions" aria-label="Revisions">
               {revisions.map(({ revision, status, chartVersion, deployedAt }) => (
-                <Link key={revision} to={pathOf(chart, `/revisions/${revision}`)} aria-current={revision === shown && 'page'}>
+                <Link
+                  key={revision}
+                  to={pathOf(chart, `/revisions/${revision}`)}
+                  aria-current={revision === shown && 'page'}
+                >
                   <b>Revision {revision}</b> <Badge tone={TONES[status]}>{status}</Badge>
                   <span className="quiet clip">{chartVersion}</span>
                   <span className="quiet">{deployedAt && <Age time={deployedAt} />}</span>
                 </Link>
               ))}
             </nav>
-            <Revision key={shown} chart={chart} revision={shown} isStored={revisions.some((each) => each.revision === shown)} />
+            <Revision
+              key={shown}
+              chart={chart}
+              revision={shown}
+              isStored={revisions.some((each) => each.revision === shown)}
+            />
           </div>
         )
       }
@@ -38,7 +47,15 @@ export function Revisions({ chart }: { chart: ChartDetails }): ReactNode {
   );
 }
 
-function Revision({ chart, revision, isStored }: { chart: ChartDetails; revision: number; isStored: boolean }): ReactNode {
+function Revision({
+  chart,
+  revision,
+  isStored,
+}: {
+  chart: ChartDetails;
+  revision: number;
+  isStored: boolean;
+}): ReactNode {
   const query = useLiveQuery<RevisionDiff>(pathOf(chart, `/revisions/${revision}`));
   const [asking, setAsking] = useState(false);
   const made = chart.history.find((each) => each.kind === 'Change' && each.change.revision === revision);
@@ -57,7 +74,8 @@ function Revision({ chart, revision, isStored }: { chart: ChartDetails; revision
         {({ from, add, change, remove, diffs }) => (
           <>
             <p className="lead">
-              {from ? `Against revision ${from.revision}` : 'An install'}: {add} added, {change} changed, {remove} removed.
+              {from ? `Against revision ${from.revision}` : 'An install'}: {add} added, {change} changed, {remove}{' '}
+              removed.
               {trigger && ` It was caused by ${trigger}.`} {approval && <Badge tone="info">Approved: {approval}</Badge>}
             </p>
             {diffs.length > 0 && <Diff diffs={diffs} />}

@@ -19,7 +19,12 @@ export function Versions({ chart }: { chart: ChartDetails }): ReactNode {
           const version = found[distance as keyof typeof DISTANCES];
           return version ? { label, version, cost: costs?.find((each) => each.version === version)?.cost } : [];
         });
-        if (error) return <Notice tone="bad" title="The source cannot be read">{error}</Notice>;
+        if (error)
+          return (
+            <Notice tone="bad" title="The source cannot be read">
+              {error}
+            </Notice>
+          );
         return (
           <>
             {deprecated && <Notice tone="warn" title="This chart is deprecated" />}

@@ -54,5 +54,7 @@ export function useDetails(address: ChartAddress): UseQueryResult<ChartDetails> 
 }
 
 export function useRequest(address: ChartAddress): UseMutationResult<{ summary: string }, Error, ChartRequest> {
-  return useMutation({ mutationFn: (request: ChartRequest) => postJson<{ summary: string }>(pathOf(address), request) });
+  return useMutation({
+    mutationFn: (request: ChartRequest) => postJson<{ summary: string }>(pathOf(address), request),
+  });
 }

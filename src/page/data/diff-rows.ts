@@ -17,7 +17,10 @@ export function rowsOf(diffs: { object: string; text: string }[]): DiffRow[] {
   return diffs.flatMap(({ object, text }): DiffRow[] => {
     const [from, to] = text.split('\n', 2).map((line) => line.slice(4).trim());
     const action = from === '/dev/null' ? 'Add' : to === '/dev/null' ? 'Remove' : 'Change';
-    const lines = hunksIn(text).flatMap((hunk, index): DiffRow[] => [...(index > 0 ? [{ kind: 'Gap' } as const] : []), ...rowsIn(hunk)]);
+    const lines = hunksIn(text).flatMap((hunk, index): DiffRow[] => [
+      ...(index > 0 ? [{ kind: 'Gap' } as const] : []),
+      ...rowsIn(hunk),
+    ]);
     return [{ kind: 'Object', object, action }, ...lines];
   });
 }
@@ -29,7 +32,10 @@ function hunksIn(text: string): Hunk[] {
   try {
     return parsePatch(text).flatMap(({ hunks }) => hunks);
   } catch {
-    return text.split(/^@@.*\n/m).slice(1).map((hunk) => ({ lines: hunk.trimEnd().split('\n') }));
+    return text
+      .split(/^@@.*\n/m)
+      .slice(1)
+      .map((hunk) => ({ lines: hunk.trimEnd().split('\n') }));
   }
 }
 
@@ -46,7 +52,8 @@ function rowsIn({ lines, oldStart, newStart }: Hunk): DiffRow[] {
   for (const line of lines.filter((each) => !each.startsWith('\\'))) {
     const partner = rows[unpaired];
     if (line.startsWith('-')) rows.push({ kind: 'Lines', before: sideOf('before', line) });
-    else if (!line.startsWith('+')) unpaired = rows.push({ kind: 'Lines', before: sideOf('before', line), after: sideOf('after', line) });
+    else if (!line.startsWith('+'))
+      unpaired = rows.push({ kind: 'Lines', before: sideOf('before', line), after: sideOf('after', line) });
     else if (!partner) unpaired = rows.push({ kind: 'Lines', after: sideOf('after', line) });
     else [partner.after, unpaired] = [sideOf('after', line), unpaired + 1];
   }

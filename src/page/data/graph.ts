@@ -45,11 +45,17 @@ export function draw(edges: Edge[]): Drawing {
   return {
     width,
     height,
-    nodes: graph.nodes().map((key) => ({ key, left: centreOf(key).x - NODE.width / 2, top: centreOf(key).y - NODE.height / 2 })),
+    nodes: graph
+      .nodes()
+      .map((key) => ({ key, left: centreOf(key).x - NODE.width / 2, top: centreOf(key).y - NODE.height / 2 })),
     edges: edges.map(([from, to]) => {
       const between = (graph.edge(from, to) as { points: Point[] }).points.slice(1, -1);
       const [start, end] = [centreOf(from), centreOf(to)];
-      const points = [{ ...start, x: start.x + NODE.width / 2 }, ...(between.length > 1 ? between : []), { ...end, x: end.x - NODE.width / 2 }];
+      const points = [
+        { ...start, x: start.x + NODE.width / 2 },
+        ...(between.length > 1 ? between : []),
+        { ...end, x: end.x - NODE.width / 2 },
+      ];
       return { from, to, path: curveThrough(points) };
     }),
   };

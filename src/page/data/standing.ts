@@ -17,7 +17,13 @@ const READY: Standing = { id: 'ready', label: 'Ready', tone: 'good', holds: ({ p
 export const STANDINGS: Standing[] = [
   { id: 'failed', label: 'Failed', tone: 'bad', holds: ({ phase }) => phase === 'Failed', needsPerson: true },
   { id: 'approval', label: 'Awaiting approval', tone: 'warn', holds: ({ plan }) => !!plan, needsPerson: true },
-  { id: 'unhealthy', label: 'Unhealthy', tone: 'bad', holds: ({ healthy }) => healthy?.status === 'False', needsPerson: true },
+  {
+    id: 'unhealthy',
+    label: 'Unhealthy',
+    tone: 'bad',
+    holds: ({ healthy }) => healthy?.status === 'False',
+    needsPerson: true,
+  },
   { id: 'drifted', label: 'Drifted', tone: 'warn', holds: ({ drift }) => drift !== undefined, needsPerson: true },
   { id: 'progressing', label: 'Progressing', tone: 'busy', holds: ({ phase }) => phase === 'Progressing' },
   { id: 'held', label: 'Held', tone: 'info', holds: ({ phase, plan, hold }) => !!hold || (phase === 'Held' && !plan) },
@@ -37,5 +43,5 @@ export function causeOf(row: ChartRow): string | undefined {
   const { phase, message, plan, healthy, drift, hold } = row;
   if (plan) return `Version ${plan.chartVersion}: ${plan.counts}${plan.deletesData ? '. It deletes data.' : ''}`;
   if (phase !== 'Ready') return message;
-  return healthy?.status === 'False' ? healthy.message : drift ?? (hold && `Held: ${hold}`);
+  return healthy?.status === 'False' ? healthy.message : (drift ?? (hold && `Held: ${hold}`));
 }

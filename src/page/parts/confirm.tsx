@@ -18,13 +18,26 @@ interface Props {
 }
 
 /** A modal dialog that sends one request, and stays open to say why if that is refused. */
-export function Confirm({ address, title, verb, request, isDangerous, isAllowed = true, onClose, children }: Props): ReactNode {
+export function Confirm({
+  address,
+  title,
+  verb,
+  request,
+  isDangerous,
+  isAllowed = true,
+  onClose,
+  children,
+}: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   const { mutate, error, isPending } = useRequest(address);
   useEffect(() => dialog.current?.showModal(), []);
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={({ currentTarget }) => onClose(currentTarget.returnValue || undefined)}>
+    <dialog
+      ref={dialog}
+      aria-labelledby={id}
+      onClose={({ currentTarget }) => onClose(currentTarget.returnValue || undefined)}
+    >
       <form
         onSubmit={(event) => {
           event.preventDefault();

@@ -29,7 +29,11 @@ export function Diff({ diffs }: { diffs: { object: string; text: string }[] }): 
         <span className="quiet">
           {objects.length} {objects.length === 1 ? 'object' : 'objects'}
         </span>
-        <select aria-label="Go to an object" value={current?.index} onChange={({ target }) => list.scrollToIndex(Number(target.value), { align: 'start' })}>
+        <select
+          aria-label="Go to an object"
+          value={current?.index}
+          onChange={({ target }) => list.scrollToIndex(Number(target.value), { align: 'start' })}
+        >
           {objects.map(({ object, action, index }) => (
             <option key={index} value={index}>
               {action}: {object}

@@ -2,7 +2,15 @@ import { Search } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 
 /** The top of a screen, which also names the browser's tab. */
-export function Heading({ title, above, children }: { title: string; above?: ReactNode; children?: ReactNode }): ReactNode {
+export function Heading({
+  title,
+  above,
+  children,
+}: {
+  title: string;
+  above?: ReactNode;
+  children?: ReactNode;
+}): ReactNode {
   useEffect(() => {
     document.title = `${title} · HelmCharts`;
   }, [title]);
@@ -18,7 +26,15 @@ export function Heading({ title, above, children }: { title: string; above?: Rea
 }
 
 /** The key "/" leads to it. */
-export function SearchBox({ label, value, onChange }: { label: string; value: string; onChange: (text: string) => void }): ReactNode {
+export function SearchBox({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: string;
+  onChange: (text: string) => void;
+}): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     const focus = (event: KeyboardEvent): void => {
@@ -32,7 +48,15 @@ export function SearchBox({ label, value, onChange }: { label: string; value: st
   return (
     <div className="search">
       <Search aria-hidden size={16} />
-      <input ref={input} type="search" aria-label={label} placeholder={label} aria-keyshortcuts="/" value={value} onChange={({ target }) => onChange(target.value)} />
+      <input
+        ref={input}
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        aria-keyshortcuts="/"
+        value={value}
+        onChange={({ target }) => onChange(target.value)}
+      />
       <kbd aria-hidden>/</kbd>
     </div>
   );

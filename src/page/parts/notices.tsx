@@ -18,7 +18,15 @@ export function Notice({ tone, title, children }: { tone: Tone; title?: string; 
 }
 
 /** With `isPage`, its title is that of the screen. */
-export function Empty({ title, isPage, children }: { title: string; isPage?: boolean; children?: ReactNode }): ReactNode {
+export function Empty({
+  title,
+  isPage,
+  children,
+}: {
+  title: string;
+  isPage?: boolean;
+  children?: ReactNode;
+}): ReactNode {
   const Title = isPage ? 'h1' : 'strong';
   return (
     <div className="empty">
@@ -38,7 +46,13 @@ export function Loading({ text = 'Loading' }: { text?: string }): ReactNode {
 }
 
 /** Shows a query's answer, or why there is none. */
-export function Answer<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }): ReactNode {
+export function Answer<T>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<T>;
+  children: (data: T) => ReactNode;
+}): ReactNode {
   if (query.error) return <Notice tone="bad">{query.error.message}</Notice>;
   return query.data === undefined ? <Loading /> : children(query.data);
 }

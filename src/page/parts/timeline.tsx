@@ -9,7 +9,13 @@ import { Message } from './notices.js';
 
 const DAY = new Intl.DateTimeFormat(undefined, { weekday: 'long', day: 'numeric', month: 'long' });
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
-const DONE: Record<string, string> = { Apply: 'Deployed', Plan: 'Planned', Rollback: 'Rolled back', Repair: 'Repaired', Uninstall: 'Uninstalled' };
+const DONE: Record<string, string> = {
+  Apply: 'Deployed',
+  Plan: 'Planned',
+  Rollback: 'Rolled back',
+  Repair: 'Repaired',
+  Uninstall: 'Uninstalled',
+};
 
 interface Props {
   entries: ActivityEntry[];
@@ -41,7 +47,9 @@ export function Timeline({ entries, names }: Props): ReactNode {
                 {names === 'ChartAndContext' && <Badge>{entry.context}</Badge>}
                 {entry.kind === 'Change' ? <ChangeTitle entry={entry} /> : <span>{entry.title}</span>}
               </p>
-              <p className="quiet">{entry.kind === 'Change' ? <ChangeFacts entry={entry} /> : <Message text={entry.message} />}</p>
+              <p className="quiet">
+                {entry.kind === 'Change' ? <ChangeFacts entry={entry} /> : <Message text={entry.message} />}
+              </p>
             </div>
           </li>
         ))}

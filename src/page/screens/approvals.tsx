@@ -17,11 +17,15 @@ export function Approvals(): ReactNode {
   if (name) return <PlanReview key={pathOf(address)} address={address} />;
 
   const weight = ({ plan }: ChartRow): number => Number(!!plan?.risks) + Number(!!plan?.deletesData);
-  const waiting = feed.rows.filter(({ plan }) => plan).sort((a, b) => weight(b) - weight(a) || a.since.localeCompare(b.since));
+  const waiting = feed.rows
+    .filter(({ plan }) => plan)
+    .sort((a, b) => weight(b) - weight(a) || a.since.localeCompare(b.since));
   return (
     <>
       <Heading title="Approvals" above={waiting.length > 0 && `${waiting.length} waiting, the riskiest first`} />
-      {waiting.length === 0 && <Empty title="No plan is waiting">A change that needs your approval will show here.</Empty>}
+      {waiting.length === 0 && (
+        <Empty title="No plan is waiting">A change that needs your approval will show here.</Empty>
+      )}
       <ul className="cards">
         {waiting.map((row) => (
           <Card key={pathOf(row)} row={row} namesContext={feed.contexts.length > 1} />
@@ -38,7 +42,9 @@ function Card({ row, namesContext }: { row: ChartRow; namesContext: boolean }): 
     <li className={`panel card ${plan.deletesData ? 'bad' : plan.risks ? 'warn' : 'info'}`}>
       <p className="controls">
         {plan.deletesData && <Badge tone="bad">Deletes data</Badge>}
-        <Badge tone={plan.risks ? 'warn' : undefined}>{plan.risks === 1 ? '1 risk' : `${plan.risks || 'No'} risks`}</Badge>
+        <Badge tone={plan.risks ? 'warn' : undefined}>
+          {plan.risks === 1 ? '1 risk' : `${plan.risks || 'No'} risks`}
+        </Badge>
         {namesContext && <Badge>{context}</Badge>}
       </p>
       <h2>

@@ -44,7 +44,12 @@ export function Dependencies(): ReactNode {
           This shows {MAX_EDGES} of {edges.length} dependencies, those that block first. Search to see others.
         </Notice>
       )}
-      {edges.length === 0 && (isLoading(feed) ? <Loading /> : <Empty title={all.length > 0 ? 'No chart matches' : 'No chart depends on another'} />)}
+      {edges.length === 0 &&
+        (isLoading(feed) ? (
+          <Loading />
+        ) : (
+          <Empty title={all.length > 0 ? 'No chart matches' : 'No chart depends on another'} />
+        ))}
       {groups.map((group) => (
         <Group key={String(group[0])} edges={group} charts={charts} />
       ))}
@@ -65,7 +70,8 @@ function Group({ edges, charts }: { edges: Edge[]; charts: Charts }): ReactNode 
         <ul className="blockers">
           {blockers.map((key) => (
             <li key={key}>
-              <b>{key}</b> ({charts.get(key)?.reason ?? 'not found'}) blocks {blocking.flatMap(([from, to]) => (from === key ? to : [])).join(', ')}
+              <b>{key}</b> ({charts.get(key)?.reason ?? 'not found'}) blocks{' '}
+              {blocking.flatMap(([from, to]) => (from === key ? to : [])).join(', ')}
             </li>
           ))}
         </ul>
@@ -73,11 +79,25 @@ function Group({ edges, charts }: { edges: Edge[]; charts: Charts }): ReactNode 
       <div className="graph">
         <div style={{ width, height }}>
           <svg width={width} height={height} aria-hidden>
-            <marker id="arrow" viewBox="0 0 10 10" refX="10" refY="5" markerWidth="9" markerHeight="9" markerUnits="userSpaceOnUse" orient="auto">
+            <marker
+              id="arrow"
+              viewBox="0 0 10 10"
+              refX="10"
+              refY="5"
+              markerWidth="9"
+              markerHeight="9"
+              markerUnits="userSpaceOnUse"
+              orient="auto"
+            >
               <path d="M0,0L10,5L0,10z" />
             </marker>
             {arrows.map(({ from, to, path }) => (
-              <path key={`${from} ${to}`} d={path} className={blocks([from, to], charts) ? 'edge blocks' : 'edge'} markerEnd="url(#arrow)" />
+              <path
+                key={`${from} ${to}`}
+                d={path}
+                className={blocks([from, to], charts) ? 'edge blocks' : 'edge'}
+                markerEnd="url(#arrow)"
+              />
             ))}
           </svg>
           {nodes.map(({ key, left, top }) => (
@@ -106,7 +126,11 @@ function Node({ id, row }: { id: string; row: ChartRow | undefined }): ReactNode
   );
   if (!row) return <span className="node absent">{content}</span>;
   return (
-    <Link className={`node ${tone}`} to={pathOf(row)} title={row.dependsOn.length > 0 ? `Needs ${row.dependsOn.join(', ')}` : undefined}>
+    <Link
+      className={`node ${tone}`}
+      to={pathOf(row)}
+      title={row.dependsOn.length > 0 ? `Needs ${row.dependsOn.join(', ')}` : undefined}
+    >
       {content}
     </Link>
   );

@@ -1,6 +1,14 @@
 /** Every chart, with what needs a person first. */
 import { useWindowVirtualizer } from '@tanstack/react-virtual';
-import { useDeferredValue, useLayoutEffect, useMemo, useRef, useState, type CSSProperties, type ReactNode } from 'react';
+import {
+  useDeferredValue,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  type CSSProperties,
+  type ReactNode,
+} from 'react';
 import { Link } from 'react-router';
 import type { ChartRow } from '../../cli/ui/views.js';
 import { nameIn, namespaceIn, pathOf } from '../data/charts.js';
@@ -23,10 +31,17 @@ interface Line {
 
 export function Overview(): ReactNode {
   const feed = useFeed();
-  const [[search, setSearch], [state, setState], [namespace, setNamespace]] = [useParameter('search'), useParameter('state'), useParameter('namespace')];
+  const [[search, setSearch], [state, setState], [namespace, setNamespace]] = [
+    useParameter('search'),
+    useParameter('state'),
+    useParameter('namespace'),
+  ];
   const all = useMemo(() => linesOf(feed.rows), [feed.rows]);
   const typed = useDeferredValue(search);
-  const found = useMemo(() => all.filter((line) => (!namespace || namespaceIn(line.key) === namespace) && matches(line, typed)), [all, namespace, typed]);
+  const found = useMemo(
+    () => all.filter((line) => (!namespace || namespaceIn(line.key) === namespace) && matches(line, typed)),
+    [all, namespace, typed],
+  );
   const inState = (id: string): Line[] => {
     const { holds } = STANDINGS.find((each) => each.id === id) ?? {};
     return holds ? found.filter(({ rows }) => rows.some(holds)) : found;
@@ -37,7 +52,13 @@ export function Overview(): ReactNode {
 
   return (
     <>
-      <Heading title="Overview" above={all.length > 0 && `${all.length.toLocaleString()} in all, and ${needing === 1 ? '1 needs' : `${needing || 'none'} need${needing ? '' : 's'}`} a person`}>
+      <Heading
+        title="Overview"
+        above={
+          all.length > 0 &&
+          `${all.length.toLocaleString()} in all, and ${needing === 1 ? '1 needs' : `${needing || 'none'} need${needing ? '' : 's'}`} a person`
+        }
+      >
         <SearchBox label="Search charts" value={search} onChange={setSearch} />
         <select aria-label="Namespace" value={namespace} onChange={({ target }) => setNamespace(target.value)}>
           <option value="">All namespaces</option>
@@ -50,13 +71,22 @@ export function Overview(): ReactNode {
         {STANDINGS.map(({ id, label, tone }) => {
           const { length } = inState(id);
           return (
-            <button key={id} className={`tile ${length > 0 ? tone : ''}`} aria-pressed={state === id} onClick={() => setState(state === id ? '' : id)}>
+            <button
+              key={id}
+              className={`tile ${length > 0 ? tone : ''}`}
+              aria-pressed={state === id}
+              onClick={() => setState(state === id ? '' : id)}
+            >
               <b>{length.toLocaleString()}</b> {label}
             </button>
           );
         })}
       </div>
-      {shown.length > 0 ? <Table lines={shown} contexts={feed.contexts.map(({ context }) => context)} /> : <NoCharts isFiltered={all.length > 0} />}
+      {shown.length > 0 ? (
+        <Table lines={shown} contexts={feed.contexts.map(({ context }) => context)} />
+      ) : (
+        <NoCharts isFiltered={all.length > 0} />
+      )}
     </>
   );
 }
@@ -66,8 +96,14 @@ function NoCharts({ isFiltered }: { isFiltered: boolean }): ReactNode {
   if (isFiltered) return <Empty title="No chart matches">Clear the search or a filter to see more.</Empty>;
   if (isLoading(feed)) return <Loading text="Listing the charts" />;
   const synced = feed.contexts.filter(({ isSynced }) => isSynced);
-  const places = synced.map(({ context, namespace }) => (namespace ? `the namespace ${namespace} of ${context}` : context));
-  return synced.length > 0 && <Empty title="There are no HelmCharts yet">Apply one in {places.join(' or ')}, and it will show here.</Empty>;
+  const places = synced.map(({ context, namespace }) =>
+    namespace ? `the namespace ${namespace} of ${context}` : context,
+  );
+  return (
+    synced.length > 0 && (
+      <Empty title="There are no HelmCharts yet">Apply one in {places.join(' or ')}, and it will show here.</Empty>
+    )
+  );
 }
 
 function Table({ lines, contexts }: { lines: Line[]; contexts: string[] }): ReactNode {
@@ -75,12 +111,23 @@ function Table({ lines, contexts }: { lines: Line[]; contexts: string[] }): Reac
   const [top, setTop] = useState(0);
   // A notice above the table can come and go with any rendering.
   useLayoutEffect(() => setTop((body.current?.getBoundingClientRect().top ?? 0) + scrollY), [lines]);
-  const list = useWindowVirtualizer({ count: lines.length, estimateSize: () => ROW_HEIGHT, overscan: 10, scrollMargin: top });
+  const list = useWindowVirtualizer({
+    count: lines.length,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 10,
+    scrollMargin: top,
+  });
   const items = list.getVirtualItems();
   const isSingle = contexts.length === 1;
 
   return (
-    <div className={`panel charts ${isSingle ? 'single' : 'several'}`} role="table" aria-label="Charts" aria-rowcount={lines.length + 1} style={{ '--contexts': contexts.length } as CSSProperties}>
+    <div
+      className={`panel charts ${isSingle ? 'single' : 'several'}`}
+      role="table"
+      aria-label="Charts"
+      aria-rowcount={lines.length + 1}
+      style={{ '--contexts': contexts.length } as CSSProperties}
+    >
       <div role="row" className="head" aria-rowindex={1}>
         {['Chart', ...(isSingle ? ['State', 'Version', 'Health', 'Since'] : contexts)].map((title) => (
           <span key={title} role="columnheader" className="clip">
@@ -88,13 +135,21 @@ function Table({ lines, contexts }: { lines: Line[]; contexts: string[] }): Reac
           </span>
         ))}
       </div>
-      <div role="rowgroup" ref={body} style={{ height: list.getTotalSize(), paddingTop: Math.max((items[0]?.start ?? 0) - top, 0) }}>
+      <div
+        role="rowgroup"
+        ref={body}
+        style={{ height: list.getTotalSize(), paddingTop: Math.max((items[0]?.start ?? 0) - top, 0) }}
+      >
         {items.map(({ index }) => {
           const { key, rows, worst } = lines[index] as Line;
           return (
             <div key={key} role="row" aria-rowindex={index + 2} data-index={index} ref={list.measureElement}>
               <NameCell row={worst} />
-              {isSingle ? <Cells row={worst} /> : contexts.map((name) => <ContextCell key={name} name={name} rows={rows} />)}
+              {isSingle ? (
+                <Cells row={worst} />
+              ) : (
+                contexts.map((name) => <ContextCell key={name} name={name} rows={rows} />)
+              )}
             </div>
           );
         })}
@@ -176,6 +231,8 @@ function linesOf(rows: ChartRow[]): Line[] {
 function matches({ rows }: Line, search: string): boolean {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const textOf = ({ key, source, chartVersion, appVersion, reason, labels = {} }: ChartRow): string =>
-    [key, source, chartVersion, appVersion, reason, ...Object.entries(labels).map((label) => label.join('='))].join(' ').toLowerCase();
+    [key, source, chartVersion, appVersion, reason, ...Object.entries(labels).map((label) => label.join('='))]
+      .join(' ')
+      .toLowerCase();
   return words.length === 0 || rows.map(textOf).some((text) => words.every((word) => text.includes(word)));
 }

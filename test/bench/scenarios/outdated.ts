@@ -71,7 +71,12 @@ export async function measure() {
   const [ours, theirs] = ['ours', 'theirs'].map((side) => median(rounds.map((round) => round[side])));
   const size = `${(index.length / 1e6).toFixed(1)} MB`;
   return [
-    figure(`Reads of ${REPOSITORIES} indexes of ${size}`, Math.max(...rounds.map((round) => round.reads)), count, REPOSITORIES),
+    figure(
+      `Reads of ${REPOSITORIES} indexes of ${size}`,
+      Math.max(...rounds.map((round) => round.reads)),
+      count,
+      REPOSITORIES,
+    ),
     ratio(`outdated of ${CHARTS} HelmCharts / lint and helm repo update`, [ours, theirs], seconds, 2),
   ];
 }

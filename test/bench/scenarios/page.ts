@@ -26,14 +26,25 @@ export const title = 'The page';
 export async function measure(stage: Stage) {
   const browser = await launchChromium();
   const page = await browser.newPage({ viewport: { width: 1366, height: 800 } });
-  const lines = (text: string) => holding(configMap('lines', { text: range(LOG_LINES / 2).map((at) => `${text}${at}\n`).join('') }));
+  const lines = (text: string) =>
+    holding(
+      configMap('lines', {
+        text: range(LOG_LINES / 2)
+          .map((at) => `${text}${at}\n`)
+          .join(''),
+      }),
+    );
   await planUpgrade(stage, 'lines', lines('a'), lines('b'));
   const upgrade = process.env.PAGE_CHART ? await upgradeIn(process.env.PAGE_CHART) : undefined;
   if (upgrade) await planUpgrade(stage, 'large', ...upgrade.specs);
 
   const server = await servePage(['--no-open']);
   await page.goto(server.address);
-  const diff = await scroll(page, `${server.origin}/approvals/${NAMESPACE}/${upgrade ? 'large' : 'lines'}`, 'The diff of each object');
+  const diff = await scroll(
+    page,
+    `${server.origin}/approvals/${NAMESPACE}/${upgrade ? 'large' : 'lines'}`,
+    'The diff of each object',
+  );
   const log = await scroll(page, `${server.origin}/charts/${NAMESPACE}/lines/log`, 'The log', LOG_LINES);
   await server.stop();
 
@@ -43,9 +54,24 @@ export async function measure(stage: Stage) {
   await browser.close();
   const [ours, theirs] = ['ours', 'theirs'].map((side) => median(rounds.map((round) => round[side])));
   return [
-    ratio(`${count(CHARTS)} charts: from starting ui to a full overview / kubectl get -A, median of ${ROUNDS}`, [ours, theirs], seconds, 2),
-    figure(`From a change to the page, slowest of ${ROUNDS}`, Math.max(...rounds.map(({ change }) => change)), millis, 1000),
-    figure(`The longest task while scrolling the diff of ${upgrade?.name ?? 'a long ConfigMap'}, ${count(diff.rows)} rows`, diff.longest, millis, 200),
+    ratio(
+      `${count(CHARTS)} charts: from starting ui to a full overview / kubectl get -A, median of ${ROUNDS}`,
+      [ours, theirs],
+      seconds,
+      2,
+    ),
+    figure(
+      `From a change to the page, slowest of ${ROUNDS}`,
+      Math.max(...rounds.map(({ change }) => change)),
+      millis,
+      1000,
+    ),
+    figure(
+      `The longest task while scrolling the diff of ${upgrade?.name ?? 'a long ConfigMap'}, ${count(diff.rows)} rows`,
+      diff.longest,
+      millis,
+      200,
+    ),
     figure(`The same for a log of ${count(log.rows)} lines`, log.longest, millis, 200),
   ];
 }
@@ -71,7 +97,10 @@ async function upgradeIn(folder: string) {
     const chart = `http://${NODE_ADDRESS}:${(server.address() as AddressInfo).port}/${archive}`;
     return { chart, repo: undefined, targetNamespace: 'large', valuesContent };
   };
-  return { name: archives.join(' to ').replaceAll('.tgz', ''), specs: [specOf(archives[0]), specOf(archives[1])] as const };
+  return {
+    name: archives.join(' to ').replaceAll('.tgz', ''),
+    specs: [specOf(archives[0]), specOf(archives[1])] as const,
+  };
 }
 
 /** From top to bottom, a frame for each step. A task below 50 ms is not reported, and counts as 0. */

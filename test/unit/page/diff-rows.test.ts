@@ -18,7 +18,9 @@ test('each side of the rows is the text of that side, with its line numbers', ()
     fc.pre(String(before) !== String(after));
     const rows = rowsOf([{ object: 'web', text: patchOf(before, after) }]);
     const sideOf = (name: string) => rows.flatMap((row) => (row[name] ? `${row[name].number} ${row[name].text}` : []));
-    expect([sideOf('before'), sideOf('after')]).toEqual([before, after].map((side) => side.map((text, at) => `${at + 1} ${text}`)));
+    expect([sideOf('before'), sideOf('after')]).toEqual(
+      [before, after].map((side) => side.map((text, at) => `${at + 1} ${text}`)),
+    );
   });
   fc.assert(property, SEEDED);
 });
@@ -36,7 +38,13 @@ test("a plan's log is split into its objects and its remarks", () => {
 });
 
 test('charts that have nothing to do with each other are drawn apart, and a cycle is drawn too', () => {
-  const [chain, cycle] = groupsOf([['db', 'api'], ['x', 'y'], ['api', 'web'], ['y', 'x'], ['x', 'x']]);
+  const [chain, cycle] = groupsOf([
+    ['db', 'api'],
+    ['x', 'y'],
+    ['api', 'web'],
+    ['y', 'x'],
+    ['x', 'x'],
+  ]);
   const leftOf = Object.fromEntries(draw(chain).nodes.map(({ key, left }) => [key, left]));
   expect([leftOf.api - leftOf.db > NODE.width, leftOf.web - leftOf.api > NODE.width]).toEqual([true, true]);
   expect(draw(cycle).edges.map(({ path }) => path.includes('NaN'))).toEqual([false, false, false]);

@@ -58,9 +58,18 @@ export async function diffRevision(query: RecordQuery, world: World, number: num
   const diffs = changed.map((sides) => {
     const [old, next] = [sides.before, sides.after].map((each) => each && bodyOf(each));
     const difference: Difference = { action: !old ? 'Add' : next ? 'Change' : 'Remove', before: old, after: next };
-    return { action: difference.action, object: redact(subjectOf(difference)), text: redact(unifiedDiff(difference, redact)) };
+    return {
+      action: difference.action,
+      object: redact(subjectOf(difference)),
+      text: redact(unifiedDiff(difference, redact)),
+    };
   });
-  return { ...summaryOf(after), from: before && !isInstall ? summaryOf(before) : undefined, ...countChanges(changed), diffs };
+  return {
+    ...summaryOf(after),
+    from: before && !isInstall ? summaryOf(before) : undefined,
+    ...countChanges(changed),
+    diffs,
+  };
 }
 
 function contextFor(query: RecordQuery, world: World): ReleaseContext {
@@ -69,5 +78,11 @@ function contextFor(query: RecordQuery, world: World): ReleaseContext {
 
 function summaryOf({ revision: { number, status }, record: { chart, info } }: Stored): RevisionSummary {
   const { version, appVersion } = chart.metadata;
-  return { revision: number, status, chartVersion: version, appVersion: appVersion || undefined, deployedAt: info.last_deployed };
+  return {
+    revision: number,
+    status,
+    chartVersion: version,
+    appVersion: appVersion || undefined,
+    deployedAt: info.last_deployed,
+  };
 }

@@ -10,7 +10,11 @@ export interface ChangedObject {
 }
 
 /** `before` is absent for an install. An object that names no namespace is in `namespace`. */
-export function changedObjects(before: ReleaseRecord | undefined, after: ReleaseRecord, namespace: string): ChangedObject[] {
+export function changedObjects(
+  before: ReleaseRecord | undefined,
+  after: ReleaseRecord,
+  namespace: string,
+): ChangedObject[] {
   const idOf = (object: ManifestObject): string =>
     [groupOf(object), object.kind, object.metadata.namespace || namespace, object.metadata.name].join('/');
   const byId = (record?: ReleaseRecord): Map<string, ManifestObject> =>

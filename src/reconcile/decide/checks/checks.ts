@@ -44,7 +44,12 @@ function checkTrigger(observed: Observed, record: StatusRecord, last: Attempt): 
   const isEarly = outcome ? observed.now < checkDueAt(observed, record) : trigger.cause === 'Drift';
   // Whoever asked for a rollback is handling an incident, and may be editing objects on purpose.
   const onlyReports = !!holdOn(observed.chart) || last.action === 'Rollback' || undefined;
-  return { cause: isEarly ? 'Drift' : 'Interval', series: nextInSeries(record), onlyReports, specDigest: last.trigger.specDigest };
+  return {
+    cause: isEarly ? 'Drift' : 'Interval',
+    series: nextInSeries(record),
+    onlyReports,
+    specDigest: last.trigger.specDigest,
+  };
 }
 
 /** An `interval` after the last Job. Retries do not put it off, or a chart that keeps failing would never be checked. */

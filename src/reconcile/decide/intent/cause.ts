@@ -14,7 +14,9 @@ export function upgradeTrigger({ chart, related }: Observed, goal: Goal, record:
   const isRunUnfinished = !isEdited && last.trigger.cause === 'Run' && appliedBy(chart, last) !== inputsOf(last);
   if (goal.run !== last.run || isRunUnfinished) return { cause: 'Run', ...kept };
   if (followsCheck(goal, record)) return { cause: 'Check', ...kept };
-  const hasSameSpec = last.trigger.specDigest ? last.trigger.specDigest === specDigest : last.generation === goal.generation;
+  const hasSameSpec = last.trigger.specDigest
+    ? last.trigger.specDigest === specDigest
+    : last.generation === goal.generation;
   const isReference = isEdited ? hasSameSpec && last.action !== 'Rollback' : last.trigger.cause === 'Reference';
   return { cause: isReference ? 'Reference' : 'Edit', ...kept };
 }

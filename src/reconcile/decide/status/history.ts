@@ -26,19 +26,34 @@ export function historyAfter(
     trigger: trigger.cause,
     result: outcome.reason ?? outcome.result,
     fromVersion: before?.chartVersion,
-    ...(approved?.consent && { plan: approved.id, approvedBy: approved.consent.by, approvedInAdvance: approved.consent.isInAdvance }),
+    ...(approved?.consent && {
+      plan: approved.id,
+      approvedBy: approved.consent.by,
+      approvedInAdvance: approved.consent.isInAdvance,
+    }),
     ...details,
     finishedAt: outcome.at,
   };
   const all = [entry, ...(record.history ?? [])];
-  const kept = [...all.filter(deployed).slice(0, KEPT.revisions), ...all.filter((each) => !deployed(each)).slice(0, KEPT.others)];
+  const kept = [
+    ...all.filter(deployed).slice(0, KEPT.revisions),
+    ...all.filter((each) => !deployed(each)).slice(0, KEPT.others),
+  ];
   return all.filter((each) => kept.includes(each));
 }
 
-function detailsOf({ release, plan }: StatusRecord, { action, outcome, approved }: Ended, report: RunnerOutcome | undefined): Partial<HistoryEntry> {
+function detailsOf(
+  { release, plan }: StatusRecord,
+  { action, outcome, approved }: Ended,
+  report: RunnerOutcome | undefined,
+): Partial<HistoryEntry> {
   if (outcome.result !== 'Succeeded') return { chartVersion: outcome.tried?.chartVersion ?? approved?.chartVersion };
   if (action === 'Plan') return report?.kind === 'Planned' ? { chartVersion: plan?.chartVersion, plan: plan?.id } : {};
-  return { revision: release?.revision, chartVersion: release?.chartVersion, ...(report?.kind === 'Applied' && report.changed) };
+  return {
+    revision: release?.revision,
+    chartVersion: release?.chartVersion,
+    ...(report?.kind === 'Applied' && report.changed),
+  };
 }
 
 /** A check is entered only if it has repaired something. */

@@ -94,7 +94,11 @@ const COMMANDS: [string, string[], string?][] = [
   ['hold', ['--all', '--selector', '--all-namespaces', '--output'], '"json"'],
   ['resume', ['--all', '--selector', '--all-namespaces', '--reason', '--output'], '"json"'],
   ['ui', ['--port', '--no-open']],
-  ['outdated', ['--all-namespaces', '--selector', '--filename', '--plan', '--timeout', '--variables', '--output'], '"json"'],
+  [
+    'outdated',
+    ['--all-namespaces', '--selector', '--filename', '--plan', '--timeout', '--variables', '--output'],
+    '"json"',
+  ],
   ['lint', ['--filename', '--variables', '--output'], '"json"'],
   [
     'template',

@@ -54,7 +54,9 @@ test("a chart's text stays inside code", () => {
     '\x1b[2J',
   );
   const property = fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
-    const left = prose(previewMarkdown({ previews: [previewWith('apps/web', pieces.join(''), 1), removalWith(pieces.join(''))] }));
+    const left = prose(
+      previewMarkdown({ previews: [previewWith('apps/web', pieces.join(''), 1), removalWith(pieces.join(''))] }),
+    );
     expect(left).not.toMatch(/@all|<img>|`|\p{Cc}(?<!\n)/u);
     expect(left.match(/<\/details>/g)).toHaveLength(2);
     expect(left.match(/<\/code>/g)).toHaveLength(2);

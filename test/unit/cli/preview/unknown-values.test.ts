@@ -37,5 +37,7 @@ test.each<[object, string?]>([
   [{ global: { any: 1 }, 'x-anchors': 1, gone: null }],
   [{ own: 'text', replicaCount: '{{ .Values.own }}' }],
 ])('the values %j', (values, unknown = undefined) => {
-  expect(unknownValues(files, [values]).map(({ message }) => message)).toEqual(unknown ? [`The chart does not know the value ${unknown}`] : []);
+  expect(unknownValues(files, [values]).map(({ message }) => message)).toEqual(
+    unknown ? [`The chart does not know the value ${unknown}`] : [],
+  );
 });
