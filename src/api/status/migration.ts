@@ -37,13 +37,12 @@ export function migrateStatus(stored: FlatStatus): Status {
     blocked,
     skipsNulls: latest && true,
   };
-  const failingSince = latest?.outcome?.result === 'Succeeded' ? undefined : latest?.failingSince;
   return {
     ...status,
     release: release && omit(release, ['digest', 'sourceDigest', 'outdated', 'departure']),
     // The risks in `removals` are also among the plan's changes.
     plan: plan && omit(plan, ['request', 'riskDigests', 'removals']),
-    intervalStartedAt: latest?.intervalFrom ?? failingSince,
+    intervalStartedAt: latest && intervalStartOf(latest),
     internal,
   };
 }
@@ -66,6 +65,10 @@ export function migrateAttempt(stored: Attempt | FlaggedAttempt): Attempt {
   const inputs = pick(old, ['digest', 'sourceDigest', 'accessDigest', 'run', 'rollback', 'base']);
   const approved = old.approved && omit(old.approved, ['removals', 'mayRisk']);
   return { ...identity, ...inputs, trigger, approved, outcome: old.outcome };
+}
+
+function intervalStartOf({ intervalFrom, failingSince, outcome }: FlaggedAttempt): string | undefined {
+  return intervalFrom ?? (outcome?.result === 'Succeeded' ? undefined : failingSince);
 }
 
 function causeOf({ action, urgent, unattended, intervalFrom }: FlaggedAttempt): Trigger['cause'] {

@@ -34,7 +34,8 @@ Exits 1 if a source could not be read.`,
         throw new Error('-A and -l do not go with -f');
       const settings = { plans: options.plan, variablesKey: options.variables, timeoutSeconds, onProgress: note };
 
-      let [rows, namespace]: [OutdatedRow[], string] = [[], namespaceOrDefault(options)];
+      let rows: OutdatedRow[];
+      let namespace = namespaceOrDefault(options);
       if (options.filename) {
         const manifests = await readManifests(options.filename, namespace);
         rows = await outdatedInManifests(manifests, () => openConnection(options).cluster, { ...settings, name });

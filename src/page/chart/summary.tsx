@@ -7,10 +7,10 @@ import { Empty } from '../parts/notices.js';
 import { Timeline } from '../parts/timeline.js';
 import { JobLog } from './log.js';
 
-/** What is deployed, and the history. While a Job runs, or after it has failed, its log comes first. */
-export function Summary({ chart }: { chart: ChartDetails }): ReactNode {
-  const { source, release, healthy, hold, nextRetryAt, nextWindowAt, dependsOn, context, history, job, phase } = chart;
-  const facts: Record<string, ReactNode> = {
+/** By their labels. One that is not known is falsy. */
+function factsOf(chart: ChartDetails): Record<string, ReactNode> {
+  const { source, release, healthy, hold, nextRetryAt, nextWindowAt, dependsOn, context } = chart;
+  return {
     Source: source,
     Version: release?.chartVersion && <code>{release.chartVersion}</code>,
     'App version': release?.appVersion && <code>{release.appVersion}</code>,
@@ -33,6 +33,11 @@ export function Summary({ chart }: { chart: ChartDetails }): ReactNode {
         </p>
       )),
   };
+}
+
+/** What is deployed, and the history. While a Job runs, or after it has failed, its log comes first. */
+export function Summary({ chart }: { chart: ChartDetails }): ReactNode {
+  const { history, job, phase } = chart;
   return (
     <>
       {job && (job.isRunning || (phase === 'Failed' && history.length > 0)) && <JobLog chart={chart} isBrief />}
@@ -40,7 +45,7 @@ export function Summary({ chart }: { chart: ChartDetails }): ReactNode {
         <section>
           <h2>Release</h2>
           <dl className="panel facts">
-            {Object.entries(facts).map(
+            {Object.entries(factsOf(chart)).map(
               ([name, fact]) =>
                 fact && (
                   <div key={name}>

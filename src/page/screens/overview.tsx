@@ -38,10 +38,7 @@ export function Overview(): ReactNode {
   ];
   const all = useMemo(() => linesOf(feed.rows), [feed.rows]);
   const typed = useDeferredValue(search);
-  const found = useMemo(
-    () => all.filter((line) => (!namespace || namespaceIn(line.key) === namespace) && matches(line, typed)),
-    [all, namespace, typed],
-  );
+  const found = all.filter((line) => (!namespace || namespaceIn(line.key) === namespace) && matches(line, typed));
   const inState = (id: string): Line[] => {
     const { holds } = STANDINGS.find((each) => each.id === id) ?? {};
     return holds ? found.filter(({ rows }) => rows.some(holds)) : found;

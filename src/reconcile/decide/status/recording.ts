@@ -7,7 +7,6 @@ import { readRecord, withLatest, type Release, type StatusRecord } from '../../.
 import { digest as digestOf } from '../../../job/digest.js';
 import { GRACE_SECONDS } from '../../../job/pod/pod.js';
 import { deployedIn, type Result } from '../../../job/read/result.js';
-import { fieldsRefusedByHelm, fieldsSkippedByHelm } from '../../../job/runner-fields.js';
 import { intervalStart } from '../checks/checks.js';
 import { inputsOf, isRestored, requestOf, withTrigger } from '../goal.js';
 import { releaseFor } from '../intent/cause.js';
@@ -15,19 +14,13 @@ import type { Observed, PassError } from '../observed.js';
 import type { Progress } from '../progress.js';
 import { recordCheck } from './findings.js';
 import { historyAfter } from './history.js';
+import { failureWithoutRunner, fieldsWithNoEffect, noReport, WITHOUT_RUNNER } from './plain-helm.js';
 
 /** A pod that was deleted by force is gone from the API at once, but its processes get their grace period. */
 const KILLED_WITHIN_MS = 1000 * (GRACE_SECONDS + 2);
 
 /** The failures after which an approval no longer holds, and a new plan is made. */
 const VOID_THE_PLAN = ['PlanOutdated', 'ChartNotFound'];
-
-const NEEDS_RUNNER: Result['failure'] = {
-  reason: 'Unsupported',
-  message: 'spec.approval and spec.interval need an image with the runner',
-};
-
-const WITHOUT_RUNNER = ['nothing protects the data from Helm', 'the revision and chart version are unknown'];
 
 const SUPERSEDED = 'its rollout was not watched to the end, since a newer change was waiting';
 
@@ -123,10 +116,7 @@ function recordEnd(
   const { chart, now } = observed;
   const { report } = result;
   const failure = report ? result.failure : failureWithoutRunner(result.failure, attempt, observed);
-  const skipped =
-    report || attempt.action !== 'Apply'
-      ? []
-      : fieldsSkippedByHelm(chart.spec).map((field) => `${field} had no effect`);
+  const skipped = report ? [] : fieldsWithNoEffect(attempt, chart);
   if (report?.kind === 'Superseded') {
     const outcome = {
       result: 'Cancelled',
@@ -153,18 +143,6 @@ function recordEnd(
     quietAt: sawExit ? undefined : iso(now + KILLED_WITHIN_MS),
   };
   return close(record, afterFailure(record, attempt, { failure, report }), { ...attempt, outcome }, report);
-}
-
-function failureWithoutRunner(
-  failure: Result['failure'],
-  attempt: Attempt,
-  { chart, defaults }: Observed,
-): Result['failure'] {
-  if (!failure) return ACTIONS[attempt.action].changesRelease ? undefined : NEEDS_RUNNER;
-  const refused = failure.reason === 'Unsupported' ? fieldsRefusedByHelm(chart.spec, attempt.action, defaults) : [];
-  return refused.length > 0
-    ? { ...failure, message: `This image has no runner, so it cannot do ${refused.join(' and ')}` }
-    : failure;
 }
 
 function afterFailure({ release: known, plan, check }: StatusRecord, attempt: Attempt, result: Result): StatusRecord {
@@ -213,10 +191,6 @@ function afterSuccess(
         },
       };
   }
-}
-
-function noReport(consequences: string[]): string {
-  return `The Job left no report, as when its image has no runner: ${consequences.join('; ')}.`;
 }
 
 /** Unless the runner says that it left nothing, there may be a release to uninstall later. */
