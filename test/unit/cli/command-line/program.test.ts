@@ -140,7 +140,7 @@ test.each([
   ['logs -fn=apps ', ['apps-web']],
   ['diff -o ', ['json', 'markdown']],
   ['status -o ', ['json']],
-  ['logs --', ['--namespace', '--context', '--kubeconfig', '--follow', '--help']],
+  ['logs --', ['--namespace', '--context', '--kubeconfig', '--follow', '--check', '--help']],
   ['stats ', []],
   ['wait -n ', []],
   ['rollback web ', []],

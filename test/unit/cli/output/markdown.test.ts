@@ -58,8 +58,8 @@ test("a chart's text stays inside code", () => {
       previewMarkdown({ previews: [previewWith('apps/web', pieces.join(''), 1), removalWith(pieces.join(''))] }),
     );
     expect(left).not.toMatch(/@all|<img>|`|\p{Cc}(?<!\n)/u);
-    expect(left.match(/<\/details>/g)).toHaveLength(2);
-    expect(left.match(/<\/code>/g)).toHaveLength(2);
+    expect(left.match(/<\/details>/g)).toHaveLength(3);
+    expect(left.match(/<\/code>/g)).toHaveLength(3);
   });
   fc.assert(property, SEEDED);
 });
