@@ -8,6 +8,7 @@ import { readLive } from '../import/live.js';
 import { port, TOOLS, type Tool } from '../import/port.js';
 import { helmChartFor, readRelease, warningsFor } from '../import/release.js';
 import { readInput, type Input } from '../input/files.js';
+import { migrate } from '../migrate/migrate.js';
 import { json } from '../output/text.js';
 import { toYaml } from '../output/yaml.js';
 
@@ -26,10 +27,20 @@ export function importCommand(terminal: Terminal): CommandUnknownOpts {
       `With -f, it reads files or folders. With --from alone, it reads the cluster.
 It exits 1 if anything does not port, and names that on stderr and in a comment.
 With a RELEASE and --repo, it prints the deployed revision's chart version and values, which may hold secrets.
-Nothing is changed until you apply the result.`,
+Nothing is changed until you apply the result.
+With --write, it migrates the files of a Flux repository instead, and leaves each HelmRelease suspended.
+Once Flux has applied that commit, --write --finish removes those HelmReleases.`,
     )
     .argument('[RELEASE]', 'A release of Helm', parseNonEmpty)
     .option('-f, --filename <PATH>', FILENAME_HELP, collect)
+    .addOption(
+      new Option('--write', "Replace Flux's HelmReleases in their own files").conflicts([
+        'output',
+        'allNamespaces',
+        'repo',
+      ]),
+    )
+    .option('--finish', 'With --write, remove the suspended HelmReleases that it left')
     .addOption(new Option('--from <TOOL>', 'The tool whose releases to import').choices(TOOLS))
     .option('-A, --all-namespaces', 'Look in every namespace')
     .option('--repo <URL>', "The chart's repository: https://... or oci://...")
@@ -40,6 +51,13 @@ Nothing is changed until you apply the result.`,
       if (isFromTool && options.repo) throw new Error('--repo goes only with a RELEASE');
       if (options.allNamespaces && (options.filename || !isFromTool))
         throw new Error('-A goes only with --from, and no -f');
+      if (options.finish && !options.write) throw new Error('--finish goes only with --write');
+      if (options.write) {
+        const [path, ...others] = options.filename ?? [];
+        if (!path || path === '-' || others.length > 0) throw new Error('--write takes one file or folder, with -f');
+        if (options.from && options.from !== 'flux') throw new Error("--write migrates only Flux's releases");
+        return migrate(path, { isFinishing: !!options.finish }, terminal);
+      }
       return release ? importFromHelm(release, options, terminal) : importFromTool(options, terminal);
     });
 }

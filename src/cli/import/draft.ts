@@ -1,8 +1,9 @@
 /** A HelmChart that is being built from another tool's object, with its warnings and losses. */
-import { Document, isMap, isNode, isScalar, Pair, Scalar, visit, YAMLMap, YAMLSeq, type Node } from 'yaml';
+import { Document, isMap, isNode, isScalar, Pair, Scalar, YAMLMap, YAMLSeq, type Node } from 'yaml';
 import { API_VERSION } from '../../api/names.js';
-import { isNull, type Field } from '../input/field.js';
+import type { Field } from '../input/field.js';
 import { styleOf, written } from '../output/yaml.js';
+import { hasNull, takeNulls } from './nulls.js';
 
 export interface Remark {
   /** A `Loss` is behaviour of the original that the HelmChart lacks. */
@@ -17,6 +18,12 @@ const BOOKKEEPING =
 
 export function loss(field: Field, why: string): Remark {
   return { kind: 'Loss', place: field.place, text: `${field.skip().path}: ${why}` };
+}
+
+/** Returns the lines of a remark's comment, each without its `#`. */
+export function commentLinesOf({ kind, text }: Omit<Remark, 'place'>): string[] {
+  const lines = `${kind === 'Loss' ? 'Not ported' : 'Warning'}: ${text}`.split(/[\n\r\u0085\u2028\u2029]/);
+  return lines.map((line) => ` ${line}`);
 }
 
 export class Draft {
@@ -62,14 +69,18 @@ export class Draft {
     this.set(key, from.take(), from);
   }
 
-  /** Copies the values. If they hold a null, which `kubectl apply` would drop, they are written as text. */
+  /**
+   * Copies the values. Their nulls, which `kubectl apply` would drop, are written as text. The rest stays YAML, where
+   * patches and image automation can reach it.
+   */
   copyValues(from: Field): void {
-    const values = from.take();
-    if (isMap(values) && values.items.length === 0) return;
-    let hasNull = false;
-    if (values) visit(values, { Pair: (_, { value }) => void (hasNull ||= value === null || isNull(value)) });
-    if (!hasNull || this.has('valuesContent')) return this.set('values', values, from);
-    const text = written(Object.assign(new Document(null, { schema: 'failsafe' }), { contents: values }));
+    const asWritten = from.take();
+    const splits = !!asWritten && hasNull(asWritten) && !this.has('valuesContent');
+    const values = splits ? from.take({ isInlined: true }) : asWritten;
+    const nulls = splits && isMap(values) && takeNulls(values);
+    if (!isMap(values) || values.items.length > 0) this.set('values', values, from);
+    if (!nulls) return;
+    const text = written(Object.assign(new Document(null, { schema: 'failsafe' }), { contents: nulls }));
     this.set('valuesContent', Object.assign(new Scalar(text), { type: Scalar.BLOCK_LITERAL }), from);
   }
 
@@ -103,10 +114,9 @@ export class Draft {
     const document = new Document(null, { schema: 'failsafe' });
     // A comment that gives editors a schema is dropped, because it names the original's kind.
     const comments = this.#from.commentsLeft().flatMap((comment) => comment.split('\n'));
-    const remarks = this.remarks.map(({ kind, text }) => `${kind === 'Loss' ? 'Not ported' : 'Warning'}: ${text}`);
     const lines = [
       ...comments.filter((line) => !line.includes('yaml-language-server:')),
-      ...remarks.flatMap((text) => text.split(/[\n\r\u0085\u2028\u2029]/)).map((line) => ` ${line}`),
+      ...this.remarks.flatMap(commentLinesOf),
     ];
     const contents = Object.assign(nodeOf({ ...this.#head, spec: this.#spec }), { commentBefore: lines.join('\n') });
     return written(Object.assign(document, { contents }));

@@ -6,8 +6,14 @@ import type { Draft } from './draft.js';
 
 export const SOURCE_GROUP = 'source.toolkit.fluxcd.io';
 
-/** The source objects of this kind and name, in any namespace. */
-export type Sources = (kind: string, name: string) => Field[];
+export interface SourceRef {
+  kind: string;
+  name: string;
+  namespace?: string;
+}
+
+/** Returns the source that the object `from` refers to. Throws if there is none. */
+export type Sources = (ref: SourceRef, from: Field) => Field;
 
 const MAY_RESTART = 'If the chart writes its version into a pod template, the first upgrade here restarts those pods.';
 
@@ -39,13 +45,16 @@ export function portSource(draft: Draft, release: Field, sources: Sources): void
   draft.loseUnread(spec, `${name}: `);
 }
 
-/** Picks the matching source nearest to the release, because files often omit namespaces and clusters reuse names. */
 function resolve(ref: Field, from: Field, sources: Sources): Field {
   const [kind = 'HelmRepository', name = ''] = [ref.get('kind').text(), ref.get('name').text()];
   const namespace = ref.get('namespace').text() ?? from.get('metadata.namespace').peek();
   ref.get('apiVersion').skip();
+  return sources({ kind, name, namespace }, from);
+}
+
+/** Picks the matching source nearest to the release, because files often omit namespaces and clusters reuse names. */
+export function nearestSource(all: Field[], { kind, name, namespace }: SourceRef, from: Field): Field {
   const namespaceOf = (source: Field): string | undefined => source.get('metadata.namespace').peek();
-  const all = sources(kind, name);
   const fitting = all.filter((each) => !namespace || [undefined, namespace].includes(namespaceOf(each)));
   const nearness = (source: Field): number =>
     (source.file === from.file ? Number.MAX_SAFE_INTEGER - 1 : 2 * sharedDepth(source.file, from.file)) +

@@ -3,7 +3,7 @@ import { Field } from '../input/field.js';
 import type { Text } from '../input/files.js';
 import { fromArgo, sourcesOf, typeOf } from './argo.js';
 import type { Draft, Remark } from './draft.js';
-import { SOURCE_GROUP, type Sources } from './flux-source.js';
+import { nearestSource, SOURCE_GROUP, type Sources } from './flux-source.js';
 import { fromFlux } from './flux.js';
 import { fromK3s } from './k3s.js';
 
@@ -147,8 +147,9 @@ function indexOf(documents: Text[]): Sources {
     if (!parsed.has(document)) parsed.set(document, objectsOf(document, [SOURCE_GROUP]));
     return parsed.get(document) ?? [];
   };
-  return (kind, name) => {
-    const key = `${kind} ${name}`;
-    return [...(index.get(key) ?? [])].flatMap(sourcesIn).filter((source) => keyOf(source) === key);
+  return (ref, from) => {
+    const key = `${ref.kind} ${ref.name}`;
+    const named = [...(index.get(key) ?? [])].flatMap(sourcesIn).filter((source) => keyOf(source) === key);
+    return nearestSource(named, ref, from);
   };
 }

@@ -135,11 +135,11 @@ export class Field {
     return this;
   }
 
-  /** Reads the field, and returns a copy that has its comments and needs no outside anchor. */
-  take(): Node | undefined {
+  /** Reads the field, and returns a copy that has its comments and needs no outside anchor, or none if `isInlined`. */
+  take({ isInlined = false } = {}): Node | undefined {
     if (!this.#node || !this.skip().exists) return undefined;
     for (const comment of commentsIn(this.#node)) this.#origin.carried.add(comment);
-    return standalone(this.#node, this.#origin.document);
+    return standalone(this.#node, this.#origin.document, isInlined);
   }
 
   /** Returns the comments above and beside the field, unless they have been carried over already. */

@@ -1,0 +1,118 @@
+/** Writes the translated patches, and keeps the lists of each kustomization right. */
+import { isMap, isScalar, type Node, type YAMLMap } from 'yaml';
+import { GROUP } from '../../api/names.js';
+import type { Content } from '../input/objects.js';
+import { toYaml } from '../output/yaml.js';
+import { groupBy } from './collections.js';
+import { HANDED_OVER } from './handover.js';
+import { isRelease, RELEASE_GROUP } from './kinds.js';
+import { targetOf, type Patch, type Step } from './kustomize/patches.js';
+import { matches } from './kustomize/selector.js';
+import type { Context } from './obstacles.js';
+import type { Releases } from './releases.js';
+import type { Changes } from './repository/changes.js';
+import { literal, nodeFrom, textOf } from './repository/edit.js';
+import { listAt, textAt, type Manifest } from './repository/manifest.js';
+
+const CHARTS = { group: GROUP, kind: 'HelmChart' };
+const BOTH = { group: `${GROUP}|${RELEASE_GROUP}`, kind: 'HelmChart|HelmRelease' };
+
+type Rewrite = (item: Node) => Node[];
+
+/** Call this once the sources that go have been removed, since their patches go with them. */
+export function rewriteOverlays({ builds, repository }: Context, releases: Releases, changes: Changes): void {
+  const { migrated, translations, corrections } = releases;
+  const hits = builds.all.flatMap(({ steps }) => steps.flatMap((step) => step.hits.map((hit) => ({ ...hit, step }))));
+  const [byDocument, byPatch] = [groupBy(hits, ({ document }) => document), groupBy(hits, ({ patch }) => patch)];
+  const isGone = ({ manifest }: Step): boolean => migrated.has(manifest) || changes.isRemoved(manifest);
+  const needsOriginal = (patch: Patch): boolean => !!patch.target && !patch.target.kind;
+  const inlineTexts = new Map<Manifest, string>();
+
+  for (const [document, all] of byDocument) {
+    const translation = translations.get(document);
+    for (const remark of translation?.remarks ?? [])
+      changes.remarks.push({ ...remark, place: all[0]?.patch.file ?? document.file });
+    // A target without a kind may select objects that the migration does not follow.
+    const isShared = all.some(
+      ({ step, patch }) => !isGone(step) || (needsOriginal(patch) && !isRelease(document.content)),
+    );
+    if (isShared || all.some(({ patch }) => repository.whyNotWritable(patch.site.manifest.file))) continue;
+    if (all[0]?.patch.file) changes.replace(document, translation?.text ?? '');
+    inlineTexts.set(document, translation?.text ?? '');
+  }
+
+  const rewriteOf = (patch: Patch): Rewrite | undefined => {
+    const reached = byPatch.get(patch) ?? [];
+    const documents = patch.documents.filter(({ content }) => content !== undefined);
+    const isRewritten = documents.some((document) => inlineTexts.has(document));
+    const isTranslated = reached.some(({ step }) => migrated.has(step.manifest));
+    if (!isRewritten && !isTranslated) return undefined;
+    // Such a patch changes only metadata, and reaches a HelmChart as it did the HelmRelease.
+    if (!isRewritten && needsOriginal(patch) && !documents.some(({ text }) => /\bspec\b/.test(text))) return undefined;
+    const text = patch.documents
+      .map((each) => ({ ...each, text: inlineTexts.get(each) ?? each.text }))
+      .filter((each) => each.text);
+    const isEmpty = text.every(({ content }) => content === undefined);
+    const added = documents.flatMap((document) => {
+      const { text = '', forBoth = '' } = translations.get(document) ?? {};
+      const target = patch.target ?? targetOf(document.content);
+      return [
+        ...(text && !isRewritten ? [itemFor(target, CHARTS, text)] : []),
+        ...(forBoth ? [itemFor(target, BOTH, forBoth)] : []),
+      ];
+    });
+    const isListOfTexts = patch.site.path.at(-1) !== 'patches';
+    if (isListOfTexts && added.length > 0) changes.edit(patch.site.manifest, { path: ['patches'], append: added });
+    return (item) => {
+      const joined = literal(text.map((each) => each.separator + each.text).join(''));
+      const target = isMap(item) ? item.get('target', true) : undefined;
+      if (isRewritten && !patch.file && isMap(item)) item.set('patch', joined);
+      if (isMap(target) && isRewritten && documents.some((each) => translations.has(each))) retarget(target, patch);
+      else if (isMap(target) && isTranslated) sparePlaceholders(target, patch);
+      const own = isScalar(item) && !patch.file ? joined : item;
+      return [...(isEmpty ? [] : [own]), ...(isListOfTexts ? [] : added.map(nodeFrom))];
+    };
+  };
+
+  for (const [site, patches] of groupBy(builds.patches, (patch) => patch.site)) {
+    const rewrites = patches.map(rewriteOf);
+    if (rewrites.some(Boolean))
+      changes.edit(site.manifest, { path: site.path, replace: (item, index) => rewrites[index]?.(item) ?? [item] });
+    const isUnused = (patch: Patch): boolean => !rewrites[patch.index] && !byPatch.has(patch) && aimsAtReleases(patch);
+    if (repository.isInPath(site.manifest.file) && patches.some(isUnused))
+      changes.lose(site.manifest, 'a patch here targets HelmReleases, but reaches none in this repository');
+  }
+  for (const [{ site }, append] of corrections) if (site) changes.edit(site.manifest, { path: site.path, append });
+
+  for (const [kustomization, folder] of builds.kustomizations) {
+    const isDeleted = (entry: unknown): boolean => changes.isDeleted(repository.resolve(folder, String(entry)) ?? '');
+    const entries = listAt(kustomization.content, 'resources');
+    const replace = (item: Node, index: number): Node[] => (isDeleted(entries[index]) ? [] : [item]);
+    if (entries.some(isDeleted)) changes.edit(kustomization, { path: ['resources'], replace });
+  }
+}
+
+function aimsAtReleases({ target, documents }: Patch): boolean {
+  if (!target) return documents.some(({ content }) => isRelease(content));
+  const kind = textAt(target, 'kind');
+  return !!kind && matches(kind, 'HelmRelease') && !matches(kind, 'HelmChart');
+}
+
+function itemFor(target: Content, kinds: Content, patch: string): string {
+  const item = nodeFrom(toYaml({ target: { ...target, version: undefined, ...kinds } })) as YAMLMap;
+  item.set('patch', literal(patch));
+  return textOf(item);
+}
+
+/** Flux has a kind named HelmChart too, so the target always names the group. */
+function retarget(target: YAMLMap, patch: Patch): void {
+  for (const [key, value] of Object.entries(CHARTS)) target.set(key, value);
+  if (patch.target?.version) target.set('version', 'v1');
+}
+
+/** A patch that stays for other releases must not resume a suspended HelmRelease, nor fail on it. */
+function sparePlaceholders(target: YAMLMap, patch: Patch): void {
+  const selectors = [textAt(patch.target, 'annotationSelector'), `!${HANDED_OVER}`].filter(Boolean);
+  target.set('annotationSelector', selectors.join(','));
+  if (!patch.target?.kind) target.set('kind', 'HelmRelease');
+}

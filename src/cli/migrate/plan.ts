@@ -1,0 +1,56 @@
+/** Plans the first step of a migration: HelmCharts take the place of HelmReleases, which stay suspended. */
+import { addAccounts, defaultAccountIn } from './accounts.js';
+import { Converter } from './converter.js';
+import { placeholderFor } from './handover.js';
+import { nameOf } from './kinds.js';
+import { Builds } from './kustomize/builds.js';
+import { addFluxBuilds } from './kustomize/flux-builds.js';
+import { rewriteOverlays } from './overlays.js';
+import type { Progress } from './progress.js';
+import { rewriteReferences } from './references.js';
+import { planReleases } from './releases.js';
+import type { Changes } from './repository/changes.js';
+import type { Repository } from './repository/repository.js';
+import { SourceIndex } from './source-index.js';
+import { removeUnusedSources } from './unused-sources.js';
+
+export interface Counts {
+  migrated: number;
+  left: number;
+  sources: number;
+  accounts: number;
+}
+
+export function planMigration(repository: Repository, changes: Changes, progress: Progress): Counts {
+  const builds = new Builds(repository);
+  const applied = addFluxBuilds(repository, builds);
+  const converter = new Converter(new SourceIndex(applied.roots), defaultAccountIn(repository.manifests));
+  const context = { repository, builds, converter, finals: new Set([...applied.roots, ...applied.appliers.keys()]) };
+  const releases = planReleases(context, progress);
+
+  const left = [...releases.left].filter(([{ file }]) => repository.isInPath(file));
+  for (const [manifest, why] of left)
+    changes.lose(manifest, `${nameOf(manifest.content)} stays with Flux, because ${why}`);
+  for (const manifest of repository.manifests) {
+    if (manifest.error && repository.isInPath(manifest.file) && /^kind: *["']?HelmRelease/m.test(manifest.text))
+      changes.remarks.push({
+        kind: 'Loss',
+        place: `${manifest.file}:${manifest.line}`,
+        text: `it is not YAML: ${manifest.error}`,
+      });
+  }
+  for (const [file, cause] of repository.unread)
+    if (repository.isInPath(file))
+      changes.remarks.push({ kind: 'Loss', place: file, text: `the file cannot be read: ${cause}` });
+  if (releases.migrated.size === 0) return { migrated: 0, left: left.length, sources: 0, accounts: 0 };
+
+  for (const [manifest, { text, remarks }] of releases.migrated) {
+    changes.replace(manifest, `${text}---\n${placeholderFor(manifest.content)}`);
+    changes.remarks.push(...remarks.map((remark) => ({ ...remark, place: `${manifest.file}:${manifest.line}` })));
+  }
+  const sources = removeUnusedSources(context, releases, changes);
+  rewriteOverlays(context, releases, changes);
+  rewriteReferences(repository, releases, changes);
+  const accounts = addAccounts(context, applied, releases, changes);
+  return { migrated: releases.migrated.size, left: left.length, sources, accounts };
+}

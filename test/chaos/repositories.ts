@@ -1,0 +1,81 @@
+/**
+ * Usage: test/cluster/tools node_modules/.bin/tsx test/chaos/repositories.ts BEFORE AFTER
+ *
+ * BEFORE is a Flux repository, and AFTER is a copy on which `import --write` has run. Every kustomization that builds
+ * in BEFORE must build in AFTER, and give the HelmCharts that importing its earlier output gives. The earlier builds
+ * are kept in BEFORE.builds.json. A kustomization that needs the network is skipped.
+ */
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { createPatch } from 'rfc6902';
+import { readYaml } from '../../src/api/syntax/yaml.js';
+import {
+  comparable,
+  idOf,
+  imported,
+  isChart,
+  isRelease,
+  isSameChart,
+  isSource,
+  kustomize,
+} from '../support/migrated.js';
+import type { Built } from '../support/migrated.js';
+
+const [before, after] = process.argv.slice(2).map((path) => resolve(path));
+if (!before || !after) throw new Error('Name the repository before and after the migration.');
+
+function isLocal(folder: string): boolean {
+  const file = ['yaml', 'yml'].map((ending) => join(folder, `kustomization.${ending}`)).find(existsSync);
+  if (!file) return true;
+  const { resources, bases, components } = (readYaml(readFileSync(file, 'utf8')) ?? {}) as Record<string, string[]>;
+  const paths = [resources, bases, components]
+    .flatMap((list) => list ?? [])
+    .map((entry) => join(folder, String(entry)));
+  return paths.every((path) => existsSync(path) && isLocal(path));
+}
+
+function buildAll(top: string): Record<string, Built[]> {
+  const files = readdirSync(top, { recursive: true, encoding: 'utf8' });
+  const folders = files.filter((file) => /(^|\/)kustomization\.ya?ml$/.test(file)).map(dirname);
+  const builds = folders.flatMap((folder): [string, Built[]][] => {
+    try {
+      if (!isLocal(join(top, folder))) return [];
+      return [[folder, kustomize(join(top, folder)).filter((each) => isRelease(each) || isSource(each))]];
+    } catch {
+      return [];
+    }
+  });
+  return Object.fromEntries(builds);
+}
+
+const cache = `${before}.builds.json`;
+if (!existsSync(cache)) writeFileSync(cache, JSON.stringify(buildAll(before)));
+const builds = JSON.parse(readFileSync(cache, 'utf8')) as Record<string, Built[]>;
+const sources = Object.values(builds).flat().filter(isSource);
+const counts = { builds: 0, broken: 0, same: 0, different: 0, leftWithFlux: 0, notImportable: 0 };
+
+for (const [folder, old] of Object.entries(builds)) {
+  counts.builds++;
+  let built: Built[];
+  try {
+    built = kustomize(join(after, folder));
+  } catch (error) {
+    counts.broken++;
+    console.log(`${folder} no longer builds: ${(error as Error).message}`);
+    continue;
+  }
+  for (const release of old.filter(isRelease)) {
+    const [chart, kept] = [isChart, isRelease].map((is) =>
+      built.find((each) => is(each) && idOf(each) === idOf(release)),
+    );
+    const wanted = imported(release, old, sources);
+    let problem: unknown;
+    if (!chart) problem = kept && createPatch(release, kept).length === 0 ? undefined : 'it is gone or changed';
+    else if (kept && kept.spec.suspend !== true) problem = 'both controllers would act on it';
+    else if (wanted && !isSameChart(chart, wanted)) problem = createPatch(comparable(chart), comparable(wanted));
+    if (problem) console.log(`${folder}: ${idOf(release)}: ${JSON.stringify(problem)}`);
+    counts[problem ? 'different' : !chart ? 'leftWithFlux' : wanted ? 'same' : 'notImportable']++;
+  }
+}
+console.log(JSON.stringify(counts));
+process.exitCode = counts.broken + counts.different > 0 ? 1 : 0;
