@@ -3,8 +3,8 @@ import { format } from 'prettier';
 import type { Row } from './figures.js';
 import { Stage } from './stage.js';
 
-const { title, measure } = await import(`./scenarios/${process.argv[2]}.js`);
-const rows: Row[] = await measure(await Stage.open());
+const { title, measure, needsCluster = true } = await import(`./scenarios/${process.argv[2]}.js`);
+const rows: Row[] = await measure(needsCluster ? await Stage.open() : undefined);
 
 const lines = rows.map(({ what, result, target }) => {
   const verdict = target ? `${target.text}: ${target.isMet ? 'met' : '**missed**'}` : '';

@@ -1,19 +1,24 @@
 /**
- * Usage: test/cluster/tools node_modules/.bin/tsx test/chaos/repositories.ts BEFORE AFTER
+ * Usage: test/cluster/tools node_modules/.bin/tsx test/chaos/repositories.ts BEFORE AFTER [ENTRY...]
  *
  * BEFORE is a Flux repository, and AFTER is a copy on which `import --write` has run. Every kustomization that builds
  * in BEFORE must build in AFTER, and give the HelmCharts that importing its earlier output gives. The earlier builds
  * are kept in BEFORE.builds.json. A kustomization that needs the network is skipped.
+ *
+ * Each ENTRY is a file or a kustomization with Flux Kustomizations. Those, and the ones that they apply, are built with
+ * the Flux CLI and compared too. A variable in their paths is taken from the environment.
  */
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { createPatch } from 'rfc6902';
-import { readYaml } from '../../src/api/syntax/yaml.js';
+import { readDocuments, readYaml } from '../../src/api/syntax/yaml.js';
 import {
   comparable,
+  fluxBuild,
   idOf,
   imported,
   isChart,
+  isFluxKustomization,
   isRelease,
   isSameChart,
   isSource,
@@ -21,7 +26,8 @@ import {
 } from '../support/migrated.js';
 import type { Built } from '../support/migrated.js';
 
-const [before, after] = process.argv.slice(2).map((path) => resolve(path));
+const [before, after] = process.argv.slice(2, 4).map((path) => resolve(path));
+const entries = process.argv.slice(4);
 if (!before || !after) throw new Error('Name the repository before and after the migration.');
 
 function isLocal(folder: string): boolean {
@@ -48,9 +54,36 @@ function buildAll(top: string): Record<string, Built[]> {
   return Object.fromEntries(builds);
 }
 
+/** Follows Flux Kustomizations from the entries. Each build is named by the Kustomizations that lead to it. */
+function buildWithFlux(top: string): Record<string, Built[]> {
+  const builds: Record<string, Built[]> = {};
+  const follow = (objects: Built[], name: string, above: string[]) => {
+    for (const kustomization of objects.filter(isFluxKustomization)) {
+      const path = String(kustomization.spec.path).replace(/\$\{(\w+)\}/g, (_, key) => process.env[key] ?? key);
+      const [folder, own] = [join(top, path), `${name} > ${idOf(kustomization)}`];
+      if (above.includes(folder) || !existsSync(folder) || !isLocal(folder)) continue;
+      try {
+        const built = fluxBuild(kustomization, folder);
+        builds[own] = built.filter((each) => isRelease(each) || isSource(each) || isChart(each));
+        follow(built, own, [...above, folder]);
+      } catch (error) {
+        console.log(`Flux cannot build ${own} in ${top}: ${(error as Error).message}`);
+      }
+    }
+  };
+  for (const entry of entries) {
+    const path = join(top, entry);
+    const objects = /\.ya?ml$/.test(path) ? readDocuments(readFileSync(path, 'utf8')) : kustomize(path);
+    follow(objects.filter(Boolean) as Built[], entry, []);
+  }
+  return builds;
+}
+
 const cache = `${before}.builds.json`;
 if (!existsSync(cache)) writeFileSync(cache, JSON.stringify(buildAll(before)));
-const builds = JSON.parse(readFileSync(cache, 'utf8')) as Record<string, Built[]>;
+const folders = JSON.parse(readFileSync(cache, 'utf8')) as Record<string, Built[]>;
+const builds = { ...folders, ...buildWithFlux(before) };
+const byFlux = buildWithFlux(after);
 const sources = Object.values(builds).flat().filter(isSource);
 const counts = { builds: 0, broken: 0, same: 0, different: 0, leftWithFlux: 0, notImportable: 0 };
 
@@ -58,7 +91,7 @@ for (const [folder, old] of Object.entries(builds)) {
   counts.builds++;
   let built: Built[];
   try {
-    built = kustomize(join(after, folder));
+    built = byFlux[folder] ?? kustomize(join(after, folder));
   } catch (error) {
     counts.broken++;
     console.log(`${folder} no longer builds: ${(error as Error).message}`);

@@ -1,5 +1,8 @@
-/** Compares what real Kustomize builds from a Flux repository before and after `import --write`. */
+/** Compares what real Kustomize and Flux build from a Flux repository before and after `import --write`. */
 import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { API_VERSION } from '../../src/api/names.js';
 import { readDocuments, readYaml } from '../../src/api/syntax/yaml.js';
@@ -13,14 +16,38 @@ export interface Built {
   spec: Record<string, unknown>;
 }
 
-/** Builds a folder as Flux does, with files from anywhere. Throws with Kustomize's message. */
-export function kustomize(folder: string): Built[] {
-  const args = ['build', '--load-restrictor=LoadRestrictionsNone', folder];
-  const { status, stdout, stderr, error } = spawnSync('kustomize', args, { encoding: 'utf8', maxBuffer: Infinity });
+function output(command: string, args: string[]): Built[] {
+  const { status, stdout, stderr, error } = spawnSync(command, args, { encoding: 'utf8', maxBuffer: Infinity });
   if (status !== 0) throw error ?? new Error(stderr);
   return readDocuments(stdout).filter(Boolean) as Built[];
 }
 
+/** Builds a folder with files from anywhere, as Flux allows. Throws with Kustomize's message. */
+export const kustomize = (folder: string) =>
+  output('kustomize', ['build', '--load-restrictor=LoadRestrictionsNone', folder]);
+
+/** Builds what a Flux Kustomization applies from a folder, with no cluster and without filling in variables. */
+export function fluxBuild(kustomization: Built, folder: string): Built[] {
+  const scratch = mkdtempSync(join(tmpdir(), 'flux-build-'));
+  const [file, metadata] = [join(scratch, 'flux.yaml'), { name: 'build', namespace: 'flux-system' }];
+  try {
+    writeFileSync(file, toYaml({ ...kustomization, metadata, spec: { ...kustomization.spec, postBuild: undefined } }));
+    return output('flux', [
+      'build',
+      'kustomization',
+      'build',
+      '--dry-run',
+      '--path',
+      folder,
+      '--kustomization-file',
+      file,
+    ]);
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+export const isFluxKustomization = ({ apiVersion }: Built) => apiVersion.startsWith('kustomize.toolkit.fluxcd.io/');
 export const isChart = ({ apiVersion, kind }: Built) => apiVersion === API_VERSION && kind === 'HelmChart';
 export const isSource = ({ apiVersion }: Built) => apiVersion.startsWith('source.toolkit.fluxcd.io/');
 export const isRelease = ({ kind }: Built) => kind === 'HelmRelease';

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { readYaml } from '../../api/syntax/yaml.js';
 import { baseCommand } from '../command-line/base-command.js';
@@ -56,6 +57,8 @@ Once Flux has applied that commit, --write --finish removes those HelmReleases.`
         const [path, ...others] = options.filename ?? [];
         if (!path || path === '-' || others.length > 0) throw new Error('--write takes one file or folder, with -f');
         if (options.from && options.from !== 'flux') throw new Error("--write migrates only Flux's releases");
+        // V8 would let the heap grow to four times what a large repository needs.
+        setFlagsFromString('--heap-growing-percent=20');
         return migrate(path, { isFinishing: !!options.finish }, terminal);
       }
       return release ? importFromHelm(release, options, terminal) : importFromTool(options, terminal);

@@ -1,5 +1,6 @@
 /** Converts a Flux HelmRelease to a HelmChart. */
 import { createHash } from 'node:crypto';
+import { GROUP } from '../../api/names.js';
 import { MAX_RELEASE_NAME } from '../../api/spec/spec.js';
 import { DURATION, parseDuration } from '../../api/syntax/duration.js';
 import { EXACT_VERSION } from '../../api/syntax/version.js';
@@ -7,6 +8,9 @@ import type { Field } from '../input/field.js';
 import { Draft } from './draft.js';
 import { portActions } from './flux-actions.js';
 import { portSource, sourceRefOf, type Sources } from './flux-source.js';
+
+/** Marks the suspended HelmRelease that `import --write` leaves beside a HelmChart. */
+export const HANDED_OVER = `${GROUP}/handed-over`;
 
 const DRIFT_POLICIES: Record<string, string> = { enabled: 'Correct', warn: 'Detect' };
 

@@ -4,7 +4,7 @@ import type { Text } from '../input/files.js';
 import { fromArgo, sourcesOf, typeOf } from './argo.js';
 import type { Draft, Remark } from './draft.js';
 import { nearestSource, SOURCE_GROUP, type Sources } from './flux-source.js';
-import { fromFlux } from './flux.js';
+import { fromFlux, HANDED_OVER } from './flux.js';
 import { fromK3s } from './k3s.js';
 
 export const TOOLS = ['flux', 'argo', 'k3s'] as const;
@@ -103,6 +103,7 @@ function draftsOf(object: Field, sources: Sources): Draft[] {
   };
   switch (`${groupOf(object)} ${object.get('kind').peek()}`) {
     case 'helm.toolkit.fluxcd.io HelmRelease':
+      if (object.get('metadata.annotations').child(HANDED_OVER).exists) return [];
       return named(() => [fromFlux(object, sources)]);
     case 'argoproj.io Application':
       return hasChart(object, object.get('spec')) ? named(() => fromArgo(object)) : [];

@@ -48,7 +48,8 @@ export class Converter {
     if (!converted) {
       const draft = this.#import(fieldOf({ ...step.manifest, text }), step);
       const remarks = draft.remarks.map(({ kind, text }) => ({ kind, text }));
-      converted = structuredClone({ spec: mapAt(readYaml(String(draft)), 'spec'), remarks });
+      // A substring keeps its whole source string in memory, and a copy does not.
+      converted = JSON.parse(toJson({ spec: mapAt(readYaml(String(draft)), 'spec'), remarks })) as Converted;
       this.#settings.set(key, converted);
     }
     const isCopied = isMap(values) && Object.keys(values).length > 0 && !hasNull(values);

@@ -7,6 +7,7 @@ import { API_VERSION, GROUP } from '../../api/names.js';
 import type { Content } from '../input/objects.js';
 import { toYaml } from '../output/yaml.js';
 import { groupBy } from './collections.js';
+import type { Converted } from './converter.js';
 import { nameOf, namespaceOf } from './kinds.js';
 import { difference, merged } from './kustomize/merge.js';
 import type { Step } from './kustomize/patches.js';
@@ -18,6 +19,8 @@ export interface Outcome {
   actual: Content;
   /** The spec that importing the build's output gives. */
   wanted: Content;
+  /** What the importer says of the output, and has said neither of the input nor of a patch. */
+  remarks: Converted['remarks'];
 }
 
 export interface Corrections {
@@ -25,6 +28,7 @@ export interface Corrections {
   items: string[];
   /** The releases that need different patches, and that no target can tell apart. */
   conflicts: Step[];
+  remarks: Converted['remarks'];
 }
 
 export function correctionsFor(outcomes: Outcome[]): Corrections {
@@ -50,7 +54,7 @@ export function correctionsFor(outcomes: Outcome[]): Corrections {
       });
     },
   );
-  return { items, conflicts };
+  return { items, conflicts, remarks: outcomes.flatMap(({ remarks }) => remarks) };
 }
 
 /** Returns one merge patch that is right for all the outcomes, if there is one. */

@@ -2,12 +2,10 @@
  * The suspended HelmRelease that stays beside each new HelmChart for one commit. Flux uninstalls a HelmRelease that
  * it prunes, unless the live object is suspended, so that has to be applied before the HelmRelease goes.
  */
-import { GROUP } from '../../api/names.js';
+import { HANDED_OVER } from '../import/flux.js';
 import { toYaml } from '../output/yaml.js';
 import { isRelease, nameOf, namespaceOf } from './kinds.js';
 import { mapAt, textAt } from './repository/manifest.js';
-
-export const HANDED_OVER = `${GROUP}/handed-over`;
 
 /** It names a source that does not exist, so Flux could not upgrade the release even if someone resumed it. */
 export function placeholderFor(release: unknown): string {

@@ -35,7 +35,7 @@ export function migrate(path: string, { isFinishing }: { isFinishing: boolean },
     print(
       `Step 1 of 2: migrated ${counted(migrated, 'release')}, removed ${counted(sources, 'source')} and added ${counted(accounts, 'account')}, in ${counted(files, 'file')}.`,
     );
-  if (left > 0) print(`Flux keeps ${counted(left, 'release')}.`);
+  if (left > 0) print(`Left ${counted(left, 'HelmRelease')} with Flux.`);
   if (migrated + placeholders.length > 0) print(nextSteps(path));
 }
 

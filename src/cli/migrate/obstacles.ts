@@ -6,9 +6,15 @@ import type { Builds } from './kustomize/builds.js';
 import type { Build, Step } from './kustomize/patches.js';
 import { matches, selects } from './kustomize/selector.js';
 import { mapsIn } from './kustomize/walk.js';
-import { isPortablePath } from './references.js';
+import { isPortablePath } from './rewrite/references.js';
 import { listAt, mapAt, textAt, valueAt, type Manifest } from './repository/manifest.js';
 import type { Repository } from './repository/repository.js';
+
+/** With these annotations, Flux does not apply a change to an object. */
+const NOT_UPDATED = {
+  'kustomize.toolkit.fluxcd.io/ssa': /^(IfNotPresent|Ignore)$/i,
+  'kustomize.toolkit.fluxcd.io/reconcile': /^disabled$/i,
+};
 
 export interface Context {
   repository: Repository;
@@ -23,6 +29,9 @@ export function checkStep(step: Step, { repository, builds, converter, finals }:
   const { content, manifest, hits, build } = step;
   if (valueAt(manifest.content, 'sops')) throw new Error('it is encrypted with SOPS');
   if (valueAt(content, 'spec.kubeConfig')) throw new Error('it installs into another cluster');
+  const annotations = mapAt(content, 'metadata.annotations');
+  const frozen = Object.entries(NOT_UPDATED).find(([key, value]) => value.test(String(annotations[key])));
+  if (frozen) throw new Error(`its annotation ${frozen[0]} keeps Flux from suspending it`);
   if (!step.previous && !valueAt(manifest.content, 'spec.chart') && !valueAt(manifest.content, 'spec.chartRef'))
     throw new Error('it names no chart. If it is a patch, no kustomization lists it');
   const files = [manifest.file, ...hits.flatMap(({ patch }) => [patch.site.manifest.file, patch.file ?? []].flat())];
@@ -42,6 +51,14 @@ export function checkStep(step: Step, { repository, builds, converter, finals }:
   }
   for (const part of builds.parts.get(build) ?? []) {
     const folder = builds.kustomizations.get(part) ?? '.';
+    const configurations = listAt(part.content, 'configurations').flatMap(
+      (path) => repository.resolve(folder, String(path)) ?? [],
+    );
+    const fixed = configurations
+      .filter((file) => repository.read(file).some(({ text }) => text.includes('HelmRelease')))
+      .map((file) => repository.whyNotWritable(file))
+      .find(Boolean);
+    if (fixed) throw new Error(fixed);
     const what = opaqueChangeIn(
       part,
       step,
@@ -79,7 +96,9 @@ function opaqueChangeIn(
   for (const replacement of documentsAt('replacements')) {
     const source = mapAt(replacement, 'source');
     const targets = listAt(replacement, 'targets');
-    const isRead = !!source.kind && reaches(source, [source.fieldPath ?? 'metadata.name']);
+    const isRead =
+      !!source.kind &&
+      (reaches(source, [source.fieldPath ?? 'metadata.name']) || sources.some((each) => selects(source, each)));
     if (isRead || targets.some((each) => reaches(valueAt(each, 'select'), listAt(each, 'fieldPaths'))))
       return 'a replacement';
   }

@@ -1,18 +1,19 @@
 /** Plans the first step of a migration: HelmCharts take the place of HelmReleases, which stay suspended. */
-import { addAccounts, defaultAccountIn } from './accounts.js';
+import { addAccounts, defaultAccountIn } from './rewrite/accounts.js';
 import { Converter } from './converter.js';
 import { placeholderFor } from './handover.js';
-import { nameOf } from './kinds.js';
+import { isRelease, nameOf } from './kinds.js';
 import { Builds } from './kustomize/builds.js';
 import { addFluxBuilds } from './kustomize/flux-builds.js';
-import { rewriteOverlays } from './overlays.js';
+import { mapsIn } from './kustomize/walk.js';
+import { rewriteOverlays } from './rewrite/overlays.js';
 import type { Progress } from './progress.js';
-import { rewriteReferences } from './references.js';
+import { rewriteReferences } from './rewrite/references.js';
 import { planReleases } from './releases.js';
 import type { Changes } from './repository/changes.js';
 import type { Repository } from './repository/repository.js';
 import { SourceIndex } from './source-index.js';
-import { removeUnusedSources } from './unused-sources.js';
+import { removeUnusedSources } from './rewrite/unused-sources.js';
 
 export interface Counts {
   migrated: number;
@@ -31,17 +32,7 @@ export function planMigration(repository: Repository, changes: Changes, progress
   const left = [...releases.left].filter(([{ file }]) => repository.isInPath(file));
   for (const [manifest, why] of left)
     changes.lose(manifest, `${nameOf(manifest.content)} stays with Flux, because ${why}`);
-  for (const manifest of repository.manifests) {
-    if (manifest.error && repository.isInPath(manifest.file) && /^kind: *["']?HelmRelease/m.test(manifest.text))
-      changes.remarks.push({
-        kind: 'Loss',
-        place: `${manifest.file}:${manifest.line}`,
-        text: `it is not YAML: ${manifest.error}`,
-      });
-  }
-  for (const [file, cause] of repository.unread)
-    if (repository.isInPath(file))
-      changes.remarks.push({ kind: 'Loss', place: file, text: `the file cannot be read: ${cause}` });
+  reportUnreachable(repository, changes);
   if (releases.migrated.size === 0) return { migrated: 0, left: left.length, sources: 0, accounts: 0 };
 
   for (const [manifest, { text, remarks }] of releases.migrated) {
@@ -53,4 +44,20 @@ export function planMigration(repository: Repository, changes: Changes, progress
   rewriteReferences(repository, releases, changes);
   const accounts = addAccounts(context, applied, releases, changes);
   return { migrated: releases.migrated.size, left: left.length, sources, accounts };
+}
+
+/** Names the releases that are no document of their own, and the files that may hold some. */
+function reportUnreachable(repository: Repository, changes: Changes): void {
+  const report = (place: string, text: string): void => void changes.remarks.push({ kind: 'Loss', place, text });
+  for (const [file, cause] of repository.unread)
+    if (repository.isInPath(file)) report(file, `the file cannot be read: ${cause}`);
+  for (const manifest of repository.manifests) {
+    const { file, line, text, content, error } = manifest;
+    if (!repository.isInPath(file) || isRelease(content) || !/kind["']?: *["']?HelmRelease/.test(text)) continue;
+    if (error) report(`${file}:${line}`, `the document is not YAML: ${error}`);
+    for (const { map, path } of mapsIn(content)) {
+      if (isRelease(map) && map.spec && !path.includes('patch'))
+        changes.lose(manifest, `${nameOf(map)} stays with Flux, because it is part of another object`);
+    }
+  }
 }

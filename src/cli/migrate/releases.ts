@@ -1,12 +1,14 @@
 /** Decides which releases are migrated, and what becomes of their patches. */
+import type { Remark } from '../import/draft.js';
+import type { Content } from '../input/objects.js';
 import { groupBy } from './collections.js';
-import { correctionsFor, type Outcome } from './corrections.js';
+import { correctionsFor, type Corrections, type Outcome } from './corrections.js';
 import { isRelease } from './kinds.js';
-import type { Build, Hit, Step } from './kustomize/patches.js';
+import type { Build, Site, Step } from './kustomize/patches.js';
 import { checkStep, type Context } from './obstacles.js';
 import type { Progress } from './progress.js';
 import type { Manifest } from './repository/manifest.js';
-import type { Remark } from '../import/draft.js';
+
 import { patchedSpec, translate, type Translation } from './translate.js';
 
 export interface Releases {
@@ -16,7 +18,7 @@ export interface Releases {
   left: Map<Manifest, string>;
   translations: Map<Manifest, Translation>;
   /** The patches to add to each build. */
-  corrections: Map<Build, string[]>;
+  corrections: Map<Site, Corrections>;
 }
 
 export function planReleases(context: Context, progress: Progress): Releases {
@@ -44,27 +46,25 @@ export function planReleases(context: Context, progress: Progress): Releases {
   // A release that is left changes what a shared patch has to do, so the patches are planned again.
   for (let count = -1; count !== releases.left.size;) {
     count = releases.left.size;
-    planPatches(releases, [...all.values()].flat(), context, progress);
+    const steps = [...all.values()].flat();
+    translatePatches(releases, steps, context, progress);
+    correctBuilds(releases, steps, context);
   }
   return releases;
 }
 
-function planPatches(releases: Releases, steps: Step[], context: Context, progress: Progress): void {
-  const { migrated, left, translations, corrections } = releases;
-  const { converter, repository } = context;
-  const leave = (those: Step[], why: string): void => {
-    for (const { manifest } of those) if (migrated.delete(manifest)) left.set(manifest, why);
-  };
-  const isMigrated = ({ manifest }: Step): boolean => migrated.has(manifest);
-  translations.clear();
-  corrections.clear();
+function leave({ migrated, left }: Releases, steps: Step[], why: string): void {
+  for (const { manifest } of steps) if (migrated.delete(manifest)) left.set(manifest, why);
+}
 
-  const hits = steps.flatMap((step) => step.hits.map((hit): Hit & { step: Step } => ({ ...hit, step })));
+function translatePatches(releases: Releases, steps: Step[], { converter }: Context, progress: Progress): void {
+  const { migrated, translations } = releases;
+  const hits = steps.flatMap((step) => step.hits.map((hit) => ({ ...hit, step })));
   const byDocument = groupBy(hits, ({ document }) => document);
+  translations.clear();
   for (const [document, all] of byDocument) {
     progress('Translating patches', translations.size, byDocument.size);
-    const own = all.filter(({ step }) => isMigrated(step));
-    const reached = own.map(({ step }) => step);
+    const own = all.filter(({ step }) => migrated.has(step.manifest));
     if (own.length === 0) continue;
     try {
       if (own.length < all.length && all.some(({ patch }) => !patch.target))
@@ -76,43 +76,58 @@ function planPatches(releases: Releases, steps: Step[], context: Context, progre
       }));
       translations.set(document, translate(document, effects));
     } catch (error) {
-      leave(reached, `its patch in ${document.file} cannot be rewritten: ${(error as Error).message}`);
+      const why = `its patch in ${document.file} cannot be rewritten: ${(error as Error).message}`;
+      leave(
+        releases,
+        own.map(({ step }) => step),
+        why,
+      );
     }
   }
+}
 
-  const surviving = steps.filter((step) => isMigrated(step) && !step.isDeleted);
-  const byList = groupBy(
-    surviving,
-    ({ build }) => build.site?.manifest.file + JSON.stringify([build.site?.manifest.line, build.site?.path]),
-  );
-  for (const group of byList.values()) {
-    const { build } = group[0] as Step;
-    const outcomes = group.flatMap((step): Outcome[] => {
-      const first = migrated.get(step.manifest)?.steps[0];
-      if (!first) return [];
-      const start = step.previous
-        ? converter.convert(step.previous.content, step.previous)
-        : converter.convert(step.manifest.content, first);
-      let actual: Outcome['actual'] | undefined = start.spec;
-      for (const { document, before } of step.hits)
-        actual &&= patchedSpec(actual, translations.get(document)?.content, before);
-      if (actual) return [{ step, actual, wanted: converter.convert(step.content, step).spec }];
-      leave([step], `its patches in ${build.site?.manifest.file} would fail on a HelmChart`);
-      return [];
-    });
-    const isPatched = (each: Build): boolean => each.steps.some((step) => step.hits.length > 0);
+function correctBuilds(releases: Releases, steps: Step[], context: Context): void {
+  releases.corrections.clear();
+  const surviving = steps.filter((step) => releases.migrated.has(step.manifest) && !step.isDeleted);
+  for (const [site, group] of groupBy(surviving, ({ build }) => build.site)) {
     // A Flux Kustomization gets no first patch, which a parent might replace, for its namespace alone.
-    if (!build.site || !(build.kustomization || [...new Set(group.map((step) => step.build))].some(isPatched)))
-      continue;
-    const { file } = build.site.manifest;
-    const refusal = repository.whyNotWritable(file);
+    const isPatched = ({ kustomization, steps }: Build): boolean =>
+      !!kustomization || steps.some(({ hits }) => hits.length > 0);
+    if (!site || ![...new Set(group.map(({ build }) => build))].some(isPatched)) continue;
+    const { file } = site.manifest;
+    const outcomes = group.flatMap((step) => outcomeOf(step, releases, context) ?? []);
+    const corrections = correctionsFor(outcomes);
+    const refusal = context.repository.whyNotWritable(file);
+    const needy = refusal ? outcomes.filter((each) => correctionsFor([each]).items.length > 0) : [];
     if (refusal)
       leave(
-        outcomes.filter((each) => correctionsFor([each]).items.length > 0).map(({ step }) => step),
+        releases,
+        needy.map(({ step }) => step),
         refusal,
       );
-    const { items, conflicts } = correctionsFor(outcomes);
-    leave(conflicts, `the patches in ${file} mean something else for another release of the same name`);
-    if (items.length > 0) corrections.set(build, items);
+    leave(
+      releases,
+      corrections.conflicts,
+      `the patches in ${file} mean something else for another release of the same name`,
+    );
+    releases.corrections.set(site, corrections);
   }
+}
+
+/** Replays a step on the HelmChart, with the translated patches. */
+function outcomeOf(step: Step, releases: Releases, { converter }: Context): Outcome | undefined {
+  const { previous, manifest, hits, build } = step;
+  const first = releases.migrated.get(manifest)?.steps[0];
+  if (!first) return undefined;
+  const start = converter.convert((previous ?? manifest).content, previous ?? first);
+  const actual = hits.reduce<Content | undefined>(
+    (spec, { document, before }) => spec && patchedSpec(spec, releases.translations.get(document)?.content, before),
+    start.spec,
+  );
+  if (!actual)
+    return void leave(releases, [step], `its patches in ${build.site?.manifest.file} would fail on a HelmChart`);
+  const { spec: wanted, remarks } = converter.convert(step.content, step);
+  const known = [start, ...hits.flatMap(({ document }) => releases.translations.get(document) ?? [])];
+  const texts = new Set(known.flatMap((each) => each.remarks.map(({ text }) => text)));
+  return { step, actual, wanted, remarks: remarks.filter(({ text }) => !texts.has(text)) };
 }

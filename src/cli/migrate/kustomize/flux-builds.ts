@@ -42,7 +42,7 @@ export function addFluxBuilds(repository: Repository, builds: Builds): Applied {
       if (isOwn && own.length > 0) for (const build of own) builds.onTopOf([build], site, spec);
       // A list that is patched into other Kustomizations, or whose path is unknown, may reach any release.
       else if (/HelmRelease|Helm\.|Repository/.test(JSON.stringify(spec.patches ?? '')))
-        builds.onTopOf(roots, site, { patches: spec.patches });
+        builds.onTopOf(roots, { ...site, mayBeForeign: isOwn && !patchFiles.has(manifest) }, { patches: spec.patches });
     }
   }
   return { roots, appliers: new Map([...byBuild].map(([build, each]) => [build, each.map(({ step }) => step)])) };

@@ -12,6 +12,8 @@ import { escaped, isLiteral, selects, type Selectable } from './selector.js';
 export interface Site {
   manifest: Manifest;
   path: Path;
+  /** Whether its patches may also be for the releases of another repository. */
+  mayBeForeign?: boolean;
 }
 
 /** An item of a list of patches. */

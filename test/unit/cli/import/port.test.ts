@@ -4,6 +4,7 @@ import { specSchema } from '../../../../src/api/spec/spec.js';
 import { readYaml } from '../../../../src/api/syntax/yaml.js';
 import { port, TOOLS } from '../../../../src/cli/import/port.js';
 import { documentsIn } from '../../../../src/cli/input/files.js';
+import { isMap } from '../../../../src/cli/input/objects.js';
 import { toYaml } from '../../../../src/cli/output/yaml.js';
 import { REPO, SEEDED } from '../../builders.js';
 
@@ -245,12 +246,22 @@ test('comments, variables and the spelling of values stay as they were written',
   expect(text).toContain('  # On a setting of another name\n  wait: false\n');
 });
 
+/** Merges two sources of values as Helm does. */
+function layered(below: unknown, above: unknown): unknown {
+  if (!isMap(below) || !isMap(above)) return above;
+  const entries = Object.entries(above).map(([key, value]) => [
+    key,
+    Object.hasOwn(below, key) ? layered(below[key], value) : value,
+  ]);
+  return Object.fromEntries([...Object.entries(below), ...entries]);
+}
+
 test('any values mean the same after the import, even to an apply that drops nulls', () => {
   fc.assert(
     fc.property(fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 }), { minKeys: 1 }), (given) => {
       const values = readYaml(toYaml(given));
       const { spec } = flux({ values });
-      expect(spec.values ?? readYaml(spec.valuesContent as string)).toEqual(values);
+      expect(layered(readYaml((spec.valuesContent as string) ?? '{}'), spec.values ?? {})).toEqual(values);
       expect(JSON.stringify(spec.values ?? {}, (_, value) => (typeof value === 'string' ? '' : value))).not.toContain(
         '":null',
       );

@@ -1,17 +1,17 @@
 /** Points what else names a HelmRelease at its HelmChart: health checks, generated names and replacements. */
 import type { Node, YAMLMap } from 'yaml';
-import { API_VERSION, GROUP } from '../../api/names.js';
-import { REFERENCE_FIELDS } from '../../api/references.js';
-import type { Path } from '../../job/validation/field.js';
-import type { Content } from '../input/objects.js';
-import { toYaml } from '../output/yaml.js';
-import { isRelease, isSource, nameOf } from './kinds.js';
-import { mapsIn } from './kustomize/walk.js';
-import type { Releases } from './releases.js';
-import type { Changes } from './repository/changes.js';
-import { nodeFrom } from './repository/edit.js';
-import { listAt, textAt, valueAt, type Manifest } from './repository/manifest.js';
-import type { Repository } from './repository/repository.js';
+import { API_VERSION, GROUP } from '../../../api/names.js';
+import { REFERENCE_FIELDS } from '../../../api/references.js';
+import type { Path } from '../../../job/validation/field.js';
+import type { Content } from '../../input/objects.js';
+import { toYaml } from '../../output/yaml.js';
+import { isRelease, isSource, nameOf } from '../kinds.js';
+import { mapsIn } from '../kustomize/walk.js';
+import type { Releases } from '../releases.js';
+import type { Changes } from '../repository/changes.js';
+import { nodeFrom } from '../repository/edit.js';
+import { listAt, textAt, type Manifest } from '../repository/manifest.js';
+import type { Repository } from '../repository/repository.js';
 
 /** The fields of a HelmChart that take the place of a source's references to Secrets. */
 const FROM_SOURCES: Record<string, RegExp> = {
@@ -48,6 +48,7 @@ export function rewriteReferences(repository: Repository, releases: Releases, ch
     }
     const editItem = (path: Path, replace: (item: YAMLMap) => Node[]): void => {
       const refusal = repository.whyNotWritable(manifest.file);
+      if (refusal && !path.includes('healthChecks')) return;
       if (refusal) return changes.lose(manifest, `it refers to a HelmRelease, but ${refusal}`);
       changes.edit(manifest, {
         path: path.slice(0, -1),
@@ -60,8 +61,10 @@ export function rewriteReferences(repository: Repository, releases: Releases, ch
         key === 'fieldSpecs' && /Repository$/.test(String(map.kind)) && FROM_SOURCES[String(map.path)];
       if (sourcePaths) editItem(path, (item) => [item, ...fieldSpecsAt(sourcePaths)]);
       if (map.kind !== 'HelmRelease' || key === 'target' || key === 'patch' || key === 'patches') continue;
+      // A HelmChart has no reference to a source or to a cluster.
+      if (key === 'fieldSpecs' && /^\/?spec\/(chart|kubeConfig)/.test(String(map.path))) continue;
       const isForAll = !name || name === '*';
-      if (!isForAll && !migrated.has(name) && !('metadata' in map)) continue;
+      if (!isForAll && !migrated.has(name)) continue;
       const isStillNeeded = isForAll ? left.size > 0 : left.has(name);
       const swap = (item: YAMLMap, inner?: string): Node[] => {
         const copy = item.clone() as YAMLMap;
@@ -75,16 +78,14 @@ export function rewriteReferences(repository: Repository, releases: Releases, ch
       else if (key === 'fieldSpecs' && isPortablePath(String(map.path))) editItem(path, (item) => swap(item));
       else if ((key === 'select' || key === 'source') && typeof path.at(-2) === 'number')
         editItem(path.slice(0, -1), (item) => swap(item, key));
-      else if (repository.isInPath(manifest.file)) reportLeftover(manifest, map, String(key), changes);
+      else if (repository.isInPath(manifest.file)) reportLeftover(manifest, String(key), changes);
     }
   }
 }
 
-function reportLeftover(manifest: Manifest, map: Content, key: string, changes: Changes): void {
+function reportLeftover(manifest: Manifest, key: string, changes: Changes): void {
   if (key === 'eventSources')
     changes.lose(manifest, "Flux's alerts do not cover HelmCharts, so set up this controller's notifications");
-  else if (valueAt(map, 'spec'))
-    changes.lose(manifest, `the HelmRelease ${nameOf(map)} is part of another object, so it stays with Flux`);
   else if (['fieldSpecs', 'source', 'resources', 'healthCheckExprs', 'dependsOn', 'value'].includes(key))
     changes.lose(manifest, `${key} still refers to a HelmRelease`);
 }

@@ -1,19 +1,21 @@
 /** Writes the translated patches, and keeps the lists of each kustomization right. */
 import { isMap, isScalar, type Node, type YAMLMap } from 'yaml';
-import { GROUP } from '../../api/names.js';
-import type { Content } from '../input/objects.js';
-import { toYaml } from '../output/yaml.js';
-import { groupBy } from './collections.js';
-import { HANDED_OVER } from './handover.js';
-import { isRelease, RELEASE_GROUP } from './kinds.js';
-import { targetOf, type Patch, type Step } from './kustomize/patches.js';
-import { matches } from './kustomize/selector.js';
-import type { Context } from './obstacles.js';
-import type { Releases } from './releases.js';
-import type { Changes } from './repository/changes.js';
-import { literal, nodeFrom, textOf } from './repository/edit.js';
-import { listAt, textAt, type Manifest } from './repository/manifest.js';
+import { GROUP } from '../../../api/names.js';
+import { SOURCE_GROUP } from '../../import/flux-source.js';
+import { HANDED_OVER } from '../../import/flux.js';
+import type { Content } from '../../input/objects.js';
+import { toYaml } from '../../output/yaml.js';
+import { groupBy } from '../collections.js';
+import { groupOf, isRelease, RELEASE_GROUP } from '../kinds.js';
+import { targetOf, type Hit, type Patch, type Step } from '../kustomize/patches.js';
+import { matches } from '../kustomize/selector.js';
+import type { Context } from '../obstacles.js';
+import type { Releases } from '../releases.js';
+import type { Changes } from '../repository/changes.js';
+import { literal, nodeFrom, textOf } from '../repository/edit.js';
+import { listAt, textAt, type Manifest } from '../repository/manifest.js';
 
+/** Flux has a kind named HelmChart too, so a target always names the group. */
 const CHARTS = { group: GROUP, kind: 'HelmChart' };
 const BOTH = { group: `${GROUP}|${RELEASE_GROUP}`, kind: 'HelmChart|HelmRelease' };
 
@@ -25,16 +27,17 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
   const hits = builds.all.flatMap(({ steps }) => steps.flatMap((step) => step.hits.map((hit) => ({ ...hit, step }))));
   const [byDocument, byPatch] = [groupBy(hits, ({ document }) => document), groupBy(hits, ({ patch }) => patch)];
   const isGone = ({ manifest }: Step): boolean => migrated.has(manifest) || changes.isRemoved(manifest);
-  const needsOriginal = (patch: Patch): boolean => !!patch.target && !patch.target.kind;
+
   const inlineTexts = new Map<Manifest, string>();
 
   for (const [document, all] of byDocument) {
     const translation = translations.get(document);
     for (const remark of translation?.remarks ?? [])
       changes.remarks.push({ ...remark, place: all[0]?.patch.file ?? document.file });
-    // A target without a kind may select objects that the migration does not follow.
+    // A target of any kind may select objects that the migration does not follow.
     const isShared = all.some(
-      ({ step, patch }) => !isGone(step) || (needsOriginal(patch) && !isRelease(document.content)),
+      ({ step, patch }) =>
+        !isGone(step) || patch.site.mayBeForeign || (isForAnyKind(patch) && !isRelease(document.content)),
     );
     if (isShared || all.some(({ patch }) => repository.whyNotWritable(patch.site.manifest.file))) continue;
     if (all[0]?.patch.file) changes.replace(document, translation?.text ?? '');
@@ -46,9 +49,12 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
     const documents = patch.documents.filter(({ content }) => content !== undefined);
     const isRewritten = documents.some((document) => inlineTexts.has(document));
     const isTranslated = reached.some(({ step }) => migrated.has(step.manifest));
+    const isForFluxCharts = reached.length > 0 && patch.target?.kind === 'HelmChart' && !patch.target.group;
+    if (!isRewritten && isForFluxCharts && repository.isInPath(patch.site.manifest.file))
+      return (item) => [withTarget(item, { group: SOURCE_GROUP })];
     if (!isRewritten && !isTranslated) return undefined;
     // Such a patch changes only metadata, and reaches a HelmChart as it did the HelmRelease.
-    if (!isRewritten && needsOriginal(patch) && !documents.some(({ text }) => /\bspec\b/.test(text))) return undefined;
+    if (!isRewritten && isForAnyKind(patch) && !documents.some(({ text }) => /\bspec\b/.test(text))) return undefined;
     const text = patch.documents
       .map((each) => ({ ...each, text: inlineTexts.get(each) ?? each.text }))
       .filter((each) => each.text);
@@ -65,10 +71,10 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
     if (isListOfTexts && added.length > 0) changes.edit(patch.site.manifest, { path: ['patches'], append: added });
     return (item) => {
       const joined = literal(text.map((each) => each.separator + each.text).join(''));
-      const target = isMap(item) ? item.get('target', true) : undefined;
       if (isRewritten && !patch.file && isMap(item)) item.set('patch', joined);
-      if (isMap(target) && isRewritten && documents.some((each) => translations.has(each))) retarget(target, patch);
-      else if (isMap(target) && isTranslated) sparePlaceholders(target, patch);
+      if (isRewritten && documents.some((each) => translations.has(each)))
+        withTarget(item, { ...CHARTS, ...(patch.target?.version ? { version: 'v1' } : {}) });
+      else if (isTranslated) withTarget(item, sparingPlaceholders(patch, reached));
       const own = isScalar(item) && !patch.file ? joined : item;
       return [...(isEmpty ? [] : [own]), ...(isListOfTexts ? [] : added.map(nodeFrom))];
     };
@@ -82,7 +88,13 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
     if (repository.isInPath(site.manifest.file) && patches.some(isUnused))
       changes.lose(site.manifest, 'a patch here targets HelmReleases, but reaches none in this repository');
   }
-  for (const [{ site }, append] of corrections) if (site) changes.edit(site.manifest, { path: site.path, append });
+  for (const [{ manifest, path }, { items, remarks }] of corrections) {
+    if (items.length > 0) changes.edit(manifest, { path, append: items });
+    for (const { kind, text } of remarks) {
+      if (kind === 'Loss') changes.lose(manifest, text);
+      else changes.remarks.push({ kind, text, place: manifest.file });
+    }
+  }
 
   for (const [kustomization, folder] of builds.kustomizations) {
     const isDeleted = (entry: unknown): boolean => changes.isDeleted(repository.resolve(folder, String(entry)) ?? '');
@@ -104,15 +116,20 @@ function itemFor(target: Content, kinds: Content, patch: string): string {
   return textOf(item);
 }
 
-/** Flux has a kind named HelmChart too, so the target always names the group. */
-function retarget(target: YAMLMap, patch: Patch): void {
-  for (const [key, value] of Object.entries(CHARTS)) target.set(key, value);
-  if (patch.target?.version) target.set('version', 'v1');
+function isForAnyKind({ target }: Patch): boolean {
+  const fits = (kind: string): boolean => matches(textAt(target, 'kind'), kind);
+  return !!target && fits('HelmRelease') && fits('HelmChart') && matches(textAt(target, 'group'), GROUP);
 }
 
-/** A patch that stays for other releases must not resume a suspended HelmRelease, nor fail on it. */
-function sparePlaceholders(target: YAMLMap, patch: Patch): void {
+function withTarget(item: Node, fields: Content): Node {
+  const target = isMap(item) ? item.get('target', true) : undefined;
+  if (isMap(target)) for (const [key, value] of Object.entries(fields)) target.set(key, value);
+  return item;
+}
+
+/** A patch that stays for other objects must not reach a HelmChart, nor resume a suspended HelmRelease. */
+function sparingPlaceholders(patch: Patch, reached: Hit[]): Content {
   const selectors = [textAt(patch.target, 'annotationSelector'), `!${HANDED_OVER}`].filter(Boolean);
-  target.set('annotationSelector', selectors.join(','));
-  if (!patch.target?.kind) target.set('kind', 'HelmRelease');
+  const groups = [...new Set(reached.map(({ before }) => groupOf(before)))];
+  return { annotationSelector: selectors.join(','), ...(isForAnyKind(patch) && { group: groups.join('|') }) };
 }

@@ -1,17 +1,17 @@
 /** Adds the accounts that the Jobs of the new HelmCharts run as, with the rights that Flux had. */
 import { posix } from 'node:path';
-import { DEFAULT_ACCOUNT } from '../../api/names.js';
-import { accountObjects } from '../installation/runner-account.js';
-import { toYaml } from '../output/yaml.js';
-import { groupBy } from './collections.js';
-import { kindOf, namespaceOf } from './kinds.js';
-import { isAccount } from './kustomize/builds.js';
-import type { Applied } from './kustomize/flux-builds.js';
-import type { Build, Step } from './kustomize/patches.js';
-import type { Context } from './obstacles.js';
-import type { Releases } from './releases.js';
-import type { Changes } from './repository/changes.js';
-import { textAt, valueAt, type Manifest } from './repository/manifest.js';
+import { DEFAULT_ACCOUNT } from '../../../api/names.js';
+import { accountObjects } from '../../installation/runner-account.js';
+import { toYaml } from '../../output/yaml.js';
+import { groupBy } from '../collections.js';
+import { kindOf, namespaceOf } from '../kinds.js';
+import { isAccount } from '../kustomize/builds.js';
+import type { Applied } from '../kustomize/flux-builds.js';
+import type { Build, Step } from '../kustomize/patches.js';
+import type { Context } from '../obstacles.js';
+import type { Releases } from '../releases.js';
+import type { Changes } from '../repository/changes.js';
+import { textAt, valueAt, type Manifest } from '../repository/manifest.js';
 
 /** Several Flux Kustomizations may share an account, and the Job that uninstalls a pruned HelmChart still needs it. */
 const ANNOTATIONS = {
@@ -59,13 +59,15 @@ export function addAccounts(context: Context, applied: Applied, releases: Releas
     );
     const isRenamed = ['namePrefix', 'nameSuffix'].some((key) => textAt(kustomization?.content, key));
     const targets = new Set(applied.appliers.get(home)?.map(({ content }) => textAt(content, 'spec.targetNamespace')));
+    // A Kustomization that runs as an account of its own may not be allowed to bind a cluster admin.
+    const isTenant = applied.appliers.get(home)?.some(({ content }) => textAt(content, 'spec.serviceAccountName'));
     for (const [namespace, [first]] of groupBy(own, (need) => need.namespace)) {
       if (!first || (namespace && present.has(namespace))) continue;
       const { manifest } = first.release;
       const name = `${DEFAULT_ACCOUNT}-${namespace?.replace(/[^\w-]/g, '')}.yaml`;
       const file = posix.join(folder, name);
       const isWritable = ![file, kustomization?.file ?? file].some((each) => repository.whyNotWritable(each));
-      if (!namespace || isRenamed || targets.size > 1 || !isWritable) {
+      if (!namespace || isTenant || isRenamed || targets.size > 1 || !isWritable) {
         const command = `kubectl helmchart enable ${namespace ?? 'NAMESPACE'} --cluster-admin`;
         changes.lose(manifest, `no account for its Jobs could be added, so run: ${command}`);
         continue;

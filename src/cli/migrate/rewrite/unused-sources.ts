@@ -1,13 +1,13 @@
 /** Removes the sources that only the migrated releases used. */
 import { posix } from 'node:path';
-import { groupBy } from './collections.js';
-import { isSource, kindOf, nameOf } from './kinds.js';
-import type { Step } from './kustomize/patches.js';
-import { mapsIn } from './kustomize/walk.js';
-import type { Context } from './obstacles.js';
-import type { Releases } from './releases.js';
-import type { Changes } from './repository/changes.js';
-import { textAt, type Manifest } from './repository/manifest.js';
+import { groupBy } from '../collections.js';
+import { isSource, kindOf, nameOf } from '../kinds.js';
+import type { Step } from '../kustomize/patches.js';
+import { mapsIn } from '../kustomize/walk.js';
+import type { Context } from '../obstacles.js';
+import type { Releases } from '../releases.js';
+import type { Changes } from '../repository/changes.js';
+import { textAt, type Manifest } from '../repository/manifest.js';
 
 /** Returns how many were removed. Namespaces are not compared, so a source stays if there is any doubt. */
 export function removeUnusedSources(context: Context, releases: Releases, changes: Changes): number {

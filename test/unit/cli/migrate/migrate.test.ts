@@ -1,0 +1,180 @@
+import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from '@jest/globals';
+import { stringify } from 'yaml';
+import { readYaml } from '../../../../src/api/syntax/yaml.js';
+import { progressTo } from '../../../../src/cli/migrate/progress.js';
+import {
+  charts,
+  fluxKustomization,
+  fluxRepository,
+  release,
+  releasePatch,
+  source,
+  type Files,
+} from '../../../support/flux-repository.js';
+
+const scratch = mkdtempSync(join(tmpdir(), 'migrate-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+const APP: Files = {
+  'app/kustomization.yaml': [{ resources: ['charts.yaml', 'web.yaml'] }],
+  'app/charts.yaml': [charts],
+  'app/web.yaml': [release('web')],
+};
+const ACCOUNT = 'app/helm-runner-apps.yaml';
+const repositoryWith = (files: Files = {}) => fluxRepository(scratch, { ...APP, ...files });
+type Repository = ReturnType<typeof repositoryWith>;
+
+test('comments, neighbours, line ends and a byte order mark are kept', () => {
+  const neighbour = '# First\nkind:   Namespace\nmetadata: {name: apps}\n---\n';
+  const text = `${neighbour}# Second\n${stringify(release('web'))}  values:\n    tag: v1 # Third\n    gone: null\n`;
+  const repository = repositoryWith({ 'app/web.yaml': `\ufeff${text.replaceAll('\n', '\r\n')}` });
+  expect(repository.run().code).toBe(0);
+  const after = repository.read('app/web.yaml');
+  expect(after).not.toMatch(/[^\r]\n/);
+  expect(after.replaceAll('\r', '')).toContain(`\ufeff${neighbour}# Second\napiVersion: helm.kubedex.com/v1\n`);
+  expect(after.replaceAll('\r', '')).toContain('  values:\n    tag: v1 # Third\n  valuesContent: |\n    gone: null\n');
+});
+
+test("an overlay keeps pinning a version that is also its base's", () => {
+  const patch = stringify(releasePatch('web', { chart: { spec: { version: '1.0.0' } } })).replace(
+    '1.0.0',
+    '1.0.0 # Pinned',
+  );
+  const repository = repositoryWith({
+    'prod/kustomization.yaml': [{ resources: ['../app'], patches: [{ path: 'web.yaml' }] }],
+    'prod/web.yaml': patch,
+  });
+  repository.run();
+  expect(repository.read('prod/web.yaml')).toContain('spec:\n  version: 1.0.0 # Pinned\n');
+});
+
+test.each<[string, (repository: Repository) => unknown, string]>([
+  [
+    'modified',
+    ({ write }) => write({ 'app/web.yaml': [release('web', { timeout: '1m' })] }),
+    'app/web.yaml has changes',
+  ],
+  ['untracked', ({ write }) => write({ 'other/db.yaml': [release('db')] }), 'does not track changes to other/db.yaml'],
+  ['hidden from Git', ({ git }) => git('update-index', '--assume-unchanged', 'app/web.yaml'), 'does not track changes'],
+  ['ignored', ({ write }) => write({ '.gitignore': 'helm-runner*' }), `would ignore the new file ${ACCOUNT}`],
+  ['in the way', ({ top }) => symlinkSync(join(scratch, 'nowhere'), join(top, ACCOUNT)), `${ACCOUNT} exists already`],
+])('nothing is written if a file is %s', (_, disturb, message) => {
+  const repository = repositoryWith();
+  disturb(repository);
+  const before = repository.changed();
+  expect(() => repository.run()).toThrow(message);
+  expect(repository.changed()).toEqual(before);
+});
+
+test('nothing is written outside a Git repository', () => {
+  const repository = repositoryWith();
+  rmSync(join(repository.top, '.git'), { recursive: true });
+  expect(() => repository.run()).toThrow('only files that Git can restore');
+});
+
+test('the second step is refused until the first is committed', () => {
+  const repository = repositoryWith();
+  repository.run();
+  expect(repository.run().output).toContain('nothing was changed');
+  expect(() => repository.run({ isFinishing: true })).toThrow('not committed');
+});
+
+test('a link is not followed out of the repository', () => {
+  const outside = join(scratch, 'outside.yaml');
+  writeFileSync(outside, stringify(release('db')));
+  const repository = repositoryWith();
+  symlinkSync(outside, join(repository.top, 'app/db.yaml'));
+  repository.commit();
+  expect(repository.run().output).toContain('migrated 1 release,');
+  expect(readFileSync(outside, 'utf8')).toBe(stringify(release('db')));
+});
+
+test('a release stays with Flux if an overlay outside the path patches it', () => {
+  const patches = [{ patch: stringify(releasePatch('web', { timeout: '1m' })) }];
+  const repository = repositoryWith({ 'prod/kustomization.yaml': [{ resources: ['../app'], patches }] });
+  expect(repository.run({ path: 'app' }).code).toBe(1);
+  expect(repository.changed()).toEqual([' M app/web.yaml']);
+  expect(repository.read('app/web.yaml')).toMatch(
+    /^# Not ported: web stays with Flux, because prod\/kustomization.yaml is outside/,
+  );
+});
+
+test.each<[string, Files, string]>([
+  ['has no source', { 'app/charts.yaml': '' }, 'was not found'],
+  ['is encrypted', { 'app/web.yaml': [{ ...release('web'), sops: { version: '3' } }] }, 'encrypted with SOPS'],
+  ['is in a List', { 'app/web.yaml': [{ kind: 'List', items: [release('web')] }] }, 'part of another object'],
+  [
+    'is never updated',
+    {
+      'app/web.yaml': [
+        {
+          ...release('web'),
+          metadata: { name: 'web', annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' } },
+        },
+      ],
+    },
+    'keeps Flux from suspending it',
+  ],
+])('a release that %s gets one comment, however often the command is run', (_, files, why) => {
+  const repository = repositoryWith(files);
+  const before = repository.read('app/web.yaml');
+  for (let run = 0; run < 2; run++) expect(repository.run()).toEqual({ code: 1, output: expect.stringContaining(why) });
+  const [comment, ...rest] = repository.read('app/web.yaml').split('\n');
+  expect([comment, rest.join('\n')]).toEqual([expect.stringContaining(why), before]);
+});
+
+test('a source stays if a Flux Kustomization uses it, whose health check follows the release', () => {
+  const sourceRef = { kind: 'GitRepository', name: 'app' };
+  const healthChecks = [{ kind: 'HelmRelease', name: 'web', namespace: 'apps' }];
+  const repository = repositoryWith({
+    'app/charts.yaml': [source('GitRepository', 'app', { url: 'https://git.example.test/app' })],
+    'app/web.yaml': [release('web', { chart: { spec: { chart: './chart', sourceRef } } })],
+    'flux.yaml': [fluxKustomization('app', { path: './app', sourceRef, healthChecks })],
+  });
+  expect(repository.run().output).toContain('removed 0 sources');
+  expect(readYaml(repository.read('flux.yaml'))).toMatchObject({
+    spec: { healthChecks: [{ apiVersion: 'helm.kubedex.com/v1', kind: 'HelmChart', name: 'web' }] },
+  });
+});
+
+test('a folder that Flux applies outlives its last source', () => {
+  const repository = repositoryWith({
+    'app/charts.yaml': '',
+    'sources/charts.yaml': [charts],
+    'flux.yaml': [fluxKustomization('sources', { path: './sources' })],
+  });
+  repository.run();
+  expect(existsSync(join(repository.top, 'sources/charts.yaml'))).toBe(false);
+  expect(readYaml(repository.read('sources/kustomization.yaml'))).toMatchObject({ resources: [] });
+});
+
+test.each<[string, Files]>([
+  ['the release names one', { 'app/web.yaml': [release('web', { serviceAccountName: 'tenant' })] }],
+  ['Flux is locked down', { 'flux.yaml': [{ kind: 'Deployment', args: ['--default-service-account=tenant'] }] }],
+])('Jobs run as the account that Flux used, and none is added, if %s', (_, files) => {
+  const repository = repositoryWith(files);
+  expect(repository.run().output).toContain('added 0 accounts');
+  expect(readYaml(repository.read('app/web.yaml'))).toMatchObject({ spec: { serviceAccountName: 'tenant' } });
+});
+
+test('a warning for many releases is printed once, with a count', () => {
+  const releases = ['a', 'b', 'c'].map((name) => release(name, { upgrade: { disableHooks: true } }));
+  const { output } = repositoryWith({ 'app/web.yaml': releases }).run();
+  expect(output.split('\n').filter((line) => line.includes('disableHooks'))).toEqual([
+    expect.stringContaining('web.yaml:1 and 2 more: warning:'),
+  ]);
+});
+
+test('only a long run shows progress', () => {
+  const lines: string[] = [];
+  let now = 0;
+  const progress = progressTo(
+    (line) => lines.push(line),
+    () => now,
+  );
+  for (; now < 5000; now += 1000) progress('Reading files', now / 1000, 5);
+  expect(lines).toEqual(['Reading files: 2 of 5', 'Reading files: 4 of 5']);
+});
