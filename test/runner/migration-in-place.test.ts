@@ -288,8 +288,7 @@ test("Flux's patches reach the HelmCharts, even those that a parent adds to its 
     const root = readYaml(readFileSync(join(top, 'root.yaml'), 'utf8')) as Built;
     return fluxBuild(root, join(top, 'cluster'))
       .filter(isFluxKustomization)
-      .flatMap((apps) => fluxBuild(apps, join(top, 'all')))
-      .map((each) => ({ ...each, metadata: { ...each.metadata, labels: undefined } }));
+      .flatMap((apps) => fluxBuild(apps, join(top, 'all')));
   });
   expect(built.filter(isChart).map(({ spec }) => spec.backOffLimit)).toEqual([4, 4, 4]);
   expect(built.filter(({ kind }) => kind === 'ServiceAccount')).toHaveLength(1);

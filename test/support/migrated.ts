@@ -12,7 +12,7 @@ import { toYaml } from '../../src/cli/output/yaml.js';
 export interface Built {
   apiVersion: string;
   kind: string;
-  metadata: { name: string; namespace?: string; annotations?: Record<string, string> };
+  metadata: { name: string; namespace?: string; labels?: Record<string, string> };
   spec: Record<string, unknown>;
 }
 
@@ -41,10 +41,19 @@ export function fluxBuild(kustomization: Built, folder: string): Built[] {
       folder,
       '--kustomization-file',
       file,
-    ]);
+    ]).map(withoutOwner);
   } finally {
     rmSync(scratch, { recursive: true });
   }
+}
+
+/** Drops the labels by which Flux knows which Kustomization has applied an object. */
+function withoutOwner(object: Built): Built {
+  const { labels, ...metadata } = object.metadata;
+  const own = Object.entries(labels ?? {}).filter(
+    ([key]) => !/^kustomize\.toolkit\.fluxcd\.io\/name(space)?$/.test(key),
+  );
+  return { ...object, metadata: own.length > 0 ? { ...metadata, labels: Object.fromEntries(own) } : metadata };
 }
 
 export const isFluxKustomization = ({ apiVersion }: Built) => apiVersion.startsWith('kustomize.toolkit.fluxcd.io/');

@@ -5,7 +5,7 @@ import type { Sources } from '../import/flux-source.js';
 import { fromFlux } from '../import/flux.js';
 import type { Field } from '../input/field.js';
 import { isMap, type Content } from '../input/objects.js';
-import { nameOf, namespaceOf } from './kinds.js';
+import { nameOf, namespaceOf, sourceRefIn } from './kinds.js';
 import { toJson } from './kustomize/merge.js';
 import type { Step } from './kustomize/patches.js';
 import { fieldOf, mapAt, textAt, valueAt } from './repository/manifest.js';
@@ -64,7 +64,7 @@ export class Converter {
       );
       return ref ? [this.#sources.find({ kind, name, namespace: namespace ?? namespaceOf(from) }, step)] : [];
     };
-    const found = follow(valueAt(content, 'spec.chartRef') ?? valueAt(content, 'spec.chart.spec.sourceRef'), content);
+    const found = follow(sourceRefIn(content), content);
     const first = found[0]?.source.content;
     return [...found, ...follow(valueAt(first, 'spec.sourceRef'), first)];
   }

@@ -1,6 +1,6 @@
 /** Tells apart the kinds of object that a migration has to do with. */
 import { SOURCE_GROUP } from '../import/flux-source.js';
-import { textAt } from './repository/manifest.js';
+import { textAt, valueAt } from './repository/manifest.js';
 
 export const RELEASE_GROUP = 'helm.toolkit.fluxcd.io';
 
@@ -20,4 +20,8 @@ export function isSource(content: unknown): boolean {
 
 export function isFluxKustomization(content: unknown): boolean {
   return kindOf(content) === 'Kustomization' && groupOf(content) === 'kustomize.toolkit.fluxcd.io';
+}
+
+export function sourceRefIn(release: unknown): unknown {
+  return valueAt(release, 'spec.chartRef') ?? valueAt(release, 'spec.chart.spec.sourceRef');
 }

@@ -1,7 +1,7 @@
 /** Finds the releases that have to stay with Flux, because their HelmCharts could not be made to match. */
 import { isMap } from '../input/objects.js';
 import type { Converter } from './converter.js';
-import { kindOf } from './kinds.js';
+import { kindOf, sourceRefIn } from './kinds.js';
 import type { Builds } from './kustomize/builds.js';
 import type { Build, Step } from './kustomize/patches.js';
 import { matches, selects } from './kustomize/selector.js';
@@ -32,8 +32,7 @@ export function checkStep(step: Step, { repository, builds, converter, finals }:
   const annotations = mapAt(content, 'metadata.annotations');
   const frozen = Object.entries(NOT_UPDATED).find(([key, value]) => value.test(String(annotations[key])));
   if (frozen) throw new Error(`its annotation ${frozen[0]} keeps Flux from suspending it`);
-  if (!step.previous && !valueAt(manifest.content, 'spec.chart') && !valueAt(manifest.content, 'spec.chartRef'))
-    throw new Error('it names no chart. If it is a patch, no kustomization lists it');
+  if (!sourceRefIn(manifest.content)) throw new Error('it names no source in its own file');
   const files = [manifest.file, ...hits.flatMap(({ patch }) => [patch.site.manifest.file, patch.file ?? []].flat())];
   const refusal = files.map((file) => repository.whyNotWritable(file)).find(Boolean);
   if (refusal) throw new Error(refusal);

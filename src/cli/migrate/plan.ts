@@ -32,6 +32,9 @@ export function planMigration(repository: Repository, changes: Changes, progress
   const left = [...releases.left].filter(([{ file }]) => repository.isInPath(file));
   for (const [manifest, why] of left)
     changes.lose(manifest, `${nameOf(manifest.content)} stays with Flux, because ${why}`);
+  for (const patch of applied.unlisted)
+    if (repository.isInPath(patch.file))
+      changes.lose(patch, 'this is a patch of a HelmRelease, but no kustomization lists it');
   reportUnreachable(repository, changes);
   if (releases.migrated.size === 0) return { migrated: 0, left: left.length, sources: 0, accounts: 0 };
 

@@ -9,6 +9,7 @@ import { commentLinesOf, Draft, type Remark } from '../import/draft.js';
 import { isMap, type Content } from '../input/objects.js';
 import { toYaml } from '../output/yaml.js';
 import type { Converted } from './converter.js';
+import { nameOf } from './kinds.js';
 import { difference, isDeletion, merged, withOperations } from './kustomize/merge.js';
 import { nodeFrom, textOf } from './repository/edit.js';
 import { fieldOf, mapAt, textAt, valueAt, type Manifest } from './repository/manifest.js';
@@ -113,8 +114,11 @@ function translateOperations(
 
 /** Lists each different change that the patch makes to a field, apart from the values. */
 function changesIn(effects: Effect[]): [string, unknown][] {
+  // A patch for many releases must not replace the text of one that is added later.
+  const isForOne = new Set(effects.map(({ release }) => nameOf(release))).size === 1;
+  const ignored = { values: null, ...(!isForOne && { valuesContent: null }) };
   const changes = effects.flatMap(({ before, after }) =>
-    Object.entries(difference({ ...before.spec, values: null }, { ...after.spec, values: null })),
+    Object.entries(difference({ ...before.spec, ...ignored }, { ...after.spec, ...ignored })),
   );
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
 }

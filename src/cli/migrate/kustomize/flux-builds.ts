@@ -1,7 +1,7 @@
 /** Adds the builds that Flux makes: those of its Kustomizations, and those of the files that nothing else lists. */
 import { posix } from 'node:path';
 import { groupBy } from '../collections.js';
-import { isFluxKustomization, isRelease, isSource } from '../kinds.js';
+import { isFluxKustomization, isRelease, isSource, sourceRefIn } from '../kinds.js';
 import { listAt, mapAt, textAt, type Manifest } from '../repository/manifest.js';
 import type { Repository } from '../repository/repository.js';
 import type { Builds } from './builds.js';
@@ -14,6 +14,8 @@ export interface Applied {
   roots: Build[];
   /** The Flux Kustomizations that apply each build. */
   appliers: Map<Build, Step[]>;
+  /** The patches of HelmReleases that no kustomization lists. */
+  unlisted: Set<Manifest>;
 }
 
 export function addFluxBuilds(repository: Repository, builds: Builds): Applied {
@@ -23,9 +25,17 @@ export function addFluxBuilds(repository: Repository, builds: Builds): Applied {
   const patchFiles = new Set(builds.patches.flatMap(({ documents }) => documents));
   for (const manifest of repository.manifests.filter(({ content }) => isFluxKustomization(content))) buildsOf(manifest);
 
+  // The Flux Operator makes the first Kustomization itself.
+  for (const { content } of repository.manifests) {
+    const path = textAt(content, 'spec.sync.path') ?? textAt(content, 'spec.values.instance.sync.path');
+    if (path) buildsOf({ content: { spec: { path, sourceRef: { name: 'flux-system' } } } });
+  }
+
   const listed = new Set(builds.all.flatMap(({ steps }) => steps.map(({ manifest }) => manifest)));
   const loose = repository.manifests.filter((manifest) => !listed.has(manifest) && !patchFiles.has(manifest));
-  for (const [folder, manifests] of groupBy(loose, ({ file }) => posix.dirname(file)))
+  const unlisted = new Set(loose.filter(({ content }) => isRelease(content) && !sourceRefIn(content)));
+  const whole = loose.filter((manifest) => !unlisted.has(manifest));
+  for (const [folder, manifests] of groupBy(whole, ({ file }) => posix.dirname(file)))
     builds.ofManifests(folder, manifests);
   const included = new Set(builds.all.flatMap(({ includes }) => includes));
   const roots = builds.all.filter((build) => !included.has(build));
@@ -45,7 +55,11 @@ export function addFluxBuilds(repository: Repository, builds: Builds): Applied {
         builds.onTopOf(roots, { ...site, mayBeForeign: isOwn && !patchFiles.has(manifest) }, { patches: spec.patches });
     }
   }
-  return { roots, appliers: new Map([...byBuild].map(([build, each]) => [build, each.map(({ step }) => step)])) };
+  return {
+    roots,
+    unlisted,
+    appliers: new Map([...byBuild].map(([build, each]) => [build, each.map(({ step }) => step)])),
+  };
 }
 
 /** Finds the specs of Flux Kustomizations in a document, including those in its patches. */

@@ -12,6 +12,7 @@ import type { Context } from '../obstacles.js';
 import type { Releases } from '../releases.js';
 import type { Changes } from '../repository/changes.js';
 import { textAt, valueAt, type Manifest } from '../repository/manifest.js';
+import type { Repository } from '../repository/repository.js';
 
 /** Several Flux Kustomizations may share an account, and the Job that uninstalls a pruned HelmChart still needs it. */
 const ANNOTATIONS = {
@@ -19,11 +20,13 @@ const ANNOTATIONS = {
   'kustomize.toolkit.fluxcd.io/prune': 'disabled',
 };
 
+const IS_ADMIN = `${DEFAULT_ACCOUNT} is a cluster admin, as Flux was. Whoever can create a pod in its namespace can use those rights, so bind a smaller role where you can.`;
+
 interface Need {
   release: Step;
   namespace?: string;
   /** The build that gets the account. No other build includes it, so no build gets the account twice. */
-  home: Build;
+  home?: Build;
 }
 
 /** Returns the account that Flux impersonates for a release that names none, if the repository locks Flux down. */
@@ -44,7 +47,7 @@ export function defaultAccountIn(manifests: Manifest[]): string | undefined {
 
 /** Returns how many accounts were added. */
 export function addAccounts(context: Context, applied: Applied, releases: Releases, changes: Changes): number {
-  const { repository, converter } = context;
+  const { repository, builds, converter } = context;
   const needs = applied.roots.flatMap((root) =>
     root.steps
       .filter((step) => releases.migrated.has(step.manifest) && !step.isDeleted)
@@ -52,49 +55,71 @@ export function addAccounts(context: Context, applied: Applied, releases: Releas
       .flatMap((step) => needsOf(step, applied)),
   );
   let count = 0;
+  // Files that nothing lists may all end up in one build, so they share one account for each namespace.
+  const unlisted = new Map<string, string>();
   for (const [home, own] of groupBy(needs, (need) => need.home)) {
-    const { kustomization, folder } = home;
     const present = new Set(
-      home.steps.filter(({ content }) => isAccount(content)).map(({ content }) => namespaceOf(content)),
+      home?.steps.filter(({ content }) => isAccount(content)).map(({ content }) => namespaceOf(content)),
     );
-    const isRenamed = ['namePrefix', 'nameSuffix'].some((key) => textAt(kustomization?.content, key));
-    const targets = new Set(applied.appliers.get(home)?.map(({ content }) => textAt(content, 'spec.targetNamespace')));
-    // A Kustomization that runs as an account of its own may not be allowed to bind a cluster admin.
-    const isTenant = applied.appliers.get(home)?.some(({ content }) => textAt(content, 'spec.serviceAccountName'));
     for (const [namespace, [first]] of groupBy(own, (need) => need.namespace)) {
       if (!first || (namespace && present.has(namespace))) continue;
-      const { manifest } = first.release;
-      const name = `${DEFAULT_ACCOUNT}-${namespace?.replace(/[^\w-]/g, '')}.yaml`;
-      const file = posix.join(folder, name);
-      const isWritable = ![file, kustomization?.file ?? file].some((each) => repository.whyNotWritable(each));
-      if (!namespace || isTenant || isRenamed || targets.size > 1 || !isWritable) {
+      if (!home || !namespace || !canHold(home, namespace, applied, repository)) {
         const command = `kubectl helmchart enable ${namespace ?? 'NAMESPACE'} --cluster-admin`;
-        changes.lose(manifest, `no account for its Jobs could be added, so run: ${command}`);
+        changes.lose(first.release.manifest, `no account for its Jobs could be added, so run: ${command}`);
         continue;
       }
+      const name = `${DEFAULT_ACCOUNT}-${namespace.replace(/[^\w-]/g, '')}.yaml`;
+      const file = posix.join(home.folder, name);
+      const isListed = !!home.kustomization || builds.isBuilt(home.folder);
+      if (!isListed && unlisted.has(namespace)) {
+        const text = `The account for its Jobs is in ${unlisted.get(namespace)}. Copy that if the two are for different clusters.`;
+        changes.remarks.push({ kind: 'Warning', place: first.release.manifest.file, text });
+        continue;
+      }
+      if (!isListed) unlisted.set(namespace, file);
       changes.create(file, accountFor(namespace));
-      if (kustomization) changes.edit(kustomization, { path: ['resources'], append: [name] });
-      const text = `${DEFAULT_ACCOUNT} is a cluster admin, as Flux was. Whoever can create a pod in its namespace can use those rights, so bind a smaller role where you can.`;
-      changes.remarks.push({ kind: 'Warning', place: file, text });
+      if (home.kustomization) changes.edit(home.kustomization, { path: ['resources'], append: [name] });
+      changes.remarks.push({ kind: 'Warning', place: file, text: IS_ADMIN });
       count++;
     }
   }
   return count;
 }
 
+/** Whether an account in this build would be applied as it is written. */
+function canHold(home: Build, namespace: string, { appliers }: Applied, repository: Repository): boolean {
+  const { kustomization, folder } = home;
+  // The release is not among the resources of its folder's kustomization, or that is a component.
+  if (!kustomization && repository.kustomizationIn(folder)) return false;
+  const fluxSpecs = (appliers.get(home) ?? []).map(({ content }) => content.spec);
+  const specs = [kustomization?.content, ...fluxSpecs];
+  const isSet = (key: string): boolean => specs.some((spec) => textAt(spec, key));
+  const isMoved = fluxSpecs.some((spec) => (textAt(spec, 'targetNamespace') ?? namespace) !== namespace);
+  // A Kustomization that runs as an account of its own may not be allowed to bind a cluster admin.
+  const isTenant = isSet('serviceAccountName');
+  const isWritable = repository.isInPath(folder) && !repository.whyNotWritable(kustomization?.file ?? folder);
+  return isWritable && !isMoved && !isTenant && !isSet('namePrefix') && !isSet('nameSuffix');
+}
+
+/** Lists a need for each Flux Kustomization that applies the release, in its last build or in an earlier one. */
 function needsOf(release: Step, { appliers }: Applied): Need[] {
-  const kustomizations: Step[] = [];
-  for (let step: Step | undefined = release; step && kustomizations.length === 0; step = step.previous)
-    kustomizations.push(...(appliers.get(step.build) ?? []));
-  if (kustomizations.length === 0) return [{ release, namespace: namespaceOf(release.content), home: release.build }];
-  return kustomizations.map((applier) => {
-    const namespace = textAt(applier.content, 'spec.targetNamespace') ?? namespaceOf(release.content);
-    // The build that holds all the Flux Kustomizations of a namespace needs only one account for them.
-    let parent: Step | undefined = applier;
-    while (parent && textAt(parent.build.kustomization?.content, 'namespace') !== namespace) parent = parent.previous;
-    const isShared = !!namespace && !!parent && !namespace.includes('${');
-    return { release, namespace, home: isShared ? applier.build : release.build };
-  });
+  const needs: Need[] = [];
+  for (let step: Step | undefined = release; step; step = step.previous) {
+    for (const applier of appliers.get(step.build) ?? []) {
+      const namespace = textAt(applier.content, 'spec.targetNamespace') ?? namespaceOf(step.content);
+      // The build that holds the Flux Kustomizations of a namespace needs only one account for them all.
+      const isShared =
+        !!namespace &&
+        !namespace.includes('${') &&
+        namespaceOf(applier.content) === namespace &&
+        !textAt(applier.content, 'spec.serviceAccountName');
+      const isCertain = !textAt(applier.content, 'spec.path')?.includes('${');
+      if (isShared) needs.push({ release, namespace, home: applier.build });
+      else if (step === release) needs.push({ release, namespace, home: release.build });
+      else if (isCertain) needs.push({ release, namespace });
+    }
+  }
+  return needs.length > 0 ? needs : [{ release, namespace: namespaceOf(release.content), home: release.build }];
 }
 
 function accountFor(namespace: string): string {

@@ -160,6 +160,53 @@ test.each<[string, Files]>([
   expect(readYaml(repository.read('app/web.yaml'))).toMatchObject({ spec: { serviceAccountName: 'tenant' } });
 });
 
+test.each<[string, Files]>([
+  [
+    'a tenant applies the release',
+    { 'flux.yaml': [fluxKustomization('app', { path: './app', serviceAccountName: 'tenant' })] },
+  ],
+  ['a prefix would rename it', { 'prod/kustomization.yaml': [{ resources: ['../app'], namePrefix: 'prod-' }] }],
+  [
+    'Flux applies a base that an overlay also includes',
+    {
+      'prod/kustomization.yaml': [{ resources: ['../app'] }],
+      'flux.yaml': [fluxKustomization('app', { path: './app' })],
+    },
+  ],
+])('the account is left to the user if %s', (_, files) => {
+  const repository = repositoryWith(files);
+  expect(repository.run()).toEqual({ code: 1, output: expect.stringContaining('enable apps --cluster-admin') });
+  expect(repository.changed().join()).not.toContain('helm-runner');
+});
+
+test.each<[string, Files]>([
+  ['nothing lists', {}],
+  [
+    'the Flux Operator applies',
+    {
+      'flux.yaml': [{ apiVersion: 'fluxcd.controlplane.io/v1', kind: 'FluxInstance', spec: { sync: { path: 'all' } } }],
+    },
+  ],
+])('folders that %s share one account', (_, more) => {
+  const files = { 'all/a/web.yaml': [charts, release('web')], 'all/b/db.yaml': [release('db')], ...more };
+  expect(fluxRepository(scratch, files).run().output).toContain('added 1 account');
+});
+
+test('a patch that nothing lists is named, and keeps no other patch from being rewritten', () => {
+  const patches = [{ target: { kind: 'HelmRelease' }, patch: stringify(releasePatch('all', { timeout: '9m' })) }];
+  const repository = repositoryWith({
+    'old/web.yaml': [releasePatch('web', { timeout: '1m' })],
+    'flux.yaml': [
+      fluxKustomization('all', {
+        path: './cluster',
+        patches: [{ target: { kind: 'Kustomization' }, patch: stringify(fluxKustomization('each', { patches })) }],
+      }),
+    ],
+  });
+  expect(repository.run().output).toContain('old/web.yaml:1: not ported: this is a patch');
+  expect(repository.read('flux.yaml')).not.toContain('HelmRelease');
+});
+
 test('a warning for many releases is printed once, with a count', () => {
   const releases = ['a', 'b', 'c'].map((name) => release(name, { upgrade: { disableHooks: true } }));
   const { output } = repositoryWith({ 'app/web.yaml': releases }).run();
