@@ -4,29 +4,10 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { readYaml } from '../../src/api/syntax/yaml.js';
-import {
-  charts,
-  fluxKustomization,
-  fluxRepository,
-  release,
-  releasePatch,
-  source,
-  type Files,
-} from '../support/flux-repository.js';
-import {
-  comparable,
-  fluxBuild,
-  idOf,
-  imported,
-  isChart,
-  isFluxKustomization,
-  isRelease,
-  kustomize,
-  type Built,
-} from '../support/migrated.js';
-import { scratchDirectory } from '../support/scratch.js';
+import { charts, fluxKustomization, release, releasePatch, source, type Files } from '../support/flux-repository.js';
+import { fluxBuild, idOf, isChart, isFluxKustomization, kustomize, type Built } from '../support/migrated.js';
+import { expectMigrated } from './support/expect-migrated.js';
 
-const scratch = scratchDirectory();
 const target = { kind: 'HelmRelease' };
 const version = (text: string) => ({ chart: { spec: { version: text } } });
 const inline = (name: string, spec: object) => stringify(releasePatch(name, spec));
@@ -47,38 +28,6 @@ const overlay = (kustomization: object, files: Files = {}): Files => ({
   'prod/kustomization.yaml': [{ resources: ['../base'], ...kustomization }],
   ...files,
 });
-
-/** Checks both steps of the migration against what `build` gave before it. */
-function expectMigrated(files: Files, build: (top: string) => Built[], left: string[] = []) {
-  const repository = fluxRepository(scratch, files);
-  const before = build(repository.top);
-  const [kept, moved] = [true, false].map((isLeft) =>
-    before.filter((each) => isRelease(each) && left.includes(each.metadata.name) === isLeft),
-  );
-  const wanted = Object.fromEntries(moved.map((each) => [idOf(each), comparable(imported(each, before) as Built)]));
-  const chartsIn = (built: Built[]) =>
-    Object.fromEntries(built.filter(isChart).map((each) => [idOf(each), comparable(each)]));
-
-  const { code, output } = repository.run();
-  expect({ code, output }).toEqual({ code: left.length > 0 ? 1 : 0, output: expect.stringContaining('Step 1 of 2') });
-  const first = build(repository.top);
-  expect(chartsIn(first)).toEqual(wanted);
-  expect(
-    first
-      .filter((each) => isRelease(each) && each.spec.suspend)
-      .map(idOf)
-      .sort(),
-  ).toEqual(moved.map(idOf).sort());
-
-  repository.commit();
-  repository.run();
-  expect(repository.changed()).toEqual([]);
-  repository.run({ isFinishing: true });
-  const second = build(repository.top);
-  expect(chartsIn(second)).toEqual(wanted);
-  expect(second.filter(isRelease)).toEqual(kept);
-  return second;
-}
 
 const prod = (top: string) => kustomize(join(top, 'prod'));
 

@@ -6,7 +6,7 @@ import { isRelease, nameOf } from './kinds.js';
 import { Builds } from './kustomize/builds.js';
 import { addFluxBuilds } from './kustomize/flux-builds.js';
 import { mapsIn } from './kustomize/walk.js';
-import { rewriteOverlays } from './rewrite/overlays.js';
+import { addCorrections, rewriteOverlays, unlistDeletedFiles } from './rewrite/overlays.js';
 import type { Progress } from './progress.js';
 import { rewriteReferences } from './rewrite/references.js';
 import { planReleases } from './releases.js';
@@ -44,6 +44,8 @@ export function planMigration(repository: Repository, changes: Changes, progress
   }
   const sources = removeUnusedSources(context, releases, changes);
   rewriteOverlays(context, releases, changes);
+  addCorrections(releases, changes);
+  unlistDeletedFiles(context, changes);
   rewriteReferences(repository, releases, changes);
   const accounts = addAccounts(context, applied, releases, changes);
   return { migrated: releases.migrated.size, left: left.length, sources, accounts };

@@ -31,11 +31,7 @@ export function planReleases(context: Context, progress: Progress): Releases {
   for (const [manifest, steps] of all) {
     progress('Importing releases', releases.migrated.size + releases.left.size, all.size);
     try {
-      for (const step of steps) {
-        checkStep(step, context);
-        for (const content of [step.content, ...step.hits.flatMap(({ before, after }) => [before, after])])
-          converter.convert(content, step);
-      }
+      for (const step of steps) checkImportable(step, context);
       const draft = converter.draft(steps[0] as Step);
       // A substring keeps its whole source string in memory, and a clone does not.
       releases.migrated.set(manifest, { ...structuredClone({ text: String(draft), remarks: draft.remarks }), steps });
@@ -51,6 +47,13 @@ export function planReleases(context: Context, progress: Progress): Releases {
     correctBuilds(releases, steps, context);
   }
   return releases;
+}
+
+/** Throws unless the release can be imported before and after each patch of the step. */
+function checkImportable(step: Step, context: Context): void {
+  checkStep(step, context);
+  for (const content of [step.content, ...step.hits.flatMap(({ before, after }) => [before, after])])
+    context.converter.convert(content, step);
 }
 
 function leave({ migrated, left }: Releases, steps: Step[], why: string): void {

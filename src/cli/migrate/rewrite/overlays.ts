@@ -23,7 +23,7 @@ type Rewrite = (item: Node) => Node[];
 
 /** Call this once the sources that go have been removed, since their patches go with them. */
 export function rewriteOverlays({ builds, repository }: Context, releases: Releases, changes: Changes): void {
-  const { migrated, translations, corrections } = releases;
+  const { migrated, translations } = releases;
   const hits = builds.all.flatMap(({ steps }) => steps.flatMap((step) => step.hits.map((hit) => ({ ...hit, step }))));
   const [byDocument, byPatch] = [groupBy(hits, ({ document }) => document), groupBy(hits, ({ patch }) => patch)];
   const isGone = ({ manifest }: Step): boolean => migrated.has(manifest) || changes.isRemoved(manifest);
@@ -88,6 +88,9 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
     if (repository.isInPath(site.manifest.file) && patches.some(isUnused))
       changes.lose(site.manifest, 'a patch here targets HelmReleases, but reaches none in this repository');
   }
+}
+
+export function addCorrections({ corrections }: Releases, changes: Changes): void {
   for (const [{ manifest, path }, { items, remarks }] of corrections) {
     if (items.length > 0) changes.edit(manifest, { path, append: items });
     for (const { kind, text } of remarks) {
@@ -95,7 +98,9 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
       else changes.remarks.push({ kind, text, place: manifest.file });
     }
   }
+}
 
+export function unlistDeletedFiles({ builds, repository }: Context, changes: Changes): void {
   for (const [kustomization, folder] of builds.kustomizations) {
     const isDeleted = (entry: unknown): boolean => changes.isDeleted(repository.resolve(folder, String(entry)) ?? '');
     const entries = listAt(kustomization.content, 'resources');

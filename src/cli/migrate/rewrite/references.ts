@@ -9,7 +9,7 @@ import { isRelease, isSource, nameOf } from '../kinds.js';
 import { mapsIn } from '../kustomize/walk.js';
 import type { Releases } from '../releases.js';
 import type { Changes } from '../repository/changes.js';
-import { nodeFrom } from '../repository/edit.js';
+import { nodeFrom, type ListEdit } from '../repository/edit.js';
 import { listAt, textAt, type Manifest } from '../repository/manifest.js';
 import type { Repository } from '../repository/repository.js';
 
@@ -18,6 +18,13 @@ const FROM_SOURCES: Record<string, RegExp> = {
   'spec/secretRef/name': /^spec\/(authSecret|dockerRegistrySecret)\//,
   'spec/verify/secretRef/name': /^spec\/verify\//,
 };
+
+interface Reference {
+  map: Content;
+  path: Path;
+  /** The nearest key above the map. */
+  key: string;
+}
 
 /** Whether a field has the same path and meaning in a HelmChart. The keys may be joined by dots or by slashes. */
 export function isPortablePath(path: string): boolean {
@@ -37,57 +44,64 @@ export function rewriteReferences(repository: Repository, releases: Releases, ch
   const left = new Set([...releases.left.keys()].map(({ content }) => nameOf(content)));
 
   for (const manifest of repository.manifests) {
-    if (!/HelmRelease|nameReference/.test(manifest.text) || isSource(manifest.content)) continue;
-    if (isRelease(manifest.content)) {
-      checkDependencies(
-        manifest,
-        releases.migrated.has(manifest) ? left : releases.left.has(manifest) ? migrated : new Set(),
-        changes,
-      );
+    if (releases.migrated.has(manifest)) checkDependencies(manifest, left, changes);
+    else if (releases.left.has(manifest)) checkDependencies(manifest, migrated, changes);
+    if (isRelease(manifest.content) || isSource(manifest.content) || !/HelmRelease|nameReference/.test(manifest.text))
       continue;
-    }
-    const editItem = (path: Path, replace: (item: YAMLMap) => Node[]): void => {
-      const refusal = repository.whyNotWritable(manifest.file);
-      if (refusal && !path.includes('healthChecks')) return;
-      if (refusal) return changes.lose(manifest, `it refers to a HelmRelease, but ${refusal}`);
-      changes.edit(manifest, {
-        path: path.slice(0, -1),
-        replace: (item, index) => (index === path.at(-1) ? replace(item as YAMLMap) : [item]),
-      });
-    };
+    const refusal = repository.whyNotWritable(manifest.file);
     for (const { map, path } of mapsIn(manifest.content)) {
-      const [name, key] = [textAt(map, 'name'), path.findLast((step) => typeof step === 'string')];
-      const sourcePaths =
-        key === 'fieldSpecs' && /Repository$/.test(String(map.kind)) && FROM_SOURCES[String(map.path)];
-      if (sourcePaths) editItem(path, (item) => [item, ...fieldSpecsAt(sourcePaths)]);
-      if (map.kind !== 'HelmRelease' || key === 'target' || key === 'patch' || key === 'patches') continue;
-      // A HelmChart has no reference to a source or to a cluster.
-      if (key === 'fieldSpecs' && /^\/?spec\/(chart|kubeConfig)/.test(String(map.path))) continue;
-      const isForAll = !name || name === '*';
-      if (!isForAll && !migrated.has(name)) continue;
-      const isStillNeeded = isForAll ? left.size > 0 : left.has(name);
-      const swap = (item: YAMLMap, inner?: string): Node[] => {
-        const copy = item.clone() as YAMLMap;
-        retarget((inner ? copy.get(inner, true) : copy) as YAMLMap, map, key === 'healthChecks');
-        return isStillNeeded && key !== 'source' ? [item, copy] : [copy];
-      };
-      if (key === 'healthChecks' && isStillNeeded)
-        changes.lose(manifest, `only some releases named ${name} are HelmCharts now, so check this health check`);
-      else if (key === 'healthChecks' || key === 'nameReference' || key === 'reject')
-        editItem(path, (item) => swap(item));
-      else if (key === 'fieldSpecs' && isPortablePath(String(map.path))) editItem(path, (item) => swap(item));
-      else if ((key === 'select' || key === 'source') && typeof path.at(-2) === 'number')
-        editItem(path.slice(0, -1), (item) => swap(item, key));
-      else if (repository.isInPath(manifest.file)) reportLeftover(manifest, String(key), changes);
+      const reference = { map, path, key: String(path.findLast((step) => typeof step === 'string')) };
+      const edit = editFor(reference, { migrated, left });
+      if (typeof edit === 'string' && repository.isInPath(manifest.file)) changes.lose(manifest, edit);
+      if (typeof edit !== 'object') continue;
+      if (!refusal) changes.edit(manifest, edit);
+      else if (reference.key === 'healthChecks') changes.lose(manifest, `it checks a HelmRelease, but ${refusal}`);
     }
   }
 }
 
-function reportLeftover(manifest: Manifest, key: string, changes: Changes): void {
-  if (key === 'eventSources')
-    changes.lose(manifest, "Flux's alerts do not cover HelmCharts, so set up this controller's notifications");
-  else if (['fieldSpecs', 'source', 'resources', 'healthCheckExprs', 'dependsOn', 'value'].includes(key))
-    changes.lose(manifest, `${key} still refers to a HelmRelease`);
+/** Returns the edit that a map needs, or a sentence if it needs one that cannot be made. */
+function editFor(
+  reference: Reference,
+  { migrated, left }: Record<'migrated' | 'left', Set<string>>,
+): ListEdit | string | undefined {
+  const { map, path, key } = reference;
+  const sourcePaths = key === 'fieldSpecs' && /Repository$/.test(String(map.kind)) && FROM_SOURCES[String(map.path)];
+  if (sourcePaths) return itemEdit(path, (item) => [item, ...fieldSpecsAt(sourcePaths)]);
+  const name = textAt(map, 'name') ?? '*';
+  if (map.kind !== 'HelmRelease' || (name !== '*' && !migrated.has(name))) return undefined;
+  const isStillNeeded = name === '*' ? left.size > 0 : left.has(name);
+  if (key === 'healthChecks' && isStillNeeded)
+    return `only some releases named ${name} are HelmCharts now, so check this health check`;
+  return retargeting(reference, isStillNeeded) ?? whyLeftOver(reference);
+}
+
+function retargeting({ map, path, key }: Reference, isStillNeeded: boolean): ListEdit | undefined {
+  const isItem =
+    ['healthChecks', 'nameReference', 'reject'].includes(key) ||
+    (key === 'fieldSpecs' && isPortablePath(String(map.path)));
+  const isInItem = ['select', 'source'].includes(key) && typeof path.at(-2) === 'number';
+  if (!isItem && !isInItem) return undefined;
+  return itemEdit(isItem ? path : path.slice(0, -1), (item) => {
+    const copy = item.clone() as YAMLMap;
+    retarget((isItem ? copy : copy.get(key, true)) as YAMLMap, map, key === 'healthChecks');
+    return isStillNeeded && key !== 'source' ? [item, copy] : [copy];
+  });
+}
+
+function itemEdit(path: Path, replace: (item: YAMLMap) => Node[]): ListEdit {
+  return {
+    path: path.slice(0, -1),
+    replace: (item, index) => (index === path.at(-1) ? replace(item as YAMLMap) : [item]),
+  };
+}
+
+function whyLeftOver({ map, key }: Reference): string | undefined {
+  if (key === 'eventSources') return "Flux's alerts do not cover HelmCharts, so set up this controller's notifications";
+  // A HelmChart has no reference to a source or to a cluster, so nothing is lost with those.
+  if (key === 'fieldSpecs' && /^\/?spec\/(chart|kubeConfig)/.test(String(map.path))) return undefined;
+  const isReference = ['fieldSpecs', 'source', 'resources', 'healthCheckExprs', 'dependsOn', 'value'].includes(key);
+  return isReference && !map.spec ? `${key} still refers to a HelmRelease` : undefined;
 }
 
 /** Neither controller can wait for a release of the other. */

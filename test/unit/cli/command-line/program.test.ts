@@ -95,7 +95,7 @@ const COMMANDS: [string, string[], string?][] = [
     ['--filename', '--variables', '--show-secrets', '--kube-version', '--api-versions', '--output'],
     '"json"',
   ],
-  ['import', ['--filename', '--from', '--all-namespaces', '--repo', '--output'], '"json"'],
+  ['import', ['--filename', '--from', '--all-namespaces', '--repo', '--write', '--finish', '--output'], '"json"'],
   ['enable', ['--cluster-admin', '--service-account', '--dry-run']],
   ['doctor', ['--output'], '"json"'],
 ];
