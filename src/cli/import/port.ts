@@ -3,8 +3,8 @@ import { Field } from '../input/field.js';
 import type { Text } from '../input/files.js';
 import { fromArgo, sourcesOf, typeOf } from './argo.js';
 import type { Draft, Remark } from './draft.js';
-import { SOURCE_GROUP, type Sources } from './flux-source.js';
-import { fromFlux } from './flux.js';
+import { nearestSource, SOURCE_GROUP, type Sources } from './flux-source.js';
+import { fromFlux, HANDED_OVER } from './flux.js';
 import { fromK3s } from './k3s.js';
 
 export const TOOLS = ['flux', 'argo', 'k3s'] as const;
@@ -103,6 +103,7 @@ function draftsOf(object: Field, sources: Sources): Draft[] {
   };
   switch (`${groupOf(object)} ${object.get('kind').peek()}`) {
     case 'helm.toolkit.fluxcd.io HelmRelease':
+      if (object.get('metadata.annotations').child(HANDED_OVER).exists) return [];
       return named(() => [fromFlux(object, sources)]);
     case 'argoproj.io Application':
       return hasChart(object, object.get('spec')) ? named(() => fromArgo(object)) : [];
@@ -147,8 +148,9 @@ function indexOf(documents: Text[]): Sources {
     if (!parsed.has(document)) parsed.set(document, objectsOf(document, [SOURCE_GROUP]));
     return parsed.get(document) ?? [];
   };
-  return (kind, name) => {
-    const key = `${kind} ${name}`;
-    return [...(index.get(key) ?? [])].flatMap(sourcesIn).filter((source) => keyOf(source) === key);
+  return (ref, from) => {
+    const key = `${ref.kind} ${ref.name}`;
+    const named = [...(index.get(key) ?? [])].flatMap(sourcesIn).filter((source) => keyOf(source) === key);
+    return nearestSource(named, ref, from);
   };
 }
