@@ -95,7 +95,9 @@ function inRegistry(draft: Draft, spec: Field): void {
   const isVersion = /^v?\d+\.\d+\.\d+|^\$\{/.test(tag);
   draft.set('chart', digest || range || isVersion ? url : `${url}:${tag}`, spec.get('url'));
   const from = spec.get(digest ? 'ref.digest' : range ? 'ref.semver' : 'ref.tag');
-  draft.set('version', digest ?? range ?? (isVersion ? tag.replace(/^(v?\d[^_]*)_/, '$1+') : undefined), from);
+  const version = isVersion ? tag.replace(/^(v?\d[^_]*)_/, '$1+') : undefined;
+  // Beside a digest, the tag tells Renovate which version that is.
+  draft.set('version', digest ? [version, digest].filter(Boolean).join('@') : (range ?? version), from);
   if (/helm\.chart\.content|^$/.test(spec.get('layerSelector.mediaType').peek() ?? ''))
     spec.get('layerSelector').skip();
   draft.warn(`Flux has added the OCI digest to the chart's version. ${MAY_RESTART}`);

@@ -1,7 +1,6 @@
 /** Steps in which a person changes what the HelmChart asks for. */
 import { isDeepStrictEqual } from 'node:util';
-import { mainAttempt } from '../../../../src/api/runner/actions.js';
-import { attemptOf } from '../../../support/record.js';
+import { attemptOf, recordOf } from '../../../support/record.js';
 import { failureOf, VERSIONS, type Values } from '../family.js';
 import type { Wish, World } from '../world.js';
 import type { Step, Taken } from './step.js';
@@ -103,7 +102,7 @@ export const editDuringJob: Step = {
     const [first, second] = [nextValues(world), nextValues(world)];
     announce(`edit to ${describeWish({ version, values: first })}, and during its Job to ${JSON.stringify(second)}`);
     const { metadata } = await world.patchChart({ spec: world.fieldsFor({ version, values: first }) });
-    const attempt = () => stage.chart(chartName).attemptOf(status);
+    const attempt = () => attemptOf(stage.chart(chartName).status);
     await stage.until(
       () => attempt()?.generation === metadata.generation && (attempt().outcome || stage.hasBegun(attempt().jobName)),
       () => `the Job of the first edit to begin: ${JSON.stringify(stage.chart(chartName).status)}`,
@@ -147,7 +146,7 @@ export const rotateSecret: Step = {
   async take(world, announce) {
     announce('rotate the Secret');
     const charts = [world.chartName, world.dependency].filter(Boolean).map((name) => world.stage.chart(name));
-    const isRolledBack = mainAttempt(attemptOf(world.chart.status))?.action === 'Rollback';
+    const isRolledBack = recordOf(world.chart.status).attempt?.action === 'Rollback';
     await world.writeSecret();
     for (const chart of charts.slice(isRolledBack ? 1 : 0).toReversed()) await world.rest(chart, { afterJob: true });
     if (!isRolledBack) return afterValueEdit(world);
