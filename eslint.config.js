@@ -10,7 +10,7 @@ const LAYERS = {
   'src/api': [],
   'src/runtime': ['api/key'],
   'src/telemetry': [],
-  'src/kube': ['api/', 'runtime/'],
+  'src/kube': ['api/', 'runtime/', 'text/'],
   'src/text': [],
   'src/redaction': ['text/'],
   'src/template': [],

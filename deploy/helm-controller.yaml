@@ -480,8 +480,9 @@ spec:
                 description: 'Accept any certificate from the source. Default: false.'
                 type: boolean
               interval:
-                description: 'How often to look for a newer chart and for drift: from
-                  the controller''s `MIN_INTERVAL` to 24h. Default: never.'
+                description: 'How often to look for a newer chart and for drift, at
+                  most 24h. A value below the controller''s `MIN_INTERVAL` is raised
+                  to it. Default: never.'
                 maxLength: 32
                 minimum: 1
                 pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
@@ -1242,7 +1243,7 @@ spec:
                     type: integer
                   replaces:
                     description: The revision that it would replace. Absent for an
-                      install, and if it would only claim the release.
+                      install, and if the release already matches the spec.
                     type: integer
                   restart:
                     description: How many workloads would replace their pods. That
@@ -1322,8 +1323,8 @@ spec:
                       report it.
                     type: integer
                   workloads:
-                    description: The first of its Deployments, StatefulSets and DaemonSets,
-                      so that one is missed if it is deleted.
+                    description: Its first Deployments, StatefulSets and DaemonSets.
+                      `Healthy` notices if one of these is deleted.
                     items:
                       type: string
                     type: array

@@ -53,7 +53,7 @@ const GROUP_HEADINGS: Record<ReasonInfo['group'], string> = {
   owner: 'Settle who owns it',
 };
 
-const RETRIED = { always: 'always retried', slowly: 'retried slowly', never: 'not retried' };
+const RETRIED = { always: 'retried whatever the policy', slowly: 'retried slowly', never: 'not retried' };
 
 function reasonList(group: string): string {
   return Object.entries<ReasonInfo>({ ...STATE_REASONS, ...FAILURE_REASONS })

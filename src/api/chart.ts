@@ -60,7 +60,12 @@ export function isReady(chart: HelmChart): boolean {
 /** Why the chart is held, if it is. */
 export function holdOn({ metadata }: HelmChart): string | undefined {
   const why = metadata.annotations?.[ANNOTATION.hold];
-  return why === undefined ? undefined : why.replace(/\s+/g, ' ').trim().slice(0, 200) || 'no reason was given';
+  return why === undefined ? undefined : holdReason(why);
+}
+
+/** The reason of a hold as it is shown, given the annotation's value. */
+export function holdReason(text: string): string {
+  return text.replace(/\s+/g, ' ').trim().slice(0, 200) || 'no reason was given';
 }
 
 export function conditionIn(status: Status | undefined, type: string): Condition | undefined {

@@ -1,8 +1,9 @@
 /** Chooses the cluster that kubectl would: that of a kubeconfig or, if there is none, the one that this pod is in. */
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { findHomeDir, KubeConfig } from '@kubernetes/client-node';
 import { proxyFor } from '../api/syntax/proxy.js';
+import { decodeText } from '../text/decode.js';
 
 interface Choice {
   kubeconfig?: string;
@@ -61,7 +62,8 @@ function merged(paths: string[]): Pick<KubeConfig, 'clusters' | 'users' | 'conte
 function read(path: string): KubeConfig {
   const file = new KubeConfig();
   try {
-    file.loadFromFile(path);
+    file.loadFromString(decodeText(readFileSync(path)));
+    file.makePathsAbsolute(dirname(path));
   } catch (cause) {
     // The lines after the first quote the file, which holds credentials.
     throw new Error(`the kubeconfig ${path} cannot be read: ${(cause as Error).message.split('\n')[0]}`, { cause });

@@ -6,7 +6,7 @@ import { ownRepository } from '../support/own-repository.js';
 import { APPROVE, planOf } from '../support/plans.js';
 import { usePlugin } from '../support/plugin.js';
 import { valuesSecret } from '../support/values-objects.js';
-import { claim, configMap } from '../support/verbatim.js';
+import { claim, configMap, refused } from '../support/verbatim.js';
 import { eventually } from '../support/wait.js';
 import { useRunner } from './support/harness.js';
 
@@ -85,6 +85,36 @@ test.concurrent("diff --revision masks a Secret's data, and says when the revisi
   expect((await plugin('diff', 'masked', '--revision=2')).stderr).toContain('no longer stored');
 });
 
+test.concurrent('diff --revision masks values that were given by hand and are secret now', async () => {
+  const repository = await ownRepository();
+  await repository.publish('1.0.0');
+  const chart = await namespace.installChart('by-hand', repository.range);
+  await namespace.helm(
+    'upgrade',
+    'by-hand',
+    repository.archive('1.0.0'),
+    '--set=colour=typed-by-hand',
+    '--force-conflicts',
+  );
+  await namespace.apply(valuesSecret('moved', 'colour: typed-by-hand'));
+  await chart.apply({ valuesSecrets: [{ name: 'moved' }] });
+  await chart.ready();
+
+  const { stdout } = await plugin('diff', 'by-hand', '--revision=2');
+  expect([stdout.includes('[redacted]'), stdout.includes('typed-by-hand')]).toEqual([true, false]);
+});
+
+test.concurrent('a rollback after a failed upgrade shows what it has undone', async () => {
+  const chart = await namespace.installChart('undone', {
+    ...having(configMap('undone', { a: 'one' })),
+    backOffLimit: 0,
+  });
+  await edit(chart, having(configMap('undone', { a: 'two' }), refused('undone')));
+
+  expect((await rollBack(chart, 1)).history[0]).toMatchObject({ revision: 3, change: 1, remove: 1 });
+  expect((await plugin('diff', 'undone', '--revision=3')).stdout).toContain('-  a: two\n+  a: one');
+});
+
 test.concurrent("an approval has its writer's name, no other, and never an earlier one", async () => {
   const claims = (...names: string[]) => having(configMap('signed'), ...names.map(claim));
   const chart = await namespace.installChart('signed', claims('a', 'b', 'c'));
@@ -136,6 +166,8 @@ test('a selector narrows status and history, and a freeze leaves other holds as 
   await plugin('hold', 'one', 'an incident');
   await plugin('hold', '-l', 'team=web', 'a freeze');
   expect(await holds()).toEqual(['one: an incident', 'two: a freeze']);
+  expect((await plugin('status', '-l', 'team=web')).stdout).toContain('two: It is held: a freeze');
+  expect((await plugin('hold', '--all', 'three')).stderr).toContain('is a HelmChart');
   await plugin('hold', '--all', 'a freeze');
   expect(await holds()).toEqual(expect.arrayContaining(['one: an incident', 'three: a freeze']));
   await plugin('resume', '--all', '--reason', 'a freeze');

@@ -1,4 +1,5 @@
 /** What `diff -f` tells a reviewer, and the approval that goes with the manifest. */
+import { writeFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { edit, rollBack } from '../support/attempts.js';
 import { claimsOf, expectGone, having, secret, statefulSet } from '../support/data.js';
@@ -127,6 +128,9 @@ test.concurrent('--base tells a rename from a removal, and shows what would stop
     }),
     guarded: expect.objectContaining({ error: expect.stringContaining('deletionProtection') }),
   });
+  const broken = fileOf();
+  writeFileSync(broken, 'kind: [HelmChart');
+  expect((await diff('-f', broken, '--base', base)).items).toMatchObject([{ error: expect.stringContaining('YAML') }]);
   await charts[2].apply({ deletionProtection: false });
 });
 

@@ -44,6 +44,7 @@ export async function rollback(context: ReleaseContext<RollbackRequest>): Promis
   checkNotLocked(release);
   await mend(context, release);
 
+  const former = await history.read(revisions[0] ?? target);
   const copy = await rollBackTo(context, target).catch(async (error: unknown) => {
     const [made] = await history.list();
     throw error instanceof Failure && made ? await diagnose(context, error, made) : error;
@@ -57,7 +58,7 @@ export async function rollback(context: ReleaseContext<RollbackRequest>): Promis
     ...marksFor(copy.number, request.labels, sourceAfterRollback(target, chart, request)),
     ...((isMarkedGood(target) || target === release.lastGood) && goodMark(copy)),
   });
-  const changed = changedObjects(release.base?.record, record, request.release.namespace);
+  const changed = changedObjects(former, record, request.release.namespace);
   return { kind: 'Applied', changed: countChanges(changed) };
 }
 

@@ -63,7 +63,7 @@ export const workflowFields = {
   interval: duration
     .optional()
     .describe(
-      "How often to look for a newer chart and for drift: from the controller's `MIN_INTERVAL` to 24h. Default: never.",
+      "How often to look for a newer chart and for drift, at most 24h. A value below the controller's `MIN_INTERVAL` is raised to it. Default: never.",
     ),
   driftPolicy: z
     .enum(['Ignore', 'Detect', 'Correct'])

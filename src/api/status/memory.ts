@@ -35,7 +35,7 @@ const trigger = z.object({
   /** For a retry of a stalled chart: the failure that status goes on showing. */
   repeats: failedJob.optional(),
   /** For a rollback: the annotation of an earlier rollback, which still holds if this one fails. */
-  held: z.string().optional(),
+  standingRollback: z.string().optional(),
   /** For a check: whether a hold or a rollback keeps it from repairing anything. */
   onlyReports: z.boolean().optional(),
   /** For a check after someone's edit: how many such checks have run in a row, and how many repairs were undone. */
@@ -52,7 +52,7 @@ export const attemptSchema = z.object({
   trigger,
   generation: z.int(),
   release: place,
-  /** The digest of the inputs that the Job applies. A rollback has that of the spec which it holds against. */
+  /** The digest of the inputs that the Job applies. For a rollback it is that of the spec, whose next edit ends it. */
   digest: z.string().optional(),
   /** The digest of the source, and of a `run` annotation that asks for the latest chart. */
   sourceDigest: z.string().optional(),
@@ -116,7 +116,7 @@ export const memorySchema = z.object({
   /** The first error that keeps the controller from finishing its work on the HelmChart. */
   blocked: z.object({ cause: z.string(), message: z.string() }).optional(),
   /** Whether the release was deployed by a controller that missed the nulls which kubectl drops. */
-  skipsNulls: z.boolean().optional(),
+  predatesNullSupport: z.boolean().optional(),
 });
 
 export type Memory = z.infer<typeof memorySchema>;

@@ -1,10 +1,11 @@
-/** Reads what formats 1 and 2 stored. They kept the controller's memory among the public fields of status. */
+/** Reads the status that release 0.1.0 and earlier commits stored. They kept the controller's memory among the public fields of status. */
 import { omit, pick } from '../objects.js';
 import type { Attempt, Memory, Trigger } from './memory.js';
 import type { FetchedChart, Status } from './status.js';
 
 type FlaggedAttempt = Omit<Attempt, 'trigger'> &
-  Pick<Trigger, 'planFirst' | 'repeats' | 'held' | 'onlyReports'> & {
+  Pick<Trigger, 'planFirst' | 'repeats' | 'onlyReports'> & {
+    held?: string;
     unattended?: boolean;
     urgent?: boolean;
     round?: number;
@@ -35,12 +36,12 @@ export function migrateStatus(stored: FlatStatus): Status {
     noticed,
     incidents,
     blocked,
-    skipsNulls: latest && true,
+    predatesNullSupport: latest && true,
   };
   return {
     ...status,
     release: release && omit(release, ['digest', 'sourceDigest', 'outdated', 'departure']),
-    // The risks in `removals` are also among the plan's changes.
+    // `removals` was a digest of the data to delete, which `changes` names too.
     plan: plan && omit(plan, ['request', 'riskDigests', 'removals']),
     intervalStartedAt: latest && intervalStartOf(latest),
     internal,
@@ -56,7 +57,7 @@ export function migrateAttempt(stored: Attempt | FlaggedAttempt): Attempt {
     cause: causeOf(old),
     planFirst,
     repeats,
-    held,
+    standingRollback: held,
     onlyReports: onlyReports ?? (follows?.action === 'Rollback' || undefined),
     series: round ? { checks: round, undoneRepairs: undone } : undefined,
     pending: follows && { ...awaits },
@@ -64,7 +65,9 @@ export function migrateAttempt(stored: Attempt | FlaggedAttempt): Attempt {
   const identity = pick(old, ['number', 'jobName', 'action', 'generation', 'release', 'startedAt']);
   const inputs = pick(old, ['digest', 'sourceDigest', 'accessDigest', 'run', 'rollback', 'base']);
   const approved = old.approved && omit(old.approved, ['removals', 'mayRisk']);
-  return { ...identity, ...inputs, trigger, approved, outcome: old.outcome };
+  // Both reasons are always retried, and lead to a new plan.
+  const outcome = old.outcome?.reason === 'ApprovalRequired' ? { ...old.outcome, reason: 'PlanOutdated' } : old.outcome;
+  return { ...identity, ...inputs, trigger, approved, outcome };
 }
 
 function intervalStartOf({ intervalFrom, failingSince, outcome }: FlaggedAttempt): string | undefined {

@@ -69,6 +69,8 @@ export const plan = z.object({
   replaces: z
     .int()
     .optional()
-    .describe('The revision that it would replace. Absent for an install, and if it would only claim the release.'),
+    .describe(
+      'The revision that it would replace. Absent for an install, and if the release already matches the spec.',
+    ),
   ...changesSchema.shape,
 });

@@ -105,7 +105,7 @@ export const FAILURE_REASONS = {
     group: 'owner',
     meaning: 'Another HelmChart has deployed this release.',
     remedy:
-      'Choose another `releaseName`, or delete the other HelmChart: in another namespace, with `deletionPolicy: Orphan`.',
+      'Choose another `releaseName`, or delete the other HelmChart. If that is in another namespace, first give it `deletionPolicy: Orphan`.',
     retry: 'always',
   },
   ReleaseLocked: {
@@ -193,7 +193,7 @@ export const FAILURE_REASONS = {
     group: 'application',
     meaning: 'An object failed, timed out, or lost its health during the `soak`.',
     remedy:
-      "Fix what is named. The Job's log has the warnings, and the last lines of each crash. A custom resource that is healthy needs a rule in `healthCheckExprs`.",
+      "Fix the object that is named. The Job's log has its warnings, and the last lines of each crash. If a sound custom resource is misjudged, add a rule to `healthCheckExprs`.",
   },
   OutOfMemory: {
     group: 'spec',

@@ -11,7 +11,7 @@ export interface StatusRecord
   extends Omit<Memory, 'release' | 'plan'>, Pick<Status, 'check' | 'failures' | 'history' | 'intervalStartedAt'> {
   release?: Release;
   plan?: RecordedPlan;
-  /** Keeps a status from being passed for a record. */
+  /** With this, the compiler refuses a `Status` where a `StatusRecord` is meant. */
   internal?: never;
 }
 

@@ -103,7 +103,7 @@ export const STATE_REASONS = {
     group: 'decision',
     meaning: 'The release was rolled back on request.',
     remedy:
-      'It stays so until you edit the chart or the values in the spec, or set the `helm.kubedex.com/run` annotation.',
+      'It stays so until you edit the source, the values or the patches in the spec, or set the `helm.kubedex.com/run` annotation.',
   },
   DeletionProtected: {
     group: 'decision',

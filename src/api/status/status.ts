@@ -31,7 +31,7 @@ const release = place.extend({
   workloads: z
     .array(z.string())
     .optional()
-    .describe('The first of its Deployments, StatefulSets and DaemonSets, so that one is missed if it is deleted.'),
+    .describe('Its first Deployments, StatefulSets and DaemonSets. `Healthy` notices if one of these is deleted.'),
 });
 
 export const action = z

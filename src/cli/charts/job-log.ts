@@ -47,14 +47,17 @@ export async function openLatestLog(
   }
 }
 
-/** A check that has changed nothing is passed over, and so is a repair whose Job a later check has replaced. */
+/** The newest Job that did more than check. */
 export function latestJobOf(chart: HelmChart): { name: string; isRunning: boolean } | undefined {
   const record = readRecord(chart);
   const { attempt, history = [] } = record;
-  const newest = history.find(({ action, jobName }) => action !== 'Check' || jobName === latestIn(record)?.jobName);
-  const isOwnTurn = attempt && attempt.action !== 'Check' && (!attempt.outcome || newest?.action !== 'Check');
-  if (isOwnTurn) return { name: attempt.jobName, isRunning: !attempt.outcome };
-  return newest && { name: newest.jobName, isRunning: false };
+  const latest = latestIn(record);
+  // The history has a check only if it has repaired something, and only the latest check's Job is kept.
+  if (latest?.action === 'Check' && history[0]?.jobName === latest.jobName)
+    return { name: latest.jobName, isRunning: false };
+  if (attempt && attempt.action !== 'Check') return { name: attempt.jobName, isRunning: !attempt.outcome };
+  const entry = history.find(({ action }) => action !== 'Check');
+  return entry && { name: entry.jobName, isRunning: false };
 }
 
 async function openCheckLog(cluster: Cluster, chart: HelmChart, follow: boolean): Promise<AsyncGenerator<string>> {

@@ -22,16 +22,7 @@ async function queryFor({ configs }: Cluster, chart: HelmChart): Promise<RecordQ
     (config) => hasSecretValues(spec, { config: config?.spec }),
     () => true,
   );
-  return {
-    action: 'Uninstall',
-    chart: pick(metadata, ['name', 'namespace']),
-    release: pick(status?.release ?? placeOf(chart), ['name', 'namespace']),
-    labels: {},
-    timeoutSeconds: 0,
-    options: { driver: spec.driver },
-    defaultDeletionPolicy: 'Orphan',
-    hideValues,
-  };
+  return { release: pick(status?.release ?? placeOf(chart), ['name', 'namespace']), driver: spec.driver, hideValues };
 }
 
 function worldOf(cluster: Cluster): World {

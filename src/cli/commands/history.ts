@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type CommandUnknownOpts } from '@commander-js/extra-typings';
+import * as z from 'zod';
 import { keyOf } from '../../api/key.js';
 import { changesOf, type Change } from '../charts/history.js';
 import { selectCharts } from '../charts/lookup.js';
@@ -32,11 +33,12 @@ export function historyCommand({ screen, print, note }: Terminal): CommandUnknow
 
 /** Returns milliseconds since the epoch. A time without a zone is local. */
 function parseSince(text: string): number {
-  const parts = /^(\d+[smhd])+$/.test(text) ? [...text.matchAll(/(\d+)(\w)/g)] : [];
+  const parts = /^(\d+(\.\d+)?[smhd])+$/.test(text) ? [...text.matchAll(/([\d.]+)(\w)/g)] : [];
   const seconds = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_SECONDS[unit] ?? 0), 0);
   if (parts.length > 0) return Date.now() - 1000 * seconds;
   // By itself, a date would be midnight in UTC.
-  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : NaN;
-  if (Number.isNaN(time)) throw new InvalidArgumentError('It is neither a duration nor a time.');
-  return time;
+  const written = z.iso.date().safeParse(text).success ? `${text}T00:00` : text.replace(' ', 'T');
+  if (!z.iso.datetime({ offset: true, local: true }).safeParse(written).success)
+    throw new InvalidArgumentError('It is neither a duration nor a time.');
+  return Date.parse(written);
 }

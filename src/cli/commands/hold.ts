@@ -1,6 +1,6 @@
 import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import PQueue from 'p-queue';
-import { holdOn, type HelmChart } from '../../api/chart.js';
+import { holdOn, holdReason, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { noCharts, selectCharts, type Selection } from '../charts/lookup.js';
@@ -38,7 +38,13 @@ With --all or -l, the only argument is the REASON, and a HelmChart that is held 
     .addOption(allNamespacesOption)
     .addOption(jsonOption)
     .action(async (first, second, options) => {
-      if (!isForMany(options, first)) {
+      const isMany = isForMany(options, first);
+      const given = isMany ? first : second;
+      if (given && (await namesChart(given, options)))
+        throw new Error(
+          `"${given}" is a HelmChart, but here it would be the REASON. hold takes one NAME, or --all or -l`,
+        );
+      if (!isMany) {
         const { cluster, ref } = locateChart(parseChartName(first ?? ''), options);
         return terminal.print(confirmation(await holdChart(cluster, ref, second), options.output));
       }
@@ -71,7 +77,7 @@ export function resumeCommand(terminal: Terminal): CommandUnknownOpts {
       }
       if (name) throw new Error('with --all or -l, resume takes no NAME');
       return forEachSelected(options, terminal, (cluster, chart) =>
-        reason && holdOn(chart) && holdOn(chart) !== reason.replace(/\s+/g, ' ').trim()
+        reason && holdOn(chart) && holdOn(chart) !== holdReason(reason)
           ? Promise.resolve({ chart, summary: `stays held: ${holdOn(chart)}` })
           : resumeChart(cluster, chart.metadata),
       );
@@ -84,6 +90,14 @@ function isForMany({ all, selector, allNamespaces }: Options, name: string | und
   if (allNamespaces) throw new Error('-A goes only with --all or -l');
   if (!name) throw new Error('name a HelmChart, or pass --all or -l');
   return false;
+}
+
+async function namesChart(text: string, options: Options): Promise<boolean> {
+  // Holding one chart takes no right to list them.
+  const { charts } = await selectCharts(openConnection(options), { allNamespaces: options.allNamespaces }).catch(
+    () => ({ charts: [] }),
+  );
+  return charts.some(({ metadata }) => metadata.name === parseChartName(text));
 }
 
 /** A HelmChart that cannot be changed keeps no other from it. */

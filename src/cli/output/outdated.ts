@@ -13,7 +13,7 @@ const NOUNS: Record<string, string> = {
   CustomResourceDefinition: 'CRD',
 };
 
-/** How each kind of risk is told, worst first. The others show in the version itself. */
+/** How each kind of risk is told, worst first. Those of the version itself have their own words. */
 const VERBS: Record<string, string> = {
   Refused: 'fails on',
   DataDeleted: 'deletes',
@@ -55,7 +55,9 @@ export function costOf({ error, remark, change, unreadValues = [] }: Omit<Candid
   if (error) return `cannot be planned: ${error}`;
   if (!change) return remark ?? 'changes nothing';
   const { plan, risks, restarts } = change;
+  const has = (kind: string): boolean => risks.some((risk) => risk.kind === kind);
   const costs = [
+    ...(has('Downgrade') ? [`goes down from the deployed ${change.from}`] : []),
     ...Object.entries(VERBS).flatMap(([kind, verb]) => {
       const objects = countedByKind(risks.filter((risk) => risk.kind === kind));
       return objects ? `${verb} ${objects}` : [];
@@ -64,7 +66,8 @@ export function costOf({ error, remark, change, unreadValues = [] }: Omit<Candid
     ...(unreadValues.length > 0 ? [`no longer reads ${unreadValues.length} of your values`] : []),
   ];
   if (costs.length > 0) return costs.join(', ');
-  return sizeOf(plan) > 0 ? `no risk, with ${counts(plan)}` : 'changes no object';
+  const verdict = has('MajorVersion') ? 'no risk but the major version' : 'no risk';
+  return sizeOf(plan) > 0 ? `${verdict}, with ${counts(plan)}` : 'changes no object';
 }
 
 function countedByKind(risks: Risk[]): string {

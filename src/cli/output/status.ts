@@ -101,7 +101,7 @@ function treeTable(charts: HelmChart[], view: View): string {
   return table([['NAME', 'READY', 'REASON', 'REVISION', 'VERSION', 'AGE', 'HEALTHY', 'DRIFTED'], ...rows]);
 }
 
-/** Returns the message of each chart that is not Ready or not healthy, unless it only waits for a dependency. */
+/** Returns the message of each chart that is not Ready, not healthy or held, unless it only waits for a dependency. */
 function causes(charts: (HelmChart | string)[], view: View): string[] {
   return charts.flatMap((chart) => {
     if (typeof chart === 'string') return [];
@@ -110,7 +110,8 @@ function causes(charts: (HelmChart | string)[], view: View): string[] {
       beside(`${view.paint(style, shortName(keyOf(chart.metadata), view))}: `, text, view.width);
     if (phase !== 'Ready' && reason !== 'DependencyNotReady') return told(STYLE_OF[phase], message);
     const health = conditionIn(chart.status, 'Healthy');
-    return health?.status === 'False' ? told('red', health.message) : [];
+    if (health?.status === 'False') return told('red', health.message);
+    return holdOn(chart) ? told('cyan', `It is held: ${holdOn(chart)}`) : [];
   });
 }
 

@@ -46,7 +46,9 @@ export class MergedCluster {
     this.#cluster = cluster;
     this.#installations = installations;
     this.#variablesKey = options.variablesKey;
-    const before = ['HelmChart', ...INPUT_KINDS].flatMap((kind) => options.base?.all(kind) ?? []);
+    // What the input seems to lack may be in a file of it that cannot be read.
+    const base = manifests.unreadable.length === 0 ? options.base : undefined;
+    const before = ['HelmChart', ...INPUT_KINDS].flatMap((kind) => base?.all(kind) ?? []);
     const removed = before.filter(({ kind, key }) => !manifests.get(kind, key));
     this.#removed = new Map(removed.map((each) => [`${each.kind} ${each.key}`, each]));
   }

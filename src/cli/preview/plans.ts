@@ -1,6 +1,6 @@
 /** Makes the plan that a HelmChart would get, by running its Job on this machine. */
 import { execute, type ChartFiles, type Execution, type Presentation } from '../../../job-image/src/index.js';
-import { advanceApprovalsIn, type HelmChart } from '../../api/chart.js';
+import { advanceApprovalsIn, holdOn, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import type { Spec } from '../../api/spec/spec.js';
 import { approvalOf } from '../../job/defaults.js';
@@ -72,6 +72,7 @@ export async function previewOf(
     if (before && before !== approval) warnings.push(`spec.approval changes from ${before} to ${approval}.`);
     const state = rehearse(given);
     if (state.kind !== 'Upgrade') return { name, warnings, ...withoutUpgrade(state) };
+    if (holdOn(given.chart)) warnings.push('It is held, so the change waits for `resume`.');
     return await runAsLocalJob(state.command, host, async (world) => {
       const { request } = state.command;
       const outcome = await execute(

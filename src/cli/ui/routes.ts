@@ -146,7 +146,8 @@ function searchedText(entry: ReturnType<typeof activityOf>[number]): string {
 
 function answerError(error: Error, context: Context): Response {
   const answer = (text: string, code: ContentfulStatusCode): Response => context.json({ error: text }, code);
-  if (error instanceof z.ZodError) return answer(z.prettifyError(error), 400);
+  if (error instanceof z.ZodError)
+    return answer(`The ${error.issues[0]?.path.join('.') || 'request'} is not valid.`, 400);
   const text = errorLine(error);
   // The plugin's client and the runner's each have an error of their own.
   const isForbidden = 'code' in error && error.code === 403;

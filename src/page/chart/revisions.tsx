@@ -13,7 +13,7 @@ const TONES: Record<string, 'good' | 'bad' | undefined> = { deployed: 'good', fa
 
 export function Revisions({ chart }: { chart: ChartDetails }): ReactNode {
   const query = useLiveQuery<RevisionSummary[]>(pathOf(chart, '/revisions'), `${chart.revision} ${chart.reason}`);
-  const shown = Number(useParams().revision ?? query.data?.[0]?.revision);
+  const shown = Number(useParams().revision) || (query.data?.[0]?.revision ?? 1);
   return (
     <Answer query={query}>
       {(revisions) =>

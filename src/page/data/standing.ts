@@ -41,7 +41,7 @@ export function urgencyOf(row: ChartRow): number {
 /** The one line that says why. A chart that is in order has none. */
 export function causeOf(row: ChartRow): string | undefined {
   const { phase, message, plan, healthy, drift, hold } = row;
-  if (plan) return `Version ${plan.chartVersion}: ${plan.counts}${plan.deletesData ? '. It deletes data.' : ''}`;
+  if (plan) return `${plan.deletesData ? 'It deletes data. ' : ''}Version ${plan.chartVersion}: ${plan.counts}`;
   if (phase !== 'Ready') return message;
   return healthy?.status === 'False' ? healthy.message : (drift ?? (hold && `Held: ${hold}`));
 }

@@ -58,7 +58,9 @@ export function Overview(): ReactNode {
       >
         <SearchBox label="Search charts" value={search} onChange={setSearch} />
         <select aria-label="Namespace" value={namespace} onChange={({ target }) => setNamespace(target.value)}>
-          <option value="">All namespaces</option>
+          <option value="">
+            {feed.contexts.every((each) => each.namespace) ? 'Any namespace shown' : 'All namespaces'}
+          </option>
           {namespaces.map((each) => (
             <option key={each}>{each}</option>
           ))}
@@ -166,7 +168,7 @@ function NameCell({ row }: { row: ChartRow }): ReactNode {
           <b>{nameIn(row.key)}</b>
         </Link>
         <p className="clip quiet" title={cause}>
-          {cause ?? row.source}
+          {cause ?? (row.source && `Chart ${row.source}`)}
         </p>
       </div>
     </div>

@@ -1,5 +1,5 @@
 /** The pure core: from what is observed of one HelmChart to the writes that it needs. */
-import { approverOf, type HelmChart } from '../../api/chart.js';
+import { approverOf, approves, type HelmChart } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { FINALIZER } from '../../api/names.js';
 import type { Notice } from '../../api/notifications.js';
@@ -12,7 +12,7 @@ import { checkStaleAt } from './checks/checks.js';
 import { withDeparture } from './checks/departure.js';
 import { noticedBy } from './checks/edits.js';
 import { cleanupOf } from './cleanup.js';
-import { asMeant } from './meaning.js';
+import { interpret } from './meaning.js';
 import { lingering, stateOf } from './next-job.js';
 import type { Observed } from './observed.js';
 import { carries, progressOf, type Progress } from './progress.js';
@@ -29,7 +29,7 @@ import { claimOf, type Decision, type Event, type Step } from './step.js';
 const POLL_MS = { min: 2000, max: 15_000 };
 
 export function decide(seen: Observed): Decision {
-  const observed = asMeant(seen);
+  const observed = interpret(seen);
   const { finalizers = [], deletionTimestamp } = observed.chart.metadata;
   const isHeld = finalizers.includes(FINALIZER);
   if (deletionTimestamp && !isHeld) return { steps: [] };
@@ -82,12 +82,13 @@ function decisionFor(
 }
 
 /**
- * A name is credited with the approval of the plan in status, so it has to be gone before anyone can learn the id of
- * the next. Once there is no plan, it only stands in the way of a restore, which the admission policy would refuse.
+ * `approved-by` stays only beside the approval of the plan in status. If it stayed longer, the next approval without a
+ * name would be credited to it. So it is removed before status shows the id of a new plan.
  */
 function approverRemoval(chart: HelmChart, { plan }: StatusRecord): Record<'before' | 'cleanup', Step[]> {
-  const isSpent = approverOf(chart) !== undefined && (!plan || plan.id !== chart.status?.plan?.id);
-  const steps: Step[] = isSpent ? [{ kind: 'RemoveApprover', isUrgent: !!plan }] : [];
+  const isInUse = !!plan && plan.id === chart.status?.plan?.id && approves(chart, plan);
+  const steps: Step[] =
+    approverOf(chart) !== undefined && !isInUse ? [{ kind: 'RemoveApprover', isUrgent: !!plan }] : [];
   return plan ? { before: steps, cleanup: [] } : { before: [], cleanup: steps };
 }
 
@@ -157,8 +158,8 @@ function creationOf({ job, configMap, secret }: Manifests): Step[] {
   return [...files.filter((step) => step !== undefined), { kind: 'CreateJob', job }];
 }
 
-function recordAfter(state: State, record: StatusRecord, { now, skipsNulls }: Observed): StatusRecord {
-  if (state.kind === 'Due') return recordStart(record, state, skipsNulls);
+function recordAfter(state: State, record: StatusRecord, { now, predatesNullSupport }: Observed): StatusRecord {
+  if (state.kind === 'Due') return recordStart(record, state, predatesNullSupport);
   if (state.kind === 'Superseded') return recordCancellation(record, state.attempt, now);
   if (state.kind === 'Withdrawn') return recordCancellation(record, state.attempt, now, state.cause);
   return state.kind === 'Deployed' ? { ...record, plan: undefined, failures: undefined } : record;

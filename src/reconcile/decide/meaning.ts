@@ -9,7 +9,7 @@ import { appliedBy, inputsOf } from './goal.js';
 import type { Observed } from './observed.js';
 import { withPresentDigests, type Inputs } from './present-digests.js';
 
-export function asMeant<T extends Inputs>(seen: T): T & Pick<Observed, 'skipsNulls'> {
+export function interpret<T extends Inputs>(seen: T): T & Pick<Observed, 'predatesNullSupport'> {
   const { chart, related } = seen;
   const meaningOf = (each: T): T => withPresentDigests({ ...each, chart: effectiveChart(each.chart, each.related) });
   const [spec, config] = [
@@ -17,24 +17,26 @@ export function asMeant<T extends Inputs>(seen: T): T & Pick<Observed, 'skipsNul
     withNulls(related.config, related.configNulls),
   ];
   const stored = meaningOf(seen);
-  const { attempt, skipsNulls } = readRecord(stored.chart);
+  const { attempt, predatesNullSupport } = readRecord(stored.chart);
   if (spec === chart.spec && config === related.config) {
     // No null has been missed, so one that comes later is a change.
-    return skipsNulls ? { ...stored, chart: withRecord(stored.chart, { skipsNulls: undefined }) } : stored;
+    return predatesNullSupport
+      ? { ...stored, chart: withRecord(stored.chart, { predatesNullSupport: undefined }) }
+      : stored;
   }
   // Upgrading the controller reruns no chart, so the nulls that an earlier one has missed wait for the next change.
-  if (skipsNulls && attempt && isUpToDate(attempt, stored)) return { ...stored, skipsNulls };
+  if (predatesNullSupport && attempt && isUpToDate(attempt, stored)) return { ...stored, predatesNullSupport };
   return meaningOf({ ...seen, chart: { ...chart, spec }, related: { ...related, config } });
 }
 
 /** Undefined if the chart's values cannot be gathered. */
 export function currentInputs(seen: Inputs): string | undefined {
-  return inputsIn(asMeant(seen));
+  return inputsIn(interpret(seen));
 }
 
 /** Whether status has yet to answer the chart's inputs. Its generation does not tell, since a Secret changes none. */
 export function isBehind(seen: Inputs): boolean {
-  const meant = asMeant(seen);
+  const meant = interpret(seen);
   const applied = appliedBy(meant.chart, readRecord(meant.chart).attempt);
   return !applied || applied !== inputsIn(meant);
 }

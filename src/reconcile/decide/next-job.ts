@@ -43,7 +43,7 @@ export function stateOf(observed: Observed, progress: Progress, record: StatusRe
         kind: 'Running',
         attempt,
         hasStarted: kind === 'Running',
-        beside: besideOf(attempt, wanted),
+        beside: stateShownDuring(attempt, wanted),
         report: observed.report,
         isOvertaken: makesRevision(attempt) && overtakes(observed, record, wanted, attempt),
         until: 'until' in wanted ? wanted.until : undefined,
@@ -53,7 +53,7 @@ export function stateOf(observed: Observed, progress: Progress, record: StatusRe
       return {
         ...progress,
         kind: fateOf(observed, progress, wanted, record),
-        beside: besideOf(progress.attempt, wanted),
+        beside: stateShownDuring(progress.attempt, wanted),
       };
     case 'Settled':
     case 'Ended':
@@ -126,7 +126,7 @@ function overtakes(observed: Observed, record: StatusRecord, wanted: Wanted, att
 }
 
 /** Checks and slow retries do not change the Ready condition. This is the state that it shows while one runs. */
-function besideOf({ action }: Attempt, wanted: Wanted): AtRest | undefined {
+function stateShownDuring({ action }: Attempt, wanted: Wanted): AtRest | undefined {
   if (wanted.kind === 'Run') return wanted.meanwhile;
   return ACTIONS[action].isRoutine && wanted.kind !== 'Finished' ? wanted : undefined;
 }

@@ -21,7 +21,7 @@ export interface Observed {
   secrets: OwnedSummary[];
   related: Related;
   /** Whether the nulls that kubectl has dropped are left out, as they were when the inputs were deployed. */
-  skipsNulls?: boolean;
+  predatesNullSupport?: boolean;
   /** Absent if the controller is told not to watch workloads. */
   live?: Live;
   /** The other HelmCharts. */

@@ -64,7 +64,10 @@ function newNames({ chart, related, live }: Inputs, { run }: Attempt): Map<strin
   const record = live?.records?.find(({ status }) => status === 'deployed');
   const isVouchedFor =
     !!record && record.digest === unsalted.digest && record.revision === (release?.revision ?? record.revision);
-  if (isVouchedFor && release?.digest && appliedBy(chart, attempt)?.startsWith(release.digest))
+  // A rollback by hand copies an older revision's digest, which must not pass for that of a spec that was edited back.
+  const specDigest = attempt?.trigger.specDigest;
+  const isEdited = !!specDigest && specDigest !== specDigestOf(chart.spec, related);
+  if (isVouchedFor && !isEdited && release?.digest && appliedBy(chart, attempt)?.startsWith(release.digest))
     names.set(release.digest, salted.digest);
   return names;
 }

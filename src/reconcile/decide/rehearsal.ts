@@ -11,7 +11,7 @@ import type { Goal } from './goal.js';
 import { advanceApprovalOf } from './intent/approval.js';
 import { releaseFor } from './intent/cause.js';
 import { intentOf } from './intent/intent.js';
-import { asMeant } from './meaning.js';
+import { interpret } from './meaning.js';
 import type { Observed, Turn } from './observed.js';
 import { invalid, type Intent } from './state.js';
 import { iso, recordIn } from './status/recording.js';
@@ -48,7 +48,11 @@ const ALONE: Omit<Observed, keyof Given> = {
 
 export function rehearse(given: Given): Rehearsal {
   const { chart } = given;
-  const observed = asMeant({ ...ALONE, ...given, chart: { ...chart, spec: { ...chart.spec, dependsOn: undefined } } });
+  const observed = interpret({
+    ...ALONE,
+    ...given,
+    chart: { ...chart, spec: { ...chart.spec, dependsOn: undefined } },
+  });
   const record = { ...recordIn(observed.chart), plan: undefined };
   const intent = intentOf(observed, record);
   if (intent.kind !== 'Run') return intent;
@@ -63,7 +67,7 @@ export function rehearse(given: Given): Rehearsal {
 /** `successors` are the HelmCharts that would take the release over. */
 export function rehearseDeletion(given: Given, successors: HelmChart[]): DeletionRehearsal {
   const chart = { ...given.chart, metadata: { ...given.chart.metadata, deletionTimestamp: iso(0) } };
-  const observed = asMeant({ ...ALONE, ...given, chart, turnFor: () => ({ ...FREE_TURN, successors }) });
+  const observed = interpret({ ...ALONE, ...given, chart, turnFor: () => ({ ...FREE_TURN, successors }) });
   const record = recordIn(observed.chart);
   const intent = intentOf(observed, record);
   if (intent.kind !== 'Run') return intent;

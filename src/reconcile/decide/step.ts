@@ -17,7 +17,7 @@ export interface Event {
 /** One write to the API server, or one notice to hand over. */
 export type Step =
   | { kind: 'SetFinalizers'; finalizers: string[] }
-  /** Removes `approved-by`. `isUrgent` if the status that follows has a new plan, which the name must not outlive. */
+  /** Removes `approved-by`. It `isUrgent` while there is a plan, whose approval could be credited to that name. */
   | { kind: 'RemoveApprover'; isUrgent: boolean }
   | { kind: 'SetStatus'; status: Status }
   | { kind: 'CreateConfigMap'; configMap: V1ConfigMap }

@@ -190,11 +190,11 @@ export function summarizeChart({ metadata, spec, status }: HelmChart): HelmChart
       annotations: { ...annotations, ...briefLastApplied(metadata) },
     },
     spec,
-    status: status && isReadable(status) ? status : undefined,
+    status: !status || isReadable(status) ? status : { history: status.history },
   };
 }
 
-/** The API server does not check `status.internal`. A status that someone has damaged there counts as lost. */
+/** The API server does not check `status.internal`. A status that someone has damaged there counts as lost, but for its history. */
 function isReadable(status: Status): boolean {
   return memorySchema.optional().safeParse(migrateStatus(status).internal).success;
 }

@@ -142,7 +142,7 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
   test('keeps all of each spec and status, but for the wording of conditions', async () => {
     const withoutFolded = (key, value) => (FOLDED.test(key) ? undefined : value);
     // It stays only on a chart that has a null.
-    const withoutFlagForNulls = (key, value) => (key === 'skipsNulls' ? undefined : value);
+    const withoutFlagForNulls = (key, value) => (key === 'predatesNullSupport' ? undefined : value);
     const expected = JSON.parse(JSON.stringify(before.stored, withoutFolded));
     for (const each of expected.flatMap(({ status }) => status?.conditions ?? [])) delete each.message;
 

@@ -54,12 +54,14 @@ test.each([
     [],
     'fails on 2 NetworkPolicies, recreates 2 Ingresses',
   ],
-  [[['MajorVersion', 'Chart a']], [], 'no risk, with 0 to add, 3 to change, 0 to remove'],
+  [[['MajorVersion', 'Chart a']], [], 'no risk but the major version, with 0 to add, 3 to change, 0 to remove'],
+  [[['Downgrade', 'Chart a']], [], 'goes down from the deployed 2.0.0'],
 ])('the cost of %j', (risks, unreadValues, line) => {
   const change = {
     plan: { add: 0, change: 3, remove: 0 },
     risks: risks.map(([kind, object]) => ({ kind, object })),
     restarts: [],
+    from: '2.0.0',
   };
   expect(costOf({ change: change as never, unreadValues, warnings: [] })).toBe(line);
 });

@@ -38,3 +38,11 @@ test('a broken kubeconfig is named, and not quoted', () => {
   expect(() => loadKubeConfig({ kubeconfig: path })).toThrow(`the kubeconfig ${path} cannot be read`);
   expect(() => loadKubeConfig({ kubeconfig: path })).not.toThrow('hunter2');
 });
+
+test('a kubeconfig may be in UTF-16, and its paths are relative to it', () => {
+  const path = join(folder, 'from-powershell');
+  const clusters = [{ name: 'a', cluster: { server: 'https://a.test', 'certificate-authority': 'ca.crt' } }];
+  const config = { clusters, contexts: [{ name: 'a', context: { cluster: 'a' } }], 'current-context': 'a' };
+  writeFileSync(path, `\ufeff${JSON.stringify(config)}`, 'utf16le');
+  expect(loadKubeConfig({ kubeconfig: path }).getCurrentCluster()?.caFile).toBe(join(folder, 'ca.crt'));
+});

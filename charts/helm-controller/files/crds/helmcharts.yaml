@@ -694,8 +694,8 @@ spec:
                       - start
                       - duration
                 interval:
-                  description: "How often to look for a newer chart and for drift: from the controller's `MIN_INTERVAL` to 24h. Default:
-                    never."
+                  description: "How often to look for a newer chart and for drift, at most 24h. A value below the controller's
+                    `MIN_INTERVAL` is raised to it. Default: never."
                   x-kubernetes-int-or-string: true
                   pattern: ^([0-9]+|(([0-9]*\.?[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                   maxLength: 32
@@ -832,7 +832,7 @@ spec:
                       description: The last good revision before the newest one.
                       type: integer
                     workloads:
-                      description: The first of its Deployments, StatefulSets and DaemonSets, so that one is missed if it is deleted.
+                      description: Its first Deployments, StatefulSets and DaemonSets. `Healthy` notices if one of these is deleted.
                       type: array
                       items:
                         type: string
@@ -860,7 +860,7 @@ spec:
                       type: string
                       description: The Job whose log has the diff.
                     replaces:
-                      description: The revision that it would replace. Absent for an install, and if it would only claim the release.
+                      description: The revision that it would replace. Absent for an install, and if the release already matches the spec.
                       type: integer
                     add:
                       type: integer

@@ -1,6 +1,6 @@
 /** What Helm's records say of a release's past, with no secret in it. This writes nothing, and runs no Helm. */
 import type { ChangeCounts } from '../../../../src/api/runner/outcome.js';
-import type { UninstallRequest } from '../../../../src/api/runner/request.js';
+import type { RunnerOptions, UninstallRequest } from '../../../../src/api/runner/request.js';
 import { readOnly } from '../../gate/gate.js';
 import { bodyOf } from '../../objects/manifest.js';
 import { subjectOf, type Difference } from '../../plan/difference.js';
@@ -8,11 +8,13 @@ import type { Presentation } from '../../plan/present.js';
 import type { ReleaseContext } from '../../release/context.js';
 import { changedObjects, countChanges } from '../../release/record/comparison.js';
 import type { Stored } from '../../release/record/history.js';
+import { wasMadeByJob } from '../../release/record/marks.js';
 import { hideSecretsOfRevisions } from '../../release/record/secrecy.js';
 import { releaseContextOf, type World } from '../world.js';
 
-/** It names the release, and says whether values may be secret. Its action is not carried out. */
-export type RecordQuery = UninstallRequest;
+export interface RecordQuery extends Pick<UninstallRequest, 'release' | 'hideValues'> {
+  driver?: RunnerOptions['driver'];
+}
 
 export interface RevisionSummary {
   revision: number;
@@ -44,12 +46,16 @@ export async function diffRevision(query: RecordQuery, world: World, number: num
   const known = revisions.map((each) => each.number).join(', ') || 'none';
   if (!wanted) throw new Error(`there is no revision ${number}. The release has: ${known}`);
 
-  // A revision that failed was never in place of the one before it.
+  // As Helm does, a rollback is compared with the newest revision, and an upgrade with the last that did not fail.
+  const isRollback = !!(await history.read(wanted)).info.description?.startsWith('Rollback');
   const older = revisions.filter((each) => each.number < number);
-  const base = older.find(({ status }) => status !== 'failed');
+  const base = older.find(({ status }) => isRollback || status !== 'failed');
   if (!base && (older.at(-1) ?? wanted).number > 1)
     throw new Error(`the revision that ${number} replaced is no longer stored. The release has: ${known}`);
   const [after, before] = await Promise.all([history.open(wanted), base && history.open(base)]);
+  // A revision that was made by hand has copied the label that says which values are secret, so any of them may be.
+  for (const { revision, record } of query.hideValues ? [after, before ?? after] : [])
+    if (!wasMadeByJob(revision, revisions)) await log.hideValues([record.config ?? {}]);
   const isInstall = base?.status === 'uninstalled';
 
   const { unifiedDiff } = await import('../../plan/diff.js');
@@ -72,8 +78,11 @@ export async function diffRevision(query: RecordQuery, world: World, number: num
   };
 }
 
-function contextFor(query: RecordQuery, world: World): ReleaseContext {
-  return releaseContextOf(query, { ...world, endpoint: readOnly(world.endpoint) });
+/** It is that of a Job which works from the record alone, with no way to write. */
+function contextFor({ release, driver, hideValues }: RecordQuery, world: World): ReleaseContext {
+  const unused = { chart: release, labels: {}, timeoutSeconds: 0, defaultDeletionPolicy: 'Orphan' } as const;
+  const request: UninstallRequest = { action: 'Uninstall', release, hideValues, options: { driver }, ...unused };
+  return releaseContextOf(request, { ...world, endpoint: readOnly(world.endpoint) });
 }
 
 function summaryOf({ revision: { number, status }, record: { chart, info } }: Stored): RevisionSummary {

@@ -27,8 +27,8 @@ export function nextInSeries(record: StatusRecord): Trigger['series'] {
   if (!noticed) return undefined;
   const { trigger, outcome } = latestIn(record) ?? {};
   const { checks = 0, undoneRepairs = 0 } = trigger?.series ?? {};
-  const isComeback = !noticed.isRelease && Date.parse(noticed.at) < Date.parse(outcome?.at ?? '') + COMEBACK_MS;
-  return isComeback
+  const isSoonAfterCheck = !noticed.isRelease && Date.parse(noticed.at) < Date.parse(outcome?.at ?? '') + COMEBACK_MS;
+  return isSoonAfterCheck
     ? { checks: checks + 1, undoneRepairs: check?.drift?.corrected ? undoneRepairs + 1 : 0 }
     : { checks: 1, undoneRepairs: 0 };
 }
@@ -42,8 +42,8 @@ export function isContested(record: StatusRecord): boolean {
 export function editDueAt({ chart, defaults }: Pick<Observed, 'chart' | 'defaults'>, record: StatusRecord): number {
   const { attempt, check, noticed } = record;
   const isResumed = latestIn(record)?.trigger.onlyReports && !holdOn(chart) && attempt?.action !== 'Rollback';
-  const isOwed = isResumed && check?.drift?.count && chart.spec.driftPolicy === 'Correct';
-  if ((!noticed && !isOwed) || isContested(record)) return Infinity;
+  const isRepairDue = isResumed && check?.drift?.count && chart.spec.driftPolicy === 'Correct';
+  if ((!noticed && !isRepairDue) || isContested(record)) return Infinity;
   // If frequent edits cause no drift, the delay between checks doubles.
   const { checks = 0, undoneRepairs } = nextInSeries(record) ?? {};
   const pause = 1000 * defaults.minInterval * 2 ** (undoneRepairs ? 0 : Math.max(checks - FREE_ROUNDS, 0));

@@ -21,7 +21,7 @@ export function upgradeTrigger({ chart, related }: Observed, goal: Goal, record:
   return { cause: isReference ? 'Reference' : 'Edit', ...kept };
 }
 
-/** The release as a Job for this goal goes by it. A person's change replaces the upgrade that a check found due. */
+/** The recorded release. It is no longer `outdated` if a person's change replaces the upgrade that a check found due. */
 export function releaseFor(goal: Goal, record: StatusRecord): Release | undefined {
   const { release } = record;
   const isUpgrade = goal.action === 'Apply' || goal.action === 'Plan';

@@ -26,12 +26,12 @@ interface Situation<G = Goal> {
 }
 
 /** A check returns what the chart calls for, or undefined to pass the question on. */
-type Check<G = Goal> = (situation: Situation<G>) => Intent | undefined;
+type PolicyCheck<G = Goal> = (situation: Situation<G>) => Intent | undefined;
 
 /** These apply even if the chart's values cannot be gathered. */
-const OVERRIDES: Check<Goal | InvalidInput>[] = [chartIsIgnored, rollbackIsRequested];
+const OVERRIDES: PolicyCheck<Goal | InvalidInput>[] = [chartIsIgnored, rollbackIsRequested];
 
-const OBSTACLES: Check[] = [
+const OBSTACLES: PolicyCheck[] = [
   releaseHasMoved,
   releaseHasAnotherOwner,
   settingIsInvalid,
@@ -54,7 +54,7 @@ export function intentOf(observed: Observed, record: StatusRecord): Intent {
   );
 }
 
-function firstOf<G>(checks: Check<G>[], situation: Situation<G>): Intent | undefined {
+function firstOf<G>(checks: PolicyCheck<G>[], situation: Situation<G>): Intent | undefined {
   return checks.reduce<Intent | undefined>((found, check) => found ?? check(situation), undefined);
 }
 

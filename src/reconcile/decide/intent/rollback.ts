@@ -24,8 +24,9 @@ export function rollbackIntent(observed: Observed, record: StatusRecord, isSpecV
   const stands = last.action === 'Rollback' && !isEnded;
   const hasSucceeded = last.outcome?.result === 'Succeeded';
   // A later request that fails, and is withdrawn, must not bring back the spec that the first one escaped.
-  const held = stands ? (hasSucceeded ? last.rollback : last.trigger.held) : undefined;
+  const standingRollback = stands ? (hasSucceeded ? last.rollback : last.trigger.standingRollback) : undefined;
   const isUnfinished = stands && !hasSucceeded && !!asked.rollback;
-  if (isNewRequest || isUnfinished) return { kind: 'Run', goal: withTrigger({ ...asked, digest }, { held }) };
-  return held ? { kind: 'RolledBack', to: held } : undefined;
+  if (isNewRequest || isUnfinished)
+    return { kind: 'Run', goal: withTrigger({ ...asked, digest }, { standingRollback }) };
+  return standingRollback ? { kind: 'RolledBack', to: standingRollback } : undefined;
 }

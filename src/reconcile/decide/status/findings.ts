@@ -23,7 +23,7 @@ export function recordCheck(
   const error = result === 'Succeeded' ? undefined : message;
   const check = { at, error, warning: report?.warnings?.[0]?.message, drift: report?.drift };
   const ended = withLatest(record, attempt);
-  if (attempt.trigger.pending) return besidePending(ended, attempt, check, report);
+  if (attempt.trigger.pending) return recordCheckOfPendingChange(ended, attempt, check, report);
 
   const hasSeenRelease = !error || !!report?.release || !!report?.deployed;
   if (!hasSeenRelease) return { ...ended, check: { ...check, release: record.check?.release } };
@@ -41,7 +41,7 @@ function withoutUpgradeTrigger(report: Report): Report {
 }
 
 /** For a check of a release that is not at the spec. It vouches for no inputs. */
-function besidePending(
+function recordCheckOfPendingChange(
   record: StatusRecord,
   attempt: Attempt,
   check: NonNullable<StatusRecord['check']>,

@@ -38,7 +38,7 @@ export function recordIn(chart: HelmChart): StatusRecord {
 export function recordStart(
   record: StatusRecord,
   { attempt, isRetry }: { attempt: Attempt; isRetry: boolean },
-  skipsNulls: boolean | undefined,
+  predatesNullSupport: boolean | undefined,
 ): StatusRecord {
   const { cause, pending } = attempt.trigger;
   const intervalStartedAt = isRetry || cause === 'Drift' ? intervalStart(record) : undefined;
@@ -50,7 +50,7 @@ export function recordStart(
     plan: attempt.approved && record.plan,
     noticed: attempt.action === 'Check' ? record.noticed : undefined,
     release: releaseFor(attempt, record),
-    skipsNulls,
+    predatesNullSupport,
   };
 }
 

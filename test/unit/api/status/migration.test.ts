@@ -30,7 +30,7 @@ test.each([
   ['a run', { action: 'Apply', urgent: true }, { cause: 'Run' }],
   ['a newer chart', { action: 'Plan', unattended: true, planFirst: true }, { cause: 'Check', planFirst: true }],
   ['a slow retry', { action: 'Apply', repeats: failedJob }, { cause: 'Edit', repeats: failedJob }],
-  ['a second rollback', { action: 'Rollback', held: '2' }, { cause: 'Rollback', held: '2' }],
+  ['a second rollback', { action: 'Rollback', held: '2' }, { cause: 'Rollback', standingRollback: '2' }],
   ['an uninstall', { action: 'Uninstall' }, { cause: 'Deletion' }],
   ['a check under a hold', { action: 'Check', onlyReports: true }, { cause: 'Interval', onlyReports: true }],
   [
@@ -44,6 +44,11 @@ test.each([
   expect(stored(attempt)).toEqual({ ...common, action: flags.action, trigger, outcome: succeeded });
   expect(attemptSchema.safeParse(attempt).error).toBeUndefined();
   expect(migrateAttempt(attempt)).toBe(attempt);
+});
+
+test('a failure that asked for a plan still does', () => {
+  const outcome = { ...failed, reason: 'ApprovalRequired' };
+  expect(migrateAttempt({ ...common, action: 'Apply', outcome } as never).outcome.reason).toBe('PlanOutdated');
 });
 
 test('what only the controller reads moves, and the rest stays where it is', () => {
@@ -77,7 +82,7 @@ test('what only the controller reads moves, and the rest stays where it is', () 
       attempt: { ...common, action: 'Plan', trigger: { cause: 'Edit' } },
       release: ofRelease,
       plan: { request: 'request' },
-      skipsNulls: true,
+      predatesNullSupport: true,
     },
   });
   expect(migrateStatus(status)).toBe(status);

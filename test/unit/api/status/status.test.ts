@@ -30,10 +30,11 @@ test.each([
   ['an attempt that is text', { attempt: 'three' }],
   ['an attempt without its trigger', { attempt: { ...record.attempt, trigger: undefined } }],
   ['incidents that are no list', { incidents: {} }],
-])('a status with %s counts as lost', (_, damage) => {
-  const status = writeRecord(undefined, record);
+])('a status with %s counts as lost, but for its history', (_, damage) => {
+  const history = [{ jobName: 'web-1' }] as never;
+  const status = writeRecord(undefined, { ...record, history });
   const statusSeenIn = (internal) => summarizeChart({ ...aChart(), status: { ...status, internal } }).status;
 
   expect(statusSeenIn(status.internal)).toEqual(status);
-  expect(statusSeenIn({ ...status.internal, ...damage })).toBeUndefined();
+  expect(statusSeenIn({ ...status.internal, ...damage })).toEqual({ history });
 });

@@ -457,12 +457,17 @@ test('failures do not push a change out of the history', () => {
   expect(history.map(({ result }) => result === 'Succeeded')).toEqual([false, false, false, false, false, true]);
 });
 
-test("an approver's name is removed before the next plan is shown", () => {
+test("an approver's name stays only beside the approval of the plan in status", () => {
   const plan = { add: 1, change: 0, remove: 0, changes: [], chartVersion: '1.0.0' };
   const named = metadata({ annotations: { 'helm.kubedex.com/approved-by': 'someone' } });
   const planned = [edit({ approval: 'Manual' }), pass, pod(anExit(0, { plan }))];
   expect(outcome(after(...planned, named)).writes).toEqual(['RemoveApprover', 'SetStatus']);
-  expect(outcome(after(...planned, pass, named)).writes).toEqual([]);
+  expect(outcome(after(...planned, pass, named)).writes).toEqual(['RemoveApprover']);
+  const { id } = after(...planned, pass).chart.status.plan;
+  const approved = metadata({
+    annotations: { 'helm.kubedex.com/approved-by': 'someone', 'helm.kubedex.com/approve': id },
+  });
+  expect(outcome(after(...planned, pass, approved)).writes).toEqual(['SetStatus', 'CreateJob']);
 });
 
 test('no sequence of changes starts a Job beside a running Helm', () => {

@@ -47,9 +47,16 @@ test.each([
   expect(startsJob(...deployed, live, secret(text, 'new'))).toBe(runs);
 });
 
+test('an edit is applied although a rollback by hand has left a record with its digest', () => {
+  const edited = edit({ set: { colour: 'red' } });
+  const records = [{ revision: 1, status: 'deployed', digest: digests(after(...deployed, edited)).unsalted.digest }];
+
+  expect(startsJob(...deployed, seeing({ live: { records, watches: [] } as never }), edited)).toBe(true);
+});
+
 const writtenNull = metadata({ annotations: { [LAST_APPLIED]: '{"spec":{"values":{"a":1,"probe":null}}}' } });
 const withValues = [edit({ values: { a: 1 } }), pass, pass, succeeds, pass, jobsGone];
-const blindToNulls = (observed) => ({ ...observed, chart: withRecord(observed.chart, { skipsNulls: true }) });
+const blindToNulls = (observed) => ({ ...observed, chart: withRecord(observed.chart, { predatesNullSupport: true }) });
 
 test('a null that an earlier controller has missed runs no Job, and one that is added since does', () => {
   expect(startsJob(...withValues, blindToNulls, writtenNull, pass)).toBe(false);
