@@ -4,10 +4,12 @@ import type { Terminal } from '../command-line/terminal.js';
 import type { Remark } from '../import/draft.js';
 import { groupBy } from './collections.js';
 import { isPlaceholder } from './handover.js';
+import { Builds } from './kustomize/builds.js';
 import { planMigration } from './plan.js';
 import { progressTo } from './progress.js';
 import { Changes } from './repository/changes.js';
 import { Repository } from './repository/repository.js';
+import { unlistDeletedFiles } from './rewrite/overlays.js';
 
 export function migrate(path: string, { isFinishing }: { isFinishing: boolean }, terminal: Terminal): void {
   const { print, note, setExitCode } = terminal;
@@ -20,6 +22,8 @@ export function migrate(path: string, { isFinishing }: { isFinishing: boolean },
 
   if (isFinishing) {
     for (const placeholder of placeholders) changes.replace(placeholder, '');
+    if (placeholders.some(({ file }) => changes.isDeleted(file)))
+      unlistDeletedFiles({ repository, builds: new Builds(repository) }, changes);
     if (changes.write() === 0) return print('No suspended HelmRelease is left to remove, so nothing was changed.');
     print(`Step 2 of 2: removed ${counted(placeholders.length, 'suspended HelmRelease')}.`);
     return print('Push this only after Flux has applied step 1 in every cluster, or Flux will uninstall the releases.');

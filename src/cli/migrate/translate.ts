@@ -68,6 +68,10 @@ function translateMerge(patch: Manifest, effects: Effect[]): string {
     const own = valueAt(patch.content, originOf(key));
     return [key, isMap(value) ? own : value];
   });
+  // Renovate updates a version only beside its repository, which the patch had named as its source.
+  const repo = effects[0]?.after.spec.repo;
+  if (repo && ['version', 'sourceRef.name'].every((key) => textAt(patch.content, `spec.chart.spec.${key}`)))
+    pinned.push(['repo', repo]);
   const isRight = ([key, value]: [string, unknown]): boolean =>
     effects.every(({ before, after }) =>
       isDeepStrictEqual(value === null ? undefined : merged(before.spec[key], value), after.spec[key]),

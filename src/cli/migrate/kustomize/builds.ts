@@ -8,7 +8,7 @@ import { isMap, type Content } from '../../input/objects.js';
 import { isPlaceholder } from '../handover.js';
 import { isFluxKustomization, isRelease, isSource, kindOf, nameOf } from '../kinds.js';
 import { listAt, mapAt, textAt, type Manifest } from '../repository/manifest.js';
-import type { Repository } from '../repository/repository.js';
+import { RESOURCE_LISTS, type Repository } from '../repository/repository.js';
 import { merged } from './merge.js';
 import { applyPatches, patchesAt, update, type Build, type Patch, type Resource, type Site } from './patches.js';
 
@@ -87,7 +87,7 @@ export class Builds {
     const { content } = kustomization;
     const parts = this.parts.get(build) ?? [];
     this.parts.set(build, [...parts, kustomization]);
-    for (const entry of [...listAt(content, 'resources'), ...listAt(content, 'bases')])
+    for (const entry of RESOURCE_LISTS.flatMap((key) => listAt(content, key)))
       this.#include(build, resources, this.#repository.resolve(folder, String(entry)));
     this.#addComponents(build, resources, content, folder);
     const [merges = [], patches = [], operations = []] = this.#listsOf(kustomization, folder);

@@ -88,6 +88,14 @@ export class Changes {
           throw new Error(`nothing was written, because ${path} cannot be edited: ${cause}`, { cause: error });
         }
       });
+    const [first] = manifests;
+    if (first && this.isRemoved(first)) parts.unshift(licenceAbove(first));
     return (hasByteOrderMark ? '\ufeff' : '') + parts.join('').replaceAll('\n', hasCrlf ? '\r\n' : '\n');
   }
+}
+
+/** A licence at the top is about the whole file, where other comments go with their document. */
+function licenceAbove({ text }: Manifest): string {
+  const comments = /^(?:#.*\n|\n)*/.exec(text)?.[0] ?? '';
+  return /copyright|SPDX-|licen[cs]e/i.test(comments) ? comments : '';
 }

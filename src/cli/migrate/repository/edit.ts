@@ -1,5 +1,17 @@
 /** Edits a YAML document, or a patch that it holds as text, and keeps its comments and its style of lists. */
-import { isCollection, isMap, isScalar, isSeq, parseDocument, Scalar, YAMLSeq, type Document, type Node } from 'yaml';
+import {
+  isCollection,
+  isNode,
+  isMap,
+  isScalar,
+  isSeq,
+  parseDocument,
+  Scalar,
+  visit,
+  YAMLSeq,
+  type Document,
+  type Node,
+} from 'yaml';
 import type { Path } from '../../../job/validation/field.js';
 import { written } from '../../output/yaml.js';
 import { manifestsIn } from './manifest.js';
@@ -16,11 +28,29 @@ export interface ListEdit {
 /** Applies the edits. Each path and index is that of the original text. Throws if the text is not YAML. */
 export function edited(text: string, edits: ListEdit[]): string {
   const document = parsed(text);
+  for (const { path } of edits) unshare(document, path);
   const originals = new Map<unknown, Node[]>();
   // An edit may shift the items of its list, so those inside the items go first.
   for (const edit of edits.toSorted((a, b) => b.path.length - a.path.length)) apply(document, edit, originals);
   const indentSeq = !/^( *)[\w-]+:\n(?: *#.*\n)*\1- /m.test(text);
   return document.toString({ lineWidth: 0, indentSeq, flowCollectionPadding: /[[{] \S/.test(text) });
+}
+
+/** Writes out the aliases of a list and of its parts, so that an edit reaches one place and removes no anchor in use. */
+function unshare(document: Document, path: Path): void {
+  const list: unknown = document.getIn(path, true);
+  if (!isNode(list)) return;
+  const parts = new Set<unknown>();
+  visit(list, { Node: (_, node) => void parts.add(node) });
+  visit(document, {
+    Alias: (_, alias) => {
+      const source = alias.resolve(document);
+      if (!source || !(parts.has(source) || alias === list)) return undefined;
+      const copy = source.clone() as Node;
+      visit(copy, { Value: (_key, node) => void (node.anchor = undefined) });
+      return copy;
+    },
+  });
 }
 
 function apply(document: Document, edit: ListEdit, originals: Map<unknown, Node[]>): void {

@@ -4,12 +4,15 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
 import { decodeText } from '../../../text/decode.js';
 import { listFiles, workTreeOf } from './git.js';
-import { manifestsIn, type Manifest } from './manifest.js';
+import { listAt, manifestsIn, type Manifest } from './manifest.js';
 
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 const MANIFEST = /\.(ya?ml|json)$/i;
 const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const MENTIONS_FLUX = /fluxcd\.|HelmRelease|Repository|helm-runner|default-service-account/;
+
+/** The lists in which a kustomization names its files and folders of resources. */
+export const RESOURCE_LISTS = ['resources', 'bases'];
 
 export interface File {
   manifests: Manifest[];
@@ -46,9 +49,10 @@ export class Repository {
           (this.folders.get(posix.dirname(child)) ?? new Set<string>()).add(child),
         );
     }
+    const resources = this.#listedResources();
     for (const [index, file] of files.entries()) {
       onFile(index, files.length);
-      const target = MANIFEST.test(file) ? this.resolve('.', file) : undefined;
+      const target = MANIFEST.test(file) || resources.has(file) ? this.resolve('.', file) : undefined;
       if (target && target !== file) this.linked.add(target);
       if (target === file) for (const manifest of this.#load(file, MENTIONS_FLUX)) this.manifests.push(manifest);
     }
@@ -83,7 +87,26 @@ export class Repository {
   whyNotWritable(file: string): string | undefined {
     if (!this.isInPath(file)) return `${file} is outside the path that -f names`;
     if (this.#files.get(file)?.isUtf8 === false) return `${file} is not in UTF-8`;
+    if (this.#isTemplate(file)) return `${file} is a template of a Helm chart`;
     return /\.json$/i.test(file) ? `${file} is JSON` : undefined;
+  }
+
+  /** Kustomize reads a file that is listed, whatever its name ends in. */
+  #listedResources(): Set<string> {
+    const paths = [...this.folders.keys()].flatMap((folder) => {
+      const file = this.kustomizationIn(folder);
+      return (file ? this.read(file) : [])
+        .flatMap(({ content }) => RESOURCE_LISTS.flatMap((key) => listAt(content, key)))
+        .map(String)
+        .filter((entry) => !MANIFEST.test(entry))
+        .flatMap((entry) => [posix.join(folder, entry), this.resolve(folder, entry) ?? []].flat());
+    });
+    return new Set(paths);
+  }
+
+  #isTemplate(file: string): boolean {
+    const folders = [...file.matchAll(/(?<=^|\/)templates\//g)].map(({ index }) => file.slice(0, index));
+    return folders.some((folder) => this.#listed.has(`${folder}Chart.yaml`));
   }
 
   #fromTop(path: string): string {
@@ -98,7 +121,7 @@ export class Repository {
       const bytes = readFileSync(join(this.top, file));
       const text = decodeText(bytes);
       if (!wanted.test(text)) return [];
-      const manifests = manifestsIn(file, text.replaceAll('\r\n', '\n'));
+      const manifests = this.#files.get(file)?.manifests ?? manifestsIn(file, text.replaceAll('\r\n', '\n'));
       const hasByteOrderMark = bytes.toString('utf8', 0, 3) === '\ufeff';
       this.#files.set(file, { manifests, hasByteOrderMark, hasCrlf: text.includes('\r\n'), isUtf8: isUtf8(bytes) });
       return manifests;

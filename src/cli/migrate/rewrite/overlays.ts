@@ -14,6 +14,7 @@ import type { Releases } from '../releases.js';
 import type { Changes } from '../repository/changes.js';
 import { literal, nodeFrom, textOf } from '../repository/edit.js';
 import { listAt, textAt, type Manifest } from '../repository/manifest.js';
+import { RESOURCE_LISTS } from '../repository/repository.js';
 
 /** Flux has a kind named HelmChart too, so a target always names the group. */
 const CHARTS = { group: GROUP, kind: 'HelmChart' };
@@ -100,12 +101,17 @@ export function addCorrections({ corrections }: Releases, changes: Changes): voi
   }
 }
 
-export function unlistDeletedFiles({ builds, repository }: Context, changes: Changes): void {
+export function unlistDeletedFiles(
+  { builds, repository }: Pick<Context, 'builds' | 'repository'>,
+  changes: Changes,
+): void {
   for (const [kustomization, folder] of builds.kustomizations) {
     const isDeleted = (entry: unknown): boolean => changes.isDeleted(repository.resolve(folder, String(entry)) ?? '');
-    const entries = listAt(kustomization.content, 'resources');
-    const replace = (item: Node, index: number): Node[] => (isDeleted(entries[index]) ? [] : [item]);
-    if (entries.some(isDeleted)) changes.edit(kustomization, { path: ['resources'], replace });
+    for (const key of RESOURCE_LISTS) {
+      const entries = listAt(kustomization.content, key);
+      const replace = (item: Node, index: number): Node[] => (isDeleted(entries[index]) ? [] : [item]);
+      if (entries.some(isDeleted)) changes.edit(kustomization, { path: [key], replace });
+    }
   }
 }
 

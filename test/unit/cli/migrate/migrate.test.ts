@@ -225,3 +225,85 @@ test('only a long run shows progress', () => {
   for (; now < 5000; now += 1000) progress('Reading files', now / 1000, 5);
   expect(lines).toEqual(['Reading files: 2 of 5', 'Reading files: 4 of 5']);
 });
+
+test('a patch that names a version and its source keeps the repository, for Renovate', () => {
+  const chart = { spec: { chart: 'web', version: '2.0.0', sourceRef: { kind: 'HelmRepository', name: 'charts' } } };
+  const repository = repositoryWith({
+    'prod/kustomization.yaml': [{ resources: ['../app'], patches: [{ path: 'web.yaml' }] }],
+    'prod/web.yaml': [releasePatch('web', { chart })],
+  });
+  repository.run();
+  expect(readYaml(repository.read('prod/web.yaml'))).toHaveProperty('spec', {
+    chart: 'web',
+    repo: 'https://charts.example.test',
+    version: '2.0.0',
+  });
+});
+
+test('a deleted file is taken out of bases too', () => {
+  const repository = repositoryWith({ 'app/kustomization.yaml': [{ bases: ['charts.yaml', 'web.yaml'] }] });
+  repository.run();
+  expect(readYaml(repository.read('app/kustomization.yaml'))).toHaveProperty('bases', ['web.yaml']);
+});
+
+test('a listed file is migrated whatever its name ends in', () => {
+  const repository = repositoryWith({
+    'app/kustomization.yaml': [{ resources: ['charts.yaml', 'web.yaml', 'db'] }],
+    'app/db': [release('db')],
+  });
+  expect(repository.run().output).toContain('migrated 2 releases');
+  repository.commit();
+  expect(repository.run({ isFinishing: true }).output).toContain('removed 2 suspended');
+});
+
+test("a Helm chart's templates are left alone, and keep their source", () => {
+  const repository = repositoryWith({
+    'chart/Chart.yaml': [{ name: 'chart' }],
+    'chart/templates/db.yaml': [release('db', { values: { size: '{{ .Values.size }}' } })],
+  });
+  expect(repository.run()).toEqual({ code: 1, output: expect.stringContaining('is a template of a Helm chart') });
+  expect(repository.changed().join()).not.toMatch(/chart\/|charts\.yaml/);
+});
+
+test.each([
+  ['# Copyright Example\n# SPDX-License-Identifier: MIT\n', true],
+  ['# Where the charts come from\n', false],
+])('above a source that is removed, %j stays: %s', (comment, stays) => {
+  const repository = repositoryWith({
+    'app/kustomization.yaml': [{ resources: ['charts.yaml'] }],
+    'app/charts.yaml': `${comment}${stringify(charts)}---\n${stringify(release('db'))}`,
+  });
+  repository.run();
+  expect(repository.read('app/charts.yaml').startsWith(comment)).toBe(stays);
+});
+
+test('a patch keeps a target whose anchor was in a patch that goes', () => {
+  const repository = repositoryWith({
+    'prod/kustomization.yaml': `resources: [../app]
+patches:
+  - target: &all { kind: HelmRelease }
+    patch: '[{ op: replace, path: /spec/interval, value: 1h }]'
+  - target: *all
+    patch: '[{ op: add, path: /spec/timeout, value: 9m }]'
+`,
+  });
+  repository.run();
+  expect(readYaml(repository.read('prod/kustomization.yaml'))).toHaveProperty('patches', [
+    { target: { group: 'helm.kubedex.com', kind: 'HelmChart' }, patch: expect.stringContaining('9m') },
+  ]);
+});
+
+test('the second step unlists a file that held only a suspended HelmRelease', () => {
+  const repository = repositoryWith();
+  repository.run();
+  const [chart = '', suspended = ''] = repository.read('app/web.yaml').split('---\n');
+  repository.write({
+    'app/kustomization.yaml': [{ resources: ['web.yaml', 'old.yaml'] }],
+    'app/web.yaml': chart,
+    'app/old.yaml': suspended,
+  });
+  repository.commit();
+  repository.run({ isFinishing: true });
+  expect(repository.changed()).toEqual([' M app/kustomization.yaml', ' D app/old.yaml']);
+  expect(readYaml(repository.read('app/kustomization.yaml'))).toEqual({ resources: ['web.yaml'] });
+});
