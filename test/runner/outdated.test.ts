@@ -23,8 +23,8 @@ const metadataOf = (version: string, more = {}) => ({
 });
 
 async function rowsOf(...args: string[]) {
-  const { stdout, code } = await plugin('outdated', '-o', 'json', ...args);
-  expect(stdout).not.toContain(LOGIN.password);
+  const { stdout, stderr, code } = await plugin('outdated', '-o', 'json', ...args);
+  expect(stdout + stderr).not.toContain(LOGIN.password);
   return { code, ...Object.fromEntries(JSON.parse(stdout).items.map((row) => [row.name, row])) };
 }
 
@@ -41,7 +41,7 @@ test.concurrent('each index is read once, and a source that fails marks only its
     echo('newest'),
     echo('abandoned', '0.1.0', { chart: 'own' }),
     echo('unknown', '1.0.0', { chart: 'other' }),
-    echo('refused', '1.0.0', { repo: closed.url, authSecret: { name: 'elsewhere' } }),
+    echo('refused', '1.0.0', { repo: `${closed.url}/?sig=${LOGIN.password}`, authSecret: { name: 'elsewhere' } }),
     echo('let-in', '2.0.0', { repo: closed.url, authSecret: { name: 'login' } }),
     echo('archive', undefined, { chart: `${open.url}/echo-1.0.0.tgz`, repo: undefined }),
     echo('mistyped', '1.0.0', { verison: '1' }),

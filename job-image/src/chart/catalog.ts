@@ -19,7 +19,10 @@ export interface Listing extends Offer {
 export type Catalog = (chart: string) => Listing;
 
 interface Index {
-  entries?: Record<string, ({ version?: string; deprecated?: string } | null)[] | null>;
+  entries?: Record<
+    string,
+    ({ version?: string; deprecated?: string; removed?: string; urls?: string[] } | null)[] | null
+  >;
 }
 
 /** `charts` are those that the catalog will be asked for. */
@@ -38,7 +41,7 @@ async function inIndex(means: Means, charts: string[]): Promise<Catalog> {
   const offered = new Map(Object.entries(index.entries ?? {}));
   const listings = new Map(
     charts.map((chart): [string, Listing] => {
-      const entries = offered.get(chart) ?? [];
+      const entries = (offered.get(chart) ?? []).filter((each) => each?.urls?.length && each.removed !== 'true');
       const offer = { names: entries.flatMap((each) => each?.version ?? []), areTags: false };
       const newest = resolveVersion('', offer);
       return [

@@ -88,7 +88,7 @@ async function compareAll(
       return [chart, { ...row, ...compare(chart, location, catalog(location.chart)) }];
     } catch (error) {
       const hint = unread.length > 0 ? ` (tried without ${unread.join(' and ')}, which could not be read)` : '';
-      return [chart, { ...row, error: errorLine(error) + hint }];
+      return [chart, { ...row, error: withoutQueries(errorLine(error)) + hint }];
     }
   });
 }
@@ -128,5 +128,10 @@ function tagInGit(ref: string, deployed: string | undefined, commits: Map<string
 }
 
 function addressOf(location: ChartLocation | undefined): string {
-  return location?.repo ?? location?.chart ?? '';
+  return withoutQueries(location?.repo ?? location?.chart ?? '');
+}
+
+/** A signed address has its token in the query. */
+function withoutQueries(text: string): string {
+  return text.replace(/(?<=:\/\/[^\s"?]*)\?[^\s"]+/g, '');
 }

@@ -16,7 +16,7 @@ const MAX_IMAGES = 10;
 const MAX_UNCHECKED = 10;
 
 export function changes({ change, removal, awaitsAnotherChart }: Preview): boolean {
-  return !!awaitsAnotherChart || !!removal || (!!change && sizeOf(change.plan) > 0);
+  return !!awaitsAnotherChart || !!removal || (!!change && (sizeOf(change.plan) > 0 || change.needsApproval));
 }
 
 export function risksOf({ change, removal }: Preview): string[] {

@@ -36,7 +36,10 @@ export async function previewManifests(
   const { base, onProgress, warn } = options;
   const merged = await MergedCluster.of(manifests, cluster, options);
   const [charts, removed] = [await merged.affectedCharts(), await merged.removedCharts()];
-  const unreadable = [...manifests.unreadable, ...(base?.unreadable ?? [])];
+  const { unreadable } = manifests;
+  // The change may be the one that repairs such a file.
+  for (const each of base?.unreadable ?? [])
+    warn(`--base: ${placeIn(each)}: ${each.message}. Its removal would not show`);
   if (charts.length + unreadable.length + (base?.ours.length ?? 0) === 0)
     throw new Error('the input has no HelmChart, and nothing that one in the cluster refers to');
   if (!merged.knowsSettings) warn(NO_SETTINGS);

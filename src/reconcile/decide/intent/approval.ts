@@ -36,14 +36,19 @@ export function byApproval(observed: Observed, record: StatusRecord, wanted: Goa
 
 /**
  * The value of `approve-risks` for a plan. It names the risks, the chart and the deployed revision, and under `Manual`
- * the spec too. The record's UID stands for the revision: it never comes round again, and nobody can guess it, so the
+ * the spec and the counts too. The record's UID stands for the revision: it never comes round again, and nobody can guess it, so the
  * value says nothing of a secret that a risk may name.
  */
 export function advanceApprovalOf(
   { chart, related, defaults }: Pick<Observed, 'chart' | 'related' | 'defaults'>,
-  { baseUid, chartVersion, chartDigest, riskDigests }: Omit<ReportedPlan, 'changes'>,
+  { baseUid, chartVersion, chartDigest, riskDigests, add, change, remove }: ReportedPlan,
 ): string {
-  const spec = approvalOf(chart.spec, defaults) === 'Manual' && specDigestOf(chart.spec, related);
+  const spec = approvalOf(chart.spec, defaults) === 'Manual' && [
+    specDigestOf(chart.spec, related),
+    add,
+    change,
+    remove,
+  ];
   return `risks-${digest([placeOf(chart), baseUid, chartVersion, chartDigest, riskDigests, spec]).slice(0, 16)}`;
 }
 
