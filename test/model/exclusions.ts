@@ -2,6 +2,7 @@
 import { owns, placeOf } from '../../src/api/chart.js';
 import { keyOf } from '../../src/api/key.js';
 import { LABEL } from '../../src/api/names.js';
+import type { Attempt } from '../../src/api/status/memory.js';
 import { attemptOf } from '../support/record.js';
 import { all, type Happening, type World } from './world.js';
 
@@ -9,15 +10,20 @@ export const EXCLUSIONS: Record<string, (world: World) => (happening: Happening)
   // With its pod deleted by force, its Job deleted and status lost, nothing in the cluster tells of this Helm.
   'a Helm process has left no trace': (world) => {
     const forgotten = new Set<object>();
+    /** The attempts that a lost status had. The Job of one may be created only afterwards. */
+    const unrecorded = new Set<string>();
+    const idOf = (attempt?: Attempt): string => `${attempt?.jobName} ${attempt?.startedAt}`;
     return (happening) => {
       if (happening.kind === 'StatusLost') {
         const { uid } = happening.chart.metadata;
         for (const run of world.helms) if (run.pod.metadata.labels?.[LABEL.chartUid] === uid) forgotten.add(run);
+        unrecorded.add(idOf(attemptOf(happening.chart.status)));
       }
       const { pods, jobs } = world.objects;
       return world.helms.some((run) => {
         const { name, ownerReferences: [job] = [] } = run.pod.metadata;
-        return forgotten.has(run) && !pods.has(name) && jobs.get(job?.name ?? '')?.metadata.uid !== job?.uid;
+        const isForgotten = forgotten.has(run) || unrecorded.has(idOf(run.attempt));
+        return isForgotten && !pods.has(name) && jobs.get(job?.name ?? '')?.metadata.uid !== job?.uid;
       });
     };
   },

@@ -3,6 +3,7 @@ import type { HelmChart } from '../../src/api/chart.js';
 import type { Request } from '../../src/kube/transport.js';
 import type { Policy } from '../../src/reconcile/controller.js';
 import type { Decision, Step } from '../../src/reconcile/decide/step.js';
+import { attemptOf, recordOf } from '../support/record.js';
 import { attemptBegunBy } from './facts.js';
 import { CHARTS, NAMESPACE, note, type Pod, type World } from './world.js';
 
@@ -93,7 +94,8 @@ function isSentAs(step: Step, name: string, { method, body }: Request): boolean 
 
 function describe(step: Step): string {
   if (step.kind !== 'SetStatus') return `${step.kind} ${'job' in step ? step.job.metadata?.name : ''}`.trim();
-  const { conditions, attempt, release } = step.status;
+  const { conditions } = step.status;
+  const [attempt, { release }] = [attemptOf(step.status), recordOf(step.status)];
   const deployed = release?.digest ? 'deployed' : 'touched';
   const memory = `${attempt?.action} ${attempt?.number} ${attempt?.outcome?.result ?? 'open'}, ${release ? deployed : 'no release'}`;
   return `SetStatus ${conditions?.[0]?.reason} (${memory})`;

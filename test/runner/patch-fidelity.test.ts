@@ -135,3 +135,9 @@ test.concurrent.each(BOTH_HELMS)(
     expect(live).toMatchObject({ env, envFrom: [{ configMapRef: { name: `${name}-new` } }], workingDir: '/tmp' });
   },
 );
+
+test.concurrent.each(BOTH_HELMS)('under Helm %i, a chart with no objects can be patched', async (version, jobImage) => {
+  const spec = { ...holding(), commonMetadata: { labels: { team: 'web' } }, jobImage };
+  const chart = await namespace.installChart(`empty-${version}`, spec);
+  expect(await chart.revisions()).toEqual(['deployed']);
+});

@@ -17,6 +17,9 @@ export interface Invocation {
 /** `renderAgain` has a second Helm render the same objects with no post-renderer. */
 export type PostRenderer = (manifest: string, renderAgain: () => Promise<string>) => Promise<string>;
 
+/** Helm takes an empty answer for a failure, even if the chart has rendered nothing. */
+const NO_OBJECTS = '# There are no objects.\n';
+
 const RELAY = `
 const socketPath = require('node:path').join(__dirname, 'socket');
 process.stdin.pipe(require('node:http').request({ socketPath, method: 'POST' }, (answer) => {
@@ -41,7 +44,7 @@ export async function withPostRenderer<T>(
     text(request)
       .then(render)
       .then(
-        (manifest) => response.end(manifest),
+        (manifest) => response.end(manifest.trim() ? manifest : NO_OBJECTS),
         (error: unknown) => {
           failure = error;
           response.writeHead(500).end();

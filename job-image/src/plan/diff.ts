@@ -13,7 +13,7 @@ export function unifiedDiff(difference: Difference, redact: Redact): string {
   // Sorted, since a post-renderer may have put the keys of one side in another order.
   const print = (object: unknown): string => (object ? stringify(object, { lineWidth: 0, sortMapEntries: true }) : '');
   // Each string is redacted before it is quoted or folded, which would disguise a secret.
-  const [old, next] = [masked(before), masked(after, before)];
+  const [old, next] = [masked(before), masked(after, before)].map(withoutEmptyAnnotations);
   const texts = [print(redacted(old, undefined, redact)), print(redacted(next, old, redact))];
   // These were edited in the cluster, where a value may be anyone's secret.
   const edits = (side: string): string => fields.map((field) => `${field}: (as ${side})\n`).join('');
@@ -23,6 +23,12 @@ export function unifiedDiff(difference: Difference, redact: Redact): string {
   const title = (absentIf: string): string => (action === absentIf ? '/dev/null' : name);
   const patch = createTwoFilesPatch(title('Add'), title('Remove'), from, to, undefined, undefined, { context: 3 });
   return patch.slice(patch.indexOf('--- '));
+}
+
+/** They are the same as none to the API server, and Helm 4 drops them around any post-renderer. */
+function withoutEmptyAnnotations(object: KubeObject | undefined): KubeObject | undefined {
+  if (!object || Object.keys(object.metadata.annotations ?? {}).length > 0) return object;
+  return { ...object, metadata: { ...object.metadata, annotations: undefined } };
 }
 
 /** The object with no secret in it. */
@@ -56,9 +62,12 @@ function marked(text: string, former: string, redact: Redact): string {
 }
 
 /** A Secret without its data, but still showing which entries differ from `former`. */
-function masked(object?: KubeObject & SecretData, former?: KubeObject & SecretData): object | undefined {
+function masked(
+  object?: KubeObject & SecretData,
+  former?: KubeObject & SecretData,
+): (KubeObject & SecretData) | undefined {
   if (object?.kind !== 'Secret') return object;
-  const mask = (field: keyof SecretData): object | undefined => {
+  const mask = (field: keyof SecretData): Record<string, string> | undefined => {
     const isChanged = (key: string): boolean =>
       former?.[field]?.[key] !== undefined && former[field][key] !== object[field]?.[key];
     const keys = Object.keys(object[field] ?? {});

@@ -70,3 +70,11 @@ test.each<[string, unknown, unknown, object[]]>([
   ['a key with a slash and a tilde', { 'a/~b': 1 }, {}, [{ op: 'remove', path: '/a~1~0b' }]],
   ['a key that every object inherits', {}, { constructor: 'x' }, [{ op: 'add', path: '/constructor', value: 'x' }]],
 ])('the patch that repairs %s', (_, live, wanted, expected) => expect(differences(live, wanted)).toEqual(expected));
+
+test.each([{}, null])('annotations that were %j and are gone are no part of a diff', (annotations) => {
+  const [before, after] = [an('Service', {}, { annotations }), an('Service', {}, { labels: { a: 'b' } })];
+  expect(unifiedDiff({ action: 'Change', before, after }, redact).match(/^[-+] .*/gm)).toEqual([
+    '+  labels:',
+    '+    a: b',
+  ]);
+});
