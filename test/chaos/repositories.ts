@@ -3,7 +3,8 @@
  *
  * BEFORE is a Flux repository, and AFTER is a copy on which `import --write` has run. Every kustomization that builds
  * in BEFORE must build in AFTER, and give the HelmCharts that importing its earlier output gives. The earlier builds
- * are kept in BEFORE.builds.json. A kustomization that needs the network is skipped.
+ * are kept in BEFORE.builds.json. A kustomization that needs the network is skipped. A file in a folder with no
+ * kustomization is read as it is, unless one names it. The run fails if no HelmChart was found to be the same.
  *
  * Each ENTRY is a file or a kustomization with Flux Kustomizations. Those, and the ones that they apply, are built with
  * the Flux CLI and compared too. A variable in their paths is taken from the environment.
@@ -54,6 +55,31 @@ function buildAll(top: string): Record<string, Built[]> {
   return Object.fromEntries(builds);
 }
 
+function objectsIn(file: string): Built[] {
+  try {
+    return (readDocuments(readFileSync(file, 'utf8')) as Built[]).filter(
+      (each) => typeof each?.apiVersion === 'string' && each.metadata && each.spec,
+    );
+  } catch {
+    return [];
+  }
+}
+
+/** Reads the files that only Flux would list, by generating a kustomization for their folder. */
+function readLoose(top: string): [string, Built[]][] {
+  const files = readdirSync(top, { recursive: true, encoding: 'utf8' }).filter((file) => /\.ya?ml$/.test(file));
+  const kustomizations = files.filter((file) => /(^|\/)kustomization\.ya?ml$/.test(file));
+  const folders = new Set(kustomizations.map(dirname));
+  const named = new Set(
+    kustomizations.flatMap((file) =>
+      (readFileSync(join(top, file), 'utf8').match(/[\w./-]+\.ya?ml/g) ?? []).map((path) => join(dirname(file), path)),
+    ),
+  );
+  return files
+    .filter((file) => !folders.has(dirname(file)) && !named.has(file))
+    .map((file) => [file, objectsIn(join(top, file))]);
+}
+
 /** Follows Flux Kustomizations from the entries. Each build is named by the Kustomizations that lead to it. */
 function buildWithFlux(top: string): Record<string, Built[]> {
   const builds: Record<string, Built[]> = {};
@@ -82,16 +108,19 @@ function buildWithFlux(top: string): Record<string, Built[]> {
 const cache = `${before}.builds.json`;
 if (!existsSync(cache)) writeFileSync(cache, JSON.stringify(buildAll(before)));
 const folders = JSON.parse(readFileSync(cache, 'utf8')) as Record<string, Built[]>;
-const builds = { ...folders, ...buildWithFlux(before) };
+const loose = readLoose(before);
+const files = Object.fromEntries(loose.filter(([, objects]) => objects.some(isRelease)));
+const earlier = { ...folders, ...buildWithFlux(before) };
 const byFlux = buildWithFlux(after);
-const sources = Object.values(builds).flat().filter(isSource);
-const counts = { builds: 0, broken: 0, same: 0, different: 0, leftWithFlux: 0, notImportable: 0 };
+const sources = Object.values(earlier).flat().filter(isSource);
+const looseSources = loose.flatMap(([, objects]) => objects).filter(isSource);
+const counts = { builds: 0, files: 0, broken: 0, same: 0, different: 0, leftWithFlux: 0, notImportable: 0 };
 
-for (const [folder, old] of Object.entries(builds)) {
-  counts.builds++;
+for (const [folder, old] of Object.entries({ ...earlier, ...files })) {
+  counts[folder in files ? 'files' : 'builds']++;
   let built: Built[];
   try {
-    built = byFlux[folder] ?? kustomize(join(after, folder));
+    built = byFlux[folder] ?? (folder in files ? objectsIn : kustomize)(join(after, folder));
   } catch (error) {
     counts.broken++;
     console.log(`${folder} no longer builds: ${(error as Error).message}`);
@@ -101,7 +130,7 @@ for (const [folder, old] of Object.entries(builds)) {
     const [chart, kept] = [isChart, isRelease].map((is) =>
       built.find((each) => is(each) && idOf(each) === idOf(release)),
     );
-    const wanted = imported(release, old, sources);
+    const wanted = imported(release, old, sources) ?? imported(release, old, looseSources);
     let problem: unknown;
     if (!chart) problem = kept && createPatch(release, kept).length === 0 ? undefined : 'it is gone or changed';
     else if (kept && kept.spec.suspend !== true) problem = 'both controllers would act on it';
@@ -111,4 +140,5 @@ for (const [folder, old] of Object.entries(builds)) {
   }
 }
 console.log(JSON.stringify(counts));
-process.exitCode = counts.broken + counts.different > 0 ? 1 : 0;
+if (counts.same === 0) console.log('No HelmChart was found to be the same, so this shows nothing.');
+process.exitCode = counts.broken + counts.different > 0 || counts.same === 0 ? 1 : 0;

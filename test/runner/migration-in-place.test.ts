@@ -1,11 +1,22 @@
 /** `import --write` against real Kustomize and the Flux CLI. It needs no cluster. */
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { readYaml } from '../../src/api/syntax/yaml.js';
-import { charts, fluxKustomization, release, releasePatch, source, type Files } from '../support/flux-repository.js';
+import { inCheckout } from '../support/environment.js';
+import {
+  charts,
+  fluxKustomization,
+  fluxRepository,
+  release,
+  releasePatch,
+  source,
+  type Files,
+} from '../support/flux-repository.js';
 import { fluxBuild, idOf, isChart, isFluxKustomization, kustomize, type Built } from '../support/migrated.js';
+import { scratchDirectory } from '../support/scratch.js';
 import { expectMigrated } from './support/expect-migrated.js';
 
 const target = { kind: 'HelmRelease' };
@@ -241,4 +252,14 @@ test("Flux's patches reach the HelmCharts, even those that a parent adds to its 
   });
   expect(built.filter(isChart).map(({ spec }) => spec.backOffLimit)).toEqual([4, 4, 4]);
   expect(built.filter(({ kind }) => kind === 'ServiceAccount')).toHaveLength(1);
+});
+
+test('the comparison of repositories reads folders without a kustomization, and fails if it compares nothing', () => {
+  const files = { 'sources/charts.yaml': [charts], 'app/web.yaml': [release('web')] };
+  const [before, after] = [0, 1].map(() => fluxRepository(scratchDirectory(), files));
+  const args = [inCheckout('test/chaos/repositories.ts'), before.top, after.top];
+  const compare = () => spawnSync(inCheckout('node_modules/.bin/tsx'), args, { encoding: 'utf8' });
+  expect(compare()).toMatchObject({ status: 1, stdout: expect.stringContaining('"same":0') });
+  after.run();
+  expect(compare()).toMatchObject({ status: 0, stdout: expect.stringContaining('"same":1') });
 });

@@ -12,6 +12,7 @@ import { portSource, sourceRefOf, type Sources } from './flux-source.js';
 /** Marks the suspended HelmRelease that `import --write` leaves beside a HelmChart. */
 export const HANDED_OVER = `${GROUP}/handed-over`;
 
+const FILL_IN = ", with the HelmRelease's namespace for NAMESPACE";
 const DRIFT_POLICIES: Record<string, string> = { enabled: 'Correct', warn: 'Detect' };
 
 /** Throws if the release cannot be converted at all. */
@@ -61,12 +62,18 @@ function portPlace(draft: Draft, release: Field): void {
 
   const [storage, place] = [spec.get('storageNamespace').text() ?? own, target ?? own];
   if (storage === place) return;
-  const [from, to] = [storage ?? 'NAMESPACE', place ?? 'NAMESPACE'];
-  const unless = storage && place ? '' : `Unless NAMESPACE, that of the HelmRelease, is ${storage ?? place}: `;
+  const [from, to] = [storage, place].map((namespace) => namespace ?? "the HelmRelease's namespace");
+  const [outcome, blank] = storage && place ? [', so it', ''] : ['. If the two differ, it', FILL_IN];
+  const command = copyOfRecord(releaseName, storage ?? 'NAMESPACE', place ?? 'NAMESPACE');
   draft.warn(
-    `${unless}Flux keeps the release's record in ${from}, and a HelmChart looks for it in ${to}, so it would install afresh. ` +
-      `Suspend the HelmRelease, and then copy the record:\n${copyOfRecord(releaseName, from, to)}`,
+    `Flux keeps the release's record in ${from}, and a HelmChart looks for it in ${to}${outcome} would install afresh. ` +
+      `Suspend the HelmRelease, and then copy the record${blank}:\n${command}`,
   );
+}
+
+/** Whether a remark has a command in which the user must fill in the release's namespace. */
+export function lacksNamespace({ text }: { text: string }): boolean {
+  return text.includes(FILL_IN);
 }
 
 function copyOfRecord(release: string, from: string, to: string): string {

@@ -5,11 +5,13 @@ import type { Remark } from '../import/draft.js';
 import { groupBy } from './collections.js';
 import { isPlaceholder } from './handover.js';
 import { Builds } from './kustomize/builds.js';
+import { addFluxBuilds } from './kustomize/flux-builds.js';
 import { planMigration } from './plan.js';
 import { progressTo } from './progress.js';
 import { Changes } from './repository/changes.js';
 import { Repository } from './repository/repository.js';
 import { unlistDeletedFiles } from './rewrite/overlays.js';
+import { removeScaffolding } from './rewrite/scaffolding.js';
 
 export function migrate(path: string, { isFinishing }: { isFinishing: boolean }, terminal: Terminal): void {
   const { print, note, setExitCode } = terminal;
@@ -22,25 +24,34 @@ export function migrate(path: string, { isFinishing }: { isFinishing: boolean },
 
   if (isFinishing) {
     for (const placeholder of placeholders) changes.replace(placeholder, '');
-    if (placeholders.some(({ file }) => changes.isDeleted(file)))
-      unlistDeletedFiles({ repository, builds: new Builds(repository) }, changes);
+    const builds = new Builds(repository, (manifest) => changes.isRemoved(manifest));
+    addFluxBuilds(repository, builds);
+    const patches = removeScaffolding({ repository, builds }, changes);
+    unlistDeletedFiles({ repository, builds }, changes);
     if (changes.write() === 0) return print('No suspended HelmRelease is left to remove, so nothing was changed.');
-    print(`Step 2 of 2: removed ${counted(placeholders.length, 'suspended HelmRelease')}.`);
+    const tidied = patches > 0 ? `, and tidied ${patches} ${patches === 1 ? 'patch' : 'patches'}` : '';
+    print(`Step 2 of 2: removed ${counted(placeholders.length, 'suspended HelmRelease')}${tidied}.`);
     return print('Push this only after Flux has applied step 1 in every cluster, or Flux will uninstall the releases.');
   }
 
   const { migrated, left, sources, accounts } = planMigration(repository, changes, progress);
   const files = changes.write();
   for (const line of summaryOf(changes.remarks, repository.top)) note(line);
-  if (changes.remarks.some(({ kind }) => kind === 'Loss')) setExitCode(1);
+  const hasLoss = changes.remarks.some(({ kind }) => kind === 'Loss');
+  if (hasLoss) setExitCode(1);
   if (migrated === 0)
-    print(files === 0 ? 'No release can be migrated, so nothing was changed.' : 'No release can be migrated.');
+    print(`${whyNone(hasLoss, placeholders.length > 0)}${files === 0 ? ', so nothing was changed' : ''}.`);
   else
     print(
       `Step 1 of 2: migrated ${counted(migrated, 'release')}, removed ${counted(sources, 'source')} and added ${counted(accounts, 'account')}, in ${counted(files, 'file')}.`,
     );
   if (left > 0) print(`Left ${counted(left, 'HelmRelease')} with Flux.`);
   if (migrated + placeholders.length > 0) print(nextSteps(path));
+}
+
+function whyNone(hasLoss: boolean, hasMigrated: boolean): string {
+  if (hasLoss) return hasMigrated ? 'No further release can be migrated' : 'No release can be migrated';
+  return hasMigrated ? 'All releases are migrated already' : 'There is no HelmRelease to migrate';
 }
 
 function nextSteps(path: string): string {

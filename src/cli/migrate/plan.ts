@@ -1,4 +1,6 @@
 /** Plans the first step of a migration: HelmCharts take the place of HelmReleases, which stay suspended. */
+import { lacksNamespace } from '../import/flux.js';
+import { reportStrippedAnnotations } from './rewrite/annotations.js';
 import { addAccounts, defaultAccountIn } from './rewrite/accounts.js';
 import { Converter } from './converter.js';
 import { placeholderFor } from './handover.js';
@@ -7,9 +9,10 @@ import { Builds } from './kustomize/builds.js';
 import { addFluxBuilds } from './kustomize/flux-builds.js';
 import { mapsIn } from './kustomize/walk.js';
 import { addCorrections, rewriteOverlays, unlistDeletedFiles } from './rewrite/overlays.js';
+import type { Context } from './obstacles.js';
 import type { Progress } from './progress.js';
 import { rewriteReferences } from './rewrite/references.js';
-import { planReleases } from './releases.js';
+import { planReleases, type Releases } from './releases.js';
 import type { Changes } from './repository/changes.js';
 import type { Repository } from './repository/repository.js';
 import { SourceIndex } from './source-index.js';
@@ -43,12 +46,26 @@ export function planMigration(repository: Repository, changes: Changes, progress
     changes.remarks.push(...remarks.map((remark) => ({ ...remark, place: `${manifest.file}:${manifest.line}` })));
   }
   const sources = removeUnusedSources(context, releases, changes);
-  rewriteOverlays(context, releases, changes);
+  const rewritten = rewriteOverlays(context, releases, changes);
   addCorrections(releases, changes);
   unlistDeletedFiles(context, changes);
   rewriteReferences(repository, releases, changes);
   const accounts = addAccounts(context, applied, releases, changes);
-  return { migrated: releases.migrated.size, left: left.length, sources, accounts };
+  reportStrippedAnnotations(context, releases, { rewritten, accounts }, changes);
+  dropSupersededWarnings(context, releases, changes);
+  return { migrated: releases.migrated.size, left: left.length, sources, accounts: accounts.length };
+}
+
+/** A command that lacks a namespace is not printed if each overlay gives one, and so has the whole command. */
+function dropSupersededWarnings({ converter, finals }: Context, { migrated }: Releases, { remarks }: Changes): void {
+  if (!remarks.some(lacksNamespace)) return;
+  const applied = [...migrated.values()]
+    .flatMap(({ steps }) => steps)
+    .filter((step) => finals.has(step.build) && !step.isDeleted);
+  const holding = new Set(
+    applied.flatMap((step) => converter.convert(step.content, step).remarks.map(({ text }) => text)),
+  );
+  for (const remark of remarks.splice(0)) if (!lacksNamespace(remark) || holding.has(remark.text)) remarks.push(remark);
 }
 
 /** Names the releases that are no document of their own, and the files that may hold some. */

@@ -29,6 +29,9 @@ export function expectMigrated(files: Files, build: (top: string) => Built[], le
   repository.run();
   expect(repository.changed()).toEqual([]);
   repository.run({ isFinishing: true });
+  if (left.length === 0)
+    for (const file of repository.changed().filter((line) => line.startsWith(' M')))
+      expect(repository.read(file.slice(3))).not.toMatch(/handed-over|HelmChart\|HelmRelease/);
   const second = build(repository.top);
   expect(chartsIn(second)).toEqual(wanted);
   expect(second.filter(isRelease)).toEqual(kept);

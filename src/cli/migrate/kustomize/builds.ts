@@ -24,8 +24,10 @@ export class Builds {
   readonly #patches = new Map<string, Patch[]>();
   /** The components that are being applied, so that one that includes itself ends. */
   readonly #open = new Set<Manifest>();
+  readonly #isLeftOut: (manifest: Manifest) => boolean;
 
-  constructor(repository: Repository) {
+  constructor(repository: Repository, isLeftOut = ({ content }: Manifest): boolean => isPlaceholder(content)) {
+    this.#isLeftOut = isLeftOut;
     this.#repository = repository;
     for (const folder of repository.folders.keys()) {
       const kustomization = this.#kustomizationIn(folder);
@@ -74,7 +76,7 @@ export class Builds {
 
   /** Makes a build of the documents that are in no other. */
   ofManifests(folder: string, manifests: Manifest[]): Build {
-    return this.#finish({ folder, includes: [], steps: [] }, manifests.flatMap(resourceOf));
+    return this.#finish({ folder, includes: [], steps: [] }, this.#resourcesOf(manifests));
   }
 
   patchesAt(site: Site, items: unknown[], folder: string): Patch[] {
@@ -118,8 +120,12 @@ export class Builds {
     if (!path) return;
     const included = this.#repository.folders.has(path) && this.#kustomizationIn(path) && this.of(path);
     if (included) build.includes.push(included);
-    const added = included ? outputOf(included) : (this.#repository.file(path)?.manifests.flatMap(resourceOf) ?? []);
+    const added = included ? outputOf(included) : this.#resourcesOf(this.#repository.file(path)?.manifests ?? []);
     for (const resource of added) resources.push(resource);
+  }
+
+  #resourcesOf(manifests: Manifest[]): Resource[] {
+    return manifests.filter((manifest) => !this.#isLeftOut(manifest)).flatMap(resourceOf);
   }
 
   #entriesBelow(folder: string): string[] {
@@ -148,7 +154,7 @@ export function isAccount(content: unknown): boolean {
 function resourceOf(manifest: Manifest): Resource[] {
   const { content } = manifest;
   const isFollowed = [isRelease, isSource, isFluxKustomization, isAccount].some((is) => is(content));
-  if (!isMap(content) || !isFollowed || isPlaceholder(content)) return [];
+  if (!isMap(content) || !isFollowed) return [];
   const resource: Resource = { manifest, content, names: [], namespaces: [], hits: [] };
   update(resource, content);
   return [resource];

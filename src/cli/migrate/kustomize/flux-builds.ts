@@ -51,7 +51,7 @@ export function addFluxBuilds(repository: Repository, builds: Builds): Applied {
     for (const { site, spec, isOwn } of specsIn(manifest, builds.kustomizations.has(manifest))) {
       if (isOwn && own.length > 0) own.forEach((build) => builds.onTopOf([build], site, spec));
       // A list that is patched into other Kustomizations, or whose path is unknown, may reach any release.
-      else if (/HelmRelease|Helm\.|Repository/.test(JSON.stringify(spec.patches ?? '')))
+      else if (/HelmRelease|Helm\.|Repository|handed-over/.test(JSON.stringify(spec.patches ?? '')))
         builds.onTopOf(roots, { ...site, mayBeForeign: isOwn && !patchFiles.has(manifest) }, { patches: spec.patches });
     }
   }

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { DEFAULT_ACCOUNT } from '../../../api/names.js';
 import { accountObjects } from '../../installation/runner-account.js';
+import type { Content } from '../../input/objects.js';
 import { toYaml } from '../../output/yaml.js';
 import { groupBy } from '../collections.js';
 import { kindOf, namespaceOf } from '../kinds.js';
@@ -14,13 +15,20 @@ import type { Changes } from '../repository/changes.js';
 import { textAt, valueAt, type Manifest } from '../repository/manifest.js';
 import type { Repository } from '../repository/repository.js';
 
+export const NOT_PRUNED = 'kustomize.toolkit.fluxcd.io/prune';
+
 /** Several Flux Kustomizations may share an account, and the Job that uninstalls a pruned HelmChart still needs it. */
 const ANNOTATIONS = {
   'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent',
-  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+  [NOT_PRUNED]: 'disabled',
 };
 
 const IS_ADMIN = `${DEFAULT_ACCOUNT} is a cluster admin, as Flux was. Whoever can create a pod in its namespace can use those rights, so bind a smaller role where you can.`;
+
+export interface Account {
+  home: Build;
+  objects: Content[];
+}
 
 interface Need {
   release: Step;
@@ -45,8 +53,8 @@ export function defaultAccountIn(manifests: Manifest[]): string | undefined {
   return undefined;
 }
 
-/** Returns how many accounts were added. */
-export function addAccounts(context: Context, applied: Applied, releases: Releases, changes: Changes): number {
+/** Returns the accounts that were added. */
+export function addAccounts(context: Context, applied: Applied, releases: Releases, changes: Changes): Account[] {
   const { repository, builds, converter } = context;
   const needs = applied.roots.flatMap((root) =>
     root.steps
@@ -54,7 +62,7 @@ export function addAccounts(context: Context, applied: Applied, releases: Releas
       .filter((step) => !converter.convert(step.content, step).spec.serviceAccountName)
       .flatMap((step) => needsOf(step, applied)),
   );
-  let count = 0;
+  const accounts: Account[] = [];
   // Files that nothing lists may all end up in one build, so they share one account for each namespace.
   const unlisted = new Map<string, string>();
   for (const [home, own] of groupBy(needs, (need) => need.home)) {
@@ -63,9 +71,10 @@ export function addAccounts(context: Context, applied: Applied, releases: Releas
     );
     for (const [namespace, [first]] of groupBy(own, (need) => need.namespace)) {
       if (!first || (namespace && present.has(namespace))) continue;
-      if (!home || !namespace || !canHold(home, namespace, applied, repository)) {
+      const why = whyNoAccount(home, namespace, applied, repository);
+      if (why || !home || !namespace) {
         const command = `kubectl helmchart enable ${namespace ?? 'NAMESPACE'} --cluster-admin`;
-        changes.lose(first.release.manifest, `no account for its Jobs could be added, so run: ${command}`);
+        changes.lose(first.release.manifest, `no account for its Jobs could be added, because ${why}. Run: ${command}`);
         continue;
       }
       const name = `${DEFAULT_ACCOUNT}-${namespace.replace(/[^\w-]/g, '')}.yaml`;
@@ -77,28 +86,40 @@ export function addAccounts(context: Context, applied: Applied, releases: Releas
         continue;
       }
       if (!isListed) unlisted.set(namespace, file);
-      changes.create(file, accountFor(namespace));
+      const objects = accountFor(namespace);
+      changes.create(file, objects.map((object) => toYaml(object)).join('---\n'));
       if (home.kustomization) changes.edit(home.kustomization, { path: ['resources'], append: [name] });
       changes.remarks.push({ kind: 'Warning', place: file, text: IS_ADMIN });
-      count++;
+      accounts.push({ home, objects });
     }
   }
-  return count;
+  return accounts;
 }
 
-/** Whether an account in this build would be applied as it is written. */
-function canHold(home: Build, namespace: string, { appliers }: Applied, repository: Repository): boolean {
+/** Says why an account in this build would not be applied as it is written, if that is so. */
+function whyNoAccount(
+  home: Build | undefined,
+  namespace: string | undefined,
+  { appliers }: Applied,
+  repository: Repository,
+): string | undefined {
+  if (!namespace) return 'neither it nor a kustomization names its namespace';
+  if (!home) return 'Flux applies its folder both alone and as part of another, which would get the account twice';
   const { kustomization, folder } = home;
-  // The release is not among the resources of its folder's kustomization, or that is a component.
-  if (!kustomization && repository.kustomizationIn(folder)) return false;
-  const fluxSpecs = (appliers.get(home) ?? []).map(({ content }) => content.spec);
-  const specs = [kustomization?.content, ...fluxSpecs];
-  const isSet = (key: string): boolean => specs.some((spec) => textAt(spec, key));
-  const isMoved = fluxSpecs.some((spec) => (textAt(spec, 'targetNamespace') ?? namespace) !== namespace);
-  // A Kustomization that runs as an account of its own may not be allowed to bind a cluster admin.
-  const isTenant = isSet('serviceAccountName');
-  const isWritable = repository.isInPath(folder) && !repository.whyNotWritable(kustomization?.file ?? folder);
-  return isWritable && !isMoved && !isTenant && !isSet('namePrefix') && !isSet('nameSuffix');
+  const beside = repository.kustomizationIn(folder);
+  if (!kustomization && beside) return `${beside} is a component, or does not list the release`;
+  const flux = (appliers.get(home) ?? []).map(({ manifest, content }) => ({ file: manifest.file, spec: content.spec }));
+  const specs = [...(kustomization ? [{ file: kustomization.file, spec: kustomization.content }] : []), ...flux];
+  for (const { file, spec } of specs) {
+    const affix = ['namePrefix', 'nameSuffix'].find((key) => textAt(spec, key));
+    if (affix) return `the ${affix} in ${file} would rename it`;
+    if (textAt(spec, 'serviceAccountName'))
+      return `the serviceAccountName in ${file} may not be allowed to bind a cluster admin`;
+    if ((textAt(spec, 'targetNamespace') ?? namespace) !== namespace)
+      return `the targetNamespace in ${file} would move it`;
+  }
+  const refusal = repository.whyNotWritable(kustomization?.file ?? folder);
+  return refusal ?? (repository.isInPath(folder) ? undefined : `${folder} is outside the path`);
 }
 
 /** Lists a need for each Flux Kustomization that applies the release, in its last build or in an earlier one. */
@@ -122,8 +143,9 @@ function needsOf(release: Step, { appliers }: Applied): Need[] {
   return needs.length > 0 ? needs : [{ release, namespace: namespaceOf(release.content), home: release.build }];
 }
 
-function accountFor(namespace: string): string {
-  return accountObjects({ account: DEFAULT_ACCOUNT, namespace, isClusterAdmin: true })
-    .map((object) => toYaml({ ...object, metadata: { ...object.metadata, annotations: ANNOTATIONS } }))
-    .join('---\n');
+function accountFor(namespace: string): Content[] {
+  return accountObjects({ account: DEFAULT_ACCOUNT, namespace, isClusterAdmin: true }).map((object) => ({
+    ...object,
+    metadata: { ...object.metadata, annotations: ANNOTATIONS },
+  }));
 }

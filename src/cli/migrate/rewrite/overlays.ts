@@ -17,13 +17,14 @@ import { listAt, textAt, type Manifest } from '../repository/manifest.js';
 import { RESOURCE_LISTS } from '../repository/repository.js';
 
 /** Flux has a kind named HelmChart too, so a target always names the group. */
-const CHARTS = { group: GROUP, kind: 'HelmChart' };
-const BOTH = { group: `${GROUP}|${RELEASE_GROUP}`, kind: 'HelmChart|HelmRelease' };
+export const CHARTS = { group: GROUP, kind: 'HelmChart' };
+export const BOTH = { group: `${GROUP}|${RELEASE_GROUP}`, kind: 'HelmChart|HelmRelease' };
+export const NOT_HANDED_OVER = `!${HANDED_OVER}`;
 
 type Rewrite = (item: Node) => Node[];
 
-/** Call this once the sources that go have been removed, since their patches go with them. */
-export function rewriteOverlays({ builds, repository }: Context, releases: Releases, changes: Changes): void {
+/** Call this once the sources that go have been removed, since their patches go with them. Returns the changed patches. */
+export function rewriteOverlays({ builds, repository }: Context, releases: Releases, changes: Changes): Set<Patch> {
   const { migrated, translations } = releases;
   const hits = builds.all.flatMap(({ steps }) => steps.flatMap((step) => step.hits.map((hit) => ({ ...hit, step }))));
   const [byDocument, byPatch] = [groupBy(hits, ({ document }) => document), groupBy(hits, ({ patch }) => patch)];
@@ -81,14 +82,17 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
     };
   };
 
+  const rewritten = new Set<Patch>();
   for (const [site, patches] of groupBy(builds.patches, (patch) => patch.site)) {
     const rewrites = patches.map(rewriteOf);
+    patches.filter(({ index }) => rewrites[index]).forEach((patch) => rewritten.add(patch));
     if (rewrites.some(Boolean))
       changes.edit(site.manifest, { path: site.path, replace: (item, index) => rewrites[index]?.(item) ?? [item] });
     const isUnused = (patch: Patch): boolean => !rewrites[patch.index] && !byPatch.has(patch) && aimsAtReleases(patch);
     if (repository.isInPath(site.manifest.file) && patches.some(isUnused))
       changes.lose(site.manifest, 'a patch here targets HelmReleases, but reaches none in this repository');
   }
+  return rewritten;
 }
 
 export function addCorrections({ corrections }: Releases, changes: Changes): void {
@@ -132,15 +136,20 @@ function isForAnyKind({ target }: Patch): boolean {
   return !!target && fits('HelmRelease') && fits('HelmChart') && matches(textAt(target, 'group'), GROUP);
 }
 
-function withTarget(item: Node, fields: Content): Node {
+/** A field without a value is removed. */
+export function withTarget(item: Node, fields: Content): Node {
   const target = isMap(item) ? item.get('target', true) : undefined;
-  if (isMap(target)) for (const [key, value] of Object.entries(fields)) target.set(key, value);
+  if (!isMap(target)) return item;
+  for (const [key, value] of Object.entries(fields)) {
+    if (value === undefined) target.delete(key);
+    else target.set(key, value);
+  }
   return item;
 }
 
 /** A patch that stays for other objects must not reach a HelmChart, nor resume a suspended HelmRelease. */
 function sparingPlaceholders(patch: Patch, reached: Hit[]): Content {
-  const selectors = [textAt(patch.target, 'annotationSelector'), `!${HANDED_OVER}`].filter(Boolean);
+  const selectors = [textAt(patch.target, 'annotationSelector'), NOT_HANDED_OVER].filter(Boolean);
   const groups = [...new Set(reached.map(({ before }) => groupOf(before)))];
   return { annotationSelector: selectors.join(','), ...(isForAnyKind(patch) && { group: groups.join('|') }) };
 }

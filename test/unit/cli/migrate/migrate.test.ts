@@ -78,7 +78,7 @@ test('nothing is written outside a Git repository', () => {
 test('the second step is refused until the first is committed', () => {
   const repository = repositoryWith();
   repository.run();
-  expect(repository.run().output).toContain('nothing was changed');
+  expect(repository.run().output).toContain('All releases are migrated already, so nothing was changed');
   expect(() => repository.run({ isFinishing: true })).toThrow('not committed');
 });
 
@@ -160,22 +160,29 @@ test.each<[string, Files]>([
   expect(readYaml(repository.read('app/web.yaml'))).toMatchObject({ spec: { serviceAccountName: 'tenant' } });
 });
 
-test.each<[string, Files]>([
+test.each<[string, Files, string]>([
   [
     'a tenant applies the release',
     { 'flux.yaml': [fluxKustomization('app', { path: './app', serviceAccountName: 'tenant' })] },
+    'the serviceAccountName in flux.yaml',
   ],
-  ['a prefix would rename it', { 'prod/kustomization.yaml': [{ resources: ['../app'], namePrefix: 'prod-' }] }],
+  [
+    'a prefix would rename it',
+    { 'prod/kustomization.yaml': [{ resources: ['../app'], namePrefix: 'prod-' }] },
+    'the namePrefix in prod/kustomization.yaml would rename it',
+  ],
   [
     'Flux applies a base that an overlay also includes',
     {
       'prod/kustomization.yaml': [{ resources: ['../app'] }],
       'flux.yaml': [fluxKustomization('app', { path: './app' })],
     },
+    'Flux applies its folder both alone and',
   ],
-])('the account is left to the user if %s', (_, files) => {
+])('the account is left to the user if %s', (_, files, why) => {
   const repository = repositoryWith(files);
   expect(repository.run()).toEqual({ code: 1, output: expect.stringContaining('enable apps --cluster-admin') });
+  expect(repository.read('app/web.yaml')).toContain(`because ${why}`);
   expect(repository.changed().join()).not.toContain('helm-runner');
 });
 
@@ -306,4 +313,74 @@ test('the second step unlists a file that held only a suspended HelmRelease', ()
   repository.run({ isFinishing: true });
   expect(repository.changed()).toEqual([' M app/kustomization.yaml', ' D app/old.yaml']);
   expect(readYaml(repository.read('app/kustomization.yaml'))).toEqual({ resources: ['web.yaml'] });
+});
+
+const overlayWith = (...patches: object[]): Files => ({
+  'prod/kustomization.yaml': [{ resources: ['../app'], patches }],
+});
+const operation = (op: string, path: string, value?: unknown) => stringify([{ op, path, value }]);
+const CHARTS = { group: 'helm.kubedex.com', kind: 'HelmChart' };
+const DELETION = { patch: stringify({ ...releasePatch('web', {}), $patch: 'delete' }) };
+
+function finished(files: Files, path?: string): Repository {
+  const repository = repositoryWith(files);
+  repository.run();
+  repository.commit();
+  repository.run({ isFinishing: true, path });
+  return repository;
+}
+
+test('the second step narrows a target for both kinds, and removes a dead patch with its file', () => {
+  const { read, changed } = finished({
+    ...overlayWith({ target: { name: 'web' }, path: 'size.yaml' }, DELETION),
+    'prod/size.yaml': operation('add', '/spec/timeout', '9m'),
+  });
+  expect(readYaml(read('prod/kustomization.yaml'))).toMatchObject({
+    patches: [{ target: CHARTS }, { target: CHARTS }],
+  });
+  expect(read('prod/kustomization.yaml')).not.toMatch(/HelmRelease|fluxcd|handed-over/);
+  expect(changed()).toContain(' D prod/size.yaml');
+});
+
+test('the second step keeps a patch for a release that stays with Flux, with its own selector', () => {
+  const own = {
+    target: { kind: 'HelmRelease', annotationSelector: '!skip' },
+    patch: operation('add', '/spec/timeout', '9m'),
+  };
+  const { read } = finished({
+    ...overlayWith(own),
+    'app/web.yaml': [release('web'), release('far', { kubeConfig: { secretRef: { name: 'far' } } })],
+  });
+  expect(readYaml(read('prod/kustomization.yaml'))).toHaveProperty('patches.0', own);
+});
+
+test('the second step keeps a target for a suspended HelmRelease outside the path', () => {
+  expect(finished(overlayWith(DELETION), 'prod').changed()).toEqual([]);
+});
+
+test.each<[object, string, boolean, boolean]>([
+  [{ kind: '.*' }, operation('add', '/metadata/annotations', { team: 'x' }), true, true],
+  [{ name: 'web' }, operation('add', '/metadata/annotations', { team: 'x' }), true, false],
+  [{ kind: 'ServiceAccount' }, operation('remove', '/metadata/annotations'), false, true],
+  [{ kind: 'HelmRelease' }, operation('add', '/metadata/annotations', { team: 'x' }), false, false],
+  [{ kind: '.*' }, stringify({ kind: 'Any', metadata: { name: 'any', annotations: { team: 'x' } } }), false, false],
+])('a patch for %j is named if it strips annotations: %j', (target, patch, isPlaceholder, isAccount) => {
+  const { code, output } = repositoryWith(overlayWith({ target, patch })).run();
+  expect([code, output.includes('from a suspended HelmRelease'), output.includes('from the new account')]).toEqual([
+    Number(isPlaceholder || isAccount),
+    isPlaceholder,
+    isAccount,
+  ]);
+});
+
+test.each([
+  [{ namespace: 'prod' }, 'kubectl create -n prod'],
+  [{}, 'kubectl create -n NAMESPACE'],
+])('an overlay with %j gets one command that copies the record', (fields, command) => {
+  const { output } = repositoryWith({
+    'app/charts.yaml': [{ ...charts, metadata: { name: 'charts' } }],
+    'app/web.yaml': [{ ...release('web', { storageNamespace: 'data' }), metadata: { name: 'web' } }],
+    'prod/kustomization.yaml': [{ resources: ['../app'], ...fields }],
+  }).run();
+  expect(output.match(/kubectl create -n \w+/g)).toEqual([command]);
 });
