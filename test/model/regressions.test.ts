@@ -160,6 +160,28 @@ const CASES: Record<string, Scenario> = {
       { ...finishAll, order: 40 },
     ],
   },
+  'a dependent that reaches the cache while a deletion is being observed still counts': {
+    maxJobs: 2,
+    releases: ['x', 'y', 'z'],
+    specs: [{ dependsOn: [{ name: 'b' }] }, { dependsOn: [{ name: 'c' }] }],
+    beats: [
+      { kind: 'Tick', ms: 100, moves: 120 },
+      { kind: 'FinishAll', moves: 120 },
+      { kind: 'Tick', ms: 2000, moves: 11, order: 63 },
+      { kind: 'Edit', chart: 'a', change: { dependsOn: [{ name: 'd' }] }, moves: 4, order: 895 },
+      { kind: 'FinishAll', moves: 9, order: 131 },
+      { kind: 'Lag', watches: ['charts', 'jobs', 'pods', 'configMaps', 'secrets'], moves: 30, order: 661 },
+      { kind: 'Edit', chart: 'a', change: { approval: 'Automatic' }, moves: 120, order: 897 },
+      { kind: 'Edit', chart: 'b', change: { dependsOn: [{ name: 'b' }, { name: 'd' }] }, moves: 28, order: 365 },
+      { kind: 'AskForRun', chart: 'b', moves: 32, order: 675 },
+      { kind: 'DeleteJob', which: 0, moves: 120, order: 600 },
+      { kind: 'Delete', chart: 'c', moves: 4, order: 315 },
+      { kind: 'Delete', chart: 'b', moves: 120, order: 97 },
+      { kind: 'Edit', chart: 'a', change: { ignore: false }, moves: 120, order: 165 },
+      { kind: 'Tick', ms: 130000, moves: 120, order: 393 },
+      { kind: 'Edit', chart: 'c', change: { dependsOn: [{ name: 'b' }, { name: 'd' }] }, moves: 0, order: 278 },
+    ],
+  },
 };
 
 describe('a fault that stays fixed', () => {

@@ -19,7 +19,11 @@ export async function withEntitledDependents(
     const account = { namespace, name: other.spec.serviceAccountName || config.jobServiceAccount };
     return breachesOfLimits(other, config).length === 0 && cluster.mayCreate(account, 'secrets', metadata.namespace);
   };
-  const entitled: HelmChart[] = [];
-  for (const other of charts.dependentsOf(keyOf(metadata))) if (await isEntitled(other)) entitled.push(other);
-  return { ...charts, dependentsOf: (key) => (key === keyOf(metadata) ? entitled : charts.dependentsOf(key)) };
+  // The cache may gain a dependent before the decision is made, and that one counts until it has been looked at.
+  const unentitled = new Set<string>();
+  for (const other of charts.dependentsOf(keyOf(metadata)))
+    if (!(await isEntitled(other))) unentitled.add(other.metadata.uid);
+  const counts = (other: HelmChart, key: string): boolean =>
+    key !== keyOf(metadata) || !unentitled.has(other.metadata.uid);
+  return { ...charts, dependentsOf: (key) => charts.dependentsOf(key).filter((other) => counts(other, key)) };
 }

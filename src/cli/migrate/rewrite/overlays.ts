@@ -57,6 +57,11 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
     if (!isRewritten && !isTranslated) return undefined;
     // Such a patch changes only metadata, and reaches a HelmChart as it did the HelmRelease.
     if (!isRewritten && isForAnyKind(patch) && !documents.some(({ text }) => /\bspec\b/.test(text))) return undefined;
+    if (!isRewritten && isForAnyKind(patch) && !patch.target?.kind && !patch.target?.group)
+      changes.lose(
+        patch.site.manifest,
+        "a patch here targets any kind, and now reaches only Flux's: give any other its own patch",
+      );
     const text = patch.documents
       .map((each) => ({ ...each, text: inlineTexts.get(each) ?? each.text }))
       .filter((each) => each.text);

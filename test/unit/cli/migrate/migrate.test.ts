@@ -384,3 +384,9 @@ test.each([
   }).run();
   expect(output.match(/kubectl create -n \w+/g)).toEqual([command]);
 });
+
+test('a patch of any kind that has to be narrowed is named, since it may have reached others', () => {
+  const patch = '- op: add\n  path: /spec/suspend\n  value: true\n';
+  const { code, output } = repositoryWith(overlayWith({ target: { name: 'web' }, patch })).run();
+  expect([code, output]).toEqual([1, expect.stringContaining('targets any kind')]);
+});
