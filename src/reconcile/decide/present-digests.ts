@@ -47,7 +47,8 @@ export function withPresentDigests<T extends Inputs>(observed: T): T {
   };
 }
 
-function newNames({ chart, related, live }: Inputs, { run }: Attempt): Map<string | undefined, string | undefined> {
+function newNames(inputs: Inputs, { run }: Attempt): Map<string | undefined, string | undefined> {
+  const { chart, related } = inputs;
   const names = new Map<string | undefined, string | undefined>();
   // A `run` annotation is part of the source only while it asks for the latest chart.
   if (run && !(asksForLatest(chart) && runOf(chart, run) === run)) {
@@ -60,16 +61,22 @@ function newNames({ chart, related, live }: Inputs, { run }: Attempt): Map<strin
 
   const { salted, unsalted } = digests;
   names.set(unsalted.digest, salted.digest).set(unsalted.accessDigest, salted.accessDigest);
+  const deployed = deployedDigestVouchedFor(inputs, unsalted.digest);
+  if (deployed) names.set(deployed, salted.digest);
+  return names;
+}
+
+/** The digest of the release in status, if Helm's record shows that it was made from the present inputs. */
+function deployedDigestVouchedFor({ chart, related, live }: Inputs, unsalted?: string): string | undefined {
   const { attempt, release } = readRecord(chart);
   const record = live?.records?.find(({ status }) => status === 'deployed');
-  const isVouchedFor =
-    !!record && record.digest === unsalted.digest && record.revision === (release?.revision ?? record.revision);
+  if (!release?.digest || !record || record.digest !== unsalted) return undefined;
+  const isSameRevision = record.revision === (release.revision ?? record.revision);
   // A rollback by hand copies an older revision's digest, which must not pass for that of a spec that was edited back.
   const specDigest = attempt?.trigger.specDigest;
   const isEdited = !!specDigest && specDigest !== specDigestOf(chart.spec, related);
-  if (isVouchedFor && !isEdited && release?.digest && appliedBy(chart, attempt)?.startsWith(release.digest))
-    names.set(release.digest, salted.digest);
-  return names;
+  const isApplied = appliedBy(chart, attempt)?.startsWith(release.digest);
+  return isSameRevision && !isEdited && isApplied ? release.digest : undefined;
 }
 
 /** An earlier controller's rollback has the digest of all the inputs, where it now has that of the spec. */

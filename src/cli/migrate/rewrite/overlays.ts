@@ -51,17 +51,20 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
     const documents = patch.documents.filter(({ content }) => content !== undefined);
     const isRewritten = documents.some((document) => inlineTexts.has(document));
     const isTranslated = reached.some(({ step }) => migrated.has(step.manifest));
-    const isForFluxCharts = reached.length > 0 && patch.target?.kind === 'HelmChart' && !patch.target.group;
-    if (!isRewritten && isForFluxCharts && repository.isInPath(patch.site.manifest.file))
-      return (item) => [withTarget(item, { group: SOURCE_GROUP })];
-    if (!isRewritten && !isTranslated) return undefined;
-    // Such a patch changes only metadata, and reaches a HelmChart as it did the HelmRelease.
-    if (!isRewritten && isForAnyKind(patch) && !documents.some(({ text }) => /\bspec\b/.test(text))) return undefined;
-    if (!isRewritten && isForAnyKind(patch) && !patch.target?.kind && !patch.target?.group)
-      changes.lose(
-        patch.site.manifest,
-        "a patch here targets any kind, and now reaches only Flux's: give any other its own patch",
-      );
+    if (!isRewritten) {
+      const { target = {}, site } = patch;
+      const isForFluxCharts = reached.length > 0 && target.kind === 'HelmChart' && !target.group;
+      if (isForFluxCharts && repository.isInPath(site.manifest.file))
+        return (item) => [withTarget(item, { group: SOURCE_GROUP })];
+      if (!isTranslated) return undefined;
+      // Such a patch changes only metadata, and reaches a HelmChart as it did the HelmRelease.
+      if (isForAnyKind(patch) && !documents.some(({ text }) => /\bspec\b/.test(text))) return undefined;
+      if (isForAnyKind(patch) && !target.kind && !target.group)
+        changes.lose(
+          site.manifest,
+          "a patch here targets any kind, and now reaches only Flux's: give any other its own patch",
+        );
+    }
     const text = patch.documents
       .map((each) => ({ ...each, text: inlineTexts.get(each) ?? each.text }))
       .filter((each) => each.text);
