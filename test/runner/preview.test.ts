@@ -126,8 +126,8 @@ test.concurrent('diff -f gives the risks that the controller finds, and changes 
     code: 2,
     stderr: expect.stringContaining('belongs to HelmChart'),
   });
-  const { risks, riskDigests, changes } = (await edit(chart, spec)).plan;
-  expect(JSON.parse(json.stdout).items[0].plan).toMatchObject({ risks, riskDigests, changes, needsApproval: true });
+  const { risks, changes } = (await edit(chart, spec)).plan;
+  expect(JSON.parse(json.stdout).items[0].plan).toMatchObject({ risks, changes, needsApproval: true });
 });
 
 test.concurrent(

@@ -47,7 +47,12 @@ test.concurrent('a Job that only says it has deployed a release neither owns it 
   );
 
   const [pod] = await liar.labelled('pods');
-  const message = JSON.stringify({ protocol: PROTOCOL, kind: 'Applied', owned: true, deployed: { revision: 1 } });
+  const message = JSON.stringify({
+    protocol: PROTOCOL,
+    kind: 'Applied',
+    owned: true,
+    deployed: { revision: 1, chartVersion: '1.0.0' },
+  });
   await reportOnPod(pod, 'Succeeded', { terminated: { exitCode: 0, message, finishedAt: new Date() } });
   await liar.until('have read the report', ({ history }) => history?.[0].result === 'Succeeded');
   await real.apply({ set: { again: true } });

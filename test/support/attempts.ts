@@ -43,9 +43,12 @@ export const annotate = (chart, key: string, value: string) => after(chart, () =
 export const rollBack = (chart, revision: number) => annotate(chart, 'helm.kubedex.com/rollback', String(revision));
 
 /** Lets the `interval` pass, by moving its start back. An edit of the spec would void a plan. */
-export function makeCheckDue({ namespace, name }) {
-  const patch = { status: { intervalStartedAt: '2000-01-01T00:00:00.000Z' } };
-  return namespace.patch(`helmchart/${name}`, patch, '--subresource=status');
+export async function makeCheckDue({ namespace, name }) {
+  const at = '2000-01-01T00:00:00.000Z';
+  // A released controller, which the upgrade test starts from, counts from the end of the last Job.
+  const isReleased = 'attempt' in (await namespace.get('helmchart', name)).status;
+  const status = isReleased ? { attempt: { outcome: { at } } } : { intervalStartedAt: at };
+  await namespace.patch(`helmchart/${name}`, { status }, '--subresource=status');
 }
 
 /** Runs one check, and returns the status that records it. */

@@ -59,7 +59,7 @@ export function rewriteOverlays({ builds, repository }: Context, releases: Relea
       if (!isTranslated) return undefined;
       // Such a patch changes only metadata, and reaches a HelmChart as it did the HelmRelease.
       if (isForAnyKind(patch) && !documents.some(({ text }) => /\bspec\b/.test(text))) return undefined;
-      if (isForAnyKind(patch) && !target.kind && !target.group)
+      if (isForAnyKind(patch) && !target.kind && !target.group && !documents.some(fitsOnlyReleases))
         changes.lose(
           site.manifest,
           "a patch here targets any kind, and now reaches only Flux's: give any other its own patch",
@@ -137,6 +137,13 @@ function itemFor(target: Content, kinds: Content, patch: string): string {
   const item = nodeFrom(toYaml({ target: { ...target, version: undefined, ...kinds } })) as YAMLMap;
   item.set('patch', literal(patch));
   return textOf(item);
+}
+
+/** A JSON patch fails on an object that lacks the parent of its path, so this one has reached no other kind. */
+function fitsOnlyReleases({ content }: Manifest): boolean {
+  const isInRelease = (operation: unknown): boolean =>
+    /^\/spec\/(chart|chartRef|values|install|upgrade)\//.test(textAt(operation, 'path') ?? '');
+  return Array.isArray(content) && content.some(isInRelease);
 }
 
 function isForAnyKind({ target }: Patch): boolean {
