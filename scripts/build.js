@@ -1,5 +1,6 @@
 // Bundles each program into one file: a bundle starts in half the time, and the images need no node_modules.
 import { build } from 'esbuild';
+import { writeBytecode } from './bytecode.js';
 import { writeNotices } from './notices.js';
 
 const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', metafile: true };
@@ -12,6 +13,8 @@ const forNode = {
   // The CommonJS libraries in the bundle call require() for Node's own modules.
   banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
 };
+
+const forJobImage = { ...common, outdir: 'dist/runner', format: 'cjs', minify: true };
 
 /** The page's server is a bundle of its own, which only the command `ui` loads. */
 const serverApart = {
@@ -46,15 +49,18 @@ const results = await Promise.all([
     minify: true,
   }),
   build({
-    ...common,
-    entryPoints: { runner: 'job-image/src/main.ts', s3: 'job-image/src/s3.ts' },
-    outdir: 'dist/runner',
+    ...forJobImage,
+    entryPoints: { runner: 'job-image/src/start.ts', s3: 'job-image/src/s3.ts' },
     outExtension: { '.js': '.cjs' },
-    format: 'cjs',
-    // Every Job pays for Node to read this.
-    minify: true,
+  }),
+  build({
+    ...forJobImage,
+    entryPoints: ['job-image/src/main.ts'],
+    banner: { js: '(function (require) {' },
+    footer: { js: '})' },
   }),
 ]);
+writeBytecode('dist/runner/main.js');
 writeNotices(
   results.flatMap(({ metafile }) => Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs))),
 );

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import type { RunnerOutcome } from '../../src/api/runner/outcome.js';
 import { PROTOCOL, REQUEST_VARIABLE, type Envelope, type RunnerRequest } from '../../src/api/runner/request.js';
+import { garbageCollectorSettings } from './helm/memory.js';
 import { Helm } from './helm/process.js';
 import { execute } from './index.js';
 import { Api } from './io/api.js';
@@ -45,6 +46,7 @@ function report(message: string): void {
   writeFileSync('/dev/termination-log', message);
 }
 
-void main(process.argv.slice(2), process.env).then((hasSucceeded) => {
+const variables = { ...garbageCollectorSettings(process.constrainedMemory()), ...process.env };
+void main(process.argv.slice(2), variables).then((hasSucceeded) => {
   process.exitCode = hasSucceeded ? 0 : 1;
 });

@@ -12,9 +12,15 @@ export class Store<T extends Versioned> {
   readonly #replaced = new Map<string, Set<string>>();
   readonly #groupsOf: (object: T) => string[];
   readonly #onChange: (object: T, isCurrent: boolean) => void;
+  readonly #isSame?: (before: T, after: T) => boolean;
 
-  /** `onChange` is called with an object as it was, and then as it is. */
-  constructor(groupsOf: (object: T) => string[], onChange: (object: T, isCurrent: boolean) => void) {
+  /** `onChange` is called with an object as it was, and then as it is, unless `isSame` says that nothing has changed. */
+  constructor(
+    groupsOf: (object: T) => string[],
+    onChange: (object: T, isCurrent: boolean) => void,
+    isSame?: (before: T, after: T) => boolean,
+  ) {
+    this.#isSame = isSame;
     this.#groupsOf = groupsOf;
     this.#onChange = onChange;
   }
@@ -77,6 +83,7 @@ export class Store<T extends Versioned> {
     } else {
       this.#objects.delete(key);
     }
+    if (before && after && this.#isSame?.(before, after)) return;
     for (const object of [before, after]) if (object) this.#onChange(object, object === after);
   }
 }

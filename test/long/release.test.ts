@@ -134,7 +134,7 @@ test('a run from other source is refused, and leaves the files as they were', as
 
 test.each([
   [0, ['app/helm-controller.mjs', '--version'], version],
-  [1, ['app/runner.cjs'], "this image's runner is too old"],
+  [1, ['app/runner.cjs'], "from another release than this image's runner"],
 ])('the arm64 build of image %i starts under qemu', async (line, args, output) => {
   const root = join(work, `arm64-${line}`);
   mkdirSync(root);

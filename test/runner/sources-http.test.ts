@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { appendFile, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { applyOnce, applySecret, deployed, expectNoTrace } from '../support/access.js';
@@ -31,6 +32,21 @@ test.concurrent.each([
   ['an archive with a version', 'tgz', { chart: `${open.url}/${archive}`, repo: undefined, version: '0.1.0' }, '0.1.0'],
 ])('%s installs', async (_, name, spec, chartVersion) => {
   expect(await deployed(await apply(`form-${name}`, spec))).toMatchObject({ chartVersion });
+});
+
+test.concurrent.each([
+  ['a small index is read by the runner', 'small', 0, ['runner', 'Helm']],
+  ['a large index is searched by Helm', 'large', 5_000_000, ['runner', 'Helm', 'Helm']],
+])('for a range, %s', async (_, name, padding, readers) => {
+  const directory = await packageEcho('0.1.0', '0.1.5', '0.2.0');
+  await appendFile(join(directory, 'index.yaml'), `#${' '.repeat(padding)}\n`);
+  const server = await serveCharts(directory, { tls, authorization: basic(login) });
+  const spec = { repo: withLogin(server.url, login), repoCA: tls.cert, version: '~0.1' };
+
+  expect(await deployed(await apply(`index-${name}`, spec))).toMatchObject({ chartVersion: '0.1.5' });
+
+  const reads = server.requests.filter(({ url }) => url === '/index.yaml');
+  expect(reads.map(({ headers }) => headers['user-agent']?.split('/')[0] ?? 'runner')).toEqual(readers);
 });
 
 test.concurrent.each([

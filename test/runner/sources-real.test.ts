@@ -74,6 +74,15 @@ test.concurrent.each([
   expect((await edit(chart, { set: { a: 1 } })).release).toMatchObject({ revision: 2, chartVersion });
 });
 
+test.concurrent("a registry's CA may be in a folder that Helm trusts", async () => {
+  const folder = scratchDirectory();
+  writeFileSync(join(folder, 'company.pem'), registry.ca);
+  const job = { env: [{ name: 'SSL_CERT_DIR', value: folder }] };
+  const spec = { ...(await inRegistry('folder')), repoCA: undefined, version: '1.x', job };
+
+  expect(await deployed(await applyOnce(namespace, 'folder', spec))).toMatchObject({ chartVersion: '1.5.0' });
+});
+
 test.concurrent('a check follows a tag that is no version', async () => {
   await registry.push(await pack('7.0.0'));
   await registry.retag('7.0.0', 'edge');

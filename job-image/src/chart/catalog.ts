@@ -1,11 +1,9 @@
 /** The versions that a source offers. One read of a repository's index serves all of its charts. */
-import { readFileSync } from 'node:fs';
-import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { Failure } from '../io/failure.js';
 import { Checkout } from './git/checkout.js';
 import type { Means } from './means.js';
 import { Registry } from './registry.js';
-import { withIndex } from './resolve.js';
+import { readIndex } from './repository-index.js';
 import { resolveVersion, type Offer } from './versions.js';
 
 export interface Listing extends Offer {
@@ -18,13 +16,6 @@ export interface Listing extends Offer {
 /** Gives the listing of one of the source's charts. */
 export type Catalog = (chart: string) => Listing;
 
-interface Index {
-  entries?: Record<
-    string,
-    ({ version?: string; deprecated?: string; removed?: string; urls?: string[] } | null)[] | null
-  >;
-}
-
 /** `charts` are those that the catalog will be asked for. */
 export async function catalogOf(means: Means, charts: string[]): Promise<Catalog> {
   const { location } = means.request;
@@ -35,18 +26,15 @@ export async function catalogOf(means: Means, charts: string[]): Promise<Catalog
 
 /** `helm search` would parse the index once more, and does not say what is deprecated. */
 async function inIndex(means: Means, charts: string[]): Promise<Catalog> {
-  const index = await withIndex(means, means.request.location, ({ file }) =>
-    Promise.resolve(load(readFileSync(file, 'utf8'), { schema: FAILSAFE_SCHEMA, json: true }) as Index),
-  );
-  const offered = new Map(Object.entries(index.entries ?? {}));
+  const entriesOf = await readIndex(means);
   const listings = new Map(
     charts.map((chart): [string, Listing] => {
-      const entries = (offered.get(chart) ?? []).filter((each) => each?.urls?.length && each.removed !== 'true');
-      const offer = { names: entries.flatMap((each) => each?.version ?? []), areTags: false };
+      const entries = entriesOf(chart);
+      const offer = { names: entries.map(({ version }) => version), areTags: false };
       const newest = resolveVersion('', offer);
       return [
         chart,
-        { ...offer, isDeprecated: entries.find((each) => each?.version === newest)?.deprecated === 'true' },
+        { ...offer, isDeprecated: entries.find((each) => each.version === newest)?.deprecated === 'true' },
       ];
     }),
   );

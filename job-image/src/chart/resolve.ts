@@ -1,14 +1,11 @@
 /** Turns a range, or a tag that is no version, into what names one chart to Helm. */
-import { chartArguments, flagsOf } from '../../../src/api/runner/helm-arguments.js';
 import type { ChartLocation } from '../../../src/api/runner/request.js';
 import { EXACT_VERSION } from '../../../src/api/syntax/version.js';
 import { Failure } from '../io/failure.js';
-import { withScratchFolder } from '../io/scratch.js';
-import { spellingOf, type Means } from './means.js';
+import type { Means } from './means.js';
 import { referenceIn, Registry } from './registry.js';
+import { versionsInIndex } from './repository-index.js';
 import { resolveVersion, type Offer } from './versions.js';
-
-const REPOSITORY = 'source';
 
 /** `location.version` is the spec's range, or the version that this has led to before. Git has its own list, of refs. */
 export async function resolved(means: Means, location: ChartLocation): Promise<ChartLocation> {
@@ -35,36 +32,6 @@ async function inRegistry(means: Means, location: ChartLocation): Promise<ChartL
   return isOnlyATag(tag)
     ? { ...location, chart: `${name}@${await registry.digestOf(tag)}`, version: undefined }
     : { ...location, version: tag };
-}
-
-/** Has Helm download the repository's index, with whatever login, certificate or plugin that takes. */
-export function withIndex<T>(
-  means: Means,
-  location: ChartLocation,
-  work: (index: { env: NodeJS.ProcessEnv; file: string }) => Promise<T>,
-): Promise<T> {
-  return withScratchFolder([], async (folder) => {
-    const env = { HELM_REPOSITORY_CONFIG: `${folder}/repos.yaml`, HELM_REPOSITORY_CACHE: folder };
-    const { ca, clientCertificate, clientKey } = location.files;
-    const access = { ...location, chart: location.repo ?? '', repo: '', version: '', plainHTTP: false };
-    const address = chartArguments({ ...access, files: { ca, clientCertificate, clientKey } }, spellingOf(means));
-    await means.helm.read(['repo', 'add', REPOSITORY, ...address], { env });
-    return work({ env, file: `${folder}/${REPOSITORY}-index.yaml` });
-  });
-}
-
-/** Helm searches the index, so that a large one takes none of the runner's memory. */
-function versionsInIndex(means: Means, location: ChartLocation): Promise<string[]> {
-  const { helm } = means;
-  const search = async (name: string, env: NodeJS.ProcessEnv): Promise<string[]> => {
-    const flags = flagsOf({ '--versions': true, '--devel': true, '--output': 'json' });
-    const output = await helm.read(['search', 'repo', ...flags, '--', name], { env });
-    const found = JSON.parse(output.slice(output.search(/^\[/m))) as { name: string; version: string }[];
-    return found.filter((each) => each.name === name).map(({ version }) => version);
-  };
-  return location.kind === 'Alias'
-    ? search(location.chart, {})
-    : withIndex(means, location, ({ env }) => search(`${REPOSITORY}/${location.chart}`, env));
 }
 
 function noMatch({ chart, version }: ChartLocation, { names }: Offer): never {

@@ -70,7 +70,7 @@ export class Helm {
   }
 
   #spawn({ args, env }: Invocation, options: Options): { output: Readable; ended: Promise<void> } {
-    if (this.stopping.aborted) throw new Failure('stopped before Helm started', 'JobInterrupted');
+    if (this.stopping.aborted) throw this.#failure('stopped before Helm started');
     const child = spawn('helm', args, { stdio: ['ignore', 'pipe', 'pipe'], env: { ...this.#env, ...env } });
     const stop = (): boolean => child.kill('SIGTERM');
     this.stopping.addEventListener('abort', stop);
@@ -84,12 +84,14 @@ export class Helm {
     const ended = once(child, 'close').then((result) => {
       const [code, signal] = result as [number | null, string | null];
       this.stopping.removeEventListener('abort', stop);
-      if (code === 0) return;
-      const cause: unknown = this.stopping.reason;
-      if (cause instanceof Stalled) throw Object.assign(new Failure(cause.message, 'JobInterrupted'), { cause });
-      const message = error.message || `Helm ended with ${signal ?? `code ${code}`}`;
-      throw new Failure(message, this.stopping.aborted ? 'JobInterrupted' : undefined);
+      if (code !== 0) throw this.#failure(error.message || `Helm ended with ${signal ?? `code ${code}`}`);
     });
     return { output: child.stdout, ended };
+  }
+
+  #failure(message: string): Failure {
+    const cause: unknown = this.stopping.reason;
+    if (cause instanceof Stalled) return Object.assign(new Failure(cause.message, 'JobInterrupted'), { cause });
+    return new Failure(message, this.stopping.aborted ? 'JobInterrupted' : undefined);
   }
 }

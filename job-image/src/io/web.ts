@@ -1,5 +1,5 @@
 /** Small requests to a chart's source, with the certificates and the proxy that Helm would use. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { rootCertificates } from 'node:tls';
@@ -8,10 +8,10 @@ import type { ChartLocation } from '../../../src/api/runner/request.js';
 import { proxyFor } from '../../../src/api/syntax/proxy.js';
 import { Failure } from './failure.js';
 
-const TIMEOUT_MS = 60_000;
+const LIMITS = { maxBytes: 16 * 2 ** 20, timeoutMs: 60_000 };
 const MAX_REDIRECTS = 5;
-const MAX_BYTES = 16 * 2 ** 20;
-const SYSTEM_CERTIFICATES = '/etc/ssl/certs/ca-certificates.crt';
+const SYSTEM_CERTIFICATES = '/etc/ssl/certs';
+const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 export interface Answer {
   /** Where it came from, after any redirect. */
@@ -33,8 +33,10 @@ export class Web {
   readonly #location: ChartLocation;
   readonly #env: NodeJS.ProcessEnv;
   readonly #stopping: AbortSignal;
+  readonly #limits: typeof LIMITS;
 
-  constructor(location: ChartLocation, env: NodeJS.ProcessEnv, stopping: AbortSignal) {
+  constructor(location: ChartLocation, env: NodeJS.ProcessEnv, stopping: AbortSignal, limits = LIMITS) {
+    this.#limits = limits;
     this.#location = location;
     this.#env = env;
     this.#stopping = stopping;
@@ -53,6 +55,7 @@ export class Web {
   async #send(url: URL, { headers, authorizations, form }: Question): Promise<Answer> {
     const isSecure = url.protocol === 'https:';
     if (!isSecure && !this.#location.plainHTTP) throw new Error('it has no TLS, and plainHTTP is not set');
+    const { maxBytes, timeoutMs } = this.#limits;
     const proxy = proxyFor(url, this.#env);
     const authorization = authorizations.get(url.origin);
     const options = {
@@ -64,7 +67,7 @@ export class Web {
         ...(form && { 'content-type': 'application/x-www-form-urlencoded' }),
       },
       agent: !!proxy && (isSecure ? new HttpsProxyAgent({ proxy }) : new HttpProxyAgent({ proxy })),
-      signal: AbortSignal.any([this.#stopping, AbortSignal.timeout(TIMEOUT_MS)]),
+      signal: AbortSignal.any([this.#stopping, AbortSignal.timeout(timeoutMs)]),
     };
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       (isSecure ? https : http).request(url, options, resolve).on('error', reject).end(form?.toString());
@@ -72,7 +75,7 @@ export class Web {
     const chunks: Buffer[] = [];
     let bytes = 0;
     for await (const chunk of response as AsyncIterable<Buffer>) {
-      if ((bytes += chunk.length) > MAX_BYTES) throw new Error(`its answer has over ${MAX_BYTES} bytes`);
+      if ((bytes += chunk.length) > maxBytes) throw new Error(`its answer has over ${maxBytes} bytes`);
       chunks.push(chunk);
     }
     return { url, code: response.statusCode ?? 0, headers: response.headers, body: Buffer.concat(chunks) };
@@ -80,12 +83,28 @@ export class Web {
 
   #tls(): https.RequestOptions {
     const { files, insecureSkipTLSVerify } = this.#location;
-    const read = (path = ''): string | undefined => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);
     return {
-      ca: read(files.ca ?? this.#env.SSL_CERT_FILE ?? SYSTEM_CERTIFICATES) ?? [...rootCertificates],
+      ca: read(files.ca) ?? systemCertificates(this.#env),
       cert: read(files.clientCertificate),
       key: read(files.clientKey),
       rejectUnauthorized: !insecureSkipTLSVerify,
     };
+  }
+}
+
+/** Helm trusts a bundle, and each file in some folders. */
+function systemCertificates({ SSL_CERT_FILE, SSL_CERT_DIR }: NodeJS.ProcessEnv): string[] {
+  const folders = (SSL_CERT_DIR || SYSTEM_CERTIFICATES).split(':').filter((folder) => existsSync(folder));
+  const paths = folders.flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`));
+  const texts = [SSL_CERT_FILE || `${SYSTEM_CERTIFICATES}/ca-certificates.crt`, ...paths].map(read);
+  const certificates = new Set(texts.flatMap((text) => text?.match(CERTIFICATE) ?? []));
+  return [...(certificates.size > 0 ? certificates : rootCertificates)];
+}
+
+function read(path = ''): string | undefined {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return undefined;
   }
 }

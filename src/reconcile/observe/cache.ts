@@ -1,4 +1,5 @@
 /** The controller's copy of the cluster, kept current by informers. */
+import { isDeepStrictEqual } from 'node:util';
 import { dependenciesOf, placeOf, type HelmChart, type HelmChartConfig } from '../../api/chart.js';
 import { keyOf } from '../../api/key.js';
 import { GROUP } from '../../api/names.js';
@@ -17,6 +18,13 @@ import type { Runs } from '../decide/stale-cache.js';
 import { Releases } from './releases.js';
 
 const USES_VARIABLES = 'variables';
+
+/** Most updates of a Job or a pod change nothing that its summary has. */
+function differOnlyInVersion(before: OwnedSummary, after: OwnedSummary): boolean {
+  return (
+    before.metadata.uid === after.metadata.uid && isDeepStrictEqual({ ...before, metadata: after.metadata }, after)
+  );
+}
 
 export class Cache {
   /** Grouped by the releases that they name, and by what they refer to. */
@@ -50,6 +58,7 @@ export class Cache {
           if (chart.uid) touch(keyOf(chart));
           if (kind) touchGroup(`${kind} ${keyOf(metadata)}`);
         },
+        kind ? undefined : differOnlyInVersion,
       );
     this.charts = new Store(
       (chart) => [...releasesOf(chart), ...needsOf(chart), ...dependenciesOf(chart).map(dependentsOf)],

@@ -9,7 +9,7 @@ import { backoff } from '../../runtime/backoff.js';
 import type { Store } from '../../runtime/store.js';
 
 /** Most Jobs have ended before the first of these, and so cost no request. */
-const DELAY_MS = [2000, 30_000] as const;
+const DELAY_MS = [5000, 30_000] as const;
 /** Each new report is a write of status. */
 const REPORT_EVERY_MS = 500;
 /** The runner's log stays far below this. Another image's must not fill the controller's memory. */

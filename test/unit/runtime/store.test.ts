@@ -26,6 +26,18 @@ test('a change is heard as it was and as it is, and moves the object between gro
   expect([store.group('g'), store.group('h')]).toEqual([[], [item(2, 'h')]]);
 });
 
+test('a change that does not matter is stored, but not heard', () => {
+  const isSame = (before: Item, after: Item) => before.group === after.group;
+  store = new Store<Item>(
+    ({ group }) => [group],
+    (object) => heard.push(object),
+    isSame,
+  );
+  for (const each of [item(1), item(2), item(3, 'h')]) store.put(each);
+  store.delete(item(3));
+  expect(heard).toEqual([item(1), item(2), item(3, 'h'), item(3, 'h')]);
+});
+
 test('a list that changes nothing is not heard', () => {
   store.replace('', [item(1)]);
   expect(heard).toEqual([]);

@@ -41,7 +41,7 @@ test.each<[string, string[], string | undefined]>([
   );
 
   reports.of(pod);
-  await jest.advanceTimersByTimeAsync(3000);
+  await jest.advanceTimersByTimeAsync(6000);
 
   expect(reports.of(pod)?.phase).toBe(phase);
 });
