@@ -26,7 +26,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          # The job image's own, so that it can use the runner's bytecode.
+          node-version: 24.16.0
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: release
