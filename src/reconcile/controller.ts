@@ -21,7 +21,7 @@ import { standingNotices } from './decide/status/incidents.js';
 import type { Decision } from './decide/step.js';
 import { gaugesOf } from './gauges.js';
 import { Cache } from './observe/cache.js';
-import { confirmInputs, needsLiveRead } from './observe/live-reads.js';
+import { confirmInputs, mayBePruned, needsLiveRead, readWhole } from './observe/live-reads.js';
 import { observe } from './observe/observe.js';
 import { Reports } from './observe/reports.js';
 import { Watches, type Scope } from './observe/watches.js';
@@ -135,9 +135,12 @@ export class Controller {
   }
 
   async #work(key: string, failures: number): Promise<number | undefined> {
-    const chart = this.#cache.charts.get(key);
-    if (!chart) return void this.#claim(key, {});
-    if (!this.#watches.covers(chart.metadata.namespace)) return undefined;
+    const cached = this.#cache.charts.get(key);
+    if (!cached) return void this.#claim(key, {});
+    if (!this.#watches.covers(cached.metadata.namespace)) return undefined;
+    // An error here is not reported, since that would write the pruned status back.
+    const chart = mayBePruned(cached) ? await readWhole(cached, this.#cache, this.#options.cluster) : cached;
+    if (!chart) return undefined;
 
     const pass: Pass = {};
     try {
@@ -173,7 +176,7 @@ export class Controller {
     // Both come after the write of status.
     if (failed.error.stage === 'Job' || failed.error.stage === 'Cleanup') this.#count(failed.decision?.ended);
     const cached = this.#cache.charts.get(key);
-    const chart = cached?.metadata.uid === seen.metadata.uid ? cached : seen;
+    const chart = cached?.metadata.uid === seen.metadata.uid && !mayBePruned(cached) ? cached : seen;
     const decision = policy.whenBlocked({
       ...(failed.facts ?? this.#cache.factsAbout(chart)),
       ...failed,

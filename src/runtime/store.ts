@@ -54,6 +54,12 @@ export class Store<T extends Versioned> {
     this.#set(key, after);
   }
 
+  /** Takes a better copy of the version that it has. */
+  correct(object: T): void {
+    const key = keyOf(object.metadata);
+    if (this.get(key)?.metadata.resourceVersion === object.metadata.resourceVersion) this.#set(key, object);
+  }
+
   delete(object: Versioned): void {
     this.#replaced.delete(keyOf(object.metadata));
     this.#set(keyOf(object.metadata), undefined);

@@ -1,16 +1,30 @@
-/**
- * The last look before a Job starts. Each kind has a watch of its own, so the cache can show a new HelmChart, and not
- * yet the HelmChartConfig or the variables that were applied just before it.
- */
+/** Where the cache is not believed without a look at the API server. */
 import { isDeepStrictEqual } from 'node:util';
 import type { HelmChart } from '../../api/chart.js';
-import { readRecord } from '../../api/status/record.js';
+import { latestIn, readRecord } from '../../api/status/record.js';
 import { usesVariables } from '../../job/related.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Blocked, blockedAt } from '../blocked-error.js';
 import type { Observed } from '../decide/observed.js';
 import type { Decision } from '../decide/step.js';
-import { variablesIn } from './cache.js';
+import { summarizeChart, variablesIn, type Cache } from './cache.js';
+
+/**
+ * For some seconds after its CRD is upgraded, a watch still drops the fields that the earlier CRD lacked. Such a status
+ * must not be taken for one that has lost `internal`.
+ */
+export function mayBePruned(chart: HelmChart): boolean {
+  return !!chart.status?.jobName && !latestIn(readRecord(chart));
+}
+
+/** Gives nothing if the HelmChart has changed since, which its watch will tell. */
+export async function readWhole(chart: HelmChart, cache: Cache, cluster: Cluster): Promise<HelmChart | undefined> {
+  const stored = await cluster.charts.get(chart.metadata);
+  if (stored?.metadata.resourceVersion !== chart.metadata.resourceVersion) return undefined;
+  const whole = summarizeChart(stored);
+  if (!mayBePruned(whole)) cache.charts.correct(whole);
+  return whole;
+}
 
 export function needsLiveRead(chart: HelmChart, { steps, claim }: Decision): boolean {
   if (chart.metadata.deletionTimestamp) return false;
@@ -19,7 +33,11 @@ export function needsLiveRead(chart: HelmChart, { steps, claim }: Decision): boo
   return steps.some(({ kind }) => kind === 'CreateJob');
 }
 
-/** Throws Blocked unless the API server holds what the cache gave. `variablesKey` names the ConfigMap, or is "". */
+/**
+ * The last look before a Job starts. Each kind has a watch of its own, so the cache can show a new HelmChart, and not
+ * yet the HelmChartConfig or the variables that were applied just before it. Throws Blocked unless the API server holds
+ * what the cache gave. `variablesKey` names the ConfigMap, or is "".
+ */
 export async function confirmInputs(
   { chart, related }: Pick<Observed, 'chart' | 'related'>,
   cluster: Cluster,

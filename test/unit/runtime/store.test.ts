@@ -38,6 +38,13 @@ test('a change that does not matter is stored, but not heard', () => {
   expect(heard).toEqual([item(1), item(2), item(3, 'h'), item(3, 'h')]);
 });
 
+test('a better copy replaces only its own version', () => {
+  store.correct(item(2, 'newer'));
+  expect(store.all()).toEqual([item(1)]);
+  store.correct(item(1, 'whole'));
+  expect(store.all()).toEqual([item(1, 'whole')]);
+});
+
 test('a list that changes nothing is not heard', () => {
   store.replace('', [item(1)]);
   expect(heard).toEqual([]);
