@@ -7,6 +7,8 @@ export type Stage = PassError['stage'];
 export class Blocked extends Error implements PassError {
   readonly stage: Stage;
   readonly mayHaveLanded: boolean;
+  /** When the HelmChart is due for another pass in spite of the error. */
+  wakeAt?: number;
 
   constructor(stage: Stage, message: string, { cause, mayHaveLanded = false }: Details = {}) {
     super(message, { cause });

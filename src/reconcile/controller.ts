@@ -79,6 +79,7 @@ export class Controller {
         if (isFault) options.metrics.reconcileErrors.inc();
         const job = this.#cache.charts.get(key)?.status?.jobName;
         options.log[isFault ? 'error' : 'debug']({ chart: key, job, error: String(error) }, 'will retry');
+        return error instanceof Blocked ? error.wakeAt : undefined;
       },
     });
     const touch = (key: string): void => this.#queue.add(key, this.#isSynced ? PRIORITY.live : PRIORITY.listed);
@@ -187,6 +188,7 @@ export class Controller {
       spareJob: () => spareJob(chart.metadata.namespace, this.#cache.jobs.all(), this.#cache.charts),
     });
     this.#claim(key, decision);
+    failed.error.wakeAt = decision.wakeAt;
     await this.#act(chart, decision).catch((error: unknown) =>
       log.debug({ chart: key, error: String(error) }, 'the error could not be reported'),
     );

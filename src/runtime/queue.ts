@@ -7,8 +7,8 @@ export type Worker = (key: string, failures: number) => Promise<number | undefin
 interface QueueOptions {
   concurrency: number;
   worker: Worker;
-  /** Hears of a failure. The key is tried again after a growing delay. */
-  onError: (key: string, error: unknown) => void;
+  /** Hears of a failure. The key is tried again after a growing delay, or at the time that this returns if that is sooner. */
+  onError: (key: string, error: unknown) => number | undefined;
   /** Hears how long each key waited for a worker. */
   onWaited?: (seconds: number) => void;
 }
@@ -108,8 +108,8 @@ export class KeyedQueue {
     } catch (error) {
       const failures = (this.#failures.get(key) ?? 0) + 1;
       this.#failures.set(key, failures);
-      this.#options.onError(key, error);
-      return Date.now() + backoff(failures, FIRST_RETRY_MS, LAST_RETRY_MS);
+      const untilDue = Math.max((this.#options.onError(key, error) ?? Infinity) - Date.now(), FIRST_RETRY_MS);
+      return Date.now() + Math.min(backoff(failures, FIRST_RETRY_MS, LAST_RETRY_MS), untilDue);
     }
   }
 }

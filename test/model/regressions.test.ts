@@ -182,6 +182,26 @@ const CASES: Record<string, Scenario> = {
       { kind: 'Edit', chart: 'c', change: { dependsOn: [{ name: 'b' }, { name: 'd' }] }, moves: 0, order: 278 },
     ],
   },
+  'a chart whose cleanup keeps failing gives up its slot when that is due': {
+    maxJobs: 2,
+    releases: ['x', 'y', 'x'],
+    specs: [
+      { valuesFrom: [{ kind: 'Secret', name: 'a' }], version: '3.x', interval: 110 },
+      { valuesFrom: [{ kind: 'Secret', name: 'b' }] },
+    ],
+    beats: [
+      { kind: 'AskForRun', chart: 'a', moves: 37, order: 377 },
+      { kind: 'Tick', ms: 130000, moves: 120, order: 233 },
+      { kind: 'EndHelm', which: 1, ending: 'Succeeds', moves: 120, order: 993 },
+      { kind: 'AskForRun', chart: 'b', moves: 120, order: 810 },
+      { kind: 'Break', target: 'deletes', error: 503, moves: 120, order: 810 },
+      { kind: 'LimitJobs', to: 3, moves: 8, order: 110 },
+      { kind: 'FinishAll', moves: 5, order: 758 },
+      { kind: 'RollBack', chart: 'c', revision: 1, moves: 120, order: 988 },
+      { kind: 'Edit', chart: 'b', change: { valuesContent: 'size: 2' }, moves: 120, order: 807 },
+      { kind: 'Break', target: 'writes of HelmCharts', error: 'TimeoutAfterWrite', moves: 120, order: 863 },
+    ],
+  },
 };
 
 describe('a fault that stays fixed', () => {

@@ -39,11 +39,10 @@ export function whenBlocked(failed: Failed): Decision {
 
   const attempt = latestIn(readRecord(chart));
   if (error.stage === 'Job' && attempt && !attempt.outcome) return whenRejected(failed, attempt);
-  return {
-    steps: failed.failures < UNREPORTED_FAILURES ? [] : report(failed),
-    // Cleaning up comes last, so all else has happened as it was decided.
-    claim: error.stage === 'Cleanup' ? decision?.claim : claimLeft(failed),
-  };
+  const steps = failed.failures < UNREPORTED_FAILURES ? [] : report(failed);
+  // Cleaning up comes last, so all else has happened as it was decided.
+  if (error.stage === 'Cleanup') return { steps, claim: decision?.claim, wakeAt: decision?.wakeAt };
+  return { steps, claim: claimLeft(failed) };
 }
 
 /** The attempt has no Job, and ends. The write starts another pass, which says so in the conditions. */

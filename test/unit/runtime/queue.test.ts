@@ -95,6 +95,13 @@ test('a failure is reported and retried after a growing delay, which a success r
   expect(onError).toHaveBeenCalledTimes(3);
 });
 
+test('a failure does not delay what is due, and yet never makes a key spin', async () => {
+  const { runs, onError } = queueOf('a', () => Promise.reject(new Error('no')));
+  onError.mockReturnValue(450);
+  await elapse(600);
+  expect(runs).toEqual(['a@0', 'a@100', 'a@300', 'a@450', 'a@550']);
+});
+
 test('stopping waits for the work under way, and starts no more', async () => {
   const { queue, runs } = queueOf('ab', takes(10));
   const stoppedAt = queue.stop().then(() => Date.now());
