@@ -54,4 +54,5 @@ ENV HOME=/tmp
 # Numeric, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
 # The runner trusts only the cluster's CA. Without the flag, Node would still parse all of its own in every Job.
-ENTRYPOINT ["node", "--use-openssl-ca", "/app/runner.cjs"]
+# By default a Job has one CPU, so more helper threads would only wait for it.
+ENTRYPOINT ["node", "--use-openssl-ca", "--v8-pool-size=1", "/app/runner.cjs"]

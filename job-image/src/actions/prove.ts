@@ -7,7 +7,7 @@ import { Displaced, Failure, failureOf } from '../io/failure.js';
 import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Stored } from '../release/record/history.js';
-import { goodMark } from '../release/record/marks.js';
+import { goodMark, isMarkedGood } from '../release/record/marks.js';
 import { hideSecretsOfPods } from '../release/record/secrecy.js';
 import { describeDeployed } from '../release/standing.js';
 import { soak } from '../rollout/soak.js';
@@ -21,7 +21,7 @@ export async function prove(context: ReleaseContext, { revision, record }: Store
     (options.test ? await test(context, { revision, record }) : undefined) ??
     (soakSeconds ? await failureOf(soak(context, record.manifest, soakSeconds)) : undefined);
   if (options.test || soakSeconds) await checkStillNewest(context, { revision, record });
-  if (!failure) await history.label(revision, goodMark(revision));
+  if (!failure && !isMarkedGood(revision)) await history.label(revision, goodMark(revision));
   return failure;
 }
 

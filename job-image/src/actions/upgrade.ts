@@ -13,7 +13,7 @@ import { closeRevision } from '../release/closing.js';
 import { diagnose } from '../release/diagnosis.js';
 import { handBack } from '../release/others.js';
 import type { Revision } from '../release/record/history.js';
-import { marksFor, patchedMark } from '../release/record/marks.js';
+import { goodMark, marksFor, patchedMark } from '../release/record/marks.js';
 import type { ReleaseRecord } from '../release/record/record.js';
 import { secretPathsLabel } from '../release/record/secret-paths.js';
 import type { Release } from '../release/state.js';
@@ -81,7 +81,9 @@ async function attempt(
     return admission.guard;
   };
   const amendments = async (): Promise<Basis['amendments']> => (await basis).amendments;
-  const error = await throughGate(context, { amendments, guard }, ({ env, signal }) =>
+  const isGoodOnceDeployed = !request.options.test && !request.soakSeconds && !approach.resumesInstall;
+  const labelsIfDeployed = isGoodOnceDeployed ? goodMark({ number }) : undefined;
+  const error = await throughGate(context, { amendments, guard, labelsIfDeployed }, ({ env, signal }) =>
     helm.run(args, { env: { ...env, ...downloads }, signal, postRenderer, expectsError: () => !admission }),
   ).catch((cause: Error) => cause);
   if (!admission) return failBeforeReview(context, release, approach, error ?? undefined);

@@ -5,11 +5,11 @@ import { isWrite, type Call, type Endpoint } from '../io/endpoint.js';
 import { Failure } from '../io/failure.js';
 import { withScratchFolder } from '../io/scratch.js';
 import type { ReleaseContext } from '../release/context.js';
-import { unpack, type Amendment, type PackedRecord, type ReleaseRecord } from '../release/record/record.js';
+import { amended, unpack, type Amendment, type PackedRecord, type ReleaseRecord } from '../release/record/record.js';
 import { Guard } from './guard.js';
 import { HookLogs } from './hook-logs.js';
 import { ObjectRequests, unreadable } from './objects.js';
-import { recordIn, withAmendments, withStoredManifest } from './records.js';
+import { carrying, recordIn, withAmendments, withStoredManifest } from './records.js';
 import { openRelay, type Reply } from './relay.js';
 import { targetOf, type Target } from './target.js';
 import { statusReply, Upstream } from './upstream.js';
@@ -22,6 +22,8 @@ export interface Passage {
   amendments?: () => Amendment[] | Promise<Amendment[]>;
   /** A function is the review of the record that Helm is about to create. If it throws, Helm has written nothing. */
   guard?: Guard | ((record: ReleaseRecord) => Promise<Guard>);
+  /** What the new record gets in the very write that says `deployed`. */
+  labelsIfDeployed?: Record<string, string>;
 }
 
 /** `helm` runs Helm with these options. If the gate has stopped it, this throws the cause in place of Helm's error. */
@@ -140,10 +142,7 @@ class Gate {
   }
 
   async #update(call: Call, record: PackedRecord): Promise<Reply> {
-    const isAmended = (await this.#amendments()).some(
-      ({ name, manifest }) => name === record.name && manifest !== undefined,
-    );
-    const update = isAmended ? await withStoredManifest(this.#context.history, call, record) : call;
+    const update = await this.#asToBeStored(call, record);
     const objects = this.#objects;
     if (objects && (record.name === this.#created || !objects.awaitsRollout)) {
       const { status } = record.labels;
@@ -153,6 +152,17 @@ class Gate {
     }
     this.#deferred.push(update);
     return { code: 200, headers: { 'content-type': call.headers['content-type'] }, body: call.body ?? '' };
+  }
+
+  async #asToBeStored(call: Call, record: PackedRecord): Promise<Call> {
+    const { history } = this.#context;
+    const { labelsIfDeployed: labels } = this.#passage;
+    if (labels && record.name === this.#created && record.labels.status === 'deployed')
+      return carrying(history, call, amended(record, { labels }));
+    const isAmended = (await this.#amendments()).some(
+      ({ name, manifest }) => name === record.name && manifest !== undefined,
+    );
+    return isAmended ? withStoredManifest(history, call, record) : call;
   }
 
   async #amendments(): Promise<Amendment[]> {

@@ -37,7 +37,12 @@ export async function withStoredManifest(history: History, call: Call, record: P
   const stored = (await history.list()).find(({ metadata }) => metadata.name === record.name);
   if (!stored) return call;
   const { manifest } = await history.read(stored);
-  const body = Buffer.from(JSON.stringify(history.holderOf(amended(record, { manifest }))));
+  return carrying(history, call, amended(record, { manifest }));
+}
+
+/** The same write, of this record. */
+export function carrying(history: History, call: Call, record: PackedRecord): Call {
+  const body = Buffer.from(JSON.stringify(history.holderOf(record)));
   return { ...call, headers: { ...call.headers, 'content-type': 'application/json' }, body };
 }
 

@@ -27,7 +27,7 @@ export function mayBePatched({ labels }: Revision): boolean {
   return labels[LABEL.patched] === 'true';
 }
 
-export function goodMark({ number }: Revision): Labels {
+export function goodMark({ number }: Pick<Revision, 'number'>): Labels {
   return { [LABEL.good]: String(number) };
 }
 
