@@ -132,7 +132,7 @@ export class Controller {
   async stop(): Promise<void> {
     clearInterval(this.#repeating);
     await this.#queue.stop();
-    await Promise.race([this.#notifier.drained(), sleep(DRAIN_MS)]);
+    await Promise.race([this.#notifier.drained(), sleep(DRAIN_MS, undefined, { ref: false })]);
   }
 
   async #work(key: string, failures: number): Promise<number | undefined> {

@@ -1,5 +1,4 @@
 /** Helm reaches the API server only through here. So whatever it does is seen, and nothing has to be predicted. */
-import { devNull } from 'node:os';
 import { ApiError } from '../io/api-error.js';
 import { isWrite, type Call, type Endpoint } from '../io/endpoint.js';
 import { Failure } from '../io/failure.js';
@@ -42,8 +41,8 @@ export async function throughGate<T>(
   // Helm quotes the address in some errors.
   context.log.hide([new URL(relay.url).pathname.slice(1)]);
   return withScratchFolder([['kubeconfig', JSON.stringify(kubeconfig)]], async (folder) => {
-    // Helm would write a file for each API group, which no later Helm could use.
-    const env = { KUBECONFIG: `${folder}/kubeconfig`, KUBECACHEDIR: devNull };
+    // Without a cache that it can write, Helm repeats its discovery for every object.
+    const env = { KUBECONFIG: `${folder}/kubeconfig`, KUBECACHEDIR: folder };
     const [result] = await Promise.allSettled([helm({ env, signal: gate.ending.signal })]);
     await relay.close();
     await gate.hookLogs.finish();
