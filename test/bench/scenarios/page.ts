@@ -146,7 +146,8 @@ async function overview(stage: Stage, page: Page, round: number) {
     await work();
     return performance.now() - start;
   };
-  const shown = (text: string) => page.waitForFunction(`document.body.textContent.includes(${JSON.stringify(text)})`);
+  // A locator would look ever more rarely, and this looks in every frame.
+  const shown = (text: string) => page.waitForFunction((wanted) => document.body.textContent.includes(wanted), text);
   await page.goto('about:blank');
   const theirs = await timed(() => kubectl(['get', 'helmcharts', '--all-namespaces']));
   let server: Awaited<ReturnType<typeof servePage>>;
