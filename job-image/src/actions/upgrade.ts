@@ -81,8 +81,7 @@ async function attempt(
     return admission.guard;
   };
   const amendments = async (): Promise<Basis['amendments']> => (await basis).amendments;
-  const isGoodOnceDeployed = !request.options.test && !request.soakSeconds && !approach.resumesInstall;
-  const labelsIfDeployed = isGoodOnceDeployed ? goodMark({ number }) : undefined;
+  const labelsIfDeployed = isGoodOnceDeployed(context, approach) ? goodMark({ number }) : undefined;
   const error = await throughGate(context, { amendments, guard, labelsIfDeployed }, ({ env, signal }) =>
     helm.run(args, { env: { ...env, ...downloads }, signal, postRenderer, expectsError: () => !admission }),
   ).catch((cause: Error) => cause);
@@ -102,11 +101,26 @@ async function attempt(
     return { kind: 'Deployed', revision, ...made };
   }
 
+  return { kind: 'Failed', ...(await failedRevision(context, number, error)), ...made };
+}
+
+/** The revision that this Job's failure has left, and the cause. If it has left none, the error is thrown. */
+async function failedRevision(
+  context: UpgradeContext,
+  number: number,
+  error: Error,
+): Promise<{ revision: Revision; failure: Failure }> {
   if (!(error instanceof Failure) || error.reason === 'JobInterrupted') throw error;
+  const { history, log, request } = context;
   const [latest] = (await log.tryTo('read the release', history.list())) ?? [];
   const isOwn = latest?.number === number && latest.labels[LABEL.job] === request.labels[LABEL.job];
   if (!isOwn || latest.status !== 'failed') throw inStep(isOwn || !latest ? 'apply' : 'render', error);
-  return { kind: 'Failed', failure: await diagnose(context, error, latest), revision: latest, ...made };
+  return { revision: latest, failure: await diagnose(context, error, latest) };
+}
+
+/** Whether nothing that could still fail follows the write that deploys the revision. */
+function isGoodOnceDeployed({ request }: UpgradeContext, approach: Approach): boolean {
+  return !request.options.test && !request.soakSeconds && !approach.resumesInstall;
 }
 
 /** Helm has written nothing. It may not have got the chart, or the chart may need its own CRDs in order to render. */
