@@ -58,6 +58,7 @@ export function putChart(world: World, chart: HelmChart, changes?: Partial<HelmC
 function list(world: World, kind: Kind | undefined, query: Request['query'] = {}): unknown[] {
   const { labelSelector, fieldSelector } = query;
   const unwantedPhase = fieldSelector?.split('status.phase!=')[1];
+  const wantedName = fieldSelector?.split('metadata.name=')[1];
   const terms = labelSelector ? labelSelector.split(',').map((term) => term.split('=')) : [];
   const isSelected = ({ metadata: { labels = {} } }: Job): boolean =>
     terms.every(([name = '', value]) => name in labels && labels[name] === (value ?? labels[name]));
@@ -65,7 +66,9 @@ function list(world: World, kind: Kind | undefined, query: Request['query'] = {}
   const objects = unwantedPhase
     ? all(world, 'pods').filter(({ status }) => status?.phase !== unwantedPhase)
     : kind && all(world, kind);
-  return ((objects ?? []) as Job[]).filter(isSelected);
+  return ((objects ?? []) as Job[])
+    .filter(isSelected)
+    .filter(({ metadata }) => !wantedName || metadata.name === wantedName);
 }
 
 function create(world: World, kind: Kind, object: Objects[Kind]): unknown {

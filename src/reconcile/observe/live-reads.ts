@@ -19,8 +19,10 @@ export function mayBePruned(chart: HelmChart): boolean {
 
 /** Gives nothing if the HelmChart has changed since, which its watch will tell. */
 export async function readWhole(chart: HelmChart, cache: Cache, cluster: Cluster): Promise<HelmChart | undefined> {
-  const stored = await cluster.charts.get(chart.metadata);
-  if (stored?.metadata.resourceVersion !== chart.metadata.resourceVersion) return undefined;
+  const { namespace, name, resourceVersion } = chart.metadata;
+  // The controller's role lists HelmCharts, and does not get them.
+  const [stored] = await cluster.charts.list(namespace, { fieldSelector: `metadata.name=${name}` });
+  if (stored?.metadata.resourceVersion !== resourceVersion) return undefined;
   const whole = summarizeChart(stored);
   if (!mayBePruned(whole)) cache.charts.correct(whole);
   return whole;
