@@ -34,12 +34,15 @@ interface Exchange {
   seconds: number;
 }
 
+/** When it refuses a patch for an unknown field, the API server quotes the whole object, with its values. */
+const PATCHED_OBJECT = /^.*patch: Invalid value: .*: (?=strict decoding error: )/s;
+
 export class ApiError extends Error {
   readonly code: number;
   readonly causes: string[];
 
   constructor(status: V1Status) {
-    super(status.message);
+    super(status.message?.replace(PATCHED_OBJECT, ''));
     this.code = status.code ?? 0;
     this.causes = (status.details?.causes ?? []).map((cause) => cause.reason ?? '');
   }

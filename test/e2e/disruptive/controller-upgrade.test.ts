@@ -117,6 +117,9 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
     if (crdsComeLast) {
       await eventually(async () => expect(await metric('reconcile_errors_total')).toBeGreaterThan(0));
       expect(await stored()).toEqual(before.stored);
+      await eventually(async () =>
+        expect(await controller.logs()).toContain('The status cannot be written: strict decoding error: unknown field'),
+      );
       await applyCrds(WORKING_TREE);
     }
     await eventually(async () => {
