@@ -33,7 +33,7 @@ export class HookLogs {
     await output.prepare();
     const { namespace } = hook;
     const ending = new AbortController();
-    const copies = new Map<string, Promise<void>>();
+    const copies = new Map<string, Promise<unknown>>();
     let reported: string | undefined;
     const onChange = (pod: Pod): void => {
       const problem = isInTrouble(pod) ? problemOfPod(pod) : undefined;

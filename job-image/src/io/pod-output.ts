@@ -46,11 +46,17 @@ export class PodOutput {
     if (this.#lines === MAX_LINES.job) this.#print('That is all that this log shows of the rollout and its pods.');
   }
 
-  /** `query` is that of the API server's `log`. A log that may not be read, or that has gone, prints nothing. */
-  async copyLog(api: Api, { namespace, pod, name }: Container, query: string, signal: AbortSignal): Promise<void> {
+  /**
+   * `query` is that of the API server's `log`. Says whether it has printed anything, which it has not if the log may not
+   * be read, or has gone.
+   */
+  async copyLog(api: Api, { namespace, pod, name }: Container, query: string, signal: AbortSignal): Promise<boolean> {
     const path = `/api/v1/namespaces/${namespace}/pods/${pod}/log?container=${name}&limitBytes=${MAX_BYTES}&${query}`;
     const response = await api.endpoint({ method: 'GET', path, headers: {}, signal });
-    if (response.statusCode !== 200) return void response.resume();
+    if (response.statusCode !== 200) {
+      response.resume();
+      return false;
+    }
     let [lines, bytes] = [0, 0];
     for await (const line of createInterface({ input: response })) {
       bytes += Buffer.byteLength(line) + 2;
@@ -60,5 +66,6 @@ export class PodOutput {
       if (isOver) break;
     }
     response.destroy();
+    return lines > 0;
   }
 }

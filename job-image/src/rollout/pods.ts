@@ -1,7 +1,8 @@
 /** The pods of a release, and Kubernetes' warnings about them. They tell why a workload is not healthy. */
-import type { CoreV1Event, V1Pod } from '../../../src/kube/types.js';
+import type { CoreV1Event, V1ContainerStatus, V1Pod } from '../../../src/kube/types.js';
 import { containersOf, isInTrouble, isPodOf, problemOfPod } from '../../../src/workloads/pods.js';
 import type { Metadata } from '../io/api.js';
+import type { Container } from '../io/pod-output.js';
 import { Watch } from '../io/watch.js';
 import type { Served } from '../objects/live.js';
 import { isBuiltIn, isCrd } from '../objects/manifest.js';
@@ -10,7 +11,7 @@ import type { Tracker } from './tracker.js';
 
 /** Of each workload, so many crashes are shown, each with so many lines. */
 const CRASHES = { count: 3, lines: 20 };
-const LOG_TIMEOUT_MS = 2000;
+const LOG_TIMEOUT_MS = 10_000;
 /** An event's time has whole seconds, and is from another clock. */
 const EVENT_LEEWAY_MS = 5000;
 
@@ -122,10 +123,11 @@ export class Pods {
 
   #showCrashes(pod: Pod, owner: Served | undefined): void {
     if (!owner) return;
-    const { api, log } = this.#context;
+    const { log } = this.#context;
     const shown = this.#crashes.get(owner.id) ?? new Map<string, Promise<void>>();
     this.#crashes.set(owner.id, shown);
-    for (const { name, state, lastState } of containersOf(pod)) {
+    for (const status of containersOf(pod)) {
+      const { name, state, lastState } = status;
       const { exitCode, containerID = '', finishedAt = 0 } = state?.terminated ?? lastState?.terminated ?? {};
       const isNews = new Date(finishedAt).getTime() >= this.#since || !state?.running;
       if (
@@ -138,12 +140,18 @@ export class Pods {
         continue;
       log.pods.print(`Container ${name} of pod ${pod.metadata.name} has exited with code `, String(exitCode));
       const container = { namespace: owner.namespace, pod: pod.metadata.name, name };
-      const query = `tailLines=${CRASHES.lines}&previous=${!state?.terminated}`;
-      shown.set(
-        containerID,
-        log.pods.copyLog(api, container, query, AbortSignal.timeout(LOG_TIMEOUT_MS)).catch(() => undefined),
-      );
+      shown.set(containerID, this.#showLastLines(container, status));
     }
+  }
+
+  async #showLastLines(container: Container, { state, restartCount }: V1ContainerStatus): Promise<void> {
+    const { api, log } = this.#context;
+    const signal = AbortSignal.timeout(LOG_TIMEOUT_MS);
+    const copy = (previous: boolean): Promise<boolean> =>
+      log.pods.copyLog(api, container, `tailLines=${CRASHES.lines}&previous=${previous}`, signal).catch(() => false);
+    const isShown = await copy(!state?.terminated);
+    // The first restart comes at once, so the log that was current may be the previous one by now.
+    if (!isShown && restartCount === 0) await copy(true);
   }
 }
 
