@@ -96,4 +96,6 @@ test.concurrent('a soak does not pass while a rollout that began during it is st
 
   await saysMeanwhile(chart, /Waiting: Deployment stuck: .*ErrImageNeverPull/);
   expect(await isGood('stuck', 1)).toBe(false);
+  // Its wait holds the only slot.
+  expect((await edit(chart, { ...holding(), soak: undefined })).reason).toBe('Deployed');
 });
