@@ -30,8 +30,8 @@ export interface Situation extends Survey {
   isServerSide: boolean;
   /** Whether the dry run shows all that will change. It does not where a client-side apply has a part. */
   isExact: boolean;
-  /** Whether an object that neither the chart nor anyone else has changed is passed over. */
-  skipsUnchanged?: boolean;
+  /** If so, an object that nobody has changed is passed over, and edits by hand are not told from the chart's. */
+  isOnlyForRisks?: boolean;
 }
 
 interface Tried extends Trial {
@@ -66,11 +66,11 @@ export async function forecast(context: UpgradeContext, situation: Situation): P
   };
 }
 
-function worthTrying({ stored, rendered, live, skipsUnchanged }: Situation): Located[] {
+function worthTrying({ stored, rendered, live, isOnlyForRisks }: Situation): Located[] {
   const former = byId(stored);
   const isUnchanged = ({ id, yaml }: Located): boolean =>
     former.get(id)?.yaml === yaml && live.get(id)?.isEdited === false;
-  return [...byId(rendered).values()].filter((object) => !skipsUnchanged || !isUnchanged(object));
+  return [...byId(rendered).values()].filter((object) => !isOnlyForRisks || !isUnchanged(object));
 }
 
 /** A claim from a StatefulSet's template has no manifest, so only its name is shown. */
@@ -87,7 +87,7 @@ function removalOf(loss: Loss, { stored, hooks }: Situation): Difference {
 }
 
 async function tryObject(context: UpgradeContext, object: Located, situation: Situation): Promise<Tried> {
-  const { stored, rendered, live, review, isServerSide, isExact } = situation;
+  const { stored, rendered, live, review, isServerSide, isExact, isOnlyForRisks } = situation;
   const former = stored.findLast(({ id }) => id === object.id);
   const sides = (): Difference => ({ action: 'Change', before: former && bodyOf(former), after: bodyOf(object) });
   if (review.immutables.recreations.some((each) => each.object.id === object.id))
@@ -109,6 +109,7 @@ async function tryObject(context: UpgradeContext, object: Located, situation: Si
   const showsAll = isExact || (!former && isLeftover(context, live.get(object.id)));
   const changes = operations.length > 0 || (isRewritten && !(showsAll && trial.preview));
   if (!changes) return { ...(isServerSide && trial), object };
+  if (isOnlyForRisks) return { ...trial, object, difference: sides() };
   const edited = former && isRewritten ? await departuresFrom(context, former, isServerSide) : undefined;
   const fields = operations.filter((each) => !edited || isUnder(each, edited)).map(({ path }) => path);
   return { ...trial, object, difference: { ...sides(), fields } };
