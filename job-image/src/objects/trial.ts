@@ -30,11 +30,8 @@ export interface Trial {
 }
 
 export async function tryApply(context: Context, object: Served, isServerSide: boolean): Promise<Trial> {
-  const { api, request } = context;
-  const body = stamped(object, request.release);
-  const force = !isServerSide || request.options.forceConflicts !== false;
-  const write = { dryRun: true, force, fieldValidation: isServerSide ? 'Strict' : undefined } as const;
-  const apply = (): Promise<KubeObject> => api.apply(object.path, JSON.stringify(body), write);
+  const { api } = context;
+  const { apply, body, force } = dryRunOf(context, object, isServerSide);
   try {
     const preview = await previewOf(api, object.path, apply);
     if (!preview) await (isServerSide ? apply() : api.create(object.path, body, { dryRun: true }));
@@ -44,6 +41,26 @@ export async function tryApply(context: Context, object: Served, isServerSide: b
     const otherwise = mayBeMergeFault(error) && (await tryWithoutApply(context, object, error));
     return otherwise ? afterMergeFault(error, otherwise, { isServerSide, force }) : refused(error);
   }
+}
+
+/** Takes one request, for an object that exists. Only `tryApply` can say whether Helm would be refused too, and why. */
+export function isApplicable(context: Context, object: Served, isServerSide: boolean): Promise<boolean> {
+  const { apply } = dryRunOf(context, object, isServerSide);
+  return apply().then(
+    () => true,
+    () => false,
+  );
+}
+
+function dryRunOf(
+  { api, request }: Context,
+  object: Served,
+  isServerSide: boolean,
+): { apply: () => Promise<KubeObject>; body: object; force: boolean } {
+  const body = stamped(object, request.release);
+  const force = !isServerSide || request.options.forceConflicts !== false;
+  const write = { dryRun: true, force, fieldValidation: isServerSide ? 'Strict' : undefined } as const;
+  return { apply: () => api.apply(object.path, JSON.stringify(body), write), body, force };
 }
 
 /** Tries taking out what the chart has dropped, which an apply leaves unless an apply has set it. It finds only immutable fields. */

@@ -9,7 +9,7 @@ import { CRD, bodyOf, groupOf, isBuiltIn, nameOf, type KubeObject } from '../obj
 import { isOwnedBy } from '../objects/ownership.js';
 import { changesIn } from '../objects/preview.js';
 import { droppedKeys } from '../objects/secrets.js';
-import { tryApply, tryHook, type Trial } from '../objects/trial.js';
+import { isApplicable, tryApply, tryHook, type Trial } from '../objects/trial.js';
 import type { UpgradeContext } from './context.js';
 import type { Difference } from './difference.js';
 import { describeInTheWay, type Loss, type Review } from './review.js';
@@ -30,8 +30,8 @@ export interface Situation extends Survey {
   isServerSide: boolean;
   /** Whether the dry run shows all that will change. It does not where a client-side apply has a part. */
   isExact: boolean;
-  /** If so, an object that nobody has changed is passed over, and edits by hand are not told from the chart's. */
-  isOnlyForRisks?: boolean;
+  /** Saves dry runs. Of other objects only additions and refusals are found, and what nobody has changed is not tried. */
+  comparesOnly?: (object: KubeObject) => boolean;
 }
 
 interface Tried extends Trial {
@@ -42,7 +42,8 @@ interface Tried extends Trial {
 export async function forecast(context: UpgradeContext, situation: Situation): Promise<Forecast> {
   const { review, crds } = situation;
   const tried: Tried[] = [];
-  for (const object of worthTrying(situation)) tried.push(await tryObject(context, object, situation));
+  for (const object of worthTrying(situation))
+    if (!(await passesUncompared(context, object, situation))) tried.push(await tryObject(context, object, situation));
   const hooks = await tryHooks(context, situation);
   const differences: Difference[] = [
     ...crds,
@@ -66,11 +67,17 @@ export async function forecast(context: UpgradeContext, situation: Situation): P
   };
 }
 
-function worthTrying({ stored, rendered, live, isOnlyForRisks }: Situation): Located[] {
+function worthTrying({ stored, rendered, live, comparesOnly }: Situation): Located[] {
   const former = byId(stored);
   const isUnchanged = ({ id, yaml }: Located): boolean =>
     former.get(id)?.yaml === yaml && live.get(id)?.isEdited === false;
-  return [...byId(rendered).values()].filter((object) => !isOnlyForRisks || !isUnchanged(object));
+  return [...byId(rendered).values()].filter((object) => !comparesOnly || !isUnchanged(object));
+}
+
+async function passesUncompared(context: UpgradeContext, object: Located, situation: Situation): Promise<boolean> {
+  const { comparesOnly, live, isServerSide } = situation;
+  if (!comparesOnly || comparesOnly(object) || !live.has(object.id) || !isServed(object)) return false;
+  return isApplicable(context, object, isServerSide);
 }
 
 /** A claim from a StatefulSet's template has no manifest, so only its name is shown. */
@@ -87,7 +94,7 @@ function removalOf(loss: Loss, { stored, hooks }: Situation): Difference {
 }
 
 async function tryObject(context: UpgradeContext, object: Located, situation: Situation): Promise<Tried> {
-  const { stored, rendered, live, review, isServerSide, isExact, isOnlyForRisks } = situation;
+  const { stored, rendered, live, review, isServerSide, isExact } = situation;
   const former = stored.findLast(({ id }) => id === object.id);
   const sides = (): Difference => ({ action: 'Change', before: former && bodyOf(former), after: bodyOf(object) });
   if (review.immutables.recreations.some((each) => each.object.id === object.id))
@@ -109,7 +116,6 @@ async function tryObject(context: UpgradeContext, object: Located, situation: Si
   const showsAll = isExact || (!former && isLeftover(context, live.get(object.id)));
   const changes = operations.length > 0 || (isRewritten && !(showsAll && trial.preview));
   if (!changes) return { ...(isServerSide && trial), object };
-  if (isOnlyForRisks) return { ...trial, object, difference: sides() };
   const edited = former && isRewritten ? await departuresFrom(context, former, isServerSide) : undefined;
   const fields = operations.filter((each) => !edited || isUnder(each, edited)).map(({ path }) => path);
   return { ...trial, object, difference: { ...sides(), fields } };

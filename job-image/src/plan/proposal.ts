@@ -12,7 +12,7 @@ import type { Difference } from './difference.js';
 import { forecast, type Forecast, type Situation } from './forecast.js';
 import type { Review } from './review.js';
 import { crdLoss, lossRisksOf } from './risks/losses.js';
-import { risksOf } from './risks/risks.js';
+import { mayChangeRiskily, risksOf } from './risks/risks.js';
 
 export interface Proposal {
   review: Review;
@@ -22,12 +22,12 @@ export interface Proposal {
   holding: FoundRisk[];
 }
 
-/** With `isOnlyForRisks`, the forecast takes fewer dry runs, and is not fit to be shown. */
+/** With `comparesOnly`, the forecast is not fit to be shown. */
 export async function propose(
   context: UpgradeContext,
   review: Review,
   crds: PendingCrd[],
-  { isOnlyForRisks = false } = {},
+  comparesOnly?: Situation['comparesOnly'],
 ): Promise<Proposal> {
   const { log, request, source } = context;
   const { base } = review.release;
@@ -36,7 +36,7 @@ export async function propose(
       'PlanApproximate',
       'The chart uses CRDs that have yet to be applied, so it was rendered without the cluster.',
     );
-  const expected = await forecast(context, { ...(await situationOf(context, review, crds)), isOnlyForRisks });
+  const expected = await forecast(context, { ...(await situationOf(context, review, crds)), comparesOnly });
   const chart = await source.fetch();
   const risks = [
     ...lossRisksOf(review, request, chart.name),
@@ -60,7 +60,7 @@ export async function proposalIfHeld(
     ? lossRisksOf(review, request, (await source.fetch()).name).filter(
         ({ kind }) => kind !== 'Recreated' || !triesAnyway(context, review),
       )
-    : (await propose(context, review, crds, { isOnlyForRisks: true })).holding;
+    : (await propose(context, review, crds, mayChangeRiskily)).holding;
   if (areApproved([...holding, ...crds.flatMap(crdLoss)])) return undefined;
   const proposal = await propose(context, review, crds);
   return riskDigestsOf(proposal.risks) === riskDigests ? undefined : proposal;

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FoundRisk } from '../../../../src/api/status/risks.js';
 import { hasHigherMajor, isLower } from '../../chart/versions.js';
-import { isCrd, isKind, isWorkload, type KubeObject } from '../../objects/manifest.js';
+import { groupOf, isCrd, isKind, isWorkload, type KubeObject } from '../../objects/manifest.js';
 import { subjectOf, type Difference } from '../difference.js';
 import type { Forecast } from '../forecast.js';
 import { lossesOf } from './crds.js';
@@ -24,6 +24,11 @@ export function risksOf({ differences, refused }: Forecast, deployed: Chart | un
     ...(deployed ? versionRisks(deployed, next) : []),
     ...[crdNarrowed, rightsWidened].flatMap((rule) => differences.flatMap(rule)),
   ];
+}
+
+/** Whether a change of the object's content can be one of those risks. */
+export function mayChangeRiskily(object: KubeObject): boolean {
+  return isCrd(object) || groupOf(object) === RBAC;
 }
 
 /** The workloads that will replace their pods. */
