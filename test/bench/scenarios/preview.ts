@@ -8,7 +8,7 @@ import { stringify } from 'yaml';
 import { FIXTURE_REPO, inCheckout } from '../../support/environment.js';
 import { helmChart } from '../../support/helm-chart.js';
 import { figure, median, range, ratio, seconds } from '../figures.js';
-import type { Stage } from '../stage.js';
+import { NAMESPACE, type Stage } from '../stage.js';
 
 const ROUNDS = 5;
 const DIFFED = 20;
@@ -39,7 +39,7 @@ export async function measure(stage: Stage) {
   await Promise.all(range(DIFFED).map((index) => stage.deploy(`chart-${index}`, hello)));
   const changed = folderOf(DIFFED, () => ({ ...hello, valuesContent: 'replicas: 1' }));
   const diff = async () => {
-    const { stdout } = await plugin('diff', '-f', changed).catch((error) => error);
+    const { stdout } = await plugin('diff', '-f', changed, `--namespace=${NAMESPACE}`).catch((error) => error);
     if (!stdout.includes(`${DIFFED} of ${DIFFED} would change`)) throw new Error(`diff printed: ${stdout}`);
   };
   const dryRuns = async () => {
@@ -48,6 +48,7 @@ export async function measure(stage: Stage) {
         'upgrade',
         `chart-${index}`,
         'hello',
+        `--namespace=${NAMESPACE}`,
         `--repo=${FIXTURE_REPO}`,
         '--set=replicas=1',
         '--dry-run=server',
