@@ -5,7 +5,7 @@ import { prepare } from '../plan/prepare.js';
 import { propose, type Proposal } from '../plan/proposal.js';
 import { render } from '../plan/render.js';
 import { basisOf, review } from '../plan/review.js';
-import { isMarkedGood } from '../release/record/marks.js';
+import { hasTestsOrSoak, isMarkedGood } from '../release/record/marks.js';
 import type { Ending } from './ending.js';
 
 export async function plan(context: UpgradeContext): Promise<Ending> {
@@ -13,7 +13,7 @@ export async function plan(context: UpgradeContext): Promise<Ending> {
   const release = await prepare(context);
   const { current, state } = release;
   // A revision that has yet to pass its tests or its soak is not done with.
-  if (current && state === 'InSync' && (!(request.options.test || request.soakSeconds) || isMarkedGood(current))) {
+  if (current && state === 'InSync' && (!hasTestsOrSoak(request) || isMarkedGood(current))) {
     log.info(`Revision ${current.number} was made from these inputs: nothing to approve.`);
     return { kind: 'Unchanged' };
   }

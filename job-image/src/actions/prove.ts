@@ -7,7 +7,7 @@ import { Displaced, Failure, failureOf } from '../io/failure.js';
 import type { ReleaseContext } from '../release/context.js';
 import { diagnose } from '../release/diagnosis.js';
 import type { Stored } from '../release/record/history.js';
-import { goodMark, isMarkedGood } from '../release/record/marks.js';
+import { goodMark, hasTestsOrSoak, isMarkedGood } from '../release/record/marks.js';
 import { hideSecretsOfPods } from '../release/record/secrecy.js';
 import { describeDeployed } from '../release/standing.js';
 import { soak } from '../rollout/soak.js';
@@ -16,11 +16,11 @@ import { soak } from '../rollout/soak.js';
 export async function prove(context: ReleaseContext, { revision, record }: Stored): Promise<Failure | undefined> {
   const { history, request } = context;
   const { options, soakSeconds } = request;
-  if (options.test || soakSeconds) hideSecretsOfPods(context, record, []);
+  if (hasTestsOrSoak(request)) hideSecretsOfPods(context, record, []);
   const failure =
     (options.test ? await test(context, { revision, record }) : undefined) ??
     (soakSeconds ? await failureOf(soak(context, record.manifest, soakSeconds)) : undefined);
-  if (options.test || soakSeconds) await checkStillNewest(context, { revision, record });
+  if (hasTestsOrSoak(request)) await checkStillNewest(context, { revision, record });
   if (!failure && !isMarkedGood(revision)) await history.label(revision, goodMark(revision));
   return failure;
 }

@@ -13,7 +13,7 @@ import { closeRevision } from '../release/closing.js';
 import { diagnose } from '../release/diagnosis.js';
 import { handBack } from '../release/others.js';
 import type { Revision } from '../release/record/history.js';
-import { goodMark, marksFor, patchedMark } from '../release/record/marks.js';
+import { goodMark, hasTestsOrSoak, marksFor, patchedMark } from '../release/record/marks.js';
 import type { ReleaseRecord } from '../release/record/record.js';
 import { secretPathsLabel } from '../release/record/secret-paths.js';
 import type { Release } from '../release/state.js';
@@ -120,7 +120,7 @@ async function failedRevision(
 
 /** Whether nothing that could still fail follows the write that deploys the revision. */
 function isGoodOnceDeployed({ request }: UpgradeContext, approach: Approach): boolean {
-  return !request.options.test && !request.soakSeconds && !approach.resumesInstall;
+  return !hasTestsOrSoak(request) && !approach.resumesInstall;
 }
 
 /** Helm has written nothing. It may not have got the chart, or the chart may need its own CRDs in order to render. */

@@ -27,6 +27,11 @@ export function mayBePatched({ labels }: Revision): boolean {
   return labels[LABEL.patched] === 'true';
 }
 
+/** Whether a revision has more to pass, once it is deployed, before it is marked good. */
+export function hasTestsOrSoak({ options, soakSeconds }: RunnerRequest): boolean {
+  return !!(options.test || soakSeconds);
+}
+
 export function goodMark({ number }: Pick<Revision, 'number'>): Labels {
   return { [LABEL.good]: String(number) };
 }

@@ -9,6 +9,7 @@ import {
   hasDigestOf,
   hasFailed,
   hasInputsOf,
+  hasTestsOrSoak,
   isMarked,
   isMarkedGood,
   mayKeepVersionOf,
@@ -48,11 +49,11 @@ export function lastGoodOf(
   return revisions.find((each) => isMarkedGood(each) || (each === base?.revision && seemsGood(base, request)));
 }
 
-function seemsGood({ revision, record }: Stored, { options, soakSeconds }: RunnerRequest): boolean {
+function seemsGood({ revision, record }: Stored, request: RunnerRequest): boolean {
   const tests = (record.hooks ?? []).filter(({ events }) => events?.includes('test'));
   const hasFailedTest = tests.some(({ last_run }) => last_run?.phase && last_run.phase !== 'Succeeded');
   // The runner that marked it would have marked it good too, had the tests and the soak passed.
-  const awaitsTests = isMarked(revision) && !!(options.test || soakSeconds);
+  const awaitsTests = isMarked(revision) && hasTestsOrSoak(request);
   return isDeployed(revision) && !hasFailedTest && !awaitsTests;
 }
 
