@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FoundRisk } from '../../../../src/api/status/risks.js';
 import { hasHigherMajor, isLower } from '../../chart/versions.js';
-import { groupOf, isCrd, isKind, isWorkload, type KubeObject } from '../../objects/manifest.js';
+import { isCrd, isKind, isWorkload, type KubeObject } from '../../objects/manifest.js';
 import { subjectOf, type Difference } from '../difference.js';
 import type { Forecast } from '../forecast.js';
 import { lossesOf } from './crds.js';
@@ -16,19 +16,48 @@ interface Chart {
   version: string;
 }
 
+/** A risk that lies in the content of an object. */
+interface ContentRule {
+  kind: string;
+  covers: (object: KubeObject) => boolean;
+  verb: string;
+  detailsOf: (before: KubeObject | undefined, after: KubeObject) => string[];
+}
+
+const CONTENT_RULES: ContentRule[] = [
+  {
+    kind: 'CrdNarrowed',
+    covers: isCrd,
+    verb: 'loses',
+    detailsOf: (before, after) => (before ? lossesOf(before, after) : []),
+  },
+  {
+    kind: 'RightsWidened',
+    covers: (object) => isKind(object, RBAC, 'ClusterRole'),
+    verb: 'gains',
+    detailsOf: rightsGained,
+  },
+  {
+    kind: 'RightsWidened',
+    covers: (object) => isKind(object, RBAC, 'ClusterRoleBinding'),
+    verb: 'gives',
+    detailsOf: subjectsGained,
+  },
+];
+
 /** All but the losses. `deployed` is absent for an install. */
 export function risksOf({ differences, refused }: Forecast, deployed: Chart | undefined, next: Chart): FoundRisk[] {
   return [
     ...refused.map((each) => ({ kind: 'Refused', ...each })),
     ...differences.flatMap(statefulSetReplaced),
     ...(deployed ? versionRisks(deployed, next) : []),
-    ...[crdNarrowed, rightsWidened].flatMap((rule) => differences.flatMap(rule)),
+    ...differences.flatMap(contentRisks).sort((a, b) => a.kind.localeCompare(b.kind)),
   ];
 }
 
 /** Whether a change of the object's content can be one of those risks. */
 export function mayChangeRiskily(object: KubeObject): boolean {
-  return isCrd(object) || groupOf(object) === RBAC;
+  return CONTENT_RULES.some(({ covers }) => covers(object));
 }
 
 /** The workloads that will replace their pods. */
@@ -51,20 +80,13 @@ function statefulSetReplaced(difference: Difference): FoundRisk[] {
   return [{ kind: 'StatefulSetReplaced', object: subjectOf(difference), message }];
 }
 
-function crdNarrowed(difference: Difference): FoundRisk[] {
+function contentRisks(difference: Difference): FoundRisk[] {
   const { before, after } = difference;
-  if (!before || !after || !isCrd(after)) return [];
-  return listing('CrdNarrowed', difference, 'loses', lossesOf(before, after));
-}
-
-function rightsWidened(difference: Difference): FoundRisk[] {
-  const { before, after } = difference;
-  if (!after) return [];
-  if (isKind(after, RBAC, 'ClusterRole'))
-    return listing('RightsWidened', difference, 'gains', rightsGained(before, after));
-  return isKind(after, RBAC, 'ClusterRoleBinding')
-    ? listing('RightsWidened', difference, 'gives', subjectsGained(before, after))
-    : [];
+  return CONTENT_RULES.flatMap(({ kind, covers, verb, detailsOf }) => {
+    const details = after && covers(after) ? detailsOf(before, after) : [];
+    if (details.length === 0) return [];
+    return { kind, object: subjectOf(difference), message: `${verb} ${firstOf(details)}`, details };
+  });
 }
 
 function versionRisks(deployed: Chart, next: Chart): FoundRisk[] {
@@ -77,9 +99,4 @@ function versionRisks(deployed: Chart, next: Chart): FoundRisk[] {
   return hasHigherMajor(next.version, deployed.version)
     ? risk('MajorVersion', `goes ${step}, a new major version`)
     : [];
-}
-
-function listing(kind: string, difference: Difference, verb: string, details: string[]): FoundRisk[] {
-  const message = `${verb} ${firstOf(details)}`;
-  return details.length > 0 ? [{ kind, object: subjectOf(difference), message, details }] : [];
 }
