@@ -34,8 +34,8 @@ interface Exchange {
   seconds: number;
 }
 
-/** When it refuses a patch for an unknown field, the API server quotes the whole object, with its values. */
-const PATCHED_OBJECT = /^.*patch: Invalid value: .*: (?=strict decoding error: )/s;
+/** When it cannot decode what a patch gives, the API server quotes the whole object, with its values, before the cause. */
+const PATCHED_OBJECT = /^.*? is invalid: patch: Invalid value: "[^"\\]*(?:\\.[^"\\]*)*": /;
 
 export class ApiError extends Error {
   readonly code: number;

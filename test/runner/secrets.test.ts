@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { ApiError } from '../../src/kube/transport.js';
 import { trueConditions } from '../support/helm-chart.js';
 import { applyLeaky, expectNowhere, newPassword, RENDER_ERROR } from '../support/leaks.js';
 import { inline } from '../support/own-chart.js';
@@ -101,3 +102,18 @@ test.concurrent('SOPS with no decryption, then the wrong key, says so, and the r
   await chart.ready();
   expect(await chart.values()).toMatchObject({ colour: 'red' });
 });
+
+test.concurrent(
+  "the controller's error for a patch that cannot be decoded has the cause, and not the object",
+  async () => {
+    const data = { password: `": ${newPassword()}\\` };
+    await namespace.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'quoted' }, data });
+
+    const { message } = await namespace.patch('configmap/quoted', { immutable: 5 }).catch((refusal) => refusal);
+
+    expect(message).toContain('password');
+    expect(new ApiError({ message }).message).toBe(
+      'json: cannot unmarshal number into Go struct field ConfigMap.immutable of type bool',
+    );
+  },
+);
