@@ -20,6 +20,10 @@ export class Blocked extends Error implements PassError {
   get isStale(): boolean {
     return (this.stage === 'Status' || this.stage === 'Finalizer') && hasCode(this.cause, 404, 409);
   }
+
+  get isCrdOutdated(): boolean {
+    return hasCode(this.cause, 422) && this.cause.message.startsWith('strict decoding error: unknown field');
+  }
 }
 
 interface Details {

@@ -75,7 +75,12 @@ function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt)
   };
 }
 
-function report({ chart, decision, error, now, defaults }: Failed): Step[] {
+function report({ chart, decision, error, failures, now, defaults }: Failed): Step[] {
+  // A status that said so could be written only once it was no longer true.
+  if (error.isCrdOutdated) {
+    const why = { reason: 'ControllerBlocked', message: `${error.message}. Apply the CRDs of this version.` };
+    return failures === UNREPORTED_FAILURES ? [{ kind: 'CreateEvent', event: { type: 'Warning', ...why } }] : [];
+  }
   const { blocked: earlier } = readRecord(chart);
   // A write of status starts another pass, so an error whose text differs each time would never let the chart rest.
   const blocked = earlier?.cause === error.stage ? earlier : { cause: error.stage, message: error.message };

@@ -69,6 +69,8 @@ export interface PassError {
   message: string;
   /** Whether the request got no clear answer, so that its write may happen all the same. */
   mayHaveLanded: boolean;
+  /** Whether the CRD lacks a field that was written, so that it refuses any status. */
+  isCrdOutdated: boolean;
 }
 
 /** How a HelmChart stands towards the others, if it wants to work on a release. */

@@ -117,8 +117,8 @@ describe.each(RELEASED_FORMATS)('an upgrade from format %i', (format) => {
     if (crdsComeLast) {
       await eventually(async () => expect(await metric('reconcile_errors_total')).toBeGreaterThan(0));
       expect(await stored()).toEqual(before.stored);
-      await eventually(async () =>
-        expect(await controller.logs()).toContain('The status cannot be written: strict decoding error: unknown field'),
+      expect((await charts.good.event('ControllerBlocked')).message).toBe(
+        'The status cannot be written: strict decoding error: unknown field "status.internal". Apply the CRDs of this version.',
       );
       await applyCrds(WORKING_TREE);
     }

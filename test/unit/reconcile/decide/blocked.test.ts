@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { Blocked, type Stage } from '../../../../src/reconcile/blocked-error.js';
+import { ApiError } from '../../../../src/kube/transport.js';
+import { asBlocked, Blocked, type Stage } from '../../../../src/reconcile/blocked-error.js';
 import { whenBlocked } from '../../../../src/reconcile/decide/blocked.js';
 import { spareJob } from '../../../../src/reconcile/decide/cleanup.js';
 import { anExit, noFreeSlot } from '../../builders.js';
@@ -38,6 +39,13 @@ test('the first errors go unreported, and a lasting one is reported once, though
   expect(whenBlocked(failedAt('Observe', after(), { failures: 1 })).steps).toEqual([]);
   const error = new Blocked('Observe', 'request 2 failed');
   expect(whenBlocked(failedAt('Observe', after(fails('Observe')), { error })).steps).toEqual([]);
+});
+
+test('an outdated CRD is reported in one event, and not in a status that would be false if it were accepted', () => {
+  const cause = new ApiError({ code: 422, message: 'strict decoding error: unknown field "status.internal"' });
+  const error = asBlocked(cause, 'Status', 'The status cannot be written');
+  const steps = [1, 2, 3].map((failures) => whenBlocked(failedAt('Status', after(), { error, failures })).steps);
+  expect(steps).toMatchObject([[], [{ event: { message: expect.stringContaining('Apply the CRDs') } }], []]);
 });
 
 test.each([
