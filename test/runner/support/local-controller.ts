@@ -16,6 +16,9 @@ export type Settings = Partial<Record<Exclude<keyof Parsed, 'watchNamespace'>, u
 
 export const VARIABLES = 'helm-controller-variables';
 
+/** The controller has the rights that `deploy/` gives it, and no more. */
+const DEPLOYED_ACCOUNT = 'system:serviceaccount:helm-system:helm-controller';
+
 export class LocalController {
   node: LocalNode;
   private output = '';
@@ -32,7 +35,7 @@ export class LocalController {
     this.node ??= new LocalNode(this.namespaces);
     const ending = new AbortController();
     const { signal } = ending;
-    const cluster = connect(new Transport(adminKubeConfig(), () => undefined), { signal });
+    const cluster = connect(new Transport(kubeConfig(), () => undefined), { signal });
     const create = cluster.jobs.create.bind(cluster.jobs);
     cluster.jobs.create = (namespace, job, query) => create(namespace, keptFromNode(job as V1Job), query);
     const readLog = cluster.pods.log.bind(cluster.pods);
@@ -99,10 +102,11 @@ export class LocalController {
 }
 
 /** All that `Transport` asks of a kubeconfig. Loading the client library would take seconds in every test file. */
-function adminKubeConfig() {
+function kubeConfig() {
   const { server, agent } = adminConnection();
   return {
     getCurrentCluster: () => ({ server }),
-    applyToHTTPSOptions: async (options: RequestOptions) => void (options.agent = agent),
+    applyToHTTPSOptions: async (options: RequestOptions) =>
+      void Object.assign(options, { agent, headers: { ...options.headers, 'Impersonate-User': DEPLOYED_ACCOUNT } }),
   } as unknown as KubeConfig;
 }
