@@ -1,4 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { run } from '../support/command.js';
+import { inCheckout } from '../support/environment.js';
 import { startGate } from '../support/gate.js';
 import { claim, configMap, gatedHook, holding, refused, uidOf } from '../support/verbatim.js';
 import { useSandbox } from '../support/sandbox.js';
@@ -13,6 +15,13 @@ async function interrupt(chart, gate) {
   const { history } = await chart.until('start another Job', (status) => status.jobName !== jobName);
   expect(history[0]).toMatchObject({ jobName, result: 'JobInterrupted' });
   gate.open();
+}
+
+/** Its runner then cannot use the moment that the kubelet leaves it to mark its own revision as failed. */
+async function freeze(chart) {
+  const { jobName } = await chart.until('run', ({ status }) => status === 'Running');
+  const [pod] = await namespace.list('pods', `--selector=job-name=${jobName}`);
+  await run(inCheckout('test/cluster/freeze-pod'), [pod.metadata.uid]);
 }
 
 test.concurrent('an install whose pod is force-deleted is finished by the next Job', async () => {
@@ -47,6 +56,8 @@ test.concurrent(
     const chart = await namespace.installChart('rollback', { ...good, failurePolicy: 'rollback' });
 
     await chart.apply(holding(configMap('rollback', { state: 'bad' }), refused('rollback')));
+    await gate.reached();
+    await freeze(chart);
     await interrupt(chart, gate);
 
     expect((await chart.reaches('HelmFailed')).message).toContain('Rolled back to revision 1');

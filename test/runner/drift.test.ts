@@ -210,8 +210,9 @@ test.concurrent('a check whose repository is down still repairs, and fails in st
     check: { error: expect.stringContaining('503') },
   });
   expect(await exists('down')).toBe(true);
-  const metrics = await controller.metrics();
-  expect(total(metrics, 'jobs_total', { action: 'Check', result: 'SourceUnavailable' })).toBe(1);
+  // A Job is counted just after its result is written.
+  const labels = { action: 'Check', result: 'SourceUnavailable' };
+  await eventually(async () => expect(total(await controller.metrics(), 'jobs_total', labels)).toBe(1));
 });
 
 test.concurrent('an object that another release has taken over is not repaired', async () => {

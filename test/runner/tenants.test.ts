@@ -1,13 +1,12 @@
 /** A HelmChart in one namespace can block, claim or read nothing in another. */
 import { expect, test } from '@jest/globals';
 import { PROTOCOL } from '../../src/api/runner/request.js';
-import { IMAGES } from '../support/environment.js';
 import { condition } from '../support/helm-chart.js';
 import { gone, startDeleting } from '../support/releases.js';
 import { holding } from '../support/verbatim.js';
 import { workload } from '../support/workloads.js';
 import { useController, useNamespace } from './support/harness.js';
-import { reportOnPod } from './support/node.js';
+import { reportOnPod, UNRUN_IMAGE } from './support/node.js';
 
 const [prod, tenant] = [useNamespace('prod'), useNamespace('tenant')];
 useController([prod, tenant]);
@@ -35,7 +34,7 @@ test.concurrent('a Job that only says it has deployed a release neither owns it 
   const claim = {
     targetNamespace: prod.name,
     releaseName: 'shop',
-    jobImage: IMAGES.pause,
+    jobImage: UNRUN_IMAGE,
     ...(await powerless('liar')),
   };
   const liar = await tenant.applyChart('liar', claim);

@@ -29,10 +29,15 @@ export interface PodRun {
   ended: Promise<void>;
 }
 
-/** Keeps the pod of a Job from the real node, unless its image is not the working tree's. */
+/** Nothing runs a pod with this image, so that a test can write its status. */
+export const UNRUN_IMAGE = 'localhost/unrun:1';
+
+const imageOf = ({ spec }: Pick<V1Pod, 'spec'>) => spec.containers[0].image;
+
+/** Keeps the pod of a Job from the real node, unless its image is another real one than the working tree's. */
 export function keptFromNode(job: V1Job): V1Job {
   const { template } = job.spec;
-  if (!HELM_IN[template.spec.containers[0].image]) return job;
+  if (!HELM_IN[imageOf(template)] && imageOf(template) !== UNRUN_IMAGE) return job;
   return {
     ...job,
     spec: { ...job.spec, template: { ...template, spec: { ...template.spec, schedulerName: SCHEDULER } } },
@@ -79,7 +84,7 @@ export class LocalNode {
     const known = this.runs.find((run) => run.pod.metadata.uid === pod.metadata.uid);
     if (type === 'DELETED' || pod.metadata.deletionTimestamp) return known?.abort();
     if (known?.root) showPod(pod, known.root);
-    if (known || pod.status.phase !== 'Pending') return;
+    if (known || pod.status.phase !== 'Pending' || imageOf(pod) === UNRUN_IMAGE) return;
     const stopping = new AbortController();
     const run = { pod, jobName: pod.metadata.labels['job-name'], log: '', abort: () => stopping.abort() } as PodRun;
     run.ended = this.run(run, stopping.signal).catch((error) => void this.errors.push(error));
