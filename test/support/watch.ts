@@ -44,7 +44,8 @@ export class Watch<T extends KubernetesObject> {
 
   private async connect() {
     const { signal } = this.stopping;
-    const path = `${this.path}${this.path.includes('?') ? '&' : '?'}watch=true`;
+    // The cache's own version, since waiting for etcd's would take up to its next report of progress.
+    const path = `${this.path}${this.path.includes('?') ? '&' : '?'}watch=true&resourceVersion=0`;
     const response = await send(path, { signal }).catch(() => undefined);
     if (response?.statusCode === 200) {
       // A connection that breaks also closes.

@@ -31,7 +31,8 @@ export const STATE_REASONS = {
   ControllerBlocked: {
     group: 'cluster',
     meaning: 'The controller keeps failing to read or write something.',
-    remedy: "It is tried again. If it lasts, check admission policies, webhooks and the controller's Role. CRDs that are too old refuse every status, so only an event reports them.",
+    remedy:
+      "It is tried again. If it lasts, check admission policies, webhooks and the controller's Role. CRDs that are too old refuse every status, so only an event reports them.",
   },
   InvalidSpec: {
     group: 'spec',

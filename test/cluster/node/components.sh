@@ -6,7 +6,7 @@ client_flags=(--kubeconfig kubeconfig --leader-elect=false --kube-api-qps 500 --
 
 run_etcd() {
   # etcd 3.4 cannot report progress on request; without this interval a watch with no resourceVersion gets a 504.
-  exec etcd --data-dir etcd --unsafe-no-fsync --experimental-watch-progress-notify-interval 500ms
+  exec etcd --data-dir etcd --unsafe-no-fsync --experimental-watch-progress-notify-interval "${PROGRESS_INTERVAL:-500ms}"
 }
 
 run_containerd() { exec containerd --config config/containerd.toml; }

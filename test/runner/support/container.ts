@@ -80,8 +80,9 @@ function installImage(image: string, root: string) {
     HELM_PLUGINS: plugins,
     // Without keys, the AWS SDK would ask the machine that runs the tests for its own.
     AWS_EC2_METADATA_DISABLED: 'true',
-    // Helm spends much of its short life collecting garbage.
+    // As in test/cluster/thrifty.
     GOGC: '400',
+    GOMAXPROCS: '1',
   };
 }
 

@@ -1,7 +1,7 @@
 import { beforeAll } from '@jest/globals';
 import { cleanUp } from '../../support/cleanup.js';
 import { unique } from '../../support/namespace.js';
-import { LocalController, type Settings } from './local-controller.js';
+import type { LocalController, Settings } from './local-controller.js';
 import { LocalNamespace } from './local-namespace.js';
 
 /** The settings for tests that change a release by hand, and then say when it is checked. */
@@ -17,7 +17,8 @@ export function useNamespace(prefix: string) {
 
 /** A controller that watches these namespaces while this file's tests run. The first is its own. */
 export function useController(namespaces: LocalNamespace[], settings: Settings = {}) {
-  const controller = new LocalController(
+  // The class comes from jest-environment.js.
+  const controller: LocalController = new globalThis.LocalController(
     namespaces.map(({ name }) => name),
     settings,
   );

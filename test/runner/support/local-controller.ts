@@ -14,7 +14,7 @@ import { keptFromNode, LocalNode } from './node.js';
 /** The controller's settings, each as its flag takes it or as a value to be written as JSON. */
 export type Settings = Partial<Record<Exclude<keyof Parsed, 'watchNamespace'>, unknown>>;
 
-export const VARIABLES = 'helm-controller-variables';
+const VARIABLES = 'helm-controller-variables';
 
 /** The controller has the rights that `deploy/` gives it, and no more. */
 const DEPLOYED_ACCOUNT = 'system:serviceaccount:helm-system:helm-controller';
