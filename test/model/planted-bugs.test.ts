@@ -228,6 +228,18 @@ const ERRORS: Bug[] = [
   ],
 ];
 
+/** Where the search begins for the bugs that are slow to find. If that run no longer finds one, the search goes on. */
+const FIRST_RUN = {
+  'a failed read that is only logged': 49,
+  'a success that counts for any Secret': 14,
+  'an unread deletionPolicy': 272,
+  'a success that counts for any spec': 21,
+  'a rerun when the finished Job is gone': 24,
+  'a request that is forgotten': 14,
+  'a rollback that is forgotten': 12,
+  'a failed check that counts as a failed upgrade': 35,
+};
+
 describe.each([
   ['errors', FAMILIES.errors, ERRORS],
   ['the core', FAMILIES.core, CORE],
@@ -240,7 +252,7 @@ describe.each([
 ])('a planted bug in %s', (_family, scenarios, bugs) => {
   it.each(bugs)(
     '%s breaks "%s"',
-    async (_bug, rule, buggy) => {
+    async (bug, rule, buggy) => {
       // Many bugs also keep the world from coming to rest, which is slow to see and proves nothing of another rule.
       const maxMoves = rule === 'always convergence to the last spec' ? undefined : 300;
       const holds = fc.asyncProperty(scenarios, async (scenario) => {
@@ -252,7 +264,8 @@ describe.each([
           return error.rule !== rule;
         }
       });
-      expect(await fc.check(holds, { seed: 1, numRuns: 1000, endOnFailure: true })).toMatchObject({
+      const path = String(FIRST_RUN[bug] ?? 0);
+      expect(await fc.check(holds, { seed: 1, path, numRuns: 1000, endOnFailure: true })).toMatchObject({
         failed: true,
         errorInstance: { message: 'Property failed by returning false' },
       });
