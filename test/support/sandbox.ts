@@ -1,7 +1,8 @@
 import { beforeAll } from '@jest/globals';
+import { api, unlessMissing } from './api.js';
 import { cleanUp } from './cleanup.js';
-import { kubectl } from './command.js';
 import { Controller } from './controller.js';
+import { kindNamed, pathOf } from './kinds.js';
 import { Namespace, unique } from './namespace.js';
 
 /** The values for tests that change a release by hand, and then say when it is checked. */
@@ -32,14 +33,11 @@ export function useSandbox(prefix: string, values: object = {}) {
 async function discard(namespace: Namespace) {
   namespace.stopWatching();
   // Deleted first, since no controller can put a finalizer back on an object that is being deleted.
-  await kubectl(['delete', 'namespace', namespace.name, '--ignore-not-found', '--wait=false']);
-  await namespace.kubectl('delete', 'helmcharts', '--all', '--wait=false');
+  await api(`/api/v1/namespaces/${namespace.name}`, { method: 'DELETE' }).catch(unlessMissing);
+  await api(pathOf(kindNamed('helmchart'), namespace.name), { method: 'DELETE' });
   // The releases go with the namespace, which is far cheaper than a Job for each.
-  const items = await namespace.list('helmcharts');
-  if (items.length === 0) return;
-  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-  await kubectl(['patch', '--filename=-', '--type=merge', '--patch={"metadata":{"finalizers":null}}'], { input }).catch(
+  for (const { metadata } of await namespace.list('helmcharts')) {
     // A controller that is still running may have let go first.
-    (error) => (error.message.includes('NotFound') ? undefined : Promise.reject(error)),
-  );
+    await namespace.patch(`helmchart/${metadata.name}`, { metadata: { finalizers: null } }).catch(unlessMissing);
+  }
 }

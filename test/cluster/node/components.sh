@@ -6,7 +6,10 @@ client_flags=(--kubeconfig kubeconfig --leader-elect=false --kube-api-qps 500 --
 
 run_etcd() {
   # etcd 3.4 cannot report progress on request; without this interval a watch with no resourceVersion gets a 504.
-  exec etcd --data-dir etcd --unsafe-no-fsync --experimental-watch-progress-notify-interval "${PROGRESS_INTERVAL:-500ms}"
+  # Each report wakes the cache of every resource, and such a watch waits 3 s at most.
+  local interval=500ms
+  [[ -z $THRIFTY ]] || interval=1500ms
+  exec etcd --data-dir etcd --unsafe-no-fsync --experimental-watch-progress-notify-interval "$interval"
 }
 
 run_containerd() { exec containerd --config config/containerd.toml; }
