@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, errorIn, noAnswer } from './api-error.js';
 import type { Api, Metadata } from './api.js';
+import { withTimeout } from './timeout.js';
 
 const WATCH_SECONDS = 300;
 const RETRY_MS = 1000;
@@ -103,7 +104,7 @@ export class Watch<T extends Versioned> {
     const options = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: String(WATCH_SECONDS) };
     const query = new URLSearchParams({ ...this.#options.selectors, ...options, resourceVersion: from });
     const path = `${this.#options.path}?${String(query)}`;
-    const signal = AbortSignal.any([ended, AbortSignal.timeout(1000 * (WATCH_SECONDS + 10))]);
+    const signal = withTimeout(ended, 1000 * (WATCH_SECONDS + 10));
     const response = await this.#api.endpoint({ method: 'GET', path, headers: {}, signal });
     if (response.statusCode !== 200) throw errorIn(response, await text(response), path);
 

@@ -7,6 +7,7 @@ import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
 import type { ChartLocation } from '../../../src/api/runner/request.js';
 import { proxyFor } from '../../../src/api/syntax/proxy.js';
 import { Failure } from './failure.js';
+import { withTimeout } from './timeout.js';
 
 const LIMITS = { maxBytes: 16 * 2 ** 20, timeoutMs: 60_000 };
 const MAX_REDIRECTS = 5;
@@ -67,7 +68,7 @@ export class Web {
         ...(form && { 'content-type': 'application/x-www-form-urlencoded' }),
       },
       agent: !!proxy && (isSecure ? new HttpsProxyAgent({ proxy }) : new HttpProxyAgent({ proxy })),
-      signal: AbortSignal.any([this.#stopping, AbortSignal.timeout(timeoutMs)]),
+      signal: withTimeout(this.#stopping, timeoutMs),
     };
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       (isSecure ? https : http).request(url, options, resolve).on('error', reject).end(form?.toString());
