@@ -3,6 +3,7 @@ import type { CoreV1Event, V1ContainerStatus, V1Pod } from '../../../src/kube/ty
 import { containersOf, isInTrouble, isPodOf, problemOfPod } from '../../../src/workloads/pods.js';
 import type { Metadata } from '../io/api.js';
 import type { Container } from '../io/pod-output.js';
+import { withTimeout } from '../io/timeout.js';
 import { Watch } from '../io/watch.js';
 import type { Served } from '../objects/live.js';
 import { isBuiltIn, isCrd } from '../objects/manifest.js';
@@ -145,13 +146,14 @@ export class Pods {
   }
 
   async #showLastLines(container: Container, { state, restartCount }: V1ContainerStatus): Promise<void> {
-    const { api, log } = this.#context;
-    const signal = AbortSignal.timeout(LOG_TIMEOUT_MS);
-    const copy = (previous: boolean): Promise<boolean> =>
-      log.pods.copyLog(api, container, `tailLines=${CRASHES.lines}&previous=${previous}`, signal).catch(() => false);
-    const isShown = await copy(!state?.terminated);
-    // The first restart comes at once, so the log that was current may be the previous one by now.
-    if (!isShown && restartCount === 0) await copy(true);
+    const { api, helm, log } = this.#context;
+    const signal = withTimeout(helm.stopping, LOG_TIMEOUT_MS);
+    // The first restart comes at once, before or between these requests, and makes the current log the previous one.
+    const tries = !state?.terminated ? [true] : restartCount === 0 ? [true, false, true] : [false];
+    for (const previous of tries) {
+      const query = `tailLines=${CRASHES.lines}&previous=${previous}`;
+      if (await log.pods.copyLog(api, container, query, signal).catch(() => false)) return;
+    }
   }
 }
 
