@@ -29,6 +29,8 @@ export interface Failed extends Runs, Pick<Observed, 'now' | 'defaults'> {
 
 /** Most errors are over within the first, quick retries, and would only make Ready flicker. */
 const UNREPORTED_FAILURES = 2;
+/** An event that stands alone is repeated about every ten minutes, since it expires. */
+const FAILURES_PER_EVENT = 60;
 /** How long a quota takes to notice that a Job has gone. */
 const QUOTA_LAG_MS = 2000;
 
@@ -79,7 +81,9 @@ function report({ chart, decision, error, failures, now, defaults }: Failed): St
   // A status that said so could be written only once it was no longer true.
   if (error.isCrdOutdated) {
     const why = { reason: 'ControllerBlocked', message: `${error.message}. Apply the CRDs of this version.` };
-    return failures === UNREPORTED_FAILURES ? [{ kind: 'CreateEvent', event: { type: 'Warning', ...why } }] : [];
+    return failures % FAILURES_PER_EVENT === UNREPORTED_FAILURES
+      ? [{ kind: 'CreateEvent', event: { type: 'Warning', ...why } }]
+      : [];
   }
   const { blocked: earlier } = readRecord(chart);
   // A write of status starts another pass, so an error whose text differs each time would never let the chart rest.

@@ -41,11 +41,12 @@ test('the first errors go unreported, and a lasting one is reported once, though
   expect(whenBlocked(failedAt('Observe', after(fails('Observe')), { error })).steps).toEqual([]);
 });
 
-test('an outdated CRD is reported in one event, and not in a status that would be false if it were accepted', () => {
+test('an outdated CRD is reported in an event now and then, and not in a status that would be false if it were accepted', () => {
   const cause = new ApiError({ code: 422, message: 'strict decoding error: unknown field "status.internal"' });
   const error = asBlocked(cause, 'Status', 'The status cannot be written');
-  const steps = [1, 2, 3].map((failures) => whenBlocked(failedAt('Status', after(), { error, failures })).steps);
-  expect(steps).toMatchObject([[], [{ event: { message: expect.stringContaining('Apply the CRDs') } }], []]);
+  const steps = [1, 2, 3, 62].map((failures) => whenBlocked(failedAt('Status', after(), { error, failures })).steps);
+  const told = [{ event: { message: expect.stringContaining('Apply the CRDs') } }];
+  expect(steps).toMatchObject([[], told, [], told]);
 });
 
 test.each([
