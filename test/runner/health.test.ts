@@ -79,6 +79,7 @@ test.concurrent.each(['StatefulSet', 'DaemonSet'])(
     await reaches(chart, 'Healthy', 'WorkloadsAvailable');
     await edit(chart, holds('second'));
     await reaches(chart, 'Healthy', 'WorkloadsAvailable');
+    await chart.event('Deployed');
     const ofChart = ({ involvedObject }) => involvedObject.kind === 'HelmChart' && involvedObject.name === name;
     expect(namespace.events.seen.filter(ofChart).filter(({ type }) => type === 'Warning')).toEqual([]);
 

@@ -92,7 +92,8 @@ test.concurrent('a soak does not pass while a rollout that began during it is st
   const chart = await namespace.applyChart('stuck', { ...holding(workload('Deployment', 'stuck')), soak: 10 });
   await saysMeanwhile(chart, /Soaking/);
 
-  await namespace.kubectl('set', 'image', 'deployment/stuck', `main=${NO_IMAGE.image}`);
+  const path = '/spec/template/spec/containers/0/image';
+  await namespace.patch('deployment/stuck', [{ op: 'replace', path, value: NO_IMAGE.image }]);
 
   await saysMeanwhile(chart, /Waiting: Deployment stuck: .*ErrImageNeverPull/);
   expect(await isGood('stuck', 1)).toBe(false);

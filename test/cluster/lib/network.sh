@@ -7,5 +7,5 @@ exec_on_network_of() {
   ((EUID != 0)) || exec "${enter[@]}" "$@"
   # Only joining takes root. sudo resets these variables even with --preserve-env.
   exec sudo --preserve-env "${enter[@]}" setpriv --reuid "$EUID" --regid "$(id -g)" --init-groups \
-    env "PATH=$PATH" "HOME=$HOME" "USER=$(id -un)" "LOGNAME=$(id -un)" "$@"
+    env "PATH=$PATH" "HOME=$HOME" "USER=$(id -un)" "LOGNAME=$(id -un)" ${TMPDIR:+"TMPDIR=$TMPDIR"} "$@"
 }
