@@ -202,6 +202,18 @@ const CASES: Record<string, Scenario> = {
       { kind: 'Break', target: 'writes of HelmCharts', error: 'TimeoutAfterWrite', moves: 120, order: 863 },
     ],
   },
+  'a quota in which no room can be made is reported, and not tried without end': {
+    maxJobs: 1,
+    releases: ['x', 'y', 'z'],
+    specs: [{ valuesFrom: [{ kind: 'Secret', name: 'a' }] }, { valuesFrom: [{ kind: 'Secret', name: 'b' }] }],
+    beats: [
+      { kind: 'LimitJobs', to: 1 },
+      finishAll,
+      { kind: 'Break', target: 'deletes', error: 429 },
+      { kind: 'Break', target: 'anything', error: 429, times: 1 },
+      { ...finishAll, order: 335 },
+    ],
+  },
 };
 
 describe('a fault that stays fixed', () => {

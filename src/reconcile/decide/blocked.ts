@@ -57,9 +57,10 @@ function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt)
     const outcome = { result: 'Cancelled', reason: 'JobRejected', message: error.message, ...times } as const;
     const status = writeRecord(chart.status, withLatest(record, { ...attempt, outcome }));
     return {
+      // In this order, the rejection is excused only if room was made.
       steps: [
-        { kind: 'SetStatus', status },
         { kind: 'DeleteJob', job },
+        { kind: 'SetStatus', status },
       ],
       claim: claimOf('Hold', attempt),
     };

@@ -50,7 +50,7 @@ test('an outdated CRD is reported in an event now and then, and not in a status 
 });
 
 test.each([
-  [3, ['SetStatus', 'DeleteJob']],
+  [3, ['DeleteJob', 'SetStatus']],
   [0, ['SetStatus', 'CreateEvent']],
 ])('a quota of %i Jobs that is used up leads to %j', (limit, steps) => {
   const upgraded = after(...deployed, edit({ version: '2.0.0' }), pass);
