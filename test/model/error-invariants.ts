@@ -43,6 +43,7 @@ export const ERROR_INVARIANTS = {
         // Nothing can be said then.
         if (world.faults.some(({ target }) => target === 'anything' || target === 'writes of HelmCharts')) return false;
         const silent = all(world, 'charts').find(({ metadata, status }) => {
+          if (!world.failing.has(keyOf(metadata))) return false;
           const times = failures.get(keyOf(metadata)) ?? [];
           const [first = world.now, last = 0] = [times[0], times.at(-1)];
           if (last - first < LASTING_MS || world.now - last > RECENT_MS) return false;

@@ -132,6 +132,7 @@ export class Leader {
     const ignore = (): void => undefined;
     const error = ({ chart, error }: { chart: string; error: string }): void => {
       note(world, `${chart} fails: ${error}`);
+      world.failing.add(chart);
       world.happenings.push({ kind: 'PassFailed', key: chart, error });
     };
     const log = { debug: ignore, info: ignore, warn: ignore, error, child: () => log };

@@ -214,6 +214,15 @@ const CASES: Record<string, Scenario> = {
       { ...finishAll, order: 335 },
     ],
   },
+  'a chart that needs again what it could not delete is no longer blocked': {
+    maxJobs: 1,
+    releases: ['x', 'y', 'z'],
+    specs: [{ valuesFrom: [{ kind: 'Secret', name: 'a' }] }, { valuesFrom: [{ kind: 'Secret', name: 'b' }] }],
+    beats: [
+      { kind: 'Break', target: 'creates', error: 'TimeoutBeforeWrite', moves },
+      { kind: 'Break', target: 'deletes', error: 429 },
+    ],
+  },
 };
 
 describe('a fault that stays fixed', () => {

@@ -26,6 +26,7 @@ export class Witness {
     this.policy = {
       decide: (observed) => {
         const decision = decide(observed);
+        world.failing.delete(`${NAMESPACE}/${observed.chart.metadata.name}`);
         const cached = CHARTS.flatMap((name) => observed.charts.get(`${NAMESPACE}/${name}`) ?? []);
         this.#announce(observed.chart, cached, decision);
         if (observed.report?.phase === 'Soaking' && decision.claim?.kind === 'HoldRelease')

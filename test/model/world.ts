@@ -109,6 +109,8 @@ export interface World {
   lateWrites: Set<Move>;
   /** By UID, the secret that was read for the status that a HelmChart has. */
   secretInStatus: Map<string, string | undefined>;
+  /** The keys of the HelmCharts whose latest pass has failed. */
+  failing: Set<string>;
   crdDeletedAt?: number;
   happenings: Happening[];
   /** The situations that came up, to show that the generator reaches them. */
@@ -139,6 +141,7 @@ export function newWorld(maxJobs: number): World {
     faults: [],
     lateWrites: new Set(),
     secretInStatus: new Map(),
+    failing: new Set(),
     happenings: [],
     reached: new Set(),
     trace: [],
