@@ -43,16 +43,8 @@ export class HookLogs {
       for (const { name, state, restartCount } of containersOf(pod)) {
         const key = [pod.metadata.uid, name, restartCount].join();
         if (copies.has(key) || !(state?.running ?? state?.terminated)) continue;
-        const copy = output.copyLog(
-          this.#api,
-          { namespace, pod: pod.metadata.name, name },
-          'follow=true',
-          ending.signal,
-        );
-        copies.set(
-          key,
-          copy.catch(() => undefined),
-        );
+        const container = { namespace, pod: pod.metadata.name, name };
+        copies.set(key, output.copyLog(this.#api, container, 'follow=true', ending.signal));
       }
     };
     const selectors = isJob

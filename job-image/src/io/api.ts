@@ -74,10 +74,6 @@ export class Api {
     return answer ? (JSON.parse(answer) as { metadata: Metadata }).metadata : undefined;
   }
 
-  getText(path: string): Promise<string> {
-    return this.#call('GET', path, {});
-  }
-
   async listMetadata(path: string): Promise<Metadata[]> {
     const headers = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json' };
     const all: Metadata[] = [];

@@ -1,17 +1,10 @@
 /** Copies what a release's pods say into the Job's log, redacted and within bounds. */
-import { createInterface } from 'node:readline';
 import type { Redactor } from '../../../src/redaction/redactor.js';
 import type { Api } from './api.js';
+import { readLog, type Container } from './container-log.js';
 
-const MAX_LINES = { container: 200, job: 2000 };
+const MAX_LINES = 2000;
 const MAX_LINE_LENGTH = 500;
-const MAX_BYTES = 500_000;
-
-export interface Container {
-  namespace: string;
-  pod: string;
-  name: string;
-}
 
 export class PodOutput {
   readonly #redactor: Redactor;
@@ -42,30 +35,21 @@ export class PodOutput {
 
   /** `quoted` is the part that the runner did not write. */
   print(prefix: string, quoted: string): void {
-    if (++this.#lines <= MAX_LINES.job) this.#print(prefix + this.quote(quoted).replace(/[\r\n]+/g, ' '));
-    if (this.#lines === MAX_LINES.job) this.#print('That is all that this log shows of the rollout and its pods.');
+    if (++this.#lines <= MAX_LINES) this.#print(prefix + this.quote(quoted).replace(/[\r\n]+/g, ' '));
+    if (this.#lines === MAX_LINES) this.#print('That is all that this log shows of the rollout and its pods.');
   }
 
-  /**
-   * `query` is that of the API server's `log`. Says whether it has printed anything, which it has not if the log may not
-   * be read, or has gone.
-   */
-  async copyLog(api: Api, { namespace, pod, name }: Container, query: string, signal: AbortSignal): Promise<boolean> {
-    const path = `/api/v1/namespaces/${namespace}/pods/${pod}/log?container=${name}&limitBytes=${MAX_BYTES}&${query}`;
-    const response = await api.endpoint({ method: 'GET', path, headers: {}, signal });
-    if (response.statusCode !== 200) {
-      response.resume();
-      return false;
+  /** Says whether it has printed anything, which it has not if the log may not be read, or has gone. */
+  async copyLog(api: Api, container: Container, query: string, signal: AbortSignal): Promise<boolean> {
+    let hasPrinted = false;
+    try {
+      for await (const line of readLog(api, container, query, signal)) {
+        this.print(`${container.pod}/${container.name} | `, line);
+        hasPrinted = true;
+      }
+    } catch {
+      // A log only explains the result, and never decides it.
     }
-    let [lines, bytes] = [0, 0];
-    for await (const line of createInterface({ input: response })) {
-      bytes += Buffer.byteLength(line) + 2;
-      // The limit on bytes may have cut this line, and a secret in it.
-      const isOver = ++lines > MAX_LINES.container || bytes >= MAX_BYTES;
-      this.print(`${pod}/${name} | `, isOver ? '[the rest is left out]' : line);
-      if (isOver) break;
-    }
-    response.destroy();
-    return lines > 0;
+    return hasPrinted;
   }
 }

@@ -2,6 +2,8 @@
 import { classify } from '../../../src/api/runner/helm-errors.js';
 import type { V1Pod } from '../../../src/kube/types.js';
 import { failingContainer, problemOfPod } from '../../../src/workloads/pods.js';
+import { retrying } from '../io/api-error.js';
+import { readLog, type Container } from '../io/container-log.js';
 import { Failure, inStep } from '../io/failure.js';
 import { nameOf, type KubeObject } from '../objects/manifest.js';
 import { firstRefusal } from '../objects/trial.js';
@@ -11,6 +13,7 @@ import type { Hook } from './record/record.js';
 
 const HOOK_FAILED = /failed (pre|post)-|hooks? failed|Hook .* failed/;
 const LOG_LINES = 10;
+const LOG_TIMEOUT_MS = 10_000;
 
 interface Workload extends KubeObject {
   spec?: { selector?: { matchLabels?: Record<string, string> } };
@@ -62,10 +65,17 @@ async function hookFindings(context: ReleaseContext, hook: Hook): Promise<string
   const [pod] = pods;
   const container = pod && (failingContainer(pod) ?? pod.status?.containerStatuses?.[0]);
   if (!pod || !container || (container.state?.waiting && container.restartCount === 0)) return findings;
-  const query = `container=${container.name}&tailLines=${LOG_LINES}&limitBytes=100000`;
-  const path = `/api/v1/namespaces/${workload.metadata.namespace}/pods/${pod.metadata?.name}/log?${query}`;
-  const log = (await context.log.tryTo("read the hook's log", context.api.getText(path)))?.trim();
-  return log ? [...findings, 'Its last lines:', ...log.split('\n').map((line) => output.quote(line))] : findings;
+  const { namespace = '', name = '' } = pod.metadata ?? {};
+  const reading = retrying(() => lastLinesOf(context, { namespace, pod: name, name: container.name }));
+  const lines = (await context.log.tryTo("read the hook's log", reading)) ?? [];
+  return lines.length > 0 ? [...findings, 'Its last lines:', ...lines] : findings;
+}
+
+async function lastLinesOf({ api, log }: ReleaseContext, container: Container): Promise<string[]> {
+  const lines: string[] = [];
+  for await (const line of readLog(api, container, `tailLines=${LOG_LINES}`, AbortSignal.timeout(LOG_TIMEOUT_MS)))
+    if (line.trim()) lines.push(log.pods.quote(line));
+  return lines;
 }
 
 /** Newest first. */

@@ -2,7 +2,7 @@
 import type { CoreV1Event, V1ContainerStatus, V1Pod } from '../../../src/kube/types.js';
 import { containersOf, isInTrouble, isPodOf, problemOfPod } from '../../../src/workloads/pods.js';
 import type { Metadata } from '../io/api.js';
-import type { Container } from '../io/pod-output.js';
+import type { Container } from '../io/container-log.js';
 import { withTimeout } from '../io/timeout.js';
 import { Watch } from '../io/watch.js';
 import type { Served } from '../objects/live.js';
@@ -145,15 +145,18 @@ export class Pods {
     }
   }
 
+  /**
+   * The kubelet serves only a container's current log and its previous one. A restart turns the one into the other, and
+   * the first restart comes at once. The previous log is deleted when the next run ends, whose log then stands in.
+   */
   async #showLastLines(container: Container, { state, restartCount }: V1ContainerStatus): Promise<void> {
     const { api, helm, log } = this.#context;
     const signal = withTimeout(helm.stopping, LOG_TIMEOUT_MS);
-    // The first restart comes at once, before or between these requests, and makes the current log the previous one.
-    const tries = !state?.terminated ? [true] : restartCount === 0 ? [true, false, true] : [false];
-    for (const previous of tries) {
-      const query = `tailLines=${CRASHES.lines}&previous=${previous}`;
-      if (await log.pods.copyLog(api, container, query, signal).catch(() => false)) return;
-    }
+    const copy = (run: 'current' | 'previous'): Promise<boolean> =>
+      log.pods.copyLog(api, container, `tailLines=${CRASHES.lines}&previous=${run === 'previous'}`, signal);
+    const mayHaveRestarted = !state?.terminated || restartCount === 0;
+    if (mayHaveRestarted && (await copy('previous'))) return;
+    if (!(await copy('current'))) await copy('previous');
   }
 }
 
