@@ -22,7 +22,11 @@ export class Blocked extends Error implements PassError {
   }
 
   get isCrdOutdated(): boolean {
-    return hasCode(this.cause, 422) && this.cause.message.startsWith('strict decoding error: unknown field');
+    return (
+      this.stage === 'Status' &&
+      hasCode(this.cause, 422) &&
+      this.cause.message.startsWith('strict decoding error: unknown field')
+    );
   }
 }
 

@@ -12,7 +12,7 @@ import { KeyedQueue } from '../runtime/queue.js';
 import type { Metrics, Snapshot } from '../telemetry/metrics.js';
 import { act } from './act.js';
 import { asBlocked, Blocked } from './blocked-error.js';
-import { whenBlocked, type Failed } from './decide/blocked.js';
+import { whenBlocked } from './decide/blocked.js';
 import { spareJob } from './decide/cleanup.js';
 import { decide } from './decide/decide.js';
 import type { Turn } from './decide/observed.js';
@@ -178,24 +178,24 @@ export class Controller {
     if (failed.error.stage === 'Job' || failed.error.stage === 'Cleanup') this.#count(failed.decision?.ended);
     const cached = this.#cache.charts.get(key);
     const chart = cached?.metadata.uid === seen.metadata.uid && !mayBePruned(cached) ? cached : seen;
-    const react = (spare: Failed['spareJob']): Promise<void> => {
+    const react = (setback?: Blocked): Promise<void> => {
       const decision = policy.whenBlocked({
         ...(failed.facts ?? this.#cache.factsAbout(chart)),
         ...failed,
+        setback,
         chart,
         now: Date.now(),
         defaults: config,
         claim: this.#scheduler.claimOf(key),
-        spareJob: spare,
+        spareJob: () => spareJob(chart.metadata.namespace, this.#cache.jobs.all(), this.#cache.charts),
       });
       this.#claim(key, decision);
       failed.error.wakeAt = decision.wakeAt;
       return this.#act(chart, decision);
     };
-    await react(() => spareJob(chart.metadata.namespace, this.#cache.jobs.all(), this.#cache.charts))
+    await react()
       .catch((error: unknown) => {
-        // A Job that cannot be deleted is none to spare.
-        if (error instanceof Blocked && error.stage === 'Cleanup') return react(() => undefined);
+        if (error instanceof Blocked && !error.isStale) return react(error);
         throw error;
       })
       .catch((error: unknown) => log.debug({ chart: key, error: String(error) }, 'the error could not be reported'));

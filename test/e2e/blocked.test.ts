@@ -49,6 +49,7 @@ test.each(['helmcharts', 'helmcharts/status'])(
       expect(await controller.logs()).toMatch(new RegExp(`"${neighbour.name}/${name}".*forbidden`)),
     );
     if (resource === 'helmcharts') expect((await refused.reaches('ControllerBlocked')).message).toContain('forbidden');
+    expect((await refused.event('ControllerBlocked')).message).toContain('forbidden');
     await namespace.installChart(name);
 
     await setRules(rules);

@@ -32,7 +32,7 @@ export const STATE_REASONS = {
     group: 'cluster',
     meaning: 'The controller keeps failing to read or write something.',
     remedy:
-      "It is tried again. If it lasts, check admission policies, webhooks and the controller's Role. CRDs that are too old refuse every status, so only an event reports them.",
+      "It is tried again. If it lasts, check admission policies, webhooks and the controller's Role. If the status itself is refused, as it is by CRDs that are too old, only an event reports it.",
   },
   InvalidSpec: {
     group: 'spec',

@@ -17,6 +17,8 @@ import { claimOf, type Claim, type Decision, type Step } from './step.js';
 /** What is known when a pass has failed. Its inputs are not, since reading them may be what failed. */
 export interface Failed extends Runs, Pick<Observed, 'now' | 'defaults'> {
   error: PassError;
+  /** Why the first reaction to that error has failed too, if it has. */
+  setback?: PassError;
   /** How many passes in a row have failed before this one. */
   failures: number;
   /** What the pass had decided. Without it, the Jobs and pods are only the cache's. */
@@ -48,10 +50,10 @@ export function whenBlocked(failed: Failed): Decision {
 }
 
 /** The attempt has no Job, and ends. The write starts another pass, which says so in the conditions. */
-function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt): Decision {
+function whenRejected({ chart, error, setback, now, spareJob }: Failed, attempt: Attempt): Decision {
   const record = readRecord(chart);
-  // No deletion makes room under a limit of none.
-  const job = /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) ? spareJob() : undefined;
+  // No deletion makes room under a limit of none, and a Job that cannot be deleted is none to spare.
+  const job = !setback && /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) && spareJob();
   if (job) {
     const times = { at: iso(now), quietAt: iso(now + QUOTA_LAG_MS) };
     const outcome = { result: 'Cancelled', reason: 'JobRejected', message: error.message, ...times } as const;
@@ -78,13 +80,14 @@ function whenRejected({ chart, error, now, spareJob }: Failed, attempt: Attempt)
   };
 }
 
-function report({ chart, decision, error, failures, now, defaults }: Failed): Step[] {
-  // A status that said so could be written only once it was no longer true.
-  if (error.isCrdOutdated) {
-    const why = { reason: 'ControllerBlocked', message: `${error.message}. Apply the CRDs of this version.` };
-    return failures % FAILURES_PER_EVENT === UNREPORTED_FAILURES
-      ? [{ kind: 'CreateEvent', event: { type: 'Warning', ...why } }]
-      : [];
+function report({ chart, decision, error, setback, failures, now, defaults }: Failed): Step[] {
+  // An outdated CRD would accept the status only once it was no longer true.
+  if (setback || error.isCrdOutdated) {
+    const why = error.isCrdOutdated
+      ? { reason: 'ControllerBlocked', message: `${error.message}. Apply the CRDs of this version.` }
+      : explained('ControllerBlocked', error.message);
+    const event = { type: 'Warning', ...why } as const;
+    return failures % FAILURES_PER_EVENT === UNREPORTED_FAILURES ? [{ kind: 'CreateEvent', event }] : [];
   }
   const { blocked: earlier } = readRecord(chart);
   // A write of status starts another pass, so an error whose text differs each time would never let the chart rest.

@@ -49,10 +49,18 @@ test('an outdated CRD is reported in an event now and then, and not in a status 
   expect(steps).toMatchObject([[], told, [], told]);
 });
 
+test('an error that cannot be written to status is reported in an event now and then', () => {
+  const setback = new Blocked('Status', 'a webhook denies it');
+  const steps = [1, 2, 3, 62].map((failures) => whenBlocked(failedAt('Observe', after(), { setback, failures })).steps);
+  const told = [{ event: { reason: 'ControllerBlocked', message: expect.stringContaining('a policy denies it') } }];
+  expect(steps).toMatchObject([[], told, [], told]);
+});
+
 test.each([
-  [3, ['DeleteJob', 'SetStatus']],
-  [0, ['SetStatus', 'CreateEvent']],
-])('a quota of %i Jobs that is used up leads to %j', (limit, steps) => {
+  [3, ['DeleteJob', 'SetStatus'], undefined],
+  [3, ['SetStatus', 'CreateEvent'], new Blocked('Cleanup', 'the Job cannot be deleted')],
+  [0, ['SetStatus', 'CreateEvent'], undefined],
+])('a quota of %i Jobs that is used up leads to %j (%#)', (limit, steps, setback) => {
   const upgraded = after(...deployed, edit({ version: '2.0.0' }), pass);
   const observed = { ...upgraded, jobs: upgraded.jobs.slice(0, 1) };
   const error = new Blocked(
@@ -60,7 +68,7 @@ test.each([
     `exceeded quota: q, used: count/jobs.batch=${limit}, limited: count/jobs.batch=${limit}`,
   );
   const spare = () => spareJob('apps', observed.jobs, { get: () => observed.chart });
-  expect(whenBlocked(failedAt('Job', observed, { error, spareJob: spare })).steps.map(({ kind }) => kind)).toEqual(
-    steps,
-  );
+  expect(
+    whenBlocked(failedAt('Job', observed, { error, setback, spareJob: spare })).steps.map(({ kind }) => kind),
+  ).toEqual(steps);
 });
