@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { CoreV1Event, KubernetesObject, V1Job } from '@kubernetes/client-node';
-import { api, patch } from './api.js';
+import { api, patch, unlessMissing } from './api.js';
 import { applyDirectly } from './apply.js';
 import { Chart } from './chart.js';
 import { kubectl, run } from './command.js';
@@ -125,6 +125,18 @@ export class Namespace {
 
   stopWatching() {
     for (const watch of this.watches.values()) watch.stop();
+  }
+
+  /** Deletes the namespace. The releases go with it, which is far cheaper than a Job for each. */
+  async discard() {
+    this.stopWatching();
+    // Deleted first, since no controller can put a finalizer back on an object that is being deleted.
+    await api(`/api/v1/namespaces/${this.name}`, { method: 'DELETE' }).catch(unlessMissing);
+    await api(pathOf(kindNamed('helmchart'), this.name), { method: 'DELETE' });
+    for (const { metadata } of await this.list('helmcharts')) {
+      // A controller that is still running may have let go first.
+      await this.patch(`helmchart/${metadata.name}`, { metadata: { finalizers: null } }).catch(unlessMissing);
+    }
   }
 
   private watch<T extends KubernetesObject>(api: string, resource: string) {

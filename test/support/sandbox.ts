@@ -1,8 +1,6 @@
 import { beforeAll } from '@jest/globals';
-import { api, unlessMissing } from './api.js';
 import { cleanUp } from './cleanup.js';
 import { Controller } from './controller.js';
-import { kindNamed, pathOf } from './kinds.js';
 import { Namespace, unique } from './namespace.js';
 
 /** The values for tests that change a release by hand, and then say when it is checked. */
@@ -12,7 +10,7 @@ export const NO_EARLY_CHECKS = { workloads: { watch: false } };
 export function useNamespace(prefix: string, labels: Record<string, string> = {}) {
   const namespace = new Namespace(unique(`e2e-${prefix}`));
   beforeAll(() => namespace.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace.name, labels } }));
-  cleanUp(() => discard(namespace));
+  cleanUp(() => namespace.discard());
   return namespace;
 }
 
@@ -28,16 +26,4 @@ export function useController(namespace: Namespace, values: object = {}) {
 export function useSandbox(prefix: string, values: object = {}) {
   const namespace = useNamespace(prefix);
   return { namespace, controller: useController(namespace, values) };
-}
-
-async function discard(namespace: Namespace) {
-  namespace.stopWatching();
-  // Deleted first, since no controller can put a finalizer back on an object that is being deleted.
-  await api(`/api/v1/namespaces/${namespace.name}`, { method: 'DELETE' }).catch(unlessMissing);
-  await api(pathOf(kindNamed('helmchart'), namespace.name), { method: 'DELETE' });
-  // The releases go with the namespace, which is far cheaper than a Job for each.
-  for (const { metadata } of await namespace.list('helmcharts')) {
-    // A controller that is still running may have let go first.
-    await namespace.patch(`helmchart/${metadata.name}`, { metadata: { finalizers: null } }).catch(unlessMissing);
-  }
 }

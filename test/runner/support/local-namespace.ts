@@ -1,4 +1,3 @@
-import { api, unlessMissing } from '../../support/api.js';
 import { Namespace } from '../../support/namespace.js';
 import { createRunnerAccount } from '../../support/runner-account.js';
 import { eventually } from '../../support/wait.js';
@@ -13,14 +12,6 @@ export class LocalNamespace extends Namespace {
   async create() {
     await this.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.name } });
     if (this.controller) await createRunnerAccount(this);
-  }
-
-  /** For when the controller has stopped. The releases go with the namespace. */
-  async discard() {
-    this.stopWatching();
-    for (const { metadata } of await this.list('helmcharts'))
-      await this.patch(`helmchart/${metadata.name}`, { metadata: { finalizers: null } }).catch(unlessMissing);
-    await api(`/api/v1/namespaces/${this.name}`, { method: 'DELETE' }).catch(unlessMissing);
   }
 
   override async jobLog(jobName: string) {
