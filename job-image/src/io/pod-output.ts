@@ -29,14 +29,17 @@ export class PodOutput {
 
   /** It is cut only after it is redacted, since half a secret would not be found. */
   quote(text: string): string {
-    const redacted = this.#redactor.redact(text);
-    return redacted.length > MAX_LINE_LENGTH ? `${redacted.slice(0, MAX_LINE_LENGTH)} [...]` : redacted;
+    return shorten(this.#redactor.redact(text));
+  }
+
+  /** Of a line that was written over, as a progress bar is, it keeps what was written last. */
+  quoteLogLine(line: string): string {
+    return shorten(this.#redactor.redact(line).split('\r').findLast(Boolean) ?? '');
   }
 
   /** `quoted` is the part that the runner did not write. */
   print(prefix: string, quoted: string): void {
-    if (++this.#lines <= MAX_LINES) this.#print(prefix + this.quote(quoted).replace(/[\r\n]+/g, ' '));
-    if (this.#lines === MAX_LINES) this.#print('That is all that this log shows of the rollout and its pods.');
+    this.#printWithinLimit(prefix + this.quote(quoted).replace(/[\r\n]+/g, ' '));
   }
 
   /** Says whether it has printed anything, which it has not if the log may not be read, or has gone. */
@@ -44,7 +47,7 @@ export class PodOutput {
     let hasPrinted = false;
     try {
       for await (const line of readLog(api, container, query, signal)) {
-        this.print(`${container.pod}/${container.name} | `, line);
+        this.#printWithinLimit(`${container.pod}/${container.name} | ${this.quoteLogLine(line)}`);
         hasPrinted = true;
       }
     } catch {
@@ -52,4 +55,13 @@ export class PodOutput {
     }
     return hasPrinted;
   }
+
+  #printWithinLimit(line: string): void {
+    if (++this.#lines <= MAX_LINES) this.#print(line);
+    if (this.#lines === MAX_LINES) this.#print('That is all that this log shows of the rollout and its pods.');
+  }
+}
+
+function shorten(text: string): string {
+  return text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)} [...]` : text;
 }

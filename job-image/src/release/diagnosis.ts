@@ -74,7 +74,7 @@ async function hookFindings(context: ReleaseContext, hook: Hook): Promise<string
 async function lastLinesOf({ api, log }: ReleaseContext, container: Container): Promise<string[]> {
   const lines: string[] = [];
   for await (const line of readLog(api, container, `tailLines=${LOG_LINES}`, AbortSignal.timeout(LOG_TIMEOUT_MS)))
-    if (line.trim()) lines.push(log.pods.quote(line));
+    if (line.trim()) lines.push(log.pods.quoteLogLine(line));
   return lines;
 }
 
