@@ -193,12 +193,12 @@ export class Controller {
       failed.error.wakeAt = decision.wakeAt;
       return this.#act(chart, decision);
     };
-    await react()
-      .catch((error: unknown) => {
-        if (error instanceof Blocked && !error.isStale) return react(error);
-        throw error;
-      })
-      .catch((error: unknown) => log.debug({ chart: key, error: String(error) }, 'the error could not be reported'));
+    const note = (error: unknown): void =>
+      log.debug({ chart: key, error: String(error) }, 'the error could not be reported');
+    await react().catch(async (error: unknown) => {
+      note(error);
+      if (error instanceof Blocked && !error.isStale) await react(error).catch(note);
+    });
   }
 
   async #act(chart: HelmChart, { steps, ended }: Decision): Promise<void> {

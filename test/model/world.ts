@@ -109,7 +109,7 @@ export interface World {
   lateWrites: Set<Move>;
   /** By UID, the secret that was read for the status that a HelmChart has. */
   secretInStatus: Map<string, string | undefined>;
-  /** The keys of the HelmCharts whose latest pass has failed. */
+  /** The keys of the HelmCharts that have had an error since they were last decided on. */
   failing: Set<string>;
   crdDeletedAt?: number;
   happenings: Happening[];

@@ -9,10 +9,10 @@ import type { JobSummary } from '../../job/read/summaries.js';
 import type { Observed, PassError } from './observed.js';
 import { latestAttempt, progressOf, stillAtWork } from './progress.js';
 import { mayBeStale, type Runs } from './stale-cache.js';
-import { explained, failure } from './status/messages.js';
+import { explained, failure, sentences } from './status/messages.js';
 import { iso, recordIn, recordRejection } from './status/recording.js';
 import { statusOf } from './status/status.js';
-import { claimOf, type Claim, type Decision, type Step } from './step.js';
+import { claimOf, type Claim, type Decision, type Event, type Step } from './step.js';
 
 /** What is known when a pass has failed. Its inputs are not, since reading them may be what failed. */
 export interface Failed extends Runs, Pick<Observed, 'now' | 'defaults'> {
@@ -53,7 +53,8 @@ export function whenBlocked(failed: Failed): Decision {
 function whenRejected({ chart, error, setback, now, spareJob }: Failed, attempt: Attempt): Decision {
   const record = readRecord(chart);
   // No deletion makes room under a limit of none, and a Job that cannot be deleted is none to spare.
-  const job = !setback && /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) && spareJob();
+  const mayMakeRoom = /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) && setback?.stage !== 'Cleanup';
+  const job = mayMakeRoom && spareJob();
   if (job) {
     const times = { at: iso(now), quietAt: iso(now + QUOTA_LAG_MS) };
     const outcome = { result: 'Cancelled', reason: 'JobRejected', message: error.message, ...times } as const;
@@ -83,10 +84,7 @@ function whenRejected({ chart, error, setback, now, spareJob }: Failed, attempt:
 function report({ chart, decision, error, setback, failures, now, defaults }: Failed): Step[] {
   // An outdated CRD would accept the status only once it was no longer true.
   if (setback || error.isCrdOutdated) {
-    const why = error.isCrdOutdated
-      ? { reason: 'ControllerBlocked', message: `${error.message}. Apply the CRDs of this version.` }
-      : explained('ControllerBlocked', error.message);
-    const event = { type: 'Warning', ...why } as const;
+    const event = eventInPlaceOfStatus(error, setback ?? error);
     return failures % FAILURES_PER_EVENT === UNREPORTED_FAILURES ? [{ kind: 'CreateEvent', event }] : [];
   }
   const { blocked: earlier } = readRecord(chart);
@@ -107,6 +105,13 @@ function report({ chart, decision, error, setback, failures, now, defaults }: Fa
     { kind: 'SetStatus', status },
     { kind: 'CreateEvent', event: { type: 'Warning', ...why } },
   ];
+}
+
+function eventInPlaceOfStatus(error: PassError, refusal: PassError): Event {
+  const message = error.stage === 'Status' ? refusal.message : sentences(error.message, refusal.message);
+  return refusal.isCrdOutdated
+    ? { type: 'Warning', reason: 'ControllerBlocked', message: `${message}. Apply the CRDs of this version.` }
+    : { type: 'Warning', ...explained('ControllerBlocked', message) };
 }
 
 /** Whether the chart is Ready, and would have been so had the pass not failed. */

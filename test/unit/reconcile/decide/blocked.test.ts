@@ -52,13 +52,18 @@ test('an outdated CRD is reported in an event now and then, and not in a status 
 test('an error that cannot be written to status is reported in an event now and then', () => {
   const setback = new Blocked('Status', 'a webhook denies it');
   const steps = [1, 2, 3, 62].map((failures) => whenBlocked(failedAt('Observe', after(), { setback, failures })).steps);
-  const told = [{ event: { reason: 'ControllerBlocked', message: expect.stringContaining('a policy denies it') } }];
+  const told = [
+    {
+      event: { reason: 'ControllerBlocked', message: expect.stringMatching(/a policy denies it.*a webhook denies it/) },
+    },
+  ];
   expect(steps).toMatchObject([[], told, [], told]);
 });
 
 test.each([
   [3, ['DeleteJob', 'SetStatus'], undefined],
   [3, ['SetStatus', 'CreateEvent'], new Blocked('Cleanup', 'the Job cannot be deleted')],
+  [3, ['DeleteJob', 'SetStatus'], new Blocked('Status', 'too many requests')],
   [0, ['SetStatus', 'CreateEvent'], undefined],
 ])('a quota of %i Jobs that is used up leads to %j (%#)', (limit, steps, setback) => {
   const upgraded = after(...deployed, edit({ version: '2.0.0' }), pass);
