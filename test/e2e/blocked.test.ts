@@ -15,12 +15,22 @@ const controller = useController(namespace, {
   runner: { namespaces: watched },
 });
 
+/** A change of a Role takes a moment to be in force. */
+async function untilRefused(refused: string, [resource, subresource = '']: string[]) {
+  const account = `--as=system:serviceaccount:${namespace.name}:helm-controller`;
+  const ask = (verb: string) =>
+    neighbour.kubectl('auth', 'can-i', verb, resource, `--subresource=${subresource}`, account);
+  await eventually(() => expect(ask(refused)).rejects.toThrow('failed (1)'));
+  expect(await ask('watch')).toBe('yes\n');
+}
+
 test('a Secret that cannot be read is named, and the slot is free', async () => {
   const { rules } = await neighbour.get('role', 'helm-controller');
   const separate = rules.flatMap((rule) => rule.resources.map((each) => ({ ...rule, resources: [each] })));
   const withoutGet = (rule) =>
     rule.resources[0] === 'secrets' ? { ...rule, verbs: rule.verbs.filter((verb) => verb !== 'get') } : rule;
   await neighbour.patch('role/helm-controller', { rules: separate.map(withoutGet) });
+  await untilRefused('get', ['secrets']);
 
   const chart = await neighbour.applyChart('unread', {
     valuesSecrets: [await applySecret(neighbour, 'unread', { 'values.yaml': 'a: 1' })],
@@ -42,6 +52,7 @@ test.each(['helmcharts', 'helmcharts/status'])(
     await setRules(
       separate.map((rule) => (rule.resources[0] === resource ? { ...rule, verbs: ['get', 'list', 'watch'] } : rule)),
     );
+    await untilRefused('patch', resource.split('/'));
     const name = resource.replace('/', '-');
 
     const refused = await neighbour.applyChart(name);
@@ -68,6 +79,9 @@ test('pods that cannot start hold no slot, and a corrected `job` replaces its po
 
   await unschedulable.apply({ job: undefined });
   await unschedulable.ready();
+  // It must not keep the only place for a Job that cannot start.
+  await unpullable.apply({ jobImage: undefined });
+  await unpullable.ready();
 });
 
 test('no more Jobs wait for a node than may run at once', async () => {
@@ -75,7 +89,11 @@ test('no more Jobs wait for a node than may run at once', async () => {
   const charts = await Promise.all(['one', 'two', 'three'].map((name) => namespace.applyChart(name, { job })));
   await Promise.all(charts.map((chart) => chart.reaches('JobBlocked')));
 
-  await eventually(async () =>
-    expect(await namespace.list('pods', `--selector=${CHART_LABEL} in (one,two,three)`)).toHaveLength(1),
-  );
+  await eventually(async () => {
+    const stored = await Promise.all(charts.map(({ name }) => namespace.get('helmchart', name)));
+    const kept = stored.filter(({ status }) => !status.internal.attempt.outcome).map(({ metadata }) => metadata.name);
+    const pods = await namespace.list('pods', `--selector=${CHART_LABEL} in (one,two,three)`);
+    expect(kept).toHaveLength(1);
+    expect(pods.map(({ metadata }) => metadata.labels[CHART_LABEL])).toEqual(kept);
+  });
 });

@@ -46,12 +46,8 @@ test.concurrent('Healthy sits out a rollout, and then follows the pods with no J
   await namespace.kubectl('create', 'quota', 'none', '--hard=pods=0', '--scopes=NotTerminating,BestEffort');
   await eventually(async () => expect((await namespace.get('resourcequota', 'none')).status.hard).toBeDefined());
   const { matchLabels } = (await namespace.get('deployment', 'pods')).spec.selector;
-  await namespace.kubectl(
-    'delete',
-    'pods',
-    `--selector=${Object.entries(matchLabels).map((each) => each.join('='))}`,
-    '--wait=false',
-  );
+  const selector = `--selector=${Object.entries(matchLabels).map((each) => each.join('='))}`;
+  await namespace.kubectl('delete', 'pods', selector, '--wait=false');
   const status = await chart.until('be unhealthy', (each) =>
     /0 of 2.*cannot be created/.test(condition(each, 'Healthy').message),
   );
@@ -64,6 +60,8 @@ test.concurrent('Healthy sits out a rollout, and then follows the pods with no J
   expect(total(await controller.metrics(), 'chart_healthy', { chart: 'pods' })).toBe(0);
 
   await namespace.kubectl('delete', 'quota', 'none');
+  // Any change of a ReplicaSet ends its growing delay.
+  await namespace.kubectl('annotate', 'replicasets', selector, 'example.test/again=now');
   await reaches(chart, 'Healthy', 'WorkloadsAvailable');
   await namespace.kubectl('delete', 'deployment', 'pods');
   expect((await reaches(chart, 'Healthy', 'WorkloadMissing')).status).toBe('False');

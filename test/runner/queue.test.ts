@@ -28,11 +28,15 @@ test('charts beyond the cap on Jobs say that they are queued, and then run one a
   gate.open();
   await Promise.all([running, ...waiting].map((chart) => chart.ready()));
 
-  const pods = await namespace.list('pods', '--selector=job-name', '--sort-by=.metadata.creationTimestamp');
-  const created = pods.map((pod) => Date.parse(pod.metadata.creationTimestamp));
-  const finished = pods.map((pod) => Date.parse(pod.status.containerStatuses[0].state.terminated.finishedAt));
-  expect(created[1]).toBeGreaterThanOrEqual(finished[0]);
-  expect(created[2]).toBeGreaterThanOrEqual(finished[1]);
+  // The times are whole seconds, so two pods may have been created at the same one.
+  const [first, second, third] = (await namespace.list('pods', '--selector=job-name'))
+    .map(({ metadata, status }) => ({
+      created: Date.parse(metadata.creationTimestamp),
+      finished: Date.parse(status.containerStatuses[0].state.terminated.finishedAt),
+    }))
+    .sort((a, b) => a.created - b.created || a.finished - b.finished);
+  expect(second.created).toBeGreaterThanOrEqual(first.finished);
+  expect(third.created).toBeGreaterThanOrEqual(second.finished);
 });
 
 test("a free slot goes to another namespace before it goes to the last holder's backlog", async () => {
