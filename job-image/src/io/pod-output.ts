@@ -32,9 +32,11 @@ export class PodOutput {
     return shorten(this.#redactor.redact(text));
   }
 
-  /** Of a line that was written over, as a progress bar is, it keeps what was written last. */
+  /** Of a long line that was written over, as a progress bar is, it keeps the end. */
   quoteLogLine(line: string): string {
-    return shorten(this.#redactor.redact(line).split('\r').findLast(Boolean) ?? '');
+    const redacted = this.#redactor.redact(line).trimEnd();
+    const flat = redacted.replace(/\r+/g, ' ');
+    return flat !== redacted && flat.length > MAX_LINE_LENGTH ? `[...] ${flat.slice(-MAX_LINE_LENGTH)}` : shorten(flat);
   }
 
   /** `quoted` is the part that the runner did not write. */
@@ -42,18 +44,19 @@ export class PodOutput {
     this.#printWithinLimit(prefix + this.quote(quoted).replace(/[\r\n]+/g, ' '));
   }
 
-  /** Says whether it has printed anything, which it has not if the log may not be read, or has gone. */
-  async copyLog(api: Api, container: Container, query: string, signal: AbortSignal): Promise<boolean> {
-    let hasPrinted = false;
+  /** Returns the number of lines, or undefined if the log may not be read, or has gone. */
+  async copyLog(api: Api, container: Container, query: string, signal: AbortSignal): Promise<number | undefined> {
+    let count = 0;
     try {
       for await (const line of readLog(api, container, query, signal)) {
         this.#printWithinLimit(`${container.pod}/${container.name} | ${this.quoteLogLine(line)}`);
-        hasPrinted = true;
+        count++;
       }
+      return count;
     } catch {
       // A log only explains the result, and never decides it.
+      return count || undefined;
     }
-    return hasPrinted;
   }
 
   #printWithinLimit(line: string): void {

@@ -152,11 +152,13 @@ export class Pods {
   async #showLastLines(container: Container, { state, restartCount }: V1ContainerStatus): Promise<void> {
     const { api, helm, log } = this.#context;
     const signal = withTimeout(helm.stopping, LOG_TIMEOUT_MS);
-    const copy = (run: 'current' | 'previous'): Promise<boolean> =>
+    const copy = (run: 'current' | 'previous'): Promise<number | undefined> =>
       log.pods.copyLog(api, container, `tailLines=${CRASHES.lines}&previous=${run === 'previous'}`, signal);
     const mayHaveRestarted = !state?.terminated || restartCount === 0;
-    if (mayHaveRestarted && (await copy('previous'))) return;
-    if (!(await copy('current'))) await copy('previous');
+    if (mayHaveRestarted && (await copy('previous')) !== undefined) return;
+    const lines = await copy('current');
+    // After a restart just now, the current log is the new run's, which is still empty.
+    if (lines === undefined || (lines === 0 && mayHaveRestarted)) await copy('previous');
   }
 }
 

@@ -3,7 +3,9 @@ import { PodOutput } from '../../../../job-image/src/io/pod-output.js';
 import { Redactor } from '../../../../src/redaction/redactor.js';
 
 test.each([
-  ['a progress bar', `${'10%\r'.repeat(300)}FATAL`, 'FATAL'],
+  ['a progress bar', `${'100%\r'.repeat(300)}FATAL`, `[...] ${'100% '.repeat(99)}FATAL`],
+  ['an error that quotes an end of line', 'run.sh: migrate\r: not found', 'run.sh: migrate : not found'],
+  ['an error that is wiped', 'FATAL\r    \r', 'FATAL'],
   ["Windows' end of line", 'one\r', 'one'],
   ['a secret that is written over', 'with Zq8vK2mPx7\rLw9RtB4nYc', 'with [redacted]'],
   ['a secret where it is cut', `${'-'.repeat(490)}Zq8vK2mPx7\rLw9RtB4nYc.`, `${'-'.repeat(490)}[redacted] [...]`],
