@@ -50,10 +50,12 @@ export function whenBlocked(failed: Failed): Decision {
 }
 
 /** The attempt has no Job, and ends. The write starts another pass, which says so in the conditions. */
-function whenRejected({ chart, error, setback, now, spareJob }: Failed, attempt: Attempt): Decision {
+function whenRejected({ chart, claim, error, setback, now, spareJob }: Failed, attempt: Attempt): Decision {
+  // Room may have been made already. The next pass finds the attempt without its Job.
+  if (setback?.stage === 'Status') return { steps: [], claim };
   const record = readRecord(chart);
   // No deletion makes room under a limit of none, and a Job that cannot be deleted is none to spare.
-  const mayMakeRoom = /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) && setback?.stage !== 'Cleanup';
+  const mayMakeRoom = /exceeded quota: .*limited: (?!\S*=0$)/.test(error.message) && !setback;
   const job = mayMakeRoom && spareJob();
   if (job) {
     const times = { at: iso(now), quietAt: iso(now + QUOTA_LAG_MS) };

@@ -63,7 +63,7 @@ test('an error that cannot be written to status is reported in an event now and 
 test.each([
   [3, ['DeleteJob', 'SetStatus'], undefined],
   [3, ['SetStatus', 'CreateEvent'], new Blocked('Cleanup', 'the Job cannot be deleted')],
-  [3, ['DeleteJob', 'SetStatus'], new Blocked('Status', 'too many requests')],
+  [3, [], new Blocked('Status', 'too many requests')],
   [0, ['SetStatus', 'CreateEvent'], undefined],
 ])('a quota of %i Jobs that is used up leads to %j (%#)', (limit, steps, setback) => {
   const upgraded = after(...deployed, edit({ version: '2.0.0' }), pass);
