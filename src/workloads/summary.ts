@@ -1,5 +1,5 @@
 /** The little that is kept of a workload and of a Helm record, and what the step from one version to the next tells. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { LABEL } from '../api/names.js';
 import type { WorkloadKind } from '../api/runner/request.js';
 import type { Release } from '../api/status/record.js';
@@ -160,5 +160,5 @@ function editorOf(
 }
 
 function short(value: unknown): string {
-  return hash('sha1', JSON.stringify(value), 'base64').slice(0, 12);
+  return createHash('sha1').update(JSON.stringify(value)).digest('base64').slice(0, 12);
 }

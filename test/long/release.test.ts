@@ -117,7 +117,9 @@ test.each([
     );
     const script = `import { Tools } from './scripts/release/tools.ts';
     console.log(new Tools({ plainHttp: true, buildArgs: [] }).digestOf('${host}/team/new:1') ?? 'absent');`;
-    const asking = run('env', [PATH, 'node_modules/.bin/tsx', '--eval', script], { cwd: inCheckout('.') });
+    const asking = run('unshare', ['--mount', 'env', PATH, 'node_modules/.bin/tsx', '--eval', script], {
+      cwd: inCheckout('.'),
+    });
 
     expect((await asking.catch(({ message }) => message.includes('cannot be asked') && 'an error')).trim()).toBe(
       meaning,
