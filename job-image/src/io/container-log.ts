@@ -3,6 +3,8 @@ import { text } from 'node:stream/consumers';
 import { errorIn, noAnswer } from './api-error.js';
 import type { Api } from './api.js';
 
+/** For a log that is not followed. */
+export const LOG_TIMEOUT_MS = 10_000;
 const MAX_LINES = 200;
 const MAX_BYTES = 500_000;
 const LEFT_OUT = '[the rest is left out]';

@@ -3,7 +3,7 @@ import { classify } from '../../../src/api/runner/helm-errors.js';
 import type { V1Pod } from '../../../src/kube/types.js';
 import { failingContainer, problemOfPod } from '../../../src/workloads/pods.js';
 import { retrying } from '../io/api-error.js';
-import { readLog, type Container } from '../io/container-log.js';
+import { LOG_TIMEOUT_MS, readLog, type Container } from '../io/container-log.js';
 import { Failure, inStep } from '../io/failure.js';
 import { nameOf, type KubeObject } from '../objects/manifest.js';
 import { firstRefusal } from '../objects/trial.js';
@@ -13,7 +13,6 @@ import type { Hook } from './record/record.js';
 
 const HOOK_FAILED = /failed (pre|post)-|hooks? failed|Hook .* failed/;
 const LOG_LINES = 10;
-const LOG_TIMEOUT_MS = 10_000;
 
 interface Workload extends KubeObject {
   spec?: { selector?: { matchLabels?: Record<string, string> } };

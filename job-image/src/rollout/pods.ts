@@ -2,7 +2,7 @@
 import type { CoreV1Event, V1ContainerStatus, V1Pod } from '../../../src/kube/types.js';
 import { containersOf, isInTrouble, isPodOf, problemOfPod } from '../../../src/workloads/pods.js';
 import type { Metadata } from '../io/api.js';
-import type { Container } from '../io/container-log.js';
+import { LOG_TIMEOUT_MS, type Container } from '../io/container-log.js';
 import { withTimeout } from '../io/timeout.js';
 import { Watch } from '../io/watch.js';
 import type { Served } from '../objects/live.js';
@@ -12,7 +12,6 @@ import type { Tracker } from './tracker.js';
 
 /** Of each workload, so many crashes are shown, each with so many lines. */
 const CRASHES = { count: 3, lines: 20 };
-const LOG_TIMEOUT_MS = 10_000;
 /** An event's time has whole seconds, and is from another clock. */
 const EVENT_LEEWAY_MS = 5000;
 
